@@ -9,7 +9,14 @@ from labels.models import Provider
 from labels.purchase.dispatcher import dispatcher
 from labels.purchase.provider_changes import save_provider
 
-pytest_plugins = ["tests.support.browser", "tests.support.product", "tests.support.printers", "tests.support.servers"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.database",
+    "tests.support.markers",
+    "tests.support.product",
+    "tests.support.printers",
+    "tests.support.servers",
+]
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import sys
 from tests.support.servers import PostgreSQLServer
 
 if __name__ == "__main__":
-    with PostgreSQLServer("-c fsync=off") as server:  # Emptying the tables after each test is mostly syncing.
+    with PostgreSQLServer("-c fsync=off") as server:
         env = os.environ | {"TEST_DATABASE_URL": server.url}
-        sys.exit(subprocess.run([sys.executable, "-m", "pytest", *sys.argv[1:]], env=env, check=False).returncode)
+        command = [sys.executable, "-m", "pytest", "--numprocesses=auto", *sys.argv[1:]]
+        sys.exit(subprocess.run(command, env=env, check=False).returncode)

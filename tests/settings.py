@@ -18,4 +18,5 @@ from labelkeep.settings import DATA_DIR, DATABASES  # noqa: E402
 os.environ.pop("DATABASE_URL", None)  # Not for the processes that tests start.
 if not _postgresql:
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # No test of it cuts the power.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

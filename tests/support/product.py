@@ -1,6 +1,5 @@
 """The product as its users run it: real `labelkeep` processes on a scratch data folder."""
 
-import functools
 import itertools
 import json
 import os
@@ -9,12 +8,12 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import pytest
 import requests
+
+from tests.support.database import migrated_sqlite
 
 SENDER = {"name": "Dock 1", "company": "Acme Parts", "street1": "5840 Oak St", "city": "Austin", "state": "TX",
           "postal_code": "78701", "country": "US"}  # fmt: skip
@@ -113,7 +112,7 @@ class Product:
         if "DATABASE_URL" not in self.env and not self.data.exists():
             self.data.mkdir(mode=0o700, parents=True)
             (database := self.data / "labelkeep.sqlite3").touch(mode=0o600)
-            database.write_bytes(_migrated_database())
+            database.write_bytes(migrated_sqlite())
         done = self.run(command=[sys.executable, "-c", CONFIGURE_AND_TOKEN])
         assert done.returncode == 0, done.stderr
         self.token = done.stdout.split()[-1]
@@ -144,17 +143,6 @@ class Product:
             process.kill()
             process.wait()
             print(f"--- {process.log.name}\n{process.output}")  # pytest shows this when a test has failed
-
-
-@functools.cache
-def _migrated_database():
-    """Migrating takes seconds, so the sites of one run share the result."""
-    with tempfile.TemporaryDirectory() as folder:
-        site = Product(Path(folder))
-        site.env.pop("DATABASE_URL", None)
-        done = site.run("migrate", "--skip-checks", "--settings=labelkeep.settings", command=DJANGO)
-        assert done.returncode == 0, done.stderr
-        return (site.data / "labelkeep.sqlite3").read_bytes()
 
 
 @pytest.fixture
