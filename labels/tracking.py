@@ -8,14 +8,15 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from labels import clock
+from labels.jobs.runner import run_due, run_per_destination
+from labels.jobs.wake_up import wake_worker
 from labels.models import Health, Label, Provider, Status, Tracking
 from labels.providers.base import Stage, Whereabouts
 from labels.providers.connection import connect, safe_message, storable
 from labels.providers.errors import NotOffered, ProviderError, Refused
 from labels.purchase import queue
-from labels.resilience import allowance
+from labels.resilience import permits
 from labels.resilience.guards import Guards
-from labels.resilience.jobs import in_lanes, run_due
 
 EVERY = timedelta(hours=6)
 FRESH = timedelta(minutes=15)
@@ -34,11 +35,13 @@ def refresh_due() -> int:
         health.pk
         for health in Health.objects.select_related("provider")
         if not (guards := Guards(health, now)).block
-        and not guards.is_ailing
+        and not guards.is_unhealthy
         and not queue.pending(health.pk).filter(next_attempt_at__lte=now).exists()
     ]
-    refresh = partial(run_due, work=_refresh, takes_at_most_s=lambda job: job.provider.timeout_s, limit=PER_TICK)
-    return in_lanes(Tracking.objects.filter(provider__in=at_leisure).select_related("provider"), "provider", refresh)
+    refresh = partial(run_due, work=_refresh, timeout_s=lambda job: job.provider.timeout_s, limit=PER_TICK)
+    return run_per_destination(
+        Tracking.objects.filter(provider__in=at_leisure).select_related("provider"), "provider", refresh
+    )
 
 
 def refresh_soon(label: Label) -> None:
@@ -47,14 +50,14 @@ def refresh_soon(label: Label) -> None:
     stale = Q(checked_at=None) | Q(checked_at__lt=now - FRESH)
     waiting = Tracking.objects.filter(stale, label=label, lease=None, last_error="", due_at__gt=now)
     if waiting.exists() and waiting.update(due_at=now - GIVE_UP_AFTER):  # Ahead of any backlog.
-        queue.wake_worker()
+        wake_worker()
 
 
 def _refresh(tracking: Tracking) -> dict[str, Any]:
     label = tracking.label
     if label.status != Status.READY or timezone.now() - tracking.created_at > GIVE_UP_AFTER:
         return {}
-    guards = allowance.spend_one_call(tracking.provider_id)
+    guards = permits.acquire(tracking.provider_id)
     try:
         found = connect(guards.provider, guards.url).track(label.tracking_number, label.carrier, label.purchase_id)
     except NotOffered:
@@ -62,7 +65,7 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
     except Refused as error:  # Often a number that the carrier has not heard of yet.
         return {"due_at": guards.now + EVERY, "last_error": safe_message(error, guards.provider)}
     except ProviderError as error:
-        raise allowance.put_off(guards.provider, error, guards.now + FRESH) from error
+        raise permits.postpone(guards.provider, error, guards.now + FRESH) from error
     due_at = None if found.stage in FINAL else guards.now + EVERY
     return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
 

@@ -8,10 +8,10 @@ from django.http import HttpRequest
 from django.utils.html import format_html_join
 
 from fallback_worker.models import Alert, Delivery
-from labels.admin.display import ReadOnly, RecordAdmin, badge, due
+from labels.admin.display import LargeTableAdmin, ReadOnlyMixin, badge, format_due
 
 
-class DeliveryInline(ReadOnly, admin.TabularInline):
+class DeliveryInline(ReadOnlyMixin, admin.TabularInline):
     model = Delivery
     fields = ["channel", "news", "sent_at", "tries", "next_try", "last_error"]
     readonly_fields = ["next_try"]
@@ -19,11 +19,11 @@ class DeliveryInline(ReadOnly, admin.TabularInline):
 
     @admin.display(description="next try")
     def next_try(self, delivery: Delivery) -> str | None:
-        return due(delivery.due_at)
+        return format_due(delivery.due_at)
 
 
 @admin.register(Alert)
-class AlertAdmin(RecordAdmin):
+class AlertAdmin(LargeTableAdmin):
     list_display = ["title", "state", "since", "ended", "told"]
     fields = ["title", "state", "advice", "since", "ended"]
     sortable_by = ()

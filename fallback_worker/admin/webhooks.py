@@ -16,7 +16,7 @@ from django.utils.html import format_html
 from fallback_worker.admin.secrets import SecretURLValidator
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import sending
-from labels.admin.display import RecordAdmin, badge, clipped, due
+from labels.admin.display import LargeTableAdmin, badge, format_due, truncated
 
 State = WebhookDelivery.State
 TONES = {State.WAITING.value: "waiting", State.DELIVERED.value: "done", State.FAILED.value: "down"}
@@ -86,7 +86,7 @@ class EndpointAdmin(admin.ModelAdmin):
 
 
 @admin.register(WebhookDelivery)
-class WebhookDeliveryAdmin(RecordAdmin):
+class WebhookDeliveryAdmin(LargeTableAdmin):
     list_display = ["id", "event", "about", "endpoint", "outcome", "tries", "next_try", "error", "created_at"]
     list_filter = ["state", "endpoint"]
     fields = ["endpoint", "message_id", "outcome", "tries", "next_try", "last_error", "created_at", "body"]
@@ -115,11 +115,11 @@ class WebhookDeliveryAdmin(RecordAdmin):
 
     def next_try(self, delivery: WebhookDelivery) -> str | None:
         if delivery.due_at and delivery.endpoint.enabled:
-            return due(max(delivery.due_at, delivery.endpoint.paused_until))
+            return format_due(max(delivery.due_at, delivery.endpoint.paused_until))
         return None
 
     def error(self, delivery: WebhookDelivery) -> str:
-        return clipped(delivery.last_error)
+        return truncated(delivery.last_error)
 
     def body(self, delivery: WebhookDelivery) -> str:
         return format_html("<pre>{}</pre>", json.dumps(delivery.payload, indent=2, ensure_ascii=False))

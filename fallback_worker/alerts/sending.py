@@ -11,7 +11,7 @@ from fallback_worker.alerts import chat, mail
 from fallback_worker.alerts.message import TIMEOUT_S, Message, NotSent, message_for
 from fallback_worker.models import Channel, Delivery, Monitoring
 from labels import clock
-from labels.resilience.jobs import TryAgain, run_due
+from labels.jobs.runner import TryAgain, run_due
 
 logger = logging.getLogger(__name__)
 
@@ -33,11 +33,11 @@ def send_due() -> int:
     return run_due(
         Delivery.objects.filter(~Exists(earlier)).select_related("alert", "channel"),
         _deliver,
-        takes_at_most_s=_takes_at_most_s,
+        timeout_s=_timeout_s,
     )
 
 
-def _takes_at_most_s(delivery: Delivery) -> float:
+def _timeout_s(delivery: Delivery) -> float:
     channel = delivery.channel
     return TIMEOUT_S * (SMTP_STEPS + len(channel.recipients) if channel.kind == Channel.Kind.EMAIL else 1)
 

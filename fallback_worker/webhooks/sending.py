@@ -13,12 +13,12 @@ from django.db.models.functions import Least
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import events, signing
 from labels import clock
+from labels.jobs.backoff import backoff
+from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.models import Label
 from labels.providers.errors import ProviderError
 from labels.providers.statuses import retry_after_s
 from labels.providers.transport import Transport
-from labels.resilience.backoff import backoff
-from labels.resilience.jobs import TryAgain, in_lanes, run_due
 
 logger = logging.getLogger(__name__)
 State = WebhookDelivery.State
@@ -41,7 +41,7 @@ class NotDelivered(Exception):
 
 def send_due() -> int:
     deliveries = WebhookDelivery.objects.filter(endpoint__enabled=True).select_related("endpoint")
-    return in_lanes(deliveries, "endpoint", _send_until_paused)
+    return run_per_destination(deliveries, "endpoint", _send_until_paused)
 
 
 def _send_until_paused(lane: QuerySet[WebhookDelivery]) -> int:
@@ -52,8 +52,8 @@ def _send_until_paused(lane: QuerySet[WebhookDelivery]) -> int:
         sent = run_due(
             lane.filter(endpoint__paused_until__lte=now),
             _deliver,
-            takes_at_most_s=lambda delivery: TIMEOUT_S,
-            longest_backoff_s=LONGEST_BACKOFF_S,
+            timeout_s=lambda delivery: TIMEOUT_S,
+            max_backoff_s=LONGEST_BACKOFF_S,
             limit=ROUND,
         )
         count += sent
@@ -100,7 +100,7 @@ def _pause(endpoint: Endpoint, error: NotDelivered) -> None:
     Endpoint.objects.filter(pk=endpoint.pk).update(
         failures=failures,
         failing_since=endpoint.failing_since or now,
-        paused_until=now + max(error.wait, backoff(failures, longest_s=LONGEST_PAUSE_S)),
+        paused_until=now + max(error.wait, backoff(failures, max_s=LONGEST_PAUSE_S)),
         last_error=str(error),
         **{"enabled": False} if error.status == HTTPStatus.GONE else {},
     )

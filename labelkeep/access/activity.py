@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from labelkeep.access.models import Activity, Person
-from labels.admin.display import RecordAdmin, clipped, label_named
+from labels.admin.display import LargeTableAdmin, label_search_filter, truncated
 from labels.models import Event, Label
 from packages_app.models import ApiToken
 from packages_app.validation import clean_text
@@ -58,7 +58,7 @@ class DayFilter(admin.DateFieldListFilter):
         self.title = "date"
 
 
-class ActivityAdmin(RecordAdmin):
+class ActivityAdmin(LargeTableAdmin):
     list_display = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_display_links = None
     list_filter = [DeedFilter, ("at", DayFilter)]
@@ -85,7 +85,7 @@ class ActivityAdmin(RecordAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := clean_text(search_term):
             by_name = Q(actor__iexact=term) | Q(actor__iendswith=f" {term}")
-            labels = Label.objects.filter(label_named(term))
+            labels = Label.objects.filter(label_search_filter(term))
             is_label = labels.exists() and not _is_a_name(term)  # Then an index finds it.
             queryset = queryset.filter(Q(label__in=labels) if is_label else by_name | Q(label__in=labels))
         return queryset, False
@@ -105,7 +105,7 @@ class ActivityAdmin(RecordAdmin):
         return event.label.tracking_number
 
     def details(self, event: Activity) -> str:
-        return clipped(event.note)
+        return truncated(event.note)
 
 
 def _is_a_name(term: str) -> bool:

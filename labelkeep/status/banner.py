@@ -78,7 +78,7 @@ def _outlook(guards: Guards, waiting: int) -> str:
     provider = guards.provider
     count = {"count": grouped(waiting)}
     labels = ngettext("%(count)s label", "%(count)s labels", waiting) % count if waiting else _("new labels")
-    stand_ins = Failover(provider, guards.now).standing_by if guards.is_ailing else []
+    stand_ins = Failover(provider, guards.now).available_fallbacks if guards.is_unhealthy else []
     stand_in = next((other for other in stand_ins if not provider.why_not_fall_back_to(other)), None)
     if provider.paused:
         words = _("%(labels)s will be made when an admin resumes it")

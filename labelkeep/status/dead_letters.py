@@ -59,7 +59,7 @@ def move(packages: QuerySet[Package], target: Provider, actor: str) -> Report:
     why = _("It is with %(name)s already.") % {"name": target.name}
     there = dict.fromkeys(packages.filter(label__provider=target).values_list("pk", flat=True), why)
     moved = moving.move(_labels(packages), target, actor)
-    return Report(moved.count, _by_package(moved.stayed) | there | _bad_rows(packages))
+    return Report(moved.count, _by_package(moved.skipped) | there | _bad_rows(packages))
 
 
 def _labels(packages: QuerySet[Package]) -> QuerySet[Label]:

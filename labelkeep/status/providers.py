@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from labels.admin.display import span
+from labels.admin.display import format_duration
 from labels.models import Label, Provider
 from labels.resilience.guards import Guards
 
@@ -22,7 +22,7 @@ class Standing:
 
     @property
     def oldest_age(self) -> str:
-        return span(self.oldest.created_at, self.guards.now) if self.oldest else ""
+        return format_duration(self.oldest.created_at, self.guards.now) if self.oldest else ""
 
     @property
     def next_probe(self) -> datetime | None:
@@ -41,7 +41,7 @@ class Standing:
             return "error", _("Down")
         if self.guards.is_throttled:
             return "warning", _("Throttled")
-        if self.backlog and (self.guards.is_ailing or health.ramp):
+        if self.backlog and (self.guards.is_unhealthy or health.ramp):
             return "warning", _("Recovering")
         return "success", _("In service")
 

@@ -8,7 +8,7 @@ from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
-from labels.admin.display import ReadOnly, RecordAdmin, badge, clipped, due, label_named
+from labels.admin.display import LargeTableAdmin, ReadOnlyMixin, badge, format_due, label_search_filter, truncated
 from labels.models import Attempt, Label, Void
 
 
@@ -19,10 +19,10 @@ class AttemptColumns:
 
     @admin.display(description="message")
     def short_message(self, attempt: Attempt) -> str:
-        return clipped(attempt.message)
+        return truncated(attempt.message)
 
 
-class AttemptInline(AttemptColumns, ReadOnly, admin.TabularInline):
+class AttemptInline(AttemptColumns, ReadOnlyMixin, admin.TabularInline):
     model = Attempt
     fields = ["when", "provider", "call", "result", "http_status", "duration_ms", "message"]
     readonly_fields = ["when", "result"]
@@ -37,7 +37,7 @@ class AttemptInline(AttemptColumns, ReadOnly, admin.TabularInline):
         return format_html('<a href="{}">{}</a>', url, localize(localtime(attempt.started_at)))
 
 
-class CallAdmin(RecordAdmin):
+class CallAdmin(LargeTableAdmin):
     search_fields = ["label__reference"]
     search_help_text = "A label’s whole reference, tracking number or id."
     sortable_by = ()
@@ -47,7 +47,7 @@ class CallAdmin(RecordAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if search_term.strip():
-            queryset = queryset.filter(label__in=Label.objects.filter(label_named(search_term)))
+            queryset = queryset.filter(label__in=Label.objects.filter(label_search_filter(search_term)))
         return queryset, False
 
     @admin.display(description="label")
@@ -83,4 +83,4 @@ class VoidAdmin(CallAdmin):
 
     @admin.display(description="next try")
     def next_try(self, void: Void) -> str | None:
-        return due(void.due_at)
+        return format_due(void.due_at)

@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
 
-class ReadOnly:
+class ReadOnlyMixin:
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
@@ -23,7 +23,7 @@ class ReadOnly:
         return False
 
 
-class RecordAdmin(ReadOnly, admin.ModelAdmin):
+class LargeTableAdmin(ReadOnlyMixin, admin.ModelAdmin):
     """A table that may hold millions of rows: counted once, newest first, and searched through indexes alone."""
 
     ordering = ["-id"]
@@ -37,24 +37,24 @@ def badge(tone: str, text: object) -> str:
     return format_html('<span class="badge {}">{}</span>', tone, text)
 
 
-def clipped(text: str) -> str:
+def truncated(text: str) -> str:
     return format_html('<span title="{}">{}</span>', text, Truncator(text).chars(90)) if text else ""
 
 
-def span(start: datetime, end: datetime) -> str:
+def format_duration(start: datetime, end: datetime) -> str:
     """Like `timesince`, but retries are seconds apart."""
     seconds = int((end - start).total_seconds())
     return f"{max(seconds, 0)}\N{NO-BREAK SPACE}s" if seconds < 120 else timesince(start, end, depth=1)
 
 
-def due(moment: datetime | None) -> str | None:
+def format_due(moment: datetime | None) -> str | None:
     if moment is None:
         return None
     now = timezone.now()
-    return f"in\N{NO-BREAK SPACE}{span(now, moment)}" if (moment - now).total_seconds() >= 1 else "now"
+    return f"in\N{NO-BREAK SPACE}{format_duration(now, moment)}" if (moment - now).total_seconds() >= 1 else "now"
 
 
-def label_named(search_term: str) -> Q:
+def label_search_filter(search_term: str) -> Q:
     term = search_term.strip()
     match = Q(reference=term) | Q(tracking_number=term)
     return match | Q(pk=term) if term.isascii() and term.isdigit() and len(term) < 19 else match

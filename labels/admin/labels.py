@@ -13,7 +13,15 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from labels.admin.calls import AttemptInline
-from labels.admin.display import ReadOnly, RecordAdmin, badge, clipped, due, label_named, span
+from labels.admin.display import (
+    LargeTableAdmin,
+    ReadOnlyMixin,
+    badge,
+    format_due,
+    format_duration,
+    label_search_filter,
+    truncated,
+)
 from labels.models import Event, Label, Status
 from labels.purchase import actions
 from labels.purchase.explain import explain
@@ -38,14 +46,14 @@ class WaitingFilter(admin.SimpleListFilter):
         return queryset.filter(status__in=UNFINISHED, created_at__lte=timezone.now() - timedelta(minutes=int(minutes)))
 
 
-class EventInline(ReadOnly, admin.TabularInline):
+class EventInline(ReadOnlyMixin, admin.TabularInline):
     model = Event
     fields = ["at", "kind", "actor", "note"]
     ordering = ["-id"]
 
 
 @admin.register(Label)
-class LabelAdmin(RecordAdmin):
+class LabelAdmin(LargeTableAdmin):
     list_display = ["id", "reference", "state", "provider", "age", "attempt_count", "next_try", "error"]
     list_display_links = ["id", "reference"]
     list_filter = ["status", "provider", WaitingFilter]
@@ -81,7 +89,7 @@ class LabelAdmin(RecordAdmin):
         return ["id", "age", "attempt_count", "next_try"] if few else ["id", "age"]
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        return queryset.filter(label_named(search_term)) if search_term.strip() else queryset, False
+        return queryset.filter(label_search_filter(search_term)) if search_term.strip() else queryset, False
 
     @admin.display(description="status")
     def state(self, label: Label) -> str:
@@ -89,16 +97,16 @@ class LabelAdmin(RecordAdmin):
 
     @admin.display(ordering="-id")
     def age(self, label: Label) -> str:
-        return span(label.created_at, timezone.now())
+        return format_duration(label.created_at, timezone.now())
 
     @admin.display(description="next try", ordering="next_attempt_at")
     def next_try(self, label: Label) -> str | None:
-        return due(explain(label).next_attempt_at)
+        return format_due(explain(label).next_attempt_at)
 
     @admin.display(description="last error")
     def error(self, label: Label) -> str:
         """A label that waits behind an open circuit has no error of its own."""
-        return clipped(label.last_error or explain(label).text) if label.is_unfinished else ""
+        return truncated(label.last_error or explain(label).text) if label.is_unfinished else ""
 
     def why(self, label: Label) -> str:
         return explain(label).text or self.get_empty_value_display()

@@ -13,7 +13,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from labels.admin.display import badge, clipped
+from labels.admin.display import badge, truncated
 from labels.admin.provider_form import ProviderForm
 from labels.admin.provider_kinds import unused_fields
 from labels.models import Attempt, Label, Provider, Status
@@ -132,7 +132,7 @@ class ProviderAdmin(admin.ModelAdmin):
 
     @admin.display(description="last error")
     def last_error(self, provider: Provider) -> str:
-        return clipped(provider.health.last_error) or self.get_empty_value_display()
+        return truncated(provider.health.last_error) or self.get_empty_value_display()
 
 
 def _was_used(provider: Provider) -> bool:

@@ -47,6 +47,6 @@ class Attempt(models.Model):
         return f"{self.get_call_display()}: {self.get_outcome_display() or 'no result'}"
 
     @property
-    def stands_for_restore(self) -> bool:
+    def is_restore_placeholder(self) -> bool:
         """No call was made: it stands for whatever was sent after the backup that this database came from."""
         return not self.url

@@ -1,4 +1,4 @@
-"""The columns of any background work that `labels.resilience.jobs` leases and retries."""
+"""The columns of any background work that `labels.jobs.runner` leases and retries."""
 
 from django.db import models
 from django.utils import timezone

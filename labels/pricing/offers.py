@@ -49,7 +49,7 @@ def refreshed(
     """Ask for those that are not live. Any that gets no answer stays as it was."""
     offers = list(known)
     stale = [place for place, offer in enumerate(offers) if offer.source != Source.LIVE]
-    answers = reads.ask_all([(pairs[place][0], methodcaller("rates", pairs[place][1])) for place in stale], deadline_s)
+    answers = reads.read_all([(pairs[place][0], methodcaller("rates", pairs[place][1])) for place in stale], deadline_s)
     for place, answer in zip(stale, answers, strict=True):
         provider, shipment = pairs[place]
         if answer.value:

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from labels import clock
+from labels.jobs.runner import TryAgain, run_due, run_per_destination
+from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Printer, PrintJob, Status
 from labels.printing.links import CONNECT_S, GOODBYE_S, SEND_S, PrinterError, open_link
-from labels.purchase.queue import wake_worker
-from labels.resilience.jobs import TryAgain, in_lanes, run_due
 from labels.shipment import Address
 
 if TYPE_CHECKING:
@@ -80,10 +80,10 @@ def send_due() -> int:
     send = partial(
         run_due,
         work=_send,
-        takes_at_most_s=lambda job: CONNECT_S + SEND_S + GOODBYE_S,
-        longest_backoff_s=LONGEST_BACKOFF_S,
+        timeout_s=lambda job: CONNECT_S + SEND_S + GOODBYE_S,
+        max_backoff_s=LONGEST_BACKOFF_S,
     )
-    return in_lanes(heads, "printer", send)
+    return run_per_destination(heads, "printer", send)
 
 
 def _send(job: PrintJob) -> dict[str, Any]:

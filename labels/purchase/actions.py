@@ -11,16 +11,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels import clock, documents
+from labels.jobs.wake_up import wake_worker
 from labels.models import Event, Label, Provider, Status, Step
 from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import queue
 from labels.purchase.calls import order_for
 from labels.purchase.changes import CHUNK, Changes
-from labels.purchase.decide import Doubt, Verdict, next_move
 from labels.purchase.intake import submit
+from labels.purchase.planning import Doubt, Verdict, next_move
 from labels.purchase.provider_changes import try_again_now
-from labels.purchase.verdicts import carry_out_verdicts
+from labels.purchase.transitions import carry_out_verdicts
 from labels.shipment import Shipment
 
 
@@ -35,7 +36,7 @@ def _locked(label: Label, actor: str) -> Iterator[tuple[Label, Changes]]:
         [current] = changes.lock(Label.objects.filter(pk=label.pk))
         yield current, changes
         changes.save()
-        queue.wake_worker()
+        wake_worker()
     label.refresh_from_db()
 
 
@@ -140,7 +141,7 @@ def change_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[Lab
                     change(label, changes)
                     count += 1
             changes.save()
-            queue.wake_worker()
+            wake_worker()
     return count
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from labels import documents
+from labels.jobs.lease import LEASE
 from labels.models import Attempt, Call, Label, Outcome, Provider
 from labels.providers.base import Adapter, Draft, Order, Purchase, has_cap
 from labels.providers.connection import connect, safe_message, storable, storable_currency, storable_rate
@@ -26,7 +27,6 @@ from labels.providers.errors import (
 )
 from labels.providers.transport import Stopwatch, Transport
 from labels.rates import choose
-from labels.resilience.backoff import LEASE
 from labels.shipment import CHEAPEST, FASTEST
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Errand(Probe):
+class LabelCall(Probe):
     """A call for one label, as it stood when the call was claimed."""
 
     label: Label
@@ -55,7 +55,7 @@ class Errand(Probe):
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    errand: Probe
+    call: Probe
     duration_s: float
     http_status: int | None
     error: ProviderError | None = None
@@ -78,32 +78,32 @@ def order_for(label: Label) -> Order:
     return Order(key=str(label.key), shipment=label.shipment, draft=label.draft)
 
 
-def perform(errand: Probe) -> Result:
+def perform(call: Probe) -> Result:
     """Never raises: a fault in an adapter is judged like a fault on the wire."""
-    buying = isinstance(errand, Errand) and errand.attempt.call == Call.BUY
+    buying = isinstance(call, LabelCall) and call.attempt.call == Call.BUY
     transport = Transport(
-        errand.provider.timeout_s,
+        call.provider.timeout_s,
         # Once the first lease has run out, someone else may be judging this purchase.
         leave_within_s=LEASE.total_seconds() if buying else None,
-        stopwatch=errand.stopwatch if isinstance(errand, Errand) else None,
+        stopwatch=call.stopwatch if isinstance(call, LabelCall) else None,
     )
     found: dict[str, Any]
     try:
-        found = _call(connect(errand.provider, errand.url, transport), errand)
+        found = _call_adapter(connect(call.provider, call.url, transport), call)
     except Exception as error:
         judged = _judge(error, transport, buying=buying)
-        found = {"error": judged, "message": safe_message(judged, errand.provider)}
-    return Result(errand=errand, duration_s=transport.stopwatch.elapsed_s, http_status=transport.last_status, **found)
+        found = {"error": judged, "message": safe_message(judged, call.provider)}
+    return Result(call=call, duration_s=transport.stopwatch.elapsed_s, http_status=transport.last_status, **found)
 
 
-def _call(adapter: Adapter, errand: Probe) -> dict[str, Any]:
-    if not isinstance(errand, Errand):
+def _call_adapter(adapter: Adapter, call: Probe) -> dict[str, Any]:
+    if not isinstance(call, LabelCall):
         adapter.probe()
         return {}
-    label, order = errand.label, order_for(errand.label)
-    match errand.attempt.call:
+    label, order = call.label, order_for(call.label)
+    match call.attempt.call:
         case Call.DRAFT:
-            return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, errand.provider)}
+            return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)}
         case Call.BUY:
             return _checked(adapter.buy(order))
         case Call.LOOK_UP:

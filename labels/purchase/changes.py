@@ -64,7 +64,7 @@ class Changes:
         self._set_status(label, Status.PENDING, reason, words)
         label.next_attempt_at = until
 
-    def hand_to_person(self, label: Label, reason: str, words: str) -> None:
+    def needs_attention(self, label: Label, reason: str, words: str) -> None:
         self._set_status(label, Status.NEEDS_ATTENTION, reason, words)
 
     def cancel(self, label: Label, note: str = "") -> None:
@@ -112,7 +112,7 @@ class Changes:
             label.drawn = True
             self.store(label, None)
         else:
-            self.hand_to_person(label, Reason.FILE_MISSING, "Its number does not fit in a barcode.")
+            self.needs_attention(label, Reason.FILE_MISSING, "Its number does not fit in a barcode.")
 
     def keep_draft(self, label: Label, draft: dict[str, Any], account: uuid.UUID) -> None:
         label.step, label.draft, label.drafted_at, label.account = Step.DRAFTED, draft, self.now, account

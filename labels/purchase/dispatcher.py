@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from django.db import InterfaceError, OperationalError, close_old_connections
 
 from labels import clock
+from labels.jobs.lease import RENEW_EVERY_S
 from labels.purchase import queue
 from labels.purchase.calls import Probe, Result, perform
-from labels.purchase.turn import Report, take_turn
-from labels.resilience.backoff import RENEW_EVERY_S
+from labels.purchase.cycle import Report, record_and_claim
 
 logger = logging.getLogger(__name__)
 
@@ -145,7 +145,9 @@ class Dispatcher:
             lane.turn_at = math.inf
             claim, upkeep = working and now < lane.claim_until, now >= lane.upkeep_at
         try:
-            report = take_turn(lane.provider_id, results, in_flight, claim=claim, follow_up=working, upkeep=upkeep)
+            report = record_and_claim(
+                lane.provider_id, results, in_flight, claim=claim, follow_up=working, upkeep=upkeep
+            )
         except Exception as error:
             lane.not_before = now + RETRY_S
             if self._should_keep_results(lane, results, error):
@@ -168,13 +170,13 @@ class Dispatcher:
         logger.error("provider=%s a turn failed", lane.provider_id, exc_info=error)
         for result in results:  # One by one, so that a result which cannot be saved takes no other with it.
             with contextlib.suppress(Exception):
-                take_turn(lane.provider_id, [result], claim=False, follow_up=False, upkeep=False)
+                record_and_claim(lane.provider_id, [result], claim=False, follow_up=False, upkeep=False)
         return False
 
     def _follow(self, lane: _Lane, report: Report, *, recorded: int) -> None:
         with self._changed:
             del lane.results[:recorded]
-            lane.in_flight.update(report.errands)
+            lane.in_flight.update(report.calls)
             if report.again_in_s is not None:
                 lane.turn_at = min(lane.turn_at, time.monotonic() + report.again_in_s)
             for event, label_ids in self._watchers.items():
@@ -182,13 +184,13 @@ class Dispatcher:
                     event.set()
         if report.moved_to:
             self._serve(report.moved_to, max(lane.claim_until, time.monotonic() + RENEW_EVERY_S))
-        for errand in report.errands:
-            self._callers.submit(self._call, lane, errand)
+        for call in report.calls:
+            self._callers.submit(self._call, lane, call)
 
-    def _call(self, lane: _Lane, errand: Probe) -> None:
-        result = perform(errand)
+    def _call(self, lane: _Lane, call: Probe) -> None:
+        result = perform(call)
         with self._changed:
-            lane.in_flight.remove(errand)
+            lane.in_flight.remove(call)
             lane.results.append(result)
             self._changed.notify_all()
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from labels import clock
+from labels.jobs.wake_up import wake_worker
 from labels.models import Event, Label, Provider, Reason, RestorePause
 from labels.providers.errors import AccountTrouble
 from labels.purchase import queue
@@ -49,7 +50,7 @@ def submit(
             issue_offline(labels, provider, changes)
         changes.save()
     if not at_once and not urgent:
-        queue.wake_worker()
+        wake_worker()
     return labels
 
 

@@ -14,7 +14,7 @@ from labels.purchase.changes import Changes
 @dataclass
 class Moved:
     count: int = 0
-    stayed: list[tuple[Label, str]] = field(default_factory=list)  # Each with why.
+    skipped: list[tuple[Label, str]] = field(default_factory=list)  # Each with why.
 
 
 def move(labels: QuerySet[Label], target: Provider, actor: str) -> Moved:
@@ -26,7 +26,7 @@ def move(labels: QuerySet[Label], target: Provider, actor: str) -> Moved:
     def move_one(label: Label, changes: Changes) -> None:
         source = providers[label.provider_id]
         if why := _why_it_stays(label, source, target):
-            moved.stayed.append((label, why))
+            moved.skipped.append((label, why))
         else:
             changes.move(label, source, target)
             moved.count += 1

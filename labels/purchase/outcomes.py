@@ -5,14 +5,14 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
+from labels.jobs.backoff import backoff
 from labels.models import Attempt, Call, Event, Health, Label, Outcome, Reason, Step, Void
 from labels.providers.base import Purchase
 from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillWorking
-from labels.purchase.calls import Errand, Result
+from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
-from labels.purchase.decide import Doubt
-from labels.purchase.verdicts import carry_out_verdicts
-from labels.resilience.backoff import backoff
+from labels.purchase.planning import Doubt
+from labels.purchase.transitions import carry_out_verdicts
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
 
@@ -26,14 +26,14 @@ REASONS = {Outcome.ACCOUNT: Reason.ACCOUNT, Outcome.THROTTLED: Reason.THROTTLED}
 
 
 def record_probe(result: Result, guards: Guards) -> None:
-    if result.errand.generation != guards.health.generation:
+    if result.call.generation != guards.health.generation:
         return
     if result.outcome == Outcome.THROTTLED:
         guards.throttle(result.retry_after_s)
     if result.error is None or (result.http_status or 500) < 500:
         guards.circuit.probe_passed()
     else:
-        guards.leave_url(result.errand.url)
+        guards.leave_url(result.call.url)
         guards.failed(result.message)
 
 
@@ -42,7 +42,7 @@ class Recording:
     """One result, applied to its locked label."""
 
     label: Label
-    errand: Errand
+    call: LabelCall
     result: Result
     guards: Guards
     failover: Failover
@@ -56,11 +56,11 @@ class Recording:
         attempt, result = self._end_attempt(), self.result
         if result.outcome == Outcome.THROTTLED:
             self.guards.throttle(result.retry_after_s, look_up=attempt.call == Call.LOOK_UP)
-        if self.label.lease != self.errand.lease:
+        if self.label.lease != self.call.lease:
             if result.purchase:
                 self._late_purchase(result.purchase)
             return
-        doubt = Doubt([*self.errand.earlier_doubts, *[attempt] * attempt.unsettled], self.guards.provider)
+        doubt = Doubt([*self.call.earlier_doubts, *[attempt] * attempt.unsettled], self.guards.provider)
         if self.label.step == Step.BUY_SENT and not result.purchase and doubt.is_harmless:
             self.changes.end_doubt(self.label, start_afresh=False)
 
@@ -80,7 +80,7 @@ class Recording:
 
     def _end_attempt(self) -> Attempt:
         # A copy, so that a transaction which is rolled back can be tried again.
-        attempt, result = copy.copy(self.errand.attempt), self.result
+        attempt, result = copy.copy(self.call.attempt), self.result
         self.changes.watch(attempt)
         attempt.ended_at, attempt.duration_ms = self.now, min(round(result.duration_s * 1000), 2**31 - 1)
         attempt.outcome, attempt.http_status, attempt.message = result.outcome, result.http_status, result.message
@@ -97,32 +97,32 @@ class Recording:
     def _speaks_for_provider(self) -> bool:
         """A call that began before the circuit or the settings last changed says nothing about now."""
         health = self.guards.health
-        return self.errand.generation == health.generation and health.circuit != Health.Circuit.OPEN
+        return self.call.generation == health.generation and health.circuit != Health.Circuit.OPEN
 
     @property
     def _is_answer_about_doubt(self) -> bool:
         """A look-up's "no", or "still working" to a look-up or a repeat, or a purchase that was queued."""
         if isinstance(self.result.error, StillWorking):
-            return bool(self.errand.earlier_doubts) or (
+            return bool(self.call.earlier_doubts) or (
                 self.label.step == Step.BUY_SENT and isinstance(self.result.error, Queued)
             )
-        return self.errand.attempt.call == Call.LOOK_UP and not self.result.error
+        return self.call.attempt.call == Call.LOOK_UP and not self.result.error
 
     def _answered(self) -> None:
         # Free calls that work must not hide purchases that fail, so they only count as a trial.
-        is_purchase = self.errand.attempt.call == Call.BUY
-        if self._speaks_for_provider and (is_purchase or self.guards.is_ailing):
+        is_purchase = self.call.attempt.call == Call.BUY
+        if self._speaks_for_provider and (is_purchase or self.guards.is_unhealthy):
             self.guards.answered()
 
     def _adopt(self, purchase: Purchase) -> None:
         self.guards.health.served_at = self.now
-        self.label.key, self.label.draft = self.errand.label.key, self.errand.label.draft
-        is_only_send = self.label.lease == self.errand.lease and not self.errand.earlier_doubts
-        self.changes.adopt(self.label, self.errand.provider, purchase, self.result.file, is_only_send=is_only_send)
+        self.label.key, self.label.draft = self.call.label.key, self.call.label.draft
+        is_only_send = self.label.lease == self.call.lease and not self.call.earlier_doubts
+        self.changes.adopt(self.label, self.call.provider, purchase, self.result.file, is_only_send=is_only_send)
 
     def _late_purchase(self, purchase: Purchase) -> None:
         """The lease was lost, but a purchase is a fact: the first one wins, and any other is voided."""
-        label, provider = self.label, self.errand.provider
+        label, provider = self.label, self.call.provider
         if label.is_unfinished and not label.is_bought:
             self._adopt(purchase)
             return
@@ -146,7 +146,7 @@ class Recording:
         self._count_failure(certainly_its_own=isinstance(result.error, FileUnusable))
         limit = BAD_FILES_TO_GIVE_UP if isinstance(result.error, FileUnusable) else STRIKES_TO_GIVE_UP
         if result.outcome == Outcome.REFUSED or label.strikes >= limit:
-            self.changes.hand_to_person(label, Reason.FILE_MISSING, result.message)
+            self.changes.needs_attention(label, Reason.FILE_MISSING, result.message)
         else:
             self._back_off(Reason.FILE_MISSING)
 
@@ -155,7 +155,7 @@ class Recording:
         self._answered()
         if isinstance(self.result.error, Queued):
             label.draft = label.draft | self.result.error.remember
-        if not self.result.error and doubt.is_ended_by_a_no(self.errand.attempt.started_at, self.now):
+        if not self.result.error and doubt.is_ended_by_a_no(self.call.attempt.started_at, self.now):
             self.changes.end_doubt(label, start_afresh=True)
             label.failures = 0
             self.changes.wait(label, self.now)
@@ -167,22 +167,22 @@ class Recording:
 
     def _after_refusal(self, doubt: Doubt) -> None:
         label = self.label
-        if self.errand.attempt.call != Call.DRAFT:
+        if self.call.attempt.call != Call.DRAFT:
             self._answered()
         if (
-            self.errand.attempt.call == Call.LOOK_UP
+            self.call.attempt.call == Call.LOOK_UP
             and isinstance(self.result.error, PurchaseFailed)
             and len(doubt.attempts) == 1
             and not doubt.follows_restore
         ):
             self.changes.end_doubt(label, start_afresh=True)
         if label.step == Step.BUY_SENT:  # This refusal says nothing about the earlier call.
-            self.changes.hand_to_person(label, Reason.IN_DOUBT, self.result.message)
+            self.changes.needs_attention(label, Reason.IN_DOUBT, self.result.message)
         elif label.cancel_requested:
             self.changes.cancel(label)
         else:
             self.changes.end_doubt(label, start_afresh=True)  # A provider may replay a refusal to the old key.
-            self.changes.hand_to_person(label, Reason.REFUSED, self.result.message)
+            self.changes.needs_attention(label, Reason.REFUSED, self.result.message)
 
     def _after_failure(self, doubt: Doubt) -> None:
         label, result, guards = self.label, self.result, self.guards
@@ -196,19 +196,19 @@ class Recording:
 
         self._count_failure()
         has_untried_mirror = result.outcome != Outcome.ACCOUNT and label.failures % len(guards.provider.urls) != 0
-        guards.leave_url(self.errand.url)
+        guards.leave_url(self.call.url)
         self._back_off(reason, at_latest=self.failover.allowed_at(label))
         still_pending = carry_out_verdicts(label, doubt, self.changes)
-        if guards.is_ailing or (not (has_untried_mirror and still_pending) and label.strikes < STRIKES_TO_SUSPECT):
+        if guards.is_unhealthy or (not (has_untried_mirror and still_pending) and label.strikes < STRIKES_TO_SUSPECT):
             self._blame_provider()
         if not still_pending:
             return
         if label.strikes >= STRIKES_TO_GIVE_UP:
-            self.changes.hand_to_person(label, Reason.IN_DOUBT if in_doubt else Reason.KEEPS_FAILING, result.message)
+            self.changes.needs_attention(label, Reason.IN_DOUBT if in_doubt else Reason.KEEPS_FAILING, result.message)
         elif has_untried_mirror:
-            label.next_attempt_at, label.priority = self.now, self.errand.label.priority
+            label.next_attempt_at, label.priority = self.now, self.call.label.priority
         elif target := self.failover.target_for(label):
-            label.priority = self.errand.label.priority
+            label.priority = self.call.label.priority
             self.changes.move(label, guards.provider, target)
 
     def _blame_provider(self) -> None:
@@ -220,7 +220,7 @@ class Recording:
             self.guards.failed(self.result.message, needs_person=self.label.awaits_decision)
 
     def _count_failure(self, *, certainly_its_own: bool = False) -> None:
-        failed_at, served_at = self.errand.last_failed_at, self.guards.health.served_at
+        failed_at, served_at = self.call.last_failed_at, self.guards.health.served_at
         self.label.failures += 1
         if certainly_its_own or (failed_at and served_at and served_at > failed_at):
             self.label.strikes += 1

@@ -5,10 +5,9 @@ import uuid
 from django.db import transaction
 
 from labels import clock
+from labels.jobs.wake_up import wake_worker
 from labels.models import Health, Provider, Quote, RestorePause
-from labels.purchase.queue import wake_worker
-from labels.resilience.allowance import lock_health
-from labels.resilience.guards import Guards
+from labels.resilience.guards import Guards, lock_health
 
 
 @transaction.atomic
@@ -39,6 +38,6 @@ def save_provider(provider: Provider, *, same_account: bool = False) -> None:
 @transaction.atomic
 def try_again_now(provider_id: int) -> None:
     health = lock_health(provider_id)
-    if (guards := Guards(health, clock.now())).is_ailing:
+    if (guards := Guards(health, clock.now())).is_unhealthy:
         guards.try_again_now()
         health.save()

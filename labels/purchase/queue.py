@@ -1,13 +1,12 @@
-"""The label table as a queue: its queries, each served by a partial index, and its wake-up."""
+"""The label table as a queue: its queries, each served by a partial index."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
-from labels import signals
 from labels.models import Attempt, Health, Label, Step, Void
 
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
@@ -73,7 +72,3 @@ def doubts_of(labels: Iterable[Label]) -> dict[int, list[Attempt]]:
         for attempt in Attempt.objects.filter(label_id__in=ids, unsettled=True).order_by("pk"):
             found[attempt.label_id].append(attempt)
     return found
-
-
-def wake_worker() -> None:
-    transaction.on_commit(lambda: signals.work_waiting.send_robust(Label))

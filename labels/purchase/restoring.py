@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from labels.jobs.wake_up import wake_worker
 from labels.models import Attempt, Call, Event, Health, Label, Outcome, Provider, Reason, RestorePause, Status, Step
 from labels.providers.base import Purchase, Traits
 from labels.purchase.actions import change_unfinished, file_required
 from labels.purchase.changes import Changes
-from labels.purchase.queue import wake_worker
 
 WHY = "The database was restored from a backup, and this label may have been bought after that backup was taken."
 
@@ -46,7 +46,7 @@ def put_in_doubt(labels: QuerySet[Label], since: datetime, *, ask: bool) -> None
                 label=label,
                 provider=provider,
                 call=Call.BUY,
-                url="",  # See `Attempt.stands_for_restore`.
+                url="",  # See `Attempt.is_restore_placeholder`.
                 account=provider.account if can_ask else uuid.uuid4(),  # Nobody asks an unknown account.
                 key=label.key,
                 traits=asdict(Traits(route=terms.route, key_lifetime_s=0, settle_s=0)),
@@ -62,7 +62,7 @@ def put_in_doubt(labels: QuerySet[Label], since: datetime, *, ask: bool) -> None
             label.priority = max(label.priority, Label.URGENT + 1)
             changes.wait(label, changes.now, Reason.IN_DOUBT, WHY)
         else:
-            changes.hand_to_person(label, Reason.IN_DOUBT, WHY)
+            changes.needs_attention(label, Reason.IN_DOUBT, WHY)
 
     change_unfinished(labels, "", doubt)
 
@@ -112,4 +112,4 @@ def _adopt(label: Label, purchase: Purchase, changes: Changes) -> None:
     )
     changes.adopt(label, label.provider, found)
     if lacks_file:
-        changes.hand_to_person(label, Reason.FILE_MISSING, _("Download it from the provider and attach it."))
+        changes.needs_attention(label, Reason.FILE_MISSING, _("Download it from the provider and attach it."))

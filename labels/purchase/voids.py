@@ -4,23 +4,23 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from labels.jobs.runner import run_due, run_per_destination
 from labels.models import Void
 from labels.providers.connection import connect, safe_message
 from labels.providers.errors import ProviderError, Queued, Refused
-from labels.resilience import allowance
+from labels.resilience import permits
 from labels.resilience.guards import HOLD
-from labels.resilience.jobs import in_lanes, run_due
 
 REFUND_POLL_AT_MOST = timedelta(hours=12)  # Carriers take weeks, so the wait doubles up to this.
 
 
 def send_due() -> int:
-    send = partial(run_due, work=_send, takes_at_most_s=lambda void: void.provider.timeout_s)
-    return in_lanes(Void.objects.select_related("provider"), "provider", send)
+    send = partial(run_due, work=_send, timeout_s=lambda void: void.provider.timeout_s)
+    return run_per_destination(Void.objects.select_related("provider"), "provider", send)
 
 
 def _send(void: Void) -> dict[str, Any]:
-    guards = allowance.spend_one_call(void.provider_id)
+    guards = permits.acquire(void.provider_id)
     provider = guards.provider  # Read with the URL, so that the key and the account belong to it.
     if void.account != provider.account:
         return {"state": Void.State.BY_HAND, "last_error": "It was bought on an earlier account."}
@@ -32,5 +32,5 @@ def _send(void: Void) -> dict[str, Any]:
     except Refused as error:
         return {"state": Void.State.BY_HAND, "last_error": safe_message(error, provider)}
     except ProviderError as error:
-        raise allowance.put_off(provider, error) from error
+        raise permits.postpone(provider, error) from error
     return {"state": Void.State.DONE}

@@ -64,11 +64,11 @@ def _will_be_called(label: Label, now: datetime) -> bool:
     guards = Guards(label.provider.health, now)
     if guards.block:
         return False
-    return not guards.is_ailing or not queue.in_flight(label.provider_id, now).exclude(pk=label.pk).exists()
+    return not guards.is_unhealthy or not queue.in_flight(label.provider_id, now).exclude(pk=label.pk).exists()
 
 
 def _will_fail_over(label: Label, now: datetime) -> bool:
     provider = label.provider
     guards = Guards(provider.health, now)
-    is_left = guards.is_ailing and not guards.is_paused
+    is_left = guards.is_unhealthy and not guards.is_paused
     return is_left and Failover(provider, now).target_for(label) is not None

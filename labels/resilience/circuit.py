@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 import pybreaker
 
+from labels.jobs.lease import LEASE
 from labels.models import Health
-from labels.resilience.backoff import LEASE
 
 WINDOW = 20
 FIRST_WAIT_S = 5

@@ -18,7 +18,7 @@ class Failover:
         return Provider.objects.select_related("health").in_bulk()
 
     @cached_property
-    def standing_by(self) -> list[Provider]:
+    def available_fallbacks(self) -> list[Provider]:
         """The fallback, its fallback and so on, leaving out those that are in trouble themselves."""
         chain: list[Provider] = []
         next_id = self.provider.fallback_id
@@ -33,7 +33,7 @@ class Failover:
     def target_for(self, label: Label) -> Provider | None:
         if not label.is_unbought or self.allowed_at(label) > self.now:
             return None
-        return next((other for other in self.standing_by if self._may_take(other, label)), None)
+        return next((other for other in self.available_fallbacks if self._may_take(other, label)), None)
 
     def _may_take(self, other: Provider, label: Label) -> bool:
         earlier = [self._providers[pk] for pk in label.earlier_providers if pk in self._providers]

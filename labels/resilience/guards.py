@@ -1,6 +1,6 @@
 """How many calls a provider may be sent now: circuit, hold, throttle, bulkhead, ramp and rate limit.
 
-Everything here reads and changes a Health row in memory. Whoever saves it holds its lock.
+`Guards` reads and changes a Health row in memory. A caller that saves the row must get it from `lock_health`.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,11 @@ from labels.resilience.circuit import Circuit
 HOLD = timedelta(minutes=1)
 DEFAULT_RETRY_AFTER_S = 5
 LONGEST_RETRY_AFTER_S = 3600  # A mistaken header must not stop the warehouse for days.
+
+
+def lock_health(provider_id: int) -> Health:
+    """The provider is not joined: after waiting for the lock, PostgreSQL would return its row from before the wait."""
+    return Health.objects.select_for_update().get(pk=provider_id)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Guards:
         return self.health.throttled_until is not None and self.health.throttled_until > self.now
 
     @property
-    def is_ailing(self) -> bool:
+    def is_unhealthy(self) -> bool:
         """It has failed, and no purchase has gone through since. At most one label at a time tries it."""
         return self.health.circuit != Health.Circuit.CLOSED or self.health.held_since is not None
 
@@ -62,7 +67,7 @@ class Guards:
         return urls[self.health.url_index % len(urls)]
 
     def free_slots(self, calls_in_flight: int) -> int:
-        limit = 1 if self.is_ailing else min(self.provider.max_concurrency, self.health.ramp or 10**6)
+        limit = 1 if self.is_unhealthy else min(self.provider.max_concurrency, self.health.ramp or 10**6)
         return 0 if self.block else max(0, limit - calls_in_flight)
 
     @property
@@ -91,7 +96,7 @@ class Guards:
     def answered(self) -> None:
         """The provider did its job, be it with a label or with a refusal."""
         health = self.health
-        if self.is_ailing:
+        if self.is_unhealthy:
             health.ramp = 2
         elif health.ramp:  # One more for each success doubles it each round.
             health.ramp = health.ramp + 1 if health.ramp < self.provider.max_concurrency else None

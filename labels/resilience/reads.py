@@ -12,13 +12,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
+from labels.jobs.runner import TryAgain
 from labels.models import Provider
 from labels.providers.base import Adapter
 from labels.providers.connection import connect, safe_message
 from labels.providers.errors import AccountTrouble, NotProcessed, ProviderError, Refused, Throttled
 from labels.providers.transport import Transport
-from labels.resilience import allowance
-from labels.resilience.jobs import TryAgain
+from labels.resilience import permits
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ Read = Callable[[Adapter], Any]
 
 
 @dataclass(frozen=True)
-class Answer:
+class ReadResult:
     value: Any = None  # None if there was no answer.
     refusal: Refused | None = None
     words: str = ""
@@ -44,7 +44,7 @@ class _CannotSay(ProviderError):
     """The provider is up, and has no answer to this one question."""
 
 
-def ask_all(questions: Sequence[tuple[Provider, Read]], deadline_s: float = DEADLINE_S) -> list[Answer]:
+def read_all(questions: Sequence[tuple[Provider, Read]], deadline_s: float = DEADLINE_S) -> list[ReadResult]:
     give_up_at = time.monotonic() + deadline_s
     races = [(provider, _begin(provider, read, deadline_s)) for provider, read in questions]
     had_its_time = deadline_s >= DEADLINE_S
@@ -55,7 +55,7 @@ def _begin(provider: Provider, read: Read, deadline_s: float) -> set[Future[Any]
     if provider.adapter.offline or _resting_until.get((provider.pk, provider.account), 0) > time.monotonic():
         return set()
     try:
-        provider = allowance.spend_one_call(provider.pk).provider
+        provider = permits.acquire(provider.pk).provider
     except TryAgain:
         return set()
     with _lock:
@@ -78,7 +78,7 @@ def _begin(provider: Provider, read: Read, deadline_s: float) -> set[Future[Any]
     return {_pool.submit(call, url) for url in provider.urls}
 
 
-def _first_answer(provider: Provider, race: set[Future[Any]], give_up_at: float, had_its_time: bool) -> Answer:
+def _first_answer(provider: Provider, race: set[Future[Any]], give_up_at: float, had_its_time: bool) -> ReadResult:
     must_rest = bool(race) and had_its_time
     while race:
         ended, race = wait(race, max(0, give_up_at - time.monotonic()), FIRST_COMPLETED)
@@ -87,15 +87,15 @@ def _first_answer(provider: Provider, race: set[Future[Any]], give_up_at: float,
         for call in ended:
             match call.exception():
                 case None:
-                    return Answer(call.result())
+                    return ReadResult(call.result())
                 case Refused() as refusal:
-                    return Answer(refusal=refusal, words=safe_message(refusal, provider))
+                    return ReadResult(refusal=refusal, words=safe_message(refusal, provider))
                 case _CannotSay():
                     must_rest = False
                 case Throttled(retry_after_s=seconds):
-                    allowance.throttle(provider.pk, seconds)
+                    permits.throttle(provider.pk, seconds)
                 case error if not isinstance(error, ProviderError):
                     logger.error("provider=%s a read failed with %s", provider.pk, type(error).__name__)
     if must_rest:
         _resting_until[provider.pk, provider.account] = time.monotonic() + REST_S
-    return Answer()
+    return ReadResult()

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from labels.jobs.lease import LEASE
+from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Provider, Status
-from labels.purchase import actions, queue, waiting
-from labels.resilience.backoff import LEASE
+from labels.purchase import actions, waiting
 from packages_app.batches import storing
 from packages_app.batches.rows import Row
 from packages_app.models import Batch, Sender, SkippedRow
@@ -52,7 +53,7 @@ def start(
         waiting.start(providers)
         if hand_over and time.monotonic() > give_up_at:
             Batch.objects.filter(pk=batch.pk).exclude(storing_until=None).update(storing_until=timezone.now())
-            queue.wake_worker()
+            wake_worker()
             return batch
         time.sleep(storing.BREATHER_S)
     waiting.start_and_wait(Label.objects.filter(package__batch=batch), max(0, give_up_at - time.monotonic()))

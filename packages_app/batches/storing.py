@@ -11,9 +11,9 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone, translation
 
+from labels.jobs.lease import LEASE
 from labels.models import Label, Provider, Status
 from labels.purchase import intake
-from labels.resilience.backoff import LEASE
 from packages_app.batches.checking import Checked, Fate, mark_repeats, validate
 from packages_app.batches.rows import Row
 from packages_app.models import Batch, Package, Sender, SkippedRow, UnstoredRows

@@ -74,7 +74,7 @@ def _event(event: Event, package: Package) -> Entry:
 
 
 def _attempt(attempt: Attempt) -> Entry:
-    if attempt.stands_for_restore:
+    if attempt.is_restore_placeholder:
         return _entry(attempt.deadline, _("Restored from a backup"), tone="warning")
     title = _("%(call)s at %(provider)s: %(outcome)s") % {
         "call": attempt.get_call_display(),

@@ -9,7 +9,7 @@ from django.core.cache import cache
 from labels.models import Provider
 from labels.providers.base import Adapter, AddressAdvice
 from labels.providers.connection import storable
-from labels.resilience.reads import ask_all
+from labels.resilience.reads import read_all
 from labels.shipment import Address
 from packages_app.validation import clean_address
 from packages_app.validation.text import folded
@@ -32,7 +32,7 @@ def advice_on(address: Address, provider: Provider) -> Advice | None:
     key = f"advice:{provider.account}:{hashlib.sha256(repr(_place(address)).encode()).hexdigest()}"
     said: AddressAdvice | None = cache.get(key)
     if said is None:
-        [answer] = ask_all([(provider, methodcaller("check_address", address))])
+        [answer] = read_all([(provider, methodcaller("check_address", address))])
         if (said := answer.value) is None:
             return None
         cache.set(key, said, KEPT_S)

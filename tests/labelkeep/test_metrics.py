@@ -53,7 +53,7 @@ def test_counters_hold_when_old_rows_are_deleted(scrape, provider, clock):
 
 def test_a_slow_call_is_counted_when_it_ends(scrape, provider, clock):
     new_label(provider)
-    results = [perform(errand) for errand in claim(provider)]
+    results = [perform(call) for call in claim(provider)]
     assert scrape()["calls_in_flight", "acme"] == 1
     clock.shift(300)
     assert ("calls_total", "buy", "done", "acme") not in scrape()

@@ -4,8 +4,8 @@ from django.db import transaction
 
 from labels.models import Health
 from labels.purchase.calls import perform
+from labels.purchase.cycle import record_and_claim
 from labels.purchase.intake import submit
-from labels.purchase.turn import take_turn
 from labels.shipment import Address, Shipment
 
 SENDER = Address(name="Dock 1", street1="5840 Oak St", city="Austin", state="TX", postal_code="78701", country="US")
@@ -29,18 +29,18 @@ def new_label(provider, reference="A-1", *, urgent=False, **fields):
 
 
 def claim(provider):
-    return take_turn(provider.pk).errands
+    return record_and_claim(provider.pk).calls
 
 
 def record(provider, results):
-    take_turn(provider.pk, results, claim=False, follow_up=False)
+    record_and_claim(provider.pk, results, claim=False, follow_up=False)
 
 
 def one_round(provider):
     """Claim what is due, make those calls, and record them. Returns the calls."""
-    errands = claim(provider)
-    record(provider, [perform(errand) for errand in errands])
-    return errands
+    calls = claim(provider)
+    record(provider, [perform(call) for call in calls])
+    return calls
 
 
 def run_for(clock, seconds, *providers, tick_s=1):

@@ -18,10 +18,10 @@ from fallback_worker import findings, heartbeats
 from labelkeep.status import dead_letters, hours
 from labelkeep.status.charts import charts_of
 from labelkeep.status.providers import standings
+from labels.jobs.wake_up import wake_worker
 from labels.models import Provider, Void
 from labels.purchase.provider_changes import save_provider, try_again_now
-from labels.purchase.queue import wake_worker
-from labels.resilience.allowance import lock_health
+from labels.resilience.guards import lock_health
 from packages_app.forms.fields import whole_number
 from packages_app.progress.status import why_not_ready
 

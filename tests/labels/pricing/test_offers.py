@@ -55,7 +55,7 @@ def test_a_hanging_provider_costs_the_others_nothing(make_provider, provider, ha
     questions = [
         (each, lambda adapter: adapter.rates(shipment())) for each in (make_provider("slow", hanging), provider)
     ]
-    assert [bool(answer.value) for answer in reads.ask_all(questions, 2)] == [False, True]
+    assert [bool(answer.value) for answer in reads.read_all(questions, 2)] == [False, True]
 
 
 @pytest.mark.parametrize("error", [NotProcessed("UPS is not responding."), AccountTrouble("Not in your plan.")])
@@ -64,13 +64,13 @@ def test_a_question_that_a_well_provider_cannot_answer_hides_no_prices(provider,
         adapter.probe()
         raise error
 
-    assert reads.ask_all([(provider, unanswerable)]) == [reads.Answer()]
+    assert reads.read_all([(provider, unanswerable)]) == [reads.ReadResult()]
     assert offers_for(shipment(), [provider])[0].source == Source.LIVE
 
 
 def test_running_out_of_a_short_deadline_hides_no_prices(make_provider, hanging):
     provider = make_provider("slow", hanging)
-    assert reads.ask_all([(provider, lambda adapter: adapter.rates(shipment()))], 0.2) == [reads.Answer()]
+    assert reads.read_all([(provider, lambda adapter: adapter.rates(shipment()))], 0.2) == [reads.ReadResult()]
     hanging.switches.slow = False
     assert offers_for(shipment(), [provider])[0].source == Source.LIVE
 

@@ -45,8 +45,8 @@ def reference():
 def finish(provider):
     with ThreadPoolExecutor(provider.max_concurrency) as pool:
         while Label.objects.filter(status=Status.PENDING).exists():
-            if errands := claim(provider):
-                record(provider, list(pool.map(perform, errands)))
+            if calls := claim(provider):
+                record(provider, list(pool.map(perform, calls)))
             else:
                 time.sleep(0.1)
 

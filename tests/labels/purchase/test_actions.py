@@ -22,10 +22,10 @@ def test_a_cancelled_label_is_never_sent(provider, sandbox):
 def test_a_cancel_during_the_call_takes_effect_when_it_ends(provider, sandbox, fault, status):
     sandbox.script(fault)
     label = new_label(provider)
-    [errand] = claim(provider)
+    [call] = claim(provider)
     actions.cancel(label, "ada")
     assert label.status == Status.PENDING
-    record(provider, [perform(errand)])
+    record(provider, [perform(call)])
     assert fresh(label).status == status
 
 

@@ -7,7 +7,7 @@ from django.db import OperationalError
 from labelkeep.sandbox import Sandbox
 from labels import signals
 from labels.models import Label, Status
-from labels.purchase import actions, turn, voids
+from labels.purchase import actions, cycle, voids
 from labels.purchase import dispatcher as dispatching
 from labels.purchase.dispatcher import dispatcher
 from labels.purchase.provider_changes import save_provider
@@ -92,14 +92,14 @@ def test_draining_uses_every_slot_and_no_more(make_provider, sandbox):
 
 
 def test_a_result_outlives_a_database_failure(make_provider, sandbox, monkeypatch):
-    failures, finish = [OperationalError("disk full")] * 2, turn._Turn.finish
+    failures, finish = [OperationalError("disk full")] * 2, cycle._Turn.finish
 
     def failing_finish(self):
         if self.report.touched and failures:
             raise failures.pop()
         return finish(self)
 
-    monkeypatch.setattr(turn._Turn, "finish", failing_finish)
+    monkeypatch.setattr(cycle._Turn, "finish", failing_finish)
     label = new_label(make_provider("mute", sandbox))
     dispatcher.drain()
     assert (failures, fresh(label).status, purchases_sent(sandbox)) == ([], Status.READY, 1)

@@ -150,9 +150,9 @@ def test_after_a_crash_a_no_counts_from_the_deadline(make_provider, carrier, clo
 def test_a_stalled_sender_does_not_send_once_its_lease_has_run_out(make_provider, carrier, clock):
     provider = make_provider("acme", carrier)
     new_label(provider)
-    [errand] = claim(provider)
+    [call] = claim(provider)
     clock.shift(11)
-    assert (perform(errand).outcome, carrier.ledger.calls) == ("not_processed", [])
+    assert (perform(call).outcome, carrier.ledger.calls) == ("not_processed", [])
 
 
 def test_a_late_purchase_is_adopted_while_a_person_is_being_asked(make_provider, carrier, clock):

@@ -11,8 +11,8 @@ from labels.models import Label, Status
 from labels.purchase import actions, voids
 from labels.purchase.changes import Changes
 from labels.purchase.provider_changes import save_provider
-from labels.resilience import allowance
-from labels.resilience.allowance import lock_health
+from labels.resilience import permits
+from labels.resilience.guards import lock_health
 from tests.support.labels import claim, fresh, new_label, one_round
 from tests.support.raw_server import RawServer
 
@@ -58,7 +58,7 @@ def test_a_void_never_takes_the_old_key_to_a_new_url(provider, monkeypatch):
         save_provider(provider)
         return lock_health(provider_id)
 
-    monkeypatch.setattr(allowance, "lock_health", admin_gets_there_first)
+    monkeypatch.setattr(permits, "lock_health", admin_gets_there_first)
     with RawServer(lambda request: request.reply(204)) as elsewhere:
         voids.send_due()
     assert (elsewhere.requests, label.voids.get().state) == ([], "by_hand")

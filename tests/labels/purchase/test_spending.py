@@ -7,8 +7,8 @@ from labels import clock as database_clock
 from labels.models import Label, Status
 from labels.purchase import actions
 from labels.purchase.calls import perform
-from labels.purchase.decide import RATE_LIFETIME
 from labels.purchase.moving import move
+from labels.purchase.planning import RATE_LIFETIME
 from labels.purchase.spending import Budget
 from labels.shipment import Money
 from tests.support.labels import claim, fresh, new_label, new_labels, one_round, record, run_for
@@ -56,7 +56,7 @@ def test_the_days_cap_counts_purchases_that_are_still_under_way(capped, carrier,
     one_round(provider)
     under_way += claim(provider)
     assert (len(under_way), carrier.ledger.sales) == (3, [])
-    record(provider, [perform(errand) for errand in under_way])
+    record(provider, [perform(call) for call in under_way])
     run_for(clock, 1, provider)
     waiting = sum(label.awaits_approval for label in Label.objects.all())
     assert (len(carrier.ledger.sales), waiting, spent(provider)) == (3, 3, Decimal("18.75"))

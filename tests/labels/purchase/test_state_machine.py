@@ -53,10 +53,10 @@ class Warehouse(RuleBasedStateMachine):
             sale for carrier in self.carriers.values() for sale in carrier.ledger.sales if sale.reference == reference
         ]
 
-    def send(self, errand, fault):
-        carrier = self.carriers[errand.provider.name]
+    def send(self, call, fault):
+        carrier = self.carriers[call.provider.name]
         carrier.script(fault)
-        result = perform(errand)
+        result = perform(call)
         carrier._carrier.scripted.clear()  # It is left over unless a purchase arrived.
         return result
 
@@ -77,21 +77,21 @@ class Warehouse(RuleBasedStateMachine):
     )
     def work(self, after, met, end):
         self.clock.shift(after)
-        errands = [errand for name in TRAITS for errand in claim(self.provider(name))]
+        calls = [call for name in TRAITS for call in claim(self.provider(name))]
         if end == "unsent":
-            self.unsent += errands
+            self.unsent += calls
             return
-        for number, errand in enumerate(errands):
-            result = self.send(errand, met[number % len(met)])
+        for number, call in enumerate(calls):
+            result = self.send(call, met[number % len(met)])
             if end == "record":
-                record(errand.provider, [result])
+                record(call.provider, [result])
             else:
                 self.unrecorded.append(result)
 
     @rule(fault=faults)
     def stalled_processes_wake(self, fault):
-        for result in self.unrecorded + [self.send(errand, fault) for errand in self.unsent]:
-            record(result.errand.provider, [result])
+        for result in self.unrecorded + [self.send(call, fault) for call in self.unsent]:
+            record(result.call.provider, [result])
         self.crash()
 
     @rule()

@@ -2,9 +2,9 @@ import itertools
 import json
 
 from labelkeep.sandbox import Fault
+from labels.jobs.backoff import backoff
 from labels.models import Label, Status
-from labels.purchase.calls import Errand, perform
-from labels.resilience.backoff import backoff
+from labels.purchase.calls import LabelCall, perform
 from tests.support.labels import (
     claim,
     fresh,
@@ -75,7 +75,7 @@ def test_recovery_is_one_purchase_and_then_doubles(make_provider, sandbox, clock
     sandbox.switches.down = False
     clock.shift(5)
     rounds = [one_round(provider) for _ in range(7)]
-    assert [sum(isinstance(each, Errand) for each in errands) for errands in rounds] == [0, 1, 2, 4, 8, 16, 16]
+    assert [sum(isinstance(each, LabelCall) for each in calls) for calls in rounds] == [0, 1, 2, 4, 8, 16, 16]
 
 
 def test_trials_that_need_a_person_grow_rare(make_provider, clock):

@@ -95,5 +95,5 @@ def test_an_admin_moves_what_is_unbought_and_is_told_what_stays(provider, sandbo
     waiting, named = new_labels(provider, 3), new_label(provider, "NAMED", service="Express")
     moved = move(provider.labels.all(), house, "admin")
     one_round(house)
-    assert (moved.count, [label for label, _why in moved.stayed]) == (3, [in_doubt, named])
+    assert (moved.count, [label for label, _why in moved.skipped]) == (3, [in_doubt, named])
     assert {(fresh(label).provider, label.status) for label in waiting} == {(house, Status.READY)}

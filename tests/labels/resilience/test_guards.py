@@ -3,8 +3,8 @@ from labels.purchase.explain import explain
 from tests.support.labels import claim, fresh, new_label, new_labels, one_round, run_for
 
 
-def references(errands):
-    return [errand.label.reference for errand in errands]
+def references(calls):
+    return [call.label.reference for call in calls]
 
 
 def test_the_bulkhead_counts_live_leases_only(make_provider, sandbox, clock):

@@ -11,8 +11,9 @@ from django.db import close_old_connections, connection, transaction
 from django.db.models import QuerySet
 
 from labels import clock
+from labels.jobs.backoff import LONGEST_S, backoff
+from labels.jobs.lease import LEASE
 from labels.models import Job
-from labels.resilience.backoff import LEASE, LONGEST_S, backoff
 
 logger = logging.getLogger(__name__)
 AnyJob = TypeVar("AnyJob", bound=Job)
@@ -33,13 +34,13 @@ def run_due(
     jobs: QuerySet[AnyJob],
     work: Callable[[AnyJob], dict[str, Any]],
     *,
-    takes_at_most_s: Callable[[AnyJob], float],
-    longest_backoff_s: float = LONGEST_S,
+    timeout_s: Callable[[AnyJob], float],
+    max_backoff_s: float = LONGEST_S,
     limit: int | None = None,
 ) -> int:
     """Call `work` on each due job, outside any transaction, and save the fields that it returns."""
     count = 0
-    while count != limit and (job := _claim(jobs, takes_at_most_s)):
+    while count != limit and (job := _claim(jobs, timeout_s)):
         count += 1
         try:
             fields = {"due_at": None, "last_error": ""} | work(job)
@@ -47,14 +48,14 @@ def run_due(
             if not isinstance(error, TryAgain):  # Postponed like any failure, so it cannot hold up the rest.
                 logger.exception("%s %s crashed", type(job).__name__, job.pk)
                 error = TryAgain(f"Labelkeep failed with {type(error).__name__}.")
-            retry_at = error.at or clock.now() + backoff(job.tries + 1, longest_s=longest_backoff_s)
+            retry_at = error.at or clock.now() + backoff(job.tries + 1, max_s=max_backoff_s)
             fields = {"due_at": retry_at, "last_error": str(error)}
         ours = jobs.model._default_manager.filter(pk=job.pk, lease=job.lease)
         ours.update(**{"lease": None, "tries": job.tries + 1} | fields)
     return count
 
 
-def in_lanes(jobs: QuerySet[AnyJob], column: str, run: Callable[[QuerySet[AnyJob]], int]) -> int:
+def run_per_destination(jobs: QuerySet[AnyJob], column: str, run: Callable[[QuerySet[AnyJob]], int]) -> int:
     """Call `run` on a thread for each value of `column`, so that one slow destination does not delay another."""
 
     def run_lane(value: object) -> int:
@@ -78,7 +79,7 @@ def in_lanes(jobs: QuerySet[AnyJob], column: str, run: Callable[[QuerySet[AnyJob
             lanes = {value: lane for value, lane in lanes.items() if value not in idle}
 
 
-def _claim(jobs: QuerySet[AnyJob], takes_at_most_s: Callable[[AnyJob], float]) -> AnyJob | None:
+def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> AnyJob | None:
     now = clock.now()
     due = jobs.filter(due_at__lte=now).order_by("due_at", "pk")
     if not due.exists():  # An idle tick takes no write lock.
@@ -86,7 +87,7 @@ def _claim(jobs: QuerySet[AnyJob], takes_at_most_s: Callable[[AnyJob], float]) -
     with transaction.atomic():
         job = due.select_for_update(skip_locked=True, of=("self",)).first()
         if job:
-            job.lease, job.due_at = uuid.uuid4(), now + LEASE + timedelta(seconds=takes_at_most_s(job))
+            job.lease, job.due_at = uuid.uuid4(), now + LEASE + timedelta(seconds=timeout_s(job))
             job.save(update_fields=["lease", "due_at"])
     close_old_connections()
     return job

@@ -5,19 +5,14 @@ from datetime import datetime
 from django.db import close_old_connections, transaction
 
 from labels import clock
-from labels.models import Health, Provider
+from labels.jobs.runner import TryAgain
+from labels.models import Provider
 from labels.providers.connection import safe_message
 from labels.providers.errors import ProviderError, Throttled
-from labels.resilience.guards import HOLD, Guards
-from labels.resilience.jobs import TryAgain
+from labels.resilience.guards import HOLD, Guards, lock_health
 
 
-def lock_health(provider_id: int) -> Health:
-    """Not joined to its provider: after waiting for the lock, PostgreSQL would give the provider as it was before."""
-    return Health.objects.select_for_update().get(pk=provider_id)
-
-
-def spend_one_call(provider_id: int) -> Guards:
+def acquire(provider_id: int) -> Guards:
     """Raises TryAgain unless the provider may be called now. Call the provider and URL of the guards returned."""
     with transaction.atomic():
         guards = Guards(lock_health(provider_id), clock.now())
@@ -39,7 +34,7 @@ def throttle(provider_id: int, retry_after_s: float | None) -> None:
     guards.health.save()
 
 
-def put_off(provider: Provider, error: ProviderError, until: datetime | None = None) -> TryAgain:
+def postpone(provider: Provider, error: ProviderError, until: datetime | None = None) -> TryAgain:
     """For a job whose call failed. If the provider asked for a pause, its other calls wait too."""
     if isinstance(error, Throttled):
         throttle(provider.pk, error.retry_after_s)

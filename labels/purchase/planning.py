@@ -39,7 +39,7 @@ class Doubt:
 
     @property
     def follows_restore(self) -> bool:
-        return any(sent.stands_for_restore for sent in self.attempts)
+        return any(sent.is_restore_placeholder for sent in self.attempts)
 
     @property
     def _same_account(self) -> bool:

@@ -12,33 +12,33 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from labels import clock
+from labels.jobs.backoff import LONGEST_S
+from labels.jobs.lease import LEASE
 from labels.models import Attempt, Call, Label, Reason, Step
 from labels.providers.transport import Stopwatch
 from labels.purchase import queue
-from labels.purchase.calls import Errand, Probe, Result
+from labels.purchase.calls import LabelCall, Probe, Result
 from labels.purchase.changes import CHUNK, Changes
-from labels.purchase.decide import Doubt
 from labels.purchase.intake import issue_offline
 from labels.purchase.outcomes import Recording, record_probe
+from labels.purchase.planning import Doubt
 from labels.purchase.spending import Budget
-from labels.purchase.verdicts import carry_out_verdicts
-from labels.resilience.allowance import lock_health
-from labels.resilience.backoff import LEASE, LONGEST_S
+from labels.purchase.transitions import carry_out_verdicts
 from labels.resilience.failover import Failover
-from labels.resilience.guards import Guards
+from labels.resilience.guards import Guards, lock_health
 
 POLL_S = 0.25  # While another process holds the slots. That one refills them itself, urgent labels first.
 
 
 @dataclass
 class Report:
-    errands: list[Probe] = field(default_factory=list)
+    calls: list[Probe] = field(default_factory=list)
     again_in_s: float | None = None  # Set when labels are due that this turn could not take.
     touched: set[int] = field(default_factory=set)
     moved_to: set[int] = field(default_factory=set)
 
 
-def take_turn(
+def record_and_claim(
     provider_id: int,
     results: Sequence[Result] = (),
     in_flight: Collection[Probe] = (),
@@ -49,15 +49,15 @@ def take_turn(
 ) -> Report:
     """Without `claim`, `follow_up` still takes the next step of the labels in `results`."""
     with transaction.atomic():
-        turn = _Turn(provider_id)
-        turn.record(results)
+        cycle = _Turn(provider_id)
+        cycle.record(results)
         if upkeep:
-            turn.renew(in_flight)
+            cycle.renew(in_flight)
         if claim:
-            turn.claim_next(len(in_flight), upkeep=upkeep)
-        elif follow_up and turn.report.touched and not turn.guards.is_ailing:
-            turn.claim(queue.due(provider_id, turn.now).filter(pk__in=turn.report.touched), len(in_flight))
-        return turn.finish()
+            cycle.claim_next(len(in_flight), upkeep=upkeep)
+        elif follow_up and cycle.report.touched and not cycle.guards.is_unhealthy:
+            cycle.claim(queue.due(provider_id, cycle.now).filter(pk__in=cycle.report.touched), len(in_flight))
+        return cycle.finish()
 
 
 class _Turn:
@@ -80,17 +80,17 @@ class _Turn:
         return self.report
 
     def record(self, results: Sequence[Result]) -> None:
-        was_ailing = self.guards.is_ailing
-        ids = {result.errand.label.pk for result in results if isinstance(result.errand, Errand)}
+        was_unhealthy = self.guards.is_unhealthy
+        ids = {result.call.label.pk for result in results if isinstance(result.call, LabelCall)}
         locked = self.changes.lock(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
         labels = {label.pk: label for label in locked}
         for result in results:
-            if not isinstance(result.errand, Errand):
+            if not isinstance(result.call, LabelCall):
                 record_probe(result, self.guards)
-            elif label := labels.get(result.errand.label.pk):
-                Recording(label, result.errand, result, self.guards, self.failover, self.changes).apply()
+            elif label := labels.get(result.call.label.pk):
+                Recording(label, result.call, result, self.guards, self.failover, self.changes).apply()
         self._save(locked)
-        if was_ailing and not self.guards.is_ailing:
+        if was_unhealthy and not self.guards.is_unhealthy:
             self._release_backlog()
 
     def _release_backlog(self) -> None:
@@ -102,11 +102,11 @@ class _Turn:
         self.changes.save()
 
     def renew(self, in_flight: Collection[Probe]) -> None:
-        errands = [errand for errand in in_flight if isinstance(errand, Errand)]
-        if errands:
-            ours = Label.objects.filter(pk__in=[e.label.pk for e in errands], lease__in=[e.lease for e in errands])
+        calls = [call for call in in_flight if isinstance(call, LabelCall)]
+        if calls:
+            ours = Label.objects.filter(pk__in=[e.label.pk for e in calls], lease__in=[e.lease for e in calls])
             ours.update(lease_until=self.now + LEASE)
-        if any(not isinstance(each, Errand) and each.generation == self.health.generation for each in in_flight):
+        if any(not isinstance(each, LabelCall) and each.generation == self.health.generation for each in in_flight):
             self.guards.circuit.extend_probe()
 
     def claim_next(self, own_calls: int, *, upkeep: bool) -> None:
@@ -114,11 +114,11 @@ class _Turn:
         if upkeep and provider.give_up_after_s and not self.health.awaits_restore:
             self._give_up_on_old_labels(provider.give_up_after_s)
         if guards.begin_probe():
-            self.report.errands.append(Probe(provider=provider, url=guards.url, generation=self.health.generation))
+            self.report.calls.append(Probe(provider=provider, url=guards.url, generation=self.health.generation))
         if not guards.block:
-            waiting = queue.trial_candidates if guards.is_ailing else queue.due
+            waiting = queue.trial_candidates if guards.is_unhealthy else queue.due
             self.claim(waiting(provider.pk, self.now), own_calls)
-        if guards.is_ailing and not guards.is_paused and self.failover.standing_by:
+        if guards.is_unhealthy and not guards.is_paused and self.failover.available_fallbacks:
             self._fail_over()
 
     def claim(self, waiting: QuerySet[Label], own_calls: int) -> None:
@@ -135,45 +135,45 @@ class _Turn:
         labels = self.changes.lock(waiting, limit=room, skip_locked=True)
         doubts, to_issue = queue.doubts_of(labels), []
         for label in labels:
-            call = carry_out_verdicts(label, Doubt(doubts[label.pk], self.provider), self.changes)
-            if call == Call.BUY and offline:
+            kind = carry_out_verdicts(label, Doubt(doubts[label.pk], self.provider), self.changes)
+            if kind == Call.BUY and offline:
                 to_issue.append(label)
-            elif call and self._may_go(label, call):
-                self._send(label, call, doubts[label.pk] if label.step == Step.BUY_SENT else [])
+            elif kind and self._may_go(label, kind):
+                self._send(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
         if to_issue:
             issue_offline(to_issue, self.provider, self.changes, self.guards)
         self._save([label for label in labels if not label.lease])
-        if len(labels) == room and len(self.report.errands) < (CHUNK if offline else slots):
+        if len(labels) == room and len(self.report.calls) < (CHUNK if offline else slots):
             # A trial is taken due or not, so one that was put off would come straight back.
-            self.report.again_in_s = POLL_S if self.guards.is_ailing else self.guards.token_wait_s
+            self.report.again_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
 
-    def _may_go(self, label: Label, call: Call) -> bool:
-        if call == Call.LOOK_UP and (later := self.guards.reserve_look_up()):
+    def _may_go(self, label: Label, kind: Call) -> bool:
+        if kind == Call.LOOK_UP and (later := self.guards.reserve_look_up()):
             self.changes.wait(label, later, Reason.IN_DOUBT, label.last_error)
             return False
-        if call == Call.BUY and label.is_unbought and label.price is not None:
+        if kind == Call.BUY and label.is_unbought and label.price is not None:
             if objection := self.budget.objection(label):
-                self.changes.hand_to_person(label, Reason.PRICE, objection)
+                self.changes.needs_attention(label, Reason.PRICE, objection)
                 return False
             self.budget.spend(label)
         return True
 
-    def _send(self, label: Label, call: Call, earlier_doubts: list[Attempt]) -> None:
+    def _send(self, label: Label, kind: Call, earlier_doubts: list[Attempt]) -> None:
         provider, lease = self.provider, uuid.uuid4()
         attempt = Attempt(
             label_id=label.pk,
             provider_id=provider.pk,
-            call=call,
+            call=kind,
             url=self.guards.url,
             account=provider.account,
             key=label.key,
             traits=asdict(provider.adapter.traits(provider)),
             started_at=self.now,
             deadline=self.now + timedelta(seconds=provider.timeout_s),
-            unsettled=call == Call.BUY,
+            unsettled=kind == Call.BUY,
         )
-        self.report.errands.append(
-            Errand(
+        self.report.calls.append(
+            LabelCall(
                 provider=provider,
                 url=attempt.url,
                 generation=self.health.generation,
@@ -190,7 +190,7 @@ class _Turn:
         label.lease, label.lease_until, label.called_at = lease, self.now + LEASE, self.now
         label.next_attempt_at = min(label.next_attempt_at or self.now, self.now)
         label.attempt_count += 1
-        if call == Call.BUY:
+        if kind == Call.BUY:
             label.step = Step.BUY_SENT
 
     def _fail_over(self) -> None:
@@ -210,7 +210,7 @@ class _Turn:
         waiting = queue.unclaimed(self.provider.pk, self.now).filter(step__in=queue.UNBOUGHT)
         labels = self._lock_chunk(waiting.filter(waiting_since__lte=self.now - timedelta(seconds=age_s)))
         for label in labels:
-            self.changes.hand_to_person(label, Reason.TOO_OLD, label.last_error or self.health.last_error)
+            self.changes.needs_attention(label, Reason.TOO_OLD, label.last_error or self.health.last_error)
         self._save(labels)
 
     def _lock_chunk(self, labels: QuerySet[Label]) -> list[Label]:

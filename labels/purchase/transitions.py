@@ -2,7 +2,7 @@
 
 from labels.models import Call, Label, Reason
 from labels.purchase.changes import Changes
-from labels.purchase.decide import Doubt, Verdict, next_move
+from labels.purchase.planning import Doubt, Verdict, next_move
 
 
 def carry_out_verdicts(label: Label, doubt: Doubt, changes: Changes) -> Call | None:
@@ -15,12 +15,12 @@ def carry_out_verdicts(label: Label, doubt: Doubt, changes: Changes) -> Call | N
                 changes.cancel(label)
                 return None
             case Verdict.ASK_A_PERSON:
-                changes.hand_to_person(label, Reason.IN_DOUBT, _why_in_doubt(doubt))
+                changes.needs_attention(label, Reason.IN_DOUBT, _why_in_doubt(doubt))
                 return None
             case _:
                 return move
 
 
 def _why_in_doubt(doubt: Doubt) -> str:
-    cause = next((sent for sent in doubt.attempts if sent.stands_for_restore), doubt.attempts[0])
+    cause = next((sent for sent in doubt.attempts if sent.is_restore_placeholder), doubt.attempts[0])
     return cause.message or "Labelkeep stopped while the purchase was under way."
