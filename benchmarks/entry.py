@@ -29,8 +29,8 @@ def fill(count: int) -> None:
     from labels.models import Provider
     from labels.purchase.provider_changes import save_provider
     from packages_app.models import Package
-    from packages_app.registering.registration import register
-    from packages_app.registering.senders import save_sender
+    from packages_app.packages.registration import register
+    from packages_app.packages.senders import save_sender
 
     save_sender(ADDRESS | {"country": "US"})
     save_provider(Provider(name="own", kind="house"))
@@ -53,8 +53,8 @@ def fill(count: int) -> None:
 
 
 def measure() -> None:
-    from packages_app.entry.address_book import suggest
-    from packages_app.entry.pasted import parse_address
+    from packages_app.packages.entry.address_book import suggest
+    from packages_app.packages.entry.pasted import parse_address
 
     jobs = {f"suggest {text}": partial(suggest, text) for text in ("ad", "ada12", "qu", "acme", "10", "zz")}
     texts = {

@@ -47,7 +47,7 @@ def fill(count: int) -> None:
     from fallback_worker import tallies
     from fallback_worker.models import Tally
     from packages_app.models import Batch
-    from packages_app.registering.registration import default_provider, default_sender, register
+    from packages_app.packages.registration import default_provider, default_sender, register
 
     register(package("SO-1"))
     Batch.objects.create(provider=default_provider(), sender=default_sender())

@@ -22,7 +22,7 @@ from labels.purchase.dispatcher import dispatcher
 from packages_app.batches import storing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, Batch, Draft
-from packages_app.retention import sweeping
+from packages_app.privacy import sweeping
 
 
 class Sweep(Task):

@@ -48,7 +48,7 @@ INSTALLED_APPS = [
     "labelkeep.backup",
     "fallback_worker",
     "packages_app",
-    "packages_app.retention",
+    "packages_app.privacy",
     "labels",
     "labelkeep.apps.AdminConfig",
     "django.contrib.auth",
@@ -73,7 +73,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "packages_app.retention.middleware.ErasedMiddleware",
+    "packages_app.privacy.middleware.ErasedMiddleware",
 ]
 
 ROOT_URLCONF = "labelkeep.urls"

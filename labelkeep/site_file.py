@@ -16,7 +16,7 @@ from labels.models import Provider
 from labels.providers import registry
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
-from packages_app.registering.senders import save_sender
+from packages_app.packages.senders import save_sender
 
 Table = dict[str, Any]
 

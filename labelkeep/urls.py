@@ -8,7 +8,6 @@ from labelkeep.access.views import ChangePassword, SignIn
 from labelkeep.first_run.views import set_up
 from labelkeep.metrics import metrics
 from labelkeep.readiness import readyz
-from packages_app.api import api
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
@@ -20,7 +19,6 @@ urlpatterns = [
     path("set-up/<str:token>/", set_up, name="set-up"),
     path("practice-carrier/", views.switch_practice_carrier, name="practice-carrier"),
     path("admin/", admin.site.urls),
-    path("api/v1/", api.urls),
     path("", include("labelkeep.status.urls")),
     path("", include("packages_app.urls")),
 ]

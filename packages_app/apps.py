@@ -8,8 +8,8 @@ class PackagesConfig(AppConfig):
     def ready(self) -> None:
         from labels.printing.spool import label_left_out
         from labels.signals import status_changed
-        from packages_app.printing.jobs import note_left_out
-        from packages_app.progress.status import copy_status
+        from packages_app.bench.jobs import note_left_out
+        from packages_app.packages.status import copy_status
 
         status_changed.connect(copy_status)
         label_left_out.connect(note_left_out)

@@ -1,91 +1,24 @@
-from django.urls import path
+from django.urls import include, path
 
-from packages_app.views import (
-    actions,
-    batch,
-    bench,
-    entry,
-    files,
-    handovers,
-    hints,
-    listing,
-    package,
-    preview,
-    print_runs,
-    printers,
-    register,
-    scan,
-    today,
-    unused,
-    upload,
-)
+from packages_app.api.root import api
+from packages_app.batches import urls as batches_urls
+from packages_app.batches.api import batches
+from packages_app.bench import urls as bench_urls
+from packages_app.handovers import urls as handovers_urls
+from packages_app.orders import urls as orders_urls
+from packages_app.packages import urls as packages_urls
+from packages_app.packages.api import actions, lookups, packages
+from packages_app.reports import urls as reports_urls
 
-app_name = "packages"
+for calls in (packages, actions, lookups, batches):
+    api.add_router("", calls.router)
+
 urlpatterns = [
-    path("", today.today, name="today"),
-    path("prints/all/", today.print_all, name="print-all"),
-    path("handovers/", handovers.handover_list, name="handovers"),
-    path("handovers/<int:pk>/", handovers.detail, name="handover"),
-    path("handovers/<int:pk>/take-all/", handovers.take_all, name="take-all"),
-    path("handovers/<int:pk>/close/", handovers.close, name="close-handover"),
-    path("handovers/<int:pk>/discard/", handovers.discard, name="discard-handover"),
-    path("handovers/<int:pk>/list.pdf", handovers.list_pdf, name="handover-pdf"),
-    path("register/", register.register, name="register"),
-    path("address-labels/", register.address_labels, name="address-labels"),
-    path("address-book/", entry.suggestions, name="suggestions"),
-    path("read-address/", entry.read_address, name="read-address"),
-    path("packages/<int:pk>/forget/", entry.forget, name="forget"),
-    path("packages/<int:pk>/last/", entry.last, name="last"),
-    path("packages/<int:pk>/boxes/", entry.boxes, name="boxes"),
-    path("packages/<int:pk>/again/", register.again, name="again"),
-    path("packages/<int:pk>/return/", register.return_label, name="return"),
-    path("prices/", hints.prices, name="prices"),
-    path("address-advice/", hints.address_advice, name="address-advice"),
-    path("customs-need/", hints.customs_need, name="customs-need"),
-    path("packages/unused/", unused.unused, name="unused"),
-    path("packages/", listing.package_list, name="list"),
-    path("packages/<int:pk>/", package.detail, name="detail"),
-    path("packages/<int:pk>/fix/", register.fix, name="fix"),
-    path("packages/<int:pk>/reship/", register.reship, name="reship"),
-    path("packages/<int:pk>/approve/", actions.approve, name="approve"),
-    path("packages/<int:pk>/retry/", actions.retry, name="retry"),
-    path("packages/<int:pk>/cancel/", actions.cancel, name="cancel"),
-    path("packages/<int:pk>/decide/", actions.decide, name="decide"),
-    path("packages/<int:pk>/not-bought/", actions.not_bought, name="not-bought"),
-    path("packages/<int:pk>/upload/", actions.upload, name="upload"),
-    path("packages/<int:pk>/print/", files.print_package, name="print"),
-    path("packages/<int:pk>/label.pdf", files.label_pdf, name="label"),
-    path("packages/<int:pk>/label.png", files.label_picture, name="picture"),
-    path("packages/<int:pk>/forms.pdf", files.forms_pdf, name="forms"),
-    path("packages/<int:pk>/ticket.pdf", files.own_pdf, {"kind": "ticket"}, name="ticket"),
-    path("packages/<int:pk>/slip.pdf", files.own_pdf, {"kind": "slip"}, name="slip"),
-    path("packages/labels.pdf", files.labels_pdf, name="labels"),
-    path("packages/slips.pdf", files.slips, name="slips"),
-    path("scan/", scan.scan, name="scan"),
-    path("bench/", bench.choose, name="bench"),
-    path("bench/print/", bench.print_unasked, name="print-unasked"),
-    path("printers/", printers.queues, name="printers"),
-    path("printers/<int:pk>/cancel/", printers.cancel_all, name="cancel-jobs"),
-    path("printers/<int:pk>/test/", printers.test_page, name="test-page"),
-    path("printers/jobs/<int:pk>/", printers.change_job, name="job"),
-    path("printers/sent/<uuid:pk>/", printers.delivery, name="delivery"),
-    path("batches/", batch.batch_list, name="batches"),
-    path("batches/new/", upload.new_batch, name="new-batch"),
-    path("batches/template.csv", upload.template, {"kind": "csv"}, name="template-csv"),
-    path("batches/template.xlsx", upload.template, {"kind": "xlsx"}, name="template-xlsx"),
-    path("batches/preview/<uuid:pk>/", preview.preview, name="preview"),
-    path("batches/preview/<uuid:pk>/columns/", preview.columns, name="columns"),
-    path("batches/preview/<uuid:pk>/expected/", preview.expected, name="expected"),
-    path("batches/preview/<uuid:pk>/discard/", preview.discard, name="discard"),
-    path("batches/<int:pk>/", batch.detail, name="batch"),
-    path("batches/<int:pk>/cancel/", batch.cancel_rest, name="cancel-rest"),
-    path("batches/<int:pk>/approve/", batch.approve_prices, name="approve-prices"),
-    path("batches/<int:pk>/results/", batch.results, name="results"),
-    path("batches/<int:pk>/tickets.pdf", files.batch_tickets, name="tickets"),
-    path("batches/<int:pk>/slips.pdf", files.slips, name="batch-slips"),
-    path("batches/<int:pk>/print/", print_runs.print_batch, name="print-batch"),
-    path("prints/", print_runs.print_selection, name="print-selection"),
-    path("prints/<int:pk>/", print_runs.detail, name="print-run"),
-    path("prints/<int:pk>/forms.pdf", print_runs.forms_pdf, name="print-forms"),
-    path("prints/<int:pk>/labels.pdf", print_runs.labels_pdf, name="print-pdf"),
+    path("", include(reports_urls)),
+    path("", include(packages_urls)),
+    path("", include(orders_urls)),
+    path("", include(batches_urls)),
+    path("", include(bench_urls)),
+    path("", include(handovers_urls)),
+    path("api/v1/", api.urls),
 ]

@@ -7,7 +7,7 @@ from django.contrib import admin
 
 from fallback_worker.admin.secrets import SecretField, SecretsForm, SecretURLValidator
 from fallback_worker.models import Monitoring
-from packages_app.admin.single_page import SinglePageAdmin
+from packages_app.common.admin import SinglePageAdmin
 
 
 class MonitoringForm(SecretsForm):

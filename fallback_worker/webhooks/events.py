@@ -15,7 +15,7 @@ from labels.models import Label, Status
 from labels.signals import status_changed
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch, Package
-from packages_app.progress.status import IDS_PER_QUERY, why_not_ready
+from packages_app.packages.status import IDS_PER_QUERY, why_not_ready
 from packages_app.signals import packages_stored
 
 State = WebhookDelivery.State

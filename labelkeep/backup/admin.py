@@ -15,7 +15,7 @@ from labelkeep.backup.models import Restore, Schedule
 from labels.models import PrintJob, Status
 from labels.providers.base import Purchase
 from labels.purchase import restoring
-from packages_app.admin.single_page import SinglePageAdmin
+from packages_app.common.admin import SinglePageAdmin
 
 MATCHES = "restore_matches"
 HERE = "admin:backup_restore_changelist"

@@ -11,7 +11,7 @@ from labels.models import Label, Status
 from labels.providers.connection import storable
 from labels.purchase import restoring
 from packages_app.batches.results import as_text
-from packages_app.progress.status import IDS_PER_QUERY
+from packages_app.packages.status import IDS_PER_QUERY
 from packages_app.validation.text import folded
 
 REFERENCE = ("reference", "ref", "ordernumber", "orderid", "order")

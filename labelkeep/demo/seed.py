@@ -10,8 +10,8 @@ from labelkeep.practice import practice_carrier
 from labels.models import Provider
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Package
-from packages_app.registering.registration import register
-from packages_app.registering.senders import save_sender
+from packages_app.packages.registration import register
+from packages_app.packages.senders import save_sender
 
 SENDER = {"name": "Dock 1", "company": "Example Supply Co.", "street1": "5840 Oak St", "city": "Austin",
           "state": "TX", "postal_code": "78701", "country": "US"}  # fmt: skip

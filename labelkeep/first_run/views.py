@@ -15,9 +15,9 @@ from labelkeep.practice import practice_carrier
 from labels.models import Provider
 from labels.providers.connection import check_connection
 from labels.purchase.provider_changes import save_provider
-from packages_app.forms import AddressForm
 from packages_app.models import Sender
-from packages_app.registering.senders import save_sender
+from packages_app.packages.forms import AddressForm
+from packages_app.packages.senders import save_sender
 
 
 @login_not_required

@@ -14,8 +14,8 @@ from labels.models import Label, Provider, RestorePause
 from labels.purchase import queue
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
+from packages_app.common.views import version_of
 from packages_app.templatetags.packages import grouped
-from packages_app.views.common import version_of
 
 NOTICEABLE_THROTTLE = timedelta(seconds=30)
 

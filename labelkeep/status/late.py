@@ -12,7 +12,7 @@ from labelkeep.status.models import Flow, LatePackage
 from labels.models import Label, Status
 from labels.purchase.waiting import WAIT_S
 from packages_app.models import ApiToken, Package
-from packages_app.progress.status import IDS_PER_QUERY
+from packages_app.packages.status import IDS_PER_QUERY
 
 WAIT = timedelta(seconds=WAIT_S)
 STANDSTILL = timedelta(seconds=30)

@@ -13,8 +13,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from labels.purchase.actions import NotPossible
-from packages_app.registering.registration import Duplicate, KeyReused
-from packages_app.registering.shipments import Invalid
+from packages_app.packages.registration import Duplicate, KeyReused
+from packages_app.packages.shipments import Invalid
 
 
 def error(status: int, code: str, message: str, fields: dict[str, str] | None = None, **more: Any) -> JsonResponse:

@@ -1,0 +1,1 @@
+"""Buying many orders at once, following them, and their results."""

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 
 from labels.models import Status
 from packages_app.models import Package
-from packages_app.progress.status import IDS_PER_QUERY
+from packages_app.packages.status import IDS_PER_QUERY
 
 Kind = Literal["csv", "xlsx"]
 CONTENT_TYPES = {

@@ -12,9 +12,9 @@ from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Provider, Status
 from labels.purchase import actions, waiting
 from packages_app.batches import storing
-from packages_app.batches.rows import Row
 from packages_app.models import Batch, Sender, SkippedRow
-from packages_app.registering.registration import Once
+from packages_app.orders.rows import Row
+from packages_app.packages.registration import Once
 from packages_app.validation import clean_text
 
 if TYPE_CHECKING:

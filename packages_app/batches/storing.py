@@ -14,10 +14,10 @@ from django.utils import timezone, translation
 from labels.jobs.lease import LEASE
 from labels.models import Label, Provider, Status
 from labels.purchase import intake
-from packages_app.batches.checking import Checked, Fate, mark_repeats, validate
-from packages_app.batches.rows import Row
 from packages_app.models import Batch, Package, Sender, SkippedRow, UnstoredRows
-from packages_app.registering.shipments import SIZES
+from packages_app.orders.checking import Checked, Fate, mark_repeats, validate
+from packages_app.orders.rows import Row
+from packages_app.packages.shipments import SIZES
 from packages_app.signals import packages_stored
 from packages_app.validation import clean_text
 

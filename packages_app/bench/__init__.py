@@ -1,0 +1,1 @@
+"""The packing station: scanning, printing, and the record of what was printed."""

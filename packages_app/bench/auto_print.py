@@ -6,10 +6,10 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from labels.models import Event, Status
+from packages_app.bench import printouts
 from packages_app.bench.choice import bench_of
+from packages_app.bench.print_request import PrintOrder
 from packages_app.models import AutoPrint, Bench, Package, Printout
-from packages_app.printing import printouts
-from packages_app.printing.order import PrintOrder
 
 Kind = Printout.Kind
 FOR_THE_DIALOG = "auto_print"  # In the session: what the next page is to print.

@@ -5,11 +5,11 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
+from packages_app.bench import jobs
 from packages_app.bench.auto_print import FOR_THE_DIALOG
 from packages_app.bench.choice import bench_of
-from packages_app.entry import habits
-from packages_app.printing import jobs
-from packages_app.printing.order import next_place
+from packages_app.bench.print_request import next_place
+from packages_app.packages.entry import habits
 
 
 def bench(request: HttpRequest) -> dict[str, Any]:

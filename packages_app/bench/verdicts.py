@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labels.models import PrintJob, Status
+from packages_app.bench import jobs, printouts
+from packages_app.bench.print_request import PrintOrder
 from packages_app.models import Package, Printout
-from packages_app.printing import jobs, printouts
-from packages_app.printing.order import PrintOrder
-from packages_app.progress.status import why_not_ready
+from packages_app.packages.status import why_not_ready
 
 TONES = {"good": "success", "wait": "warning", "bad": "error"}
 

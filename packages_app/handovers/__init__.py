@@ -1,0 +1,1 @@
+"""Loading a truck, and the list that its driver signs."""

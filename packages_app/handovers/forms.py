@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Label, Status
-from packages_app.forms.fields import text_field
+from packages_app.common.fields import text_field
 from packages_app.validation import clean_text
 
 RECENT_LABELS = 20_000

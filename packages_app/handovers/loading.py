@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 
 from labels.models import Status
 from packages_app.batches.storing import BREATHER_S
-from packages_app.finding import stages
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import PackageQuerySet
+from packages_app.packages import stages
 
 CHUNK = 500  # Boxes in one transaction, so that others can write between.
 MAX_TAKEN = stages.MAX_COUNTED

@@ -6,9 +6,9 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from labels.models import Status
-from packages_app.finding import scanning
 from packages_app.handovers import loading
 from packages_app.models import Handover, Package
+from packages_app.packages import scanning
 from packages_app.validation.text import folded
 
 SOUNDS = {"success": "good", "warning": "wait", "error": "bad"}

@@ -27,7 +27,7 @@ class Batch(models.Model):
         return f"Batch {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("packages:batch", args=[self.pk])
+        return reverse("batches:detail", args=[self.pk])
 
 
 class UnstoredRows(models.Model):

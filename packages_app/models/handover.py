@@ -19,7 +19,7 @@ class Handover(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("packages:handover", args=[self.pk])
+        return reverse("handovers:detail", args=[self.pk])
 
 
 class LoadedBox(models.Model):

@@ -34,7 +34,7 @@ class Draft(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("packages:preview", args=[self.pk])
+        return reverse("orders:preview", args=[self.pk])
 
 
 class Layout(models.Model):

@@ -17,7 +17,7 @@ class PrintRun(models.Model):
         return f"Print {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("packages:print-run", args=[self.pk])
+        return reverse("bench:print-run", args=[self.pk])
 
 
 class PrintedLabel(models.Model):

@@ -10,11 +10,11 @@ from django.utils.translation import ngettext
 
 from labels.models import Provider, Status
 from labels.shipment import Address
-from packages_app.entry.units import size_text, weight_text
-from packages_app.forms.package import PackageForm
-from packages_app.forms.typed import form_field_of
 from packages_app.models import Package
-from packages_app.views.unused import unused_labels
+from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.forms.package import PackageForm
+from packages_app.packages.forms.typed import form_field_of
+from packages_app.reports.views.unused import unused_labels
 
 register = template.Library()
 

@@ -11,7 +11,7 @@ from labelkeep.first_run.forms import AdminForm
 from labelkeep.practice import practice_carrier
 from labels.models import Provider
 from packages_app.models import Sender
-from packages_app.registering.senders import save_sender
+from packages_app.packages.senders import save_sender
 from tests.support.product import SENDER
 from tests.support.stand_ins import easypost
 

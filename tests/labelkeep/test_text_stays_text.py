@@ -23,9 +23,9 @@ from labels.models import Printer, Provider, Tracking
 from packages_app.models import ApiToken, Batch, Bench, BoxPreset, Package, Sender
 from tests.fallback_worker.conftest import alive, hook, mail  # noqa: F401
 from tests.fallback_worker.webhooks.conftest import make_endpoint  # noqa: F401
+from tests.packages_app.batches.pages import buy, pages_of
 from tests.packages_app.conftest import api, sender  # noqa: F401
 from tests.packages_app.samples import RECIPIENT, SENDER, typed
-from tests.packages_app.views.batch_pages import buy, pages_of
 from tests.support.raw_server import RawServer
 
 # ruff: noqa: F811

@@ -8,11 +8,11 @@ from django.utils import timezone, translation
 
 from labels.documents.wording import number_text
 from packages_app.batches import storing
-from packages_app.batches.rows import Row
-from packages_app.entry.units import size_text, weight_text
 from packages_app.models import ApiToken, Batch, Package
-from packages_app.registering.registration import register
-from packages_app.registering.senders import save_sender
+from packages_app.orders.rows import Row
+from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.registration import register
+from packages_app.packages.senders import save_sender
 from packages_app.validation import parse_length, parse_weight
 from scripts import _catalogs
 from tests.packages_app.samples import SENDER, details, typed

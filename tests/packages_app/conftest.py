@@ -3,8 +3,8 @@ from django.test import Client
 
 from labelkeep.sandbox import Fault
 from packages_app.models import ApiToken
-from packages_app.registering.registration import register
-from packages_app.registering.senders import save_sender
+from packages_app.packages.registration import register
+from packages_app.packages.senders import save_sender
 from tests.packages_app.postage import carrier, post  # noqa: F401
 from tests.packages_app.samples import SENDER, details
 

@@ -5,7 +5,7 @@ from labels.models import Event, Label
 from labels.purchase import actions
 from labels.shipment import Money
 from packages_app.models import Package
-from packages_app.registering.registration import carry_on, register
+from packages_app.packages.registration import carry_on, register
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT, details
 

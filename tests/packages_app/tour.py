@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from labelkeep.sandbox import Fault
 from labels.models import Label, Printer, PrintJob, Tracking
 from packages_app.models import Bench
-from packages_app.registering.registration import register
+from packages_app.packages.registration import register
+from tests.packages_app.batches.pages import buy, line, paste
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, typed
-from tests.packages_app.views.batch_pages import buy, line, paste
 
 
 class Tour:

@@ -17,10 +17,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 from labelkeep.status import dead_letters
 from labelkeep.status.dead_letters import Report
 from labels.models import Provider
-from packages_app.forms.fields import whole_number
+from packages_app.common.fields import whole_number
+from packages_app.common.views import actor, version_of
 from packages_app.models import Package
 from packages_app.templatetags.packages import grouped
-from packages_app.views.common import actor, version_of
 
 MOST_NAMED = 500  # For each reason.
 

@@ -8,9 +8,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from labelkeep.status import banner, late
-from packages_app.forms.fields import whole_number
-from packages_app.views.common import page_of, version_of
-from packages_app.views.print_runs import print_many
+from packages_app.bench.views.print_runs import print_many
+from packages_app.common.fields import whole_number
+from packages_app.common.views import page_of, version_of
 
 
 @require_safe

@@ -22,8 +22,8 @@ from labels.jobs.wake_up import wake_worker
 from labels.models import Provider, Void
 from labels.purchase.provider_changes import save_provider, try_again_now
 from labels.resilience.guards import lock_health
-from packages_app.forms.fields import whole_number
-from packages_app.progress.status import why_not_ready
+from packages_app.common.fields import whole_number
+from packages_app.packages.status import why_not_ready
 
 PAGE_SIZE = 25
 

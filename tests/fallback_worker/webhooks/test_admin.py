@@ -5,7 +5,7 @@ from standardwebhooks import Webhook
 
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import sending
-from packages_app.registering.registration import register
+from packages_app.packages.registration import register
 from tests.packages_app.samples import details
 
 ENDPOINTS = "/admin/fallback_worker/endpoint/"

@@ -9,8 +9,8 @@ from labelkeep.sandbox import Fault
 from labels.models import Label
 from labels.purchase import actions
 from packages_app.batches import running
-from packages_app.batches.rows import Row
-from packages_app.registering import registration
+from packages_app.orders.rows import Row
+from packages_app.packages import registration
 from tests.packages_app.samples import RECIPIENT, at_once, details
 from tests.support.labels import one_round
 

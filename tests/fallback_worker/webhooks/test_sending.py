@@ -8,7 +8,7 @@ from fallback_worker import findings
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import events, sending
 from labels import clock as database_clock
-from packages_app.registering.registration import register
+from packages_app.packages.registration import register
 from tests.packages_app.samples import details
 from tests.support.labels import claim, fresh, new_label
 from tests.support.product import table_for, wait_until

@@ -1,8 +1,8 @@
 import re
 
 from labels.models import Event
-from packages_app.registering import registration
-from packages_app.registering.senders import save_sender
+from packages_app.packages import registration
+from packages_app.packages.senders import save_sender
 from tests.support.product import RECIPIENT, SENDER
 
 

@@ -20,9 +20,9 @@ from labels.purchase import actions, restoring
 from labels.purchase.explain import explain
 from labels.purchase.provider_changes import save_provider
 from packages_app.batches import storing
-from packages_app.batches.rows import Row
 from packages_app.models import Batch
-from packages_app.registering.senders import save_sender
+from packages_app.orders.rows import Row
+from packages_app.packages.senders import save_sender
 from tests.packages_app.samples import SENDER, details
 from tests.support.labels import fresh, new_label, new_labels, purchases_sent, run_for
 

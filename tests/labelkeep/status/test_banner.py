@@ -7,9 +7,9 @@ from django.utils import timezone
 from labelkeep.status import banner, late
 from labelkeep.status.models import LatePackage
 from labels.models import Health, Provider
+from packages_app.bench.print_request import PrintOrder
+from packages_app.bench.printouts import print_papers
 from packages_app.models import Bench, Package
-from packages_app.printing.order import PrintOrder
-from packages_app.printing.printouts import print_papers
 from tests.support.labels import one_round, run_for
 from tests.support.status import stored
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from labelkeep.sandbox import Fault
-from packages_app.api import api
+from packages_app.urls import api
 from tests.packages_app.samples import details
 from tests.support.product import table_for
 

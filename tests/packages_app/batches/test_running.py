@@ -3,9 +3,9 @@ import pytest
 from labels.models import Label
 from packages_app.batches import results, running, storing
 from packages_app.batches.progress import progress_of
-from packages_app.batches.rows import Row
 from packages_app.models import Package
-from packages_app.registering import registration
+from packages_app.orders.rows import Row
+from packages_app.packages import registration
 from tests.packages_app.samples import at_once, details
 
 

@@ -5,12 +5,11 @@ import pytest
 
 from labels.models import Label, LabelFile, PrintJob
 from labels.purchase import actions
-from packages_app.bench import auto_print
+from packages_app.bench import auto_print, jobs
 from packages_app.models import Bench, Package, Printout
-from packages_app.printing import jobs
-from packages_app.registering import registration
+from packages_app.packages import registration
+from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, pages_of, paste, run_batch
 from tests.packages_app.samples import at_once, details, typed
-from tests.packages_app.views.batch_pages import ABROAD, abroad, buy, line, pages_of, paste, run_batch
 
 
 def orders(pages):

@@ -2,9 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from labels.models import Label
-from packages_app.finding import scanning
 from packages_app.models import Bench, Package, Printout
-from packages_app.registering import registration
+from packages_app.packages import registration, scanning
 from tests.packages_app.samples import details, typed
 from tests.support.product import wait_until
 

@@ -5,12 +5,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from labels.models import Label
-from packages_app.finding import stages
 from packages_app.handovers import loading, verdicts
 from packages_app.models import Handover, LoadedBox, Package
-from packages_app.registering import registration
+from packages_app.packages import registration, stages
+from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, details
-from tests.packages_app.views.batch_pages import line, run_batch
 
 
 @pytest.fixture

@@ -1,0 +1,5 @@
+"""Django looks here for the app's admin pages. Each feature has its own."""
+
+import packages_app.api.admin
+import packages_app.bench.admin
+import packages_app.packages.admin  # noqa: F401

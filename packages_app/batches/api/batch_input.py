@@ -1,0 +1,124 @@
+"""From a request's JSON or file to the rows of a batch."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.http import HttpRequest
+from ninja.errors import HttpError
+from pydantic import BaseModel, ValidationError
+
+from labels.models import Provider
+from labels.shipment import Address
+from packages_app import imports
+from packages_app.batches.api.schemas import NewBatch, OrderFile
+from packages_app.models import Sender
+from packages_app.orders import memory, services
+from packages_app.orders.rows import Row
+from packages_app.packages.api.packages import provider_named, sender_named
+from packages_app.packages.api.schemas import BatchRow
+from packages_app.packages.shipments import SIZES, Invalid
+from packages_app.validation import country_code
+
+Model = TypeVar("Model", bound=BaseModel)
+MAX_TYPED = 1000
+
+
+@dataclass(frozen=True)
+class BatchInput:
+    rows: list[Row]
+    provider: Provider
+    sender: Sender
+    title: str
+    content: object  # What an Idempotency-Key is tied to.
+    left_out: Sequence[imports.LeftOut] = ()
+
+
+def from_json(request: HttpRequest) -> BatchInput:
+    body = request.read()  # `request.body` has Django's small limit; the route has its own.
+    try:
+        sent = _parsed(NewBatch, json.loads(body))
+    except (ValueError, RecursionError):
+        raise HttpError(400, "") from None
+    providers = {provider.name: provider.pk for provider in Provider.objects.in_use()}
+    rows = [_row(number, package, providers) for number, package in enumerate(sent.packages, 1)]
+    provider = provider_named(sent.provider)
+    services.assign(rows, provider, sent.service or "")
+    return BatchInput(rows, provider, sender_named(sent.sender), sent.title or "", vars(sent))
+
+
+def from_file(request: HttpRequest) -> BatchInput:
+    form = _parsed(OrderFile, {name: value for name, value in request.POST.items() if value and name != "file"})
+    if (upload := request.FILES.get("file")) is None:
+        raise Invalid({"file": "Send the file as the multipart field `file`."})
+    country = country_code(form.default_country) if form.default_country else ""
+    if country is None:
+        raise Invalid({"default_country": "There is no such country."})
+    content = upload.read()
+    try:
+        table = imports.read_table(content)
+        mapping = memory.mapping_for(table)
+        if missing := imports.missing_targets(mapping):
+            words = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
+            raise imports.Unreadable(words.format(", ".join(map(str, missing))))
+        units = {"weight_unit": form.weight_unit, "length_unit": form.length_unit}
+        read = imports.read_orders(table, mapping, default_country=country, **units)
+    except imports.Unreadable as error:
+        raise Invalid({"file": str(error)}) from None
+    remembered = memory.weights_by_sku(read.orders)
+    rows = []
+    for order in read.orders:
+        has_own = order.weight_g or "weight_g" in order.problems  # A default never covers up a misread weight.
+        grams = None if has_own else remembered.get(order.row, form.default_weight_g)
+        rows.append(Row.of_order(order, weight_g=grams, currency=form.default_currency))
+    fingerprint = [hashlib.sha256(content).hexdigest(), vars(form)]
+    provider = provider_named(form.provider)
+    services.assign(rows, provider, form.service or "")
+    return BatchInput(rows, provider, sender_named(form.sender), upload.name or "", fingerprint, read.left_out)
+
+
+def _parsed(model: type[Model], value: object) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise Invalid(_problems(error, "body")) from None
+
+
+def _problems(error: ValidationError, whole: str) -> dict[str, str]:
+    def path(parts: Sequence[int | str]) -> str:
+        return ".".join(str(part).replace(".", "_") for part in parts)[:100]  # An unknown key must not pass for a path.
+
+    return {path(item["loc"]) or whole: item["msg"] for item in error.errors()[:50]}
+
+
+def _row(number: int, sent: Any, providers: dict[str, int]) -> Row:
+    """Whatever is usable of an invalid package is kept, so that it can be fixed on its page."""
+    row = Row(number=number, details={})
+    try:
+        BatchRow.model_validate(sent)
+    except ValidationError as error:
+        row.problems = {name: f"{name}: {words}." for name, words in _problems(error, "package").items()}
+    package = sent if isinstance(sent, dict) else {}
+    recipient = package["recipient"] if isinstance(package.get("recipient"), dict) else {}
+
+    row.details["recipient"] = {name: _text(recipient.get(name)) for name in Address.__slots__}
+    row.details |= {name: _text(package.get(name)) for name in ("reference", "service")}
+    for name in ("weight_g", *SIZES):
+        value = package.get(name)
+        row.details[name] = value if type(value) is int else None
+        if name in row.problems and _text(value):
+            row.typed[name] = f"{_text(value)} {name.rpartition('_')[2]}"
+    if not any(name.partition(".")[0] == "customs" for name in row.problems):
+        row.details["customs"] = package.get("customs")
+    row.allow_duplicate = package.get("allow_duplicate") is True
+    if name := _text(package.get("provider")):
+        row.provider_id = providers.get(name)
+        if row.provider_id is None:
+            row.problems["provider"] = "There is no such provider."
+    return row
+
+
+def _text(value: object) -> str:
+    return str(value)[:MAX_TYPED] if isinstance(value, str | int | float) else ""

@@ -1,0 +1,135 @@
+"""One batch, and the list of them."""
+
+from collections import defaultdict
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from labels.models import Status
+from labels.purchase.explain import Explanation
+from packages_app.batches import costs, running
+from packages_app.batches.progress import progress_of
+from packages_app.batches.results import CONTENT_TYPES, Kind, export
+from packages_app.bench import customs_forms, runs
+from packages_app.common.fields import whole_number
+from packages_app.common.views import actor, download, page_of, version_of
+from packages_app.models import Batch, Draft, Package, UnstoredRows
+from packages_app.models.package import UNPRINTED
+from packages_app.packages.status import WAITS_FOR_AN_ADMIN, why_not_ready
+from packages_app.packages.views.detail import UNFINISHED
+
+LEFT_OUT = "left_out"
+BATCHES_A_PAGE = 20
+LATEST = 5  # Prints on a batch's page, and drafts above the list.
+
+
+@require_safe
+@never_cache
+def batch_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Batch.objects.order_by("-pk"), BATCHES_A_PAGE).get_page(request.GET.get("page"))
+    batches = list(page)
+    counts: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    unstored = UnstoredRows.objects.filter(batch__in=batches, batch__cancelled_at=None)
+    for batch_id, count in unstored.values_list("batch").annotate(Sum("count")):
+        counts[batch_id].update(pending=count, total=count)
+    by_status = Package.objects.filter(batch__in=batches).values_list("batch", "status")
+    for batch_id, status, count, new in by_status.annotate(all=Count("*"), new=Count("status", UNPRINTED)):
+        counts[batch_id]["total"] += count
+        counts[batch_id][status] += count
+        if status == Status.READY:
+            counts[batch_id].update(unprinted=new, printed=count - new)
+    rows = [(batch, dict(counts[batch.pk])) for batch in batches]
+    version = version_of(rows)
+    if request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "page": page,
+        "rows": rows,
+        "drafts": Draft.objects.current().only("title", "created_by", "changed_at").order_by("-changed_at")[:LATEST],
+        "version": version,
+        "polls": any(counted.get(Status.PENDING) for _batch, counted in rows),
+    }
+    return render(request, "batches/list.html", context)
+
+
+@require_safe
+@never_cache
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch.objects.select_related("provider", "sender"), pk=pk)
+    progress, left_out = progress_of(batch), batch.skipped.count()
+    counts = progress.counts
+    show = request.GET.get("show", "") if progress.total else LEFT_OUT
+    if show == LEFT_OUT:
+        page, rows = page_of(request, batch.skipped.all()), []
+    else:
+        show = show if show in Status.values else ""
+        # Paged on the index alone; only the rows that are shown are read.
+        scope = batch.packages.filter(status=show) if show else batch.packages.all()
+        page = page_of(request, scope.order_by("row").values_list("pk", flat=True))
+        packages = Package.objects.with_label().filter(pk__in=list(page)).order_by("row")
+        rows = [(package, why_not_ready(package).text) for package in packages]
+    waiting = batch.packages.with_label().filter(status=Status.PENDING).order_by("row").first()
+    hold_up = why_not_ready(waiting) if waiting and progress.seconds_left is None else Explanation()
+    latest_runs = list(batch.print_runs.filter(count__gt=0).order_by("-pk")[:LATEST])
+    cost, approval, forms_due = costs.cost_of(batch), costs.awaiting_approval(batch), customs_forms.due_by_run(batch)
+
+    shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, why) for row, why in rows]
+    version = version_of(
+        counts, progress.unprinted, left_out, hold_up.text, latest_runs, shown, cost, approval, forms_due
+    )
+    if request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    tabs = [(value, title, counts[value]) for value, title in Status.choices] + [(LEFT_OUT, _("Left out"), left_out)]
+    context = {
+        "batch": batch,
+        "progress": progress,
+        "counts": counts,
+        "tickets": min(sum(counts[status] for status in UNFINISHED), runs.MAX_PAGES),
+        "left_out": left_out,
+        "hold_up": hold_up.text,
+        "waits_for_admin": hold_up.code in WAITS_FOR_AN_ADMIN,
+        "runs": latest_runs,
+        "cost": cost,
+        "approval": approval,
+        "forms_due": forms_due,
+        "tabs": [tab for tab in tabs if tab[2] or tab[0] == show],
+        "show": show,
+        "page": page,
+        "rows": rows,
+        "version": version,
+        "poll_s": 1 if counts[Status.PENDING] or batch.storing_until else 10,
+    }
+    return render(request, "batches/detail.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def cancel_rest(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    if request.method == "POST":
+        running.cancel_rest(batch, actor(request))
+        return redirect(batch)
+    return render(request, "batches/cancel.html", {"batch": batch, "counts": progress_of(batch).counts})
+
+
+@require_POST
+def approve_prices(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    count = whole_number(request.POST.get("count", "")) or 0
+    if not costs.approve(batch, request.POST.get("shown", ""), count, actor(request)):
+        messages.info(request, _("Those prices no longer wait as they were shown, so nothing more was approved."))
+    return redirect(batch)
+
+
+@require_POST
+def results(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    kind: Kind = "xlsx" if request.POST.get("kind") == "xlsx" else "csv"
+    only_new = request.POST.get("which") == "new"
+    content = export(batch.packages.all(), kind, only_new=only_new)
+    return download(content, f"batch-{batch.pk}-{'new-' if only_new else ''}results.{kind}", CONTENT_TYPES[kind])

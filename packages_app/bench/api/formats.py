@@ -1,0 +1,40 @@
+"""The paper or printer that a caller wants its labels for."""
+
+from typing import Annotated
+
+from django.http import HttpResponse
+from ninja.params import models as params
+
+from packages_app.bench import papers
+from packages_app.packages.shipments import Invalid
+
+MAX_ZPL_LABELS = 1_000  # Each is drawn as a picture.
+ZPL = {200: {"description": "The ZPL", "content": {"text/plain": {"schema": {"type": "string"}}}}}
+
+Paper = Annotated[
+    str, params.Query("4x6", description="4x6, 100x150 or a6; a4 or letter, 4 to a sheet; a4-2 or letter-2.")
+]
+Start = Annotated[int, params.Query(1, ge=1, description="The first free place on a sheet.")]
+Dpi = Annotated[int, params.Query(203, description="203 or 300.")]
+Slips = Annotated[bool, params.Query(False, description="A packing slip after each label whose package has items.")]
+
+
+def check(paper: str, *, start: int = 1, dpi: int | None = None) -> None:
+    """Before anything is drawn."""
+    from labels.documents import PAPERS, ZPL_DPIS, labels_per_sheet
+
+    if paper not in PAPERS:
+        raise Invalid({"paper": f"Use one of {', '.join(PAPERS)}."})
+    places = labels_per_sheet(paper)
+    if start > places:
+        raise Invalid({"start": f"The last place on this paper is {places}."})
+    if dpi is not None and dpi not in ZPL_DPIS:
+        raise Invalid({"dpi": "Use 203 or 300."})
+    if dpi is not None and places > 1:
+        raise Invalid({"paper": "ZPL is for single labels, not for sheets."})
+
+
+def zpl_response(pdf: bytes, name: str, paper: str, dpi: int) -> HttpResponse:
+    from labels.documents import to_zpl
+
+    return papers.file_response(to_zpl(pdf, dpi, paper), name, "text/plain; charset=utf-8")

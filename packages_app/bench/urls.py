@@ -1,0 +1,30 @@
+from django.urls import path
+
+from packages_app.bench.views import benches, files, print_runs, printers, scan
+
+app_name = "bench"
+urlpatterns = [
+    path("packages/<int:pk>/print/", files.print_package, name="print"),
+    path("packages/<int:pk>/label.pdf", files.label_pdf, name="label"),
+    path("packages/<int:pk>/label.png", files.label_picture, name="picture"),
+    path("packages/<int:pk>/forms.pdf", files.forms_pdf, name="forms"),
+    path("packages/<int:pk>/ticket.pdf", files.own_pdf, {"kind": "ticket"}, name="ticket"),
+    path("packages/<int:pk>/slip.pdf", files.own_pdf, {"kind": "slip"}, name="slip"),
+    path("packages/labels.pdf", files.labels_pdf, name="labels"),
+    path("packages/slips.pdf", files.slips, name="slips"),
+    path("scan/", scan.scan, name="scan"),
+    path("bench/", benches.choose, name="choose"),
+    path("bench/print/", benches.print_unasked, name="print-unasked"),
+    path("printers/", printers.queues, name="printers"),
+    path("printers/<int:pk>/cancel/", printers.cancel_all, name="cancel-jobs"),
+    path("printers/<int:pk>/test/", printers.test_page, name="test-page"),
+    path("printers/jobs/<int:pk>/", printers.change_job, name="job"),
+    path("printers/sent/<uuid:pk>/", printers.delivery, name="delivery"),
+    path("batches/<int:pk>/tickets.pdf", files.batch_tickets, name="tickets"),
+    path("batches/<int:pk>/slips.pdf", files.slips, name="batch-slips"),
+    path("batches/<int:pk>/print/", print_runs.print_batch, name="print-batch"),
+    path("prints/", print_runs.print_selection, name="print-selection"),
+    path("prints/<int:pk>/", print_runs.detail, name="print-run"),
+    path("prints/<int:pk>/forms.pdf", print_runs.forms_pdf, name="print-forms"),
+    path("prints/<int:pk>/labels.pdf", print_runs.labels_pdf, name="print-pdf"),
+]

@@ -1,0 +1,138 @@
+"""Labels, customs forms, box tickets and packing slips. Fetching one records nothing; only Print does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from labels.models import Status
+from packages_app.bench import papers, printouts, runs
+from packages_app.bench.auto_print import UNFINISHED
+from packages_app.bench.print_request import PrintOrder, use_places
+from packages_app.bench.views.printers import came_from
+from packages_app.common.fields import whole_number
+from packages_app.common.views import load, load_package
+from packages_app.models import Batch, Bench, Package, Printout
+
+Kind = Printout.Kind
+MAX_SELECTED = 500
+
+
+def selected_ids(request: HttpRequest) -> set[int]:
+    asked = request.POST if request.method == "POST" else request.GET
+    return set(filter(None, map(whole_number, asked.getlist("package")[:MAX_SELECTED])))
+
+
+def from_script(request: HttpRequest) -> bool:
+    """The page has the PDF and opens the dialog itself. Without a script, the browser's PDF viewer prints."""
+    return "X-Print-Frame" in request.headers
+
+
+def _no_label() -> HttpResponse:
+    return HttpResponse(_("This package has no label to print."), content_type="text/plain; charset=utf-8", status=409)
+
+
+def _pdf(request: HttpRequest, kind: str, packages: Sequence[Package], name: str) -> HttpResponse:
+    order = PrintOrder.of(request)
+    return papers.pdf_response(papers.document(kind, packages, slips=order.slips), name, order.bench.paper, order.start)
+
+
+def _print(request: HttpRequest, kind: str, packages: Sequence[Package]) -> PrintOrder:
+    order = PrintOrder.of(request)
+    if from_script(request) and order.bench.printer:  # The bench got its printer after this page was loaded.
+        order = replace(order, bench=Bench(dialog_paper=order.bench.paper, slips=order.bench.slips))
+    printed = printouts.print_papers(kind, [each.pk for each in packages], order)
+    if kind != Kind.FORMS:
+        use_places(request, order, papers.places_taken(kind, printed, slips=order.slips))
+    return order
+
+
+@require_safe
+def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
+    package, label = load(pk)
+    return _pdf(request, Kind.LABEL, [package], f"label-{pk}.pdf") if label.status == Status.READY else _no_label()
+
+
+@require_safe
+def labels_pdf(request: HttpRequest) -> HttpResponse:
+    ready = list(Package.objects.filter(pk__in=selected_ids(request)).narrowed_to(Status.READY).order_by("pk"))
+    return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label()
+
+
+@require_safe
+@never_cache
+def label_picture(request: HttpRequest, pk: int) -> HttpResponse:
+    from labels.documents import label_png
+
+    label = load(pk)[1]
+    return HttpResponse(label_png(label), content_type="image/png") if label.status == Status.READY else _no_label()
+
+
+@require_safe
+def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
+    label = load(pk)[1]
+    if label.status != Status.READY:
+        return _no_label()
+    if not label.has_forms:
+        raise Http404
+    return papers.forms_response([label], f"customs-{pk}.pdf")
+
+
+@require_safe
+def own_pdf(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
+    """A ticket or a slip, which need no label."""
+    return _pdf(request, kind, [get_object_or_404(Package, pk=pk)], f"{kind}-{pk}.pdf")
+
+
+@require_POST
+def print_package(request: HttpRequest, pk: int) -> HttpResponse:
+    package, kind = load_package(pk), request.POST.get("what", Kind.LABEL)
+    if kind not in Kind.values or (kind == Kind.FORMS and not (package.label and package.label.has_forms)):
+        raise Http404
+    if kind in (Kind.LABEL, Kind.FORMS) and package.status != Status.READY:
+        return _no_label() if from_script(request) else redirect(package)
+    order = _print(request, kind, [package])
+    if from_script(request):
+        return HttpResponse(status=204)
+    if order.bench.printer and kind != Kind.FORMS:
+        return redirect(package)
+    return redirect(reverse(f"bench:{kind}", args=[pk], query=order.query))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def batch_tickets(request: HttpRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    if waiting := list(batch.packages.filter(status__in=UNFINISHED).order_by("row")[: runs.MAX_PAGES]):
+        return _many(request, Kind.TICKET, waiting, f"batch-{pk}-tickets.pdf")
+    messages.info(request, _("No box is waiting for its label, so none needs a ticket."))
+    return redirect(batch)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def slips(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    """Of a batch, or of the packages that were ticked."""
+    batch = get_object_or_404(Batch, pk=pk) if pk else None
+    scope = batch.packages.all() if batch else Package.objects.filter(pk__in=selected_ids(request))
+    live = scope.filter(status__in=[*UNFINISHED, Status.READY]).select_related("sender").order_by("batch", "row", "pk")
+    if packages := list(filter(papers.has_slip, live[: runs.MAX_PAGES])):
+        return _many(request, Kind.SLIP, packages, "packing-slips.pdf")
+    messages.info(request, _("None of these packages lists its items, so there is no packing slip to print."))
+    return redirect(batch or came_from(request) or "packages:list")
+
+
+def _many(request: HttpRequest, kind: str, packages: list[Package], name: str) -> HttpResponse:
+    if request.method != "POST":
+        return _pdf(request, kind, packages, name)
+    order = _print(request, kind, packages)
+    if from_script(request):
+        return HttpResponse(status=204)
+    if order.bench.printer:
+        return redirect(reverse("bench:delivery", args=[order.key], query={"back": came_from(request)}))
+    return redirect(f"{request.path}?{urlencode(order.query | {'package': sorted(selected_ids(request))}, doseq=True)}")

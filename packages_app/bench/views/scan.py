@@ -1,0 +1,42 @@
+"""Scan to print."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from packages_app.bench import papers
+from packages_app.bench.print_request import PrintOrder, use_places
+from packages_app.bench.verdicts import print_scanned
+from packages_app.bench.views.files import selected_ids
+from packages_app.bench.views.printers import delivery_context
+from packages_app.models import Package, Printout
+from packages_app.packages import scanning
+from packages_app.validation import clean_text
+
+LATEST = 6
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def scan(request: HttpRequest) -> HttpResponse:
+    context = _scanned(request) if request.method == "POST" else {}
+    latest = Printout.objects.filter(kind=Printout.Kind.LABEL).select_related("package__label", "job").order_by("-pk")
+    return render(request, "bench/scan.html", context | {"latest": latest.defer("job__pages")[:LATEST]})
+
+
+def _scanned(request: HttpRequest) -> dict[str, Any]:
+    order, code = PrintOrder.of(request), clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
+    again = selected_ids(request)
+    found = list(Package.objects.filter(pk__in=again).order_by("pk")) if again else scanning.find(code)
+    verdict = print_scanned(code, found, order, again=bool(again))
+    if not verdict.printed:
+        return {"verdict": verdict}
+    use_places(request, order, papers.places_taken(Printout.Kind.LABEL, verdict.printed, slips=order.slips))
+    if order.bench.printer:
+        return {"verdict": verdict} | delivery_context(key=order.key)
+    query = order.query | {"package": [each.pk for each in verdict.printed]}
+    return {"verdict": verdict, "pdf_url": reverse("bench:labels", query=query)}

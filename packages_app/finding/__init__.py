@@ -1,1 +1,0 @@
-"""Finding packages: by text, by scan, and by where they stand."""

@@ -1,0 +1,13 @@
+from django.urls import path
+
+from packages_app.handovers import views
+
+app_name = "handovers"
+urlpatterns = [
+    path("handovers/", views.handover_list, name="list"),
+    path("handovers/<int:pk>/", views.detail, name="detail"),
+    path("handovers/<int:pk>/take-all/", views.take_all, name="take-all"),
+    path("handovers/<int:pk>/close/", views.close, name="close"),
+    path("handovers/<int:pk>/discard/", views.discard, name="discard"),
+    path("handovers/<int:pk>/list.pdf", views.list_pdf, name="pdf"),
+]

@@ -1,0 +1,152 @@
+"""Loading a truck."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from packages_app.common.fields import whole_number
+from packages_app.common.views import actor, load_package, page_of, version_of
+from packages_app.handovers import loading, sheet, verdicts
+from packages_app.handovers.forms import HandoverForm
+from packages_app.models import Handover, Package
+from packages_app.packages import scanning, stages
+from packages_app.packages.registration import Once
+from packages_app.validation import clean_text
+
+BOXES_SHOWN = 25
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def handover_list(request: HttpRequest) -> HttpResponse:
+    form = HandoverForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        carrier, now = form.cleaned_data["carrier"], formats.date_format(timezone.localtime(), "j M, H:i")
+        name = form.cleaned_data["name"] or f"{carrier[:70] or _('Truck')} {now}"
+        key = Once.of([request.path, dict(request.POST.lists())], None).key
+        details = {"name": name, "carrier": carrier, "created_by": actor(request)}
+        return redirect(Handover.objects.get_or_create(request_key=key, defaults=details)[0])
+    open_first = Handover.objects.order_by(F("closed_at").desc(nulls_first=True), "-pk")
+    return render(request, "handovers/list.html", {"form": form, "page": page_of(request, open_first)})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    handover, verdict = get_object_or_404(Handover, pk=pk), None
+    if request.method == "POST":
+        verdict = _scanned(request, handover)
+        handover = get_object_or_404(Handover, pk=pk)
+    now = timezone.now()
+    expected = Package.objects.none() if handover.closed_at else stages.to_load(handover.carrier, printed_by=now)
+    missing = stages.tally(expected)
+    voided = list(loading.voided_on(handover).with_label()[:BOXES_SHOWN])
+
+    shows_missing = bool(missing) and request.GET.get("show") != "loaded"
+    aboard = Package.objects.filter(loaded__handover=handover).order_by("-loaded__pk")
+    paginator = Paginator((expected if shows_missing else aboard).with_label(), BOXES_SHOWN)
+    paginator.count = missing.number if shows_missing else handover.count  # Counted already.
+    page = paginator.get_page(request.GET.get("page"))
+
+    version = version_of(handover.count, handover.closed_at, missing, voided, list(page))
+    if not verdict and request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "handover": handover,
+        "verdict": verdict,
+        "missing": missing,
+        "total": stages.Tally(handover.count + missing.number, missing.is_exact),
+        "voided": voided,
+        "shows_missing": shows_missing,
+        "page": page,
+        "now": now.isoformat(),
+        "version": version,
+    }
+    return render(request, "handovers/detail.html", context)
+
+
+def _scanned(request: HttpRequest, handover: Handover) -> verdicts.Verdict:
+    try:
+        if package_id := whole_number(request.POST.get("package", "")):
+            return verdicts.take_off(handover, load_package(package_id))
+        code = clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
+        return verdicts.scan(handover, code, actor(request))
+    except loading.NotPossible as error:
+        return verdicts.Verdict(_("Closed"), str(error))
+
+
+class TakeAllForm(forms.Form):
+    printed_by = forms.DateTimeField()
+
+
+@require_POST
+def take_all(request: HttpRequest, pk: int) -> HttpResponse:
+    handover, form = get_object_or_404(Handover, pk=pk), TakeAllForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, _("That could not be read, so nothing was loaded."))
+        return redirect(handover)
+    try:
+        count = loading.take_all(handover, form.cleaned_data["printed_by"], actor(request))
+    except loading.NotPossible as error:
+        messages.error(request, str(error))
+    else:
+        if count:
+            words = ngettext("%(count)s box was loaded unscanned.", "%(count)s boxes were loaded unscanned.", count)
+            messages.info(request, words % {"count": stages.Tally(count)})
+    return redirect(handover)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def close(request: HttpRequest, pk: int) -> HttpResponse:
+    handover = get_object_or_404(Handover, pk=pk)
+    if request.method != "POST":
+        missing = stages.tally(stages.to_load(handover.carrier))
+        return _ask(request, handover, missing=missing)
+    try:
+        loading.close(handover, actor(request))
+    except loading.NotPossible as error:
+        if not get_object_or_404(Handover, pk=pk).closed_at:  # Otherwise it was a double click.
+            messages.error(request, str(error))
+            return redirect(handover)
+    return redirect(reverse("handovers:detail", args=[pk], fragment="print"))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    handover = Handover.objects.filter(pk=pk).first()
+    if handover and request.method != "POST":
+        return _ask(request, handover, discards=True)
+    try:
+        if handover:
+            loading.discard(handover)
+    except loading.NotPossible as error:
+        messages.error(request, str(error))
+    return redirect("handovers:list")
+
+
+def _ask(request: HttpRequest, handover: Handover, **context: object) -> HttpResponse:
+    if handover.closed_at:
+        return redirect(handover)
+    return render(request, "handovers/confirm.html", {"handover": handover, **context})
+
+
+@require_safe
+@never_cache
+def list_pdf(request: HttpRequest, pk: int) -> HttpResponse:
+    handover = get_object_or_404(Handover, pk=pk)
+    if not handover.closed_at:
+        messages.info(request, _("Close the handover first, so that the list cannot change after it is signed."))
+        return redirect(handover)
+    headers = {"Content-Disposition": f'inline; filename="handover-{pk}.pdf"'}
+    return HttpResponse(sheet.sheet_pdf(handover, handover.closed_at), content_type="application/pdf", headers=headers)

@@ -1,0 +1,60 @@
+"""A preview's expected total. It is kept with the draft, so that Buy holds each row to the price that was shown."""
+
+import time
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from labels.pricing.offers import Source, offers_for
+from labels.pricing.totals import expected_cost
+from packages_app.models import Draft
+from packages_app.orders.checking import Checked, Fate
+from packages_app.orders.plan import Plan
+
+FRESH_S = 120  # Paging must not use up the carrier's calls, but one that was down deserves another try.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pricing:
+    fingerprint: str  # Of the plan that was priced.
+    at: float
+    totals: list[dict[str, str]]
+    sources: dict[str, int]
+    quotes: dict[str, dict[str, str]]  # By row.
+
+    @classmethod
+    def kept_with(cls, draft: Draft, fingerprint: str) -> Self | None:
+        kept: dict[str, Any] = draft.pricing or {}
+        return cls(**kept) if kept.get("fingerprint") == fingerprint else None
+
+    @property
+    def is_fresh(self) -> bool:
+        return time.time() - self.at < FRESH_S
+
+    @property
+    def is_all_live(self) -> bool:
+        return set(self.sources) == {Source.LIVE}
+
+
+def price(draft: Draft, plan: Plan, fingerprint: str) -> Pricing:
+    """Asks the provider, so it can take a few seconds."""
+    rows = [entry.checked for entry in plan.entries]
+    to_buy = [each for each in rows if each.fate == Fate.BUY]
+    if not to_buy:
+        _learn_services(rows)
+    cost = expected_cost([each.shipment for each in to_buy], plan.provider)
+    quotes = zip(to_buy, cost.quoted, strict=True)
+    pricing = Pricing(
+        fingerprint=fingerprint,
+        at=time.time(),
+        totals=[asdict(total) for total in cost.totals],
+        sources={source.value: count for source, count in cost.sources.items()},
+        quotes={str(each.row.number): asdict(quote) for each, quote in quotes if quote},
+    )
+    Draft.objects.filter(pk=draft.pk).update(pricing=vars(pricing))
+    return pricing
+
+
+def _learn_services(rows: list[Checked]) -> None:
+    """While every row waits for a service, one quote tells which there are to choose from."""
+    if sample := next((each for each in rows if each.problems.keys() == {"service"}), None):
+        offers_for(sample.shipment, [sample.provider])

@@ -1,0 +1,38 @@
+"""One row of a batch, wherever it came from, before it is checked."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
+
+from packages_app.packages.shipments import SIZES
+
+if TYPE_CHECKING:
+    from packages_app.imports import Order
+
+
+@dataclass(kw_only=True)
+class Row:
+    number: int
+    details: dict[str, Any]  # As `build_shipment` takes them.
+    provider_id: int | None = None  # Where it is not the batch's.
+    allow_duplicate: bool = False
+    items: list[dict[str, Any]] = field(default_factory=list)
+    shipping_method: str = ""
+    problems: dict[str, str] = field(default_factory=dict)  # Found while reading it.
+    typed: dict[str, str] = field(default_factory=dict)
+    left_out_because: str = ""  # Set where a preview showed it as a repeat.
+    earlier_id: int | None = None
+
+    @classmethod
+    def of_order(cls, order: "Order", *, weight_g: int | None, currency: str, allow_duplicate: bool = False) -> Self:
+        """`currency` is for the items that name none."""
+        details = {name: getattr(order, name) for name in ("reference", "recipient", "service", *SIZES)}
+        replaced = "weight_g" if weight_g else None
+        return cls(
+            number=order.row,
+            details=details | {"weight_g": weight_g or order.weight_g},
+            allow_duplicate=allow_duplicate,
+            items=[{"currency": currency} | item for item in order.items] if currency else order.items,
+            shipping_method=order.shipping_method,
+            problems={name: str(words) for name, words in order.problems.items() if name != replaced},
+            typed={name: cell for name, cell in order.typed.items() if name != replaced},
+        )

@@ -1,0 +1,1 @@
+"""Registering, showing, correcting and finding one box."""

@@ -1,0 +1,33 @@
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from packages_app.models import Package
+from packages_app.packages import search
+from packages_app.validation import clean_text
+
+
+@admin.register(Package)
+class PackageAdmin(admin.ModelAdmin):
+    list_display = ["id", "reference", "status", "created_at", "created_by", "printed_at"]
+    list_filter = ["status"]
+    search_fields = ["reference"]
+    search_help_text = "The start of a reference, name or postcode, or a whole tracking number or ticket code."
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    sortable_by = ["id"]
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return queryset.filter(reduce(or_, search.matches(clean_text(search_term)))), False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Package | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Package | None = None) -> bool:
+        return False

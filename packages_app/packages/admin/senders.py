@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+
+from labels.shipment import Address
+from packages_app.models import Sender
+from packages_app.packages.forms import AddressForm
+from packages_app.packages.forms.address import ADDRESS_FIELDS
+
+
+class SenderForm(AddressForm, forms.ModelForm):
+    class Meta:
+        model = Sender
+        fields = ["title", "is_default"]
+
+    def __init__(self, *args: Any, instance: Sender | None = None, **kwargs: Any) -> None:
+        if instance:
+            kwargs["initial"] = instance.address_fields
+        super().__init__(*args, instance=instance, **kwargs)
+
+    def check_address(self) -> Address:
+        address = super().check_address()
+        self.instance.address_fields = address.to_json()
+        return address
+
+    def _get_validation_exclusions(self) -> set[str]:
+        # Saving a new default unseats the old one, so a second default is no error here.
+        return super()._get_validation_exclusions() | {"is_default"}  # type: ignore[misc]
+
+
+@admin.register(Sender)
+class SenderAdmin(admin.ModelAdmin):
+    form = SenderForm
+    fields = ["title", "is_default", *ADDRESS_FIELDS]
+    list_display = ["title", "place", "is_default"]
+
+    def place(self, sender: Sender) -> str:
+        return f"{sender.address.street1}, {sender.address.city}"

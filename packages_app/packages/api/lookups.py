@@ -1,0 +1,96 @@
+"""Rates and tracking. Neither fails when a provider does."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router
+from ninja.decorators import decorate_view
+from pydantic import BaseModel, Field
+
+from labels import tracking
+from labels.models import Provider, Tracking
+from labels.pricing.offers import Source
+from labels.providers.base import Stage
+from packages_app.api.errors import body_limit
+from packages_app.models import Package
+from packages_app.packages import quotes
+from packages_app.packages.api.packages import MAX_BODY_BYTES, provider_named, sender_named
+from packages_app.packages.api.schemas import Error, RateRequest
+from packages_app.packages.shipments import build_shipment
+
+router = Router(tags=["Rates and tracking"])
+
+
+class Rate(BaseModel):
+    service: str = Field(description="Send it as a package's `service` to buy this one.")
+    carrier: str
+    amount: Decimal
+    currency: str
+    days: int | None
+
+
+class Offer(BaseModel):
+    provider: str
+    source: Source = Field(description="`live`, an `earlier` quote, an admin's `estimate`, or `none` with a refusal.")
+    at: datetime | None
+    rates: list[Rate]
+    refusal: str | None = Field(description="Why it will not carry the package.")
+
+
+class Offers(BaseModel):
+    offers: list[Offer]
+
+
+class Scan(BaseModel):
+    at: str | None
+    description: str
+    place: str
+
+
+class Whereabouts(BaseModel):
+    tracking_number: str | None
+    stage: Stage
+    scans: list[Scan] = Field(description="Newest first.")
+    checked_at: datetime | None = Field(description="The provider's last answer.")
+
+
+@router.post(
+    "/rates",
+    summary="Compare prices",
+    operation_id="get_rates",
+    response={200: Offers, frozenset({400, 401, 413, 422}): Error},
+)
+@decorate_view(body_limit(MAX_BODY_BYTES))
+def get_rates(request: HttpRequest, body: RateRequest) -> Offers:
+    """Of the named provider, or else of all that have prices. Buys nothing."""
+    provider = provider_named(body.provider)
+    shipment = build_shipment(body.model_dump(exclude_none=True), sender_named(body.sender), provider)
+    menus = quotes.menus_for(shipment, [provider] if body.provider else list(Provider.objects.in_use()))
+    return Offers(offers=[_offer(menu) for menu in menus])
+
+
+def _offer(menu: quotes.Menu) -> Offer:
+    offer = menu.offer
+    rates = [Rate.model_validate(option.rate.to_json() | {"service": option.service}) for option in menu.named]
+    return Offer(
+        provider=offer.provider.name, source=offer.source, at=offer.at, rates=rates, refusal=offer.refusal or None
+    )
+
+
+@router.get(
+    "/packages/{int:id}/tracking",
+    summary="See where it is",
+    operation_id="get_tracking",
+    response={200: Whereabouts, frozenset({401, 404}): Error},
+)
+def get_tracking(request: HttpRequest, id: int) -> Whereabouts:
+    """What was last heard. If that is old, the provider is asked in the background."""
+    label = get_object_or_404(Package.objects.select_related("label"), pk=id).label
+    heard = Tracking()
+    if label:
+        tracking.refresh_soon(label)
+        heard = Tracking.objects.filter(label=label).first() or heard
+    number = (label and label.tracking_number) or None
+    return Whereabouts(tracking_number=number, stage=Stage(heard.stage), scans=heard.scans, checked_at=heard.checked_at)

@@ -1,0 +1,181 @@
+"""The package calls."""
+
+from typing import Annotated, Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import P, QueryEx, Router, Status
+from ninja.decorators import decorate_view
+from ninja.params import models as params
+
+from labels import models as labels
+from labels.purchase.waiting import WAIT_S
+from packages_app.api.errors import body_limit, error
+from packages_app.bench import papers
+from packages_app.bench.api import formats
+from packages_app.bench.api.formats import Dpi, Paper, Slips, Start
+from packages_app.bench.papers import Kind
+from packages_app.models import Package, Sender
+from packages_app.packages import registration
+from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
+from packages_app.packages.shipments import Invalid
+from packages_app.validation import clean_text
+
+MAX_BODY_BYTES = 64 * 1024
+MAX_WAIT_S = 30  # A wait holds one of the server's threads.
+PDF = {
+    200: {"description": "The PDF", "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}}}
+}
+
+Wait = Annotated[float, params.Query(WAIT_S, ge=0, le=MAX_WAIT_S, description="Seconds to wait for the labels.")]
+IdempotencyKey = Annotated[
+    str | None,
+    params.Header(None, alias="Idempotency-Key", max_length=255, description="A repeat gives the same result."),
+]
+
+router = Router(tags=["Packages"])
+
+
+@router.post(
+    "/packages",
+    summary="Register a package",
+    operation_id="register_package",
+    response={201: StoredPackage, frozenset({400, 401, 409, 413, 422}): Error},
+)
+@decorate_view(body_limit(MAX_BODY_BYTES))
+def register_package(
+    request: HttpRequest, body: NewPackage, wait: Wait = WAIT_S, key: IdempotencyKey = None
+) -> Status[StoredPackage]:
+    """201 means that the package is stored. While it is `pending`, Labelkeep keeps trying by itself."""
+    details = body.model_dump(exclude_none=True)
+    once = registration.Once.of(["api", key], details) if key else None
+    try:
+        package = registration.register(
+            details,
+            provider=provider_named(body.provider),
+            allow_duplicate=body.allow_duplicate,
+            sender=sender_named(body.sender),
+            actor=actor(request),
+            once=once,
+            wait=wait,
+        )
+    except Invalid:
+        # A repeat is still answered after its provider was archived.
+        if not (earlier := once and once.earlier(Package)):
+            raise
+        package = earlier
+    return Status(201, StoredPackage.of(package))
+
+
+def actor(request: HttpRequest) -> str:
+    return request.auth.actor  # type: ignore[attr-defined]
+
+
+def sender_named(title: str | None) -> Sender:
+    if not title:
+        return registration.default_sender()
+    senders = {sender.title: sender for sender in Sender.objects.all()}
+    if title not in senders:
+        raise Invalid({"sender": f"There is no such sender. There are: {', '.join(senders) or 'none'}."})
+    return senders[title]
+
+
+def provider_named(name: str | None) -> labels.Provider:
+    if not name:
+        return registration.default_provider()
+    providers = {provider.name: provider for provider in labels.Provider.objects.in_use()}
+    if name not in providers:
+        raise Invalid({"provider": f"There is no such provider. In use: {', '.join(providers) or 'none'}."})
+    return providers[name]
+
+
+@router.get(
+    "/packages",
+    summary="List packages",
+    operation_id="list_packages",
+    response={200: PackageList, frozenset({401, 422}): Error},
+)
+def list_packages(
+    request: HttpRequest,
+    batch: QueryEx[int | None, P(ge=0, le=2**62)] = None,
+    status: labels.Status | None = None,
+    reference: QueryEx[str | None, P(max_length=1000, description="The whole reference.")] = None,
+    limit: QueryEx[int, P(ge=1, le=1000)] = 100,
+    offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
+) -> PackageList:
+    """Oldest first, so that new packages never shift a page. A batch's are in row order."""
+    matching = Package.objects.all() if reference is None else Package.objects.with_reference(clean_text(reference))
+    if status:
+        matching = matching.filter(status=status) if reference is None else matching.narrowed_to(status)
+    if batch is not None:
+        matching = matching.filter(batch=batch)
+    order = "pk" if batch is None else "row"
+    page = matching.order_by(order).values("pk")[offset : offset + limit]
+    packages = Package.objects.with_label().prefetch_related("sender").filter(pk__in=page).order_by(order)
+    return PackageList(items=[StoredPackage.of(package) for package in packages], count=matching.count())
+
+
+@router.get(
+    "/packages/{int:id}",
+    summary="Get a package",
+    operation_id="get_package",
+    response={200: StoredPackage, frozenset({401, 404}): Error},
+)
+def get_package(request: HttpRequest, id: int) -> StoredPackage:
+    return StoredPackage.of(get_object_or_404(Package.objects.with_label(), pk=id))
+
+
+def pdf_call(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
+    response = {200: None, frozenset({401, 404, *errors}): Error}
+    return {"summary": summary, "operation_id": operation_id, "response": response, "openapi_extra": {"responses": PDF}}
+
+
+def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:
+    return pdf_call(summary, operation_id, 409, 410, 422) | {"openapi_extra": {"responses": formats.ZPL}}
+
+
+@router.get("/packages/{int:id}/label.pdf", **pdf_call("Get its label", "get_label", 409, 410, 422))
+def get_label(
+    request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1, slips: Slips = False
+) -> HttpResponse:
+    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    formats.check(paper, start=start)
+    package = get_object_or_404(Package.objects.only("status", "label"), pk=id)
+    if package.status != labels.Status.READY:
+        return _not_ready(package)
+    return papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
+
+
+@router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
+def get_label_zpl(
+    request: HttpRequest, id: int, dpi: Dpi = 203, paper: Paper = "4x6", slips: Slips = False
+) -> HttpResponse:
+    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    formats.check(paper, dpi=dpi)
+    package = get_object_or_404(Package, pk=id)
+    if package.status != labels.Status.READY:
+        return _not_ready(package)
+    return formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
+
+
+@router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
+def get_forms(request: HttpRequest, id: int) -> HttpResponse:
+    """At the carrier's own paper size. 409 unless the package is `ready`, and 404 unless it `has_forms`."""
+    package = get_object_or_404(Package.objects.select_related("label"), pk=id)
+    if package.label is None or package.label.status != labels.Status.READY:
+        return _not_ready(package)
+    if not package.label.has_forms:
+        return error(404, "no_forms", "The carrier gave no customs forms for this package.")
+    return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
+
+
+def _not_ready(package: Package) -> HttpResponse:
+    return error(409, "not_ready", f"The package has no label to print: its status is {package.status}.")
+
+
+@router.get("/packages/{int:id}/ticket.pdf", **pdf_call("Get its box ticket", "get_ticket", 422))
+def get_ticket(request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1) -> HttpResponse:
+    """Marks a box whose label is still to come. It needs no provider."""
+    formats.check(paper, start=start)
+    ticket = papers.document(Kind.TICKET, [get_object_or_404(Package, pk=id)])
+    return papers.pdf_response(ticket, f"ticket-{id}.pdf", paper, start)

@@ -1,0 +1,224 @@
+"""What the API takes and gives. These check types only; the rules are the form's, in `shipments`."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from labels.models import Status
+from packages_app.models import Package
+from packages_app.packages.status import why_not_ready
+
+Text = Annotated[str, Field(max_length=1000)]
+Amount = Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,2})?$")]
+SenderTitle = Annotated[Text | None, Field(description="A sender's title. Without it, the default one.")]
+IsReturn = Annotated[bool, Field(description="It travels from `recipient` back to the sender.")]
+EXAMPLE: dict[str, Any] = {
+    "reference": "SO-1042",
+    "recipient": {
+        "name": "Ada Quill",
+        "street1": "90 Church St",
+        "city": "New York",
+        "state": "NY",
+        "postal_code": "10007",
+        "country": "US",
+    },
+    "weight_g": 1500,
+}
+
+
+class Address(BaseModel):
+    """What a country does not need is optional."""
+
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    name: Text | None = None
+    company: Text | None = None
+    street1: Text | None = None
+    number: Text | None = Field(None, description="The house number, where it is written apart, as in Brazil.")
+    street2: Text | None = None
+    district: Text | None = Field(None, description="Brazil's bairro, for example.")
+    city: Text | None = None
+    state: Text | None = None
+    postal_code: Text | None = None
+    country: Text | None = Field(description="ISO 3166 alpha-2.")
+    phone: Text | None = None
+    email: Text | None = None
+    tax_id: Text | None = Field(None, description="In Brazil, a CPF or CNPJ.")
+
+
+class CustomsLine(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    description: Text
+    quantity: int
+    unit_value: Text | float = Field(description='The value of one, such as "12.50".')
+    unit_weight_g: int
+    origin_country: Text = Field(description="Where it was made. ISO 3166 alpha-2.")
+    hs_code: Text | None = Field(None, description="Its tariff code, of 6 to 14 digits.")
+    sku: Text | None = None
+
+
+class Customs(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    contents: Text | None = Field(None, description="merchandise (default), gift, documents, sample or returned_goods.")
+    currency: Text = Field(description="ISO 4217.")
+    lines: list[CustomsLine]
+
+
+class Box(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    weight_g: int
+    length_mm: int | None = Field(None, description="Give all three sizes, or none.")
+    width_mm: int | None = None
+    height_mm: int | None = None
+    customs: Customs | None = Field(None, description="Carriers need it for a package that passes customs.")
+
+
+class Addressed(Box):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
+
+    recipient: Address
+    provider: Text | None = Field(None, description="A provider's name. Without it, the default one.")
+
+
+class BatchRow(Addressed):
+    reference: Text = Field(description="Your own name for it, such as an order number. May be empty.")
+    service: Text | None = Field(None, description="A service's name, `cheapest` or `fastest`.")
+    allow_duplicate: bool = Field(False, description="Ship a reference again on purpose.")
+
+
+class Price(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    amount: Amount
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")]
+
+
+class Correction(BatchRow):
+    sender: SenderTitle = None
+    invoice_number: Text | None = None
+    notes: list[Text] | None = Field(None, description="Free lines on a house label.")
+    quoted: Price | None = Field(None, description="From `/rates`. A price far above it waits for approval.")
+
+
+class NewPackage(Correction):
+    is_return: IsReturn = False
+    more_boxes: list[Box] | None = Field(None, description="Further boxes. Each becomes a package with its own label.")
+
+
+class RateRequest(Addressed):
+    reference: Text = ""
+    sender: SenderTitle = None
+    is_return: IsReturn = False
+
+
+class Approval(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    price: Amount = Field(description="The package's `price`.")
+
+    @property
+    def amount(self) -> Decimal:
+        return Decimal(self.price)
+
+
+class StoredPackage(BaseModel):
+    id: int
+    reference: str
+    recipient: Address
+    weight_g: int | None = Field(description="Null for a batch's row whose weight could not be read.")
+    length_mm: int | None
+    width_mm: int | None
+    height_mm: int | None
+    service: str = Field(description="The one that was bought; until then, the one asked for.")
+    customs: dict[str, Any] | None = Field(description="As sent. A batch's bad row may have gaps.")
+    allow_duplicate: bool
+    sender: str
+    invoice_number: str
+    notes: list[str]
+    is_return: bool
+    piece: int = Field(description="Which box it is, of `pieces`.")
+    pieces: int
+    boxes: list[int] = Field(description="The ids of the packages that were registered as one, in order.")
+    status: Status
+    cancel_requested: bool = Field(description="It is cancelled, or voided, once its purchase is settled.")
+    attempts: int = Field(description="Calls made for its label.")
+    provider: str | None = Field(description="Who has the label now.")
+    carrier: str | None
+    tracking_number: str | None
+    price: Decimal | None = Field(description="What the label cost, or the price that waits for approval.")
+    currency: str | None
+    has_forms: bool = Field(description="Customs forms must travel with it: get them from `forms.pdf`.")
+    test: bool = Field(description="Bought on a test account.")
+    reason: str | None = Field(description="Why it is not ready, in words.")
+    reason_code: str | None
+    next_attempt_at: datetime | None
+    ticket_code: str = Field(description="The barcode of its box ticket.")
+    batch: int | None
+    row: int | None
+    problems: dict[str, str] = Field(description="Why a batch's row has no label, by field.")
+    created_at: datetime
+    printed_at: datetime | None
+    shipped_at: datetime | None = Field(description="When the handover that it is on was closed.")
+
+    @classmethod
+    def of(cls, package: Package) -> Self:
+        label = package.label
+        why = why_not_ready(package)
+        priced = label if label and label.price is not None and (label.is_bought or label.awaits_approval) else None
+        frozen = label.frozen_shipment if label else {}
+        return cls(
+            id=package.pk,
+            reference=package.reference,
+            recipient=Address.model_construct(**package.recipient_fields),
+            weight_g=package.weight_g,
+            length_mm=package.length_mm,
+            width_mm=package.width_mm,
+            height_mm=package.height_mm,
+            service=(label and label.service) or package.service,
+            customs=package.customs,
+            allow_duplicate=package.allow_duplicate,
+            sender=package.sender.title,
+            invoice_number=frozen.get("invoice_number", ""),
+            notes=frozen.get("notes", []),
+            is_return=package.is_return,
+            piece=package.piece,
+            pieces=package.pieces,
+            boxes=list(package.boxes.values_list("pk", flat=True)) if package.consignment else [package.pk],
+            status=Status(package.status),
+            cancel_requested=bool(label and label.cancel_requested),
+            attempts=label.attempt_count if label else 0,
+            provider=label.provider.name if label else None,
+            carrier=(label and label.carrier) or None,
+            tracking_number=(label and label.tracking_number) or None,
+            price=priced.price if priced else None,
+            currency=priced.currency if priced else None,
+            has_forms=bool(label and label.has_forms),
+            test=bool(label and label.test),
+            reason=why.text or None,
+            reason_code=why.code or None,
+            next_attempt_at=why.next_attempt_at,
+            ticket_code=package.ticket_code,
+            batch=package.batch_id,
+            row=package.row,
+            problems=package.problems,
+            created_at=package.created_at,
+            printed_at=package.printed_at,
+            shipped_at=package.shipped_at,
+        )
+
+
+class PackageList(BaseModel):
+    items: list[StoredPackage]
+    count: int = Field(description="How many match, whatever the limit and offset.")
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+    fields: dict[str, str] = Field(description="What is wrong with each field, such as `recipient.postal_code`.")
+    package_id: int | None = Field(None, description="With `duplicate`: the earlier package.")

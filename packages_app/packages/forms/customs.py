@@ -1,0 +1,73 @@
+"""The lines of a customs declaration, as part of the package form. The rules are in `validation.customs`."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from packages_app.common.fields import text_field
+from packages_app.validation import parse_weight
+
+PREFILLED = frozenset({"quantity", "origin_country", "box"})
+
+
+class LineForm(forms.Form):
+    use_required_attribute = False
+
+    description = text_field(_("Item"))
+    quantity = forms.IntegerField(
+        label=_("Quantity"), required=False, widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"})
+    )
+    unit_value = text_field(_("Each is worth"), inputmode="decimal")
+    unit_weight_g = text_field(_("Each weighs"), max_length=40, placeholder="250 g")
+    origin_country = text_field(_("Made in"))
+    hs_code = text_field(_("Tariff code"), inputmode="numeric")
+    sku = text_field(_("SKU"))
+    box = forms.IntegerField(
+        label=_("In box"),
+        required=False,
+        min_value=1,
+        widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"}),
+    )
+
+    def clean_unit_weight_g(self) -> int | None:
+        try:
+            return parse_weight(text) if (text := self.cleaned_data["unit_weight_g"]) else None
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error
+
+    @property
+    def piece(self) -> int:
+        self.is_valid()
+        return self.cleaned_data.get("box") or 1
+
+    @property
+    def is_filled(self) -> bool:
+        return any(str(self[name].value() or "").strip() for name in self.fields.keys() - PREFILLED)
+
+
+def blank_line(place: int | str, home: str) -> LineForm:
+    return LineForm(prefix=f"line-{place}", initial={"quantity": 1, "origin_country": home, "box": 1})
+
+
+def filled_lines(typed: Mapping[str, Any]) -> list[LineForm]:
+    sent = (LineForm(typed, prefix=f"line-{place}") for place in places_in(typed, "line", "description"))
+    return [line for line in sent if line.is_filled]
+
+
+def places_in(typed: Mapping[str, Any], prefix: str, field: str) -> list[int]:
+    """The numbers of all the repeated parts that were sent, whatever gaps lie between them."""
+    found = (re.fullmatch(rf"{prefix}-([0-9]{{1,6}})-{field}", name) for name in typed)
+    return sorted(int(each[1]) for each in found if each)
+
+
+def customs_as_typed(customs: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not customs:
+        return {}
+    typed = {"contents": customs["contents"], "currency": customs["currency"]}
+    for place, line in enumerate(customs["lines"]):
+        weight = f"{line['unit_weight_g']} g" if line["unit_weight_g"] else ""
+        typed |= {f"line-{place}-{name}": value for name, value in {**line, "unit_weight_g": weight}.items()}
+    return typed

@@ -1,0 +1,188 @@
+"""The form that registers or corrects a package. The rules are in `registering.shipments`."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from babel.numbers import get_territory_currencies
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from labels.models import Provider
+from labels.shipment import Address, Shipment
+from packages_app.common.fields import text_field
+from packages_app.models import BoxPreset, Package, Sender
+from packages_app.packages import customs, quotes
+from packages_app.packages.forms.address import ADDRESS_FIELDS, AddressForm
+from packages_app.packages.forms.customs import LineForm, blank_line, filled_lines
+from packages_app.packages.forms.parcel import ParcelForm
+from packages_app.packages.forms.source import SourceForm
+from packages_app.packages.forms.typed import FORM_FIELD_OF, as_typed
+from packages_app.packages.registration import Once
+from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
+from packages_app.validation import clean_address
+from packages_app.validation.borders import crosses_border
+from packages_app.validation.customs import CONTENTS
+
+WHO = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
+HABITS = ("provider", "sender", "service", "preset", "weight_unit", "size_unit")
+SIZE_FIELDS = ("length", "width", "height", "preset_name", "service")
+EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
+
+
+class PackageForm(AddressForm, ParcelForm, SourceForm):
+    most_boxes = MAX_BOXES
+
+    token = forms.CharField(widget=forms.HiddenInput, initial=uuid.uuid4, required=False)
+    label_id = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    reference = text_field(_("Reference"), help_text=_("An order number, for example."))
+    ship_again = forms.CharField(required=False)  # The reference that the operator agreed to repeat.
+    service = text_field(_("Service"), list="services", help_text=_("Its name, cheapest or fastest."))
+    is_return = forms.BooleanField(label=_("A return, from the customer to us"), required=False)
+    invoice_number = text_field(_("Invoice number"), help_text=_("Such as an NF-e's number or access key."))
+    notes = forms.CharField(
+        label=_("Notes"),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=_("Up to 3 lines. Both are printed on your own labels, not on a carrier's."),
+    )
+    quote = forms.CharField(widget=forms.HiddenInput, required=False)
+    contents = forms.ChoiceField(label=_("Contents"), choices=list(CONTENTS.items()), required=False)
+    currency = text_field(_("Currency"))
+
+    def __init__(
+        self,
+        data: Any = None,
+        *,
+        package: Package | None = None,
+        habits: Mapping[str, str] | None = None,
+        **prefilled: Any,
+    ) -> None:
+        self.presets = {str(preset.pk): preset for preset in BoxPreset.objects.all()}
+        habits = habits or {}
+        sender = self.senders.get(habits.get("sender", "")) or next(iter(self.senders.values()), None)
+        home = sender.address.country if sender else ""
+        initial: dict[str, Any] = {"currency": next(iter(get_territory_currencies(home)), ""), "country": home}
+        initial |= (
+            {"weight_unit": "lb", "size_unit": "in"} if home == "US" else {"weight_unit": "kg", "size_unit": "cm"}
+        )
+        initial |= habits
+        if package:
+            initial |= as_typed(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
+        super().__init__(data, initial=initial | prefilled)
+        self.home, self.customs_problem = home, ""
+        self.lines = filled_lines(initial if data is None else data)
+        self.set_up_parcel(data)
+
+    def clean_provider(self) -> Provider | None:
+        return self.chosen_provider
+
+    def clean_sender(self) -> Sender | None:
+        return self.chosen_sender
+
+    @property
+    def customs_need(self) -> str:
+        """`required`, `optional` or `none`, for the address as far as it is typed."""
+        provider, sender = self.chosen_provider, self.chosen_sender
+        recipient = clean_address({field: self[field].value() or "" for field in ADDRESS_FIELDS})[0]
+        if not (provider and sender and crosses_border(sender.address, recipient)):
+            return "none"
+        return "required" if customs.is_required(provider, sender.address, recipient) else "optional"
+
+    @property
+    def spare_line(self) -> LineForm:
+        last = str(self.lines[-1].prefix).removeprefix("line-") if self.lines else -1
+        return blank_line(int(last) + 1, self.home)
+
+    @property
+    def line_pattern(self) -> LineForm:
+        return blank_line("__n__", self.home)
+
+    @property
+    def shows_size(self) -> bool:
+        return any(self[name].value() or self[name].errors for name in SIZE_FIELDS)
+
+    @property
+    def shows_extras(self) -> bool:
+        return any(self[name].value() for name in EXTRA_FIELDS)
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and not any(part.errors for part in (*self.lines, *self.boxes))
+
+    def place_so_far(self) -> Address | None:
+        """The recipient, once it is clear where the package goes."""
+        return None if self.errors.keys() & set(ADDRESS_FIELDS) - WHO else clean_address(self.typed_address)[0]
+
+    def shipment_so_far(self) -> Shipment | None:
+        """Enough to ask for prices, or None."""
+        provider, sender = self.chosen_provider, self.chosen_sender
+        if not (provider and sender and self.place_so_far()) or self.errors.keys() & FORM_FIELD_OF.values():
+            return None
+        shipment, problems = inspect_shipment(self._described, sender, provider)
+        return replace(shipment, customs=None) if any(path.startswith("customs") for path in problems) else shipment
+
+    def check_address(self) -> Address:
+        address, problems = clean_address(self.typed_address)
+        self.add_new_errors(problems)
+        return address
+
+    def clean(self) -> dict[str, Any]:
+        typed = super().clean()
+        self.read_measures()
+        for line in self.lines if self.boxes else ():
+            if line.piece > len(self.boxes) + 1:
+                line.add_error("box", _("There is no such box."))
+        return typed
+
+    def lines_in(self, piece: int) -> list[LineForm]:
+        if not self.boxes:
+            return self.lines
+        return [line for line in self.lines if line.piece == piece]
+
+    def _declared_in(self, piece: int) -> dict[str, Any] | None:
+        lines = [line.cleaned_data if line.is_valid() else {} for line in self.lines_in(piece)]
+        typed = self.cleaned_data
+        return {"contents": typed.get("contents"), "currency": typed.get("currency"), "lines": lines} if lines else None
+
+    @property
+    def _described(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        return {
+            "recipient": self.typed_address,
+            **{name: typed.get(name, "") for name in ("reference", "service", "invoice_number", "is_return")},
+            **self.measures,
+            "notes": typed.get("notes", "").splitlines(),
+            "customs": self._declared_in(1),
+            "more_boxes": [
+                self.measures | box.measures | {"customs": self._declared_in(piece)}
+                for piece, box in enumerate(self.boxes, 2)
+            ],
+        }
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """What the operator's next form opens with."""
+        return {name: value for name in HABITS if (value := self.data.get(name, "")) or not name.endswith("_unit")}
+
+    @property
+    def details(self) -> dict[str, Any]:
+        signed, provider = self.cleaned_data["quote"], self.chosen_provider
+        if signed and provider and (shipment := self.shipment_so_far()):
+            return self._described | {"quoted": quotes.quoted(signed, shipment, provider.pk)}
+        return self._described
+
+    @property
+    def allows_duplicate(self) -> bool:
+        return (
+            bool(self.cleaned_data["reference"]) and self.cleaned_data["ship_again"] == self.cleaned_data["reference"]
+        )
+
+    @property
+    def once(self) -> Once:
+        """The content is part of the key: a form sent again from the Back button, changed, is a new package.
+
+        The quote is not, since a price may arrive between the two halves of a double click.
+        """
+        content = [self._described, *(self.data.get(field) for field in ("provider", "sender", "ship_again"))]
+        return Once.of(["form", self.cleaned_data["token"], content], content)

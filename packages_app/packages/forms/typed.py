@@ -1,0 +1,49 @@
+"""A stored package, as it would be typed into the form."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from packages_app.models import BoxPreset, Package
+from packages_app.packages import quotes
+from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.forms.customs import customs_as_typed
+from packages_app.packages.shipments import SIZES
+
+FORM_FIELD_OF = {"weight_g": "weight"} | {size: size.removesuffix("_mm") for size in SIZES}
+
+
+def form_field_of(path: str) -> str:
+    return FORM_FIELD_OF.get(path, path.removeprefix("recipient.").removeprefix("customs."))
+
+
+def parcel_as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, str]:
+    sizes = {size: getattr(package, size) for size in SIZES}
+    preset = next((str(preset.pk) for preset in presets if preset.sizes == sizes), "")
+    return {
+        "weight": weight_text(package.weight_g, weight_unit) if package.weight_g else "",
+        "preset": preset,
+        **{FORM_FIELD_OF[size]: size_text(mm, size_unit) if mm and not preset else "" for size, mm in sizes.items()},
+    }
+
+
+def as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, Any]:
+    typed: dict[str, Any] = {
+        **package.recipient_fields,
+        **customs_as_typed(package.customs),
+        **parcel_as_typed(package, presets, weight_unit, size_unit),
+        "reference": package.reference,
+        "service": package.service,
+        "is_return": package.is_return,
+        "label_id": package.label_id,
+        "provider": package.label.provider_id if package.label else package.batch and package.batch.provider_id,
+        "sender": package.sender_id,
+    }
+    if label := package.label:
+        shipment = label.shipment
+        typed |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
+        if shipment.quoted:
+            typed["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)
+    if package.typed:  # A file's bare number must not take on this operator's unit unasked.
+        typed |= {form_field_of(path): cell for path, cell in package.typed.items()}
+        typed |= {"weight_unit": ""} if "weight_g" in package.typed else {}
+    return typed

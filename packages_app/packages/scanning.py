@@ -1,0 +1,51 @@
+"""From what a scanner typed to the packages that it means. Only whole codes count, never a likeness."""
+
+import re
+
+from packages_app.models import Package
+from packages_app.models.package import LIVE, search_key
+from packages_app.packages import search
+from packages_app.validation import clean_text
+
+MAX_LENGTH = 200
+MAX_FOUND = 200
+SYMBOLOGY = re.compile(r"^\][A-Za-z][0-9A-Za-z]")  # Such as ]C1, which some scanners put before every code.
+PUNCTUATION = re.compile(r"[\s()]")
+# What a barcode may hold before the number: GS1's mark of an SSCC, and USPS's routing by a ZIP of 5 or 9 digits.
+PREFIXES = [re.compile(pattern) for pattern in (r"00(\d{18})", r"420\d{5}(\d{20,})", r"420\d{9}(\d{20,})")]
+FEDEX = re.compile(r"\d{22}(\d{12})")  # Its barcode has 34 digits and ends in the number.
+
+
+def find(code: str) -> list[Package]:
+    """A ticket or tracking number gives its box, and a reference all the order's boxes, oldest first.
+
+    An order's voided and cancelled boxes are given only when it has no others. Its returns come after even those.
+    """
+    text = SYMBOLOGY.sub("", clean_text(code[:MAX_LENGTH]))
+    if not text:
+        return []
+    packages = Package.objects.with_label().order_by("-pk")
+    ticketed = search.by_ticket(text)
+    found = list(
+        (packages.filter(pk=ticketed.pk) if ticketed else None)
+        or packages.filter(label__tracking_number__in=_tracking_numbers(text))[:MAX_FOUND]
+    ) or _of_order(text)
+    found = [each for each in found if not each.is_return] or found
+    return ([each for each in found if each.status in LIVE] or found)[::-1]
+
+
+def _tracking_numbers(text: str) -> set[str]:
+    compact = PUNCTUATION.sub("", text).upper()
+    inner = (match[1] for pattern in (*PREFIXES, FEDEX) if (match := pattern.fullmatch(compact)))
+    return {text, compact, text.swapcase(), *inner} - {""}
+
+
+def _of_order(text: str) -> list[Package]:
+    """Caps Lock turns a scanner's letters round, and a shop's `#1042` is often printed as `1042`."""
+    if not (key := search_key(text)):
+        return []
+    alike = list(Package.objects.with_label().filter(search_reference=key).order_by("-pk")[:MAX_FOUND])
+    if exact := [each for each in alike if each.reference == text]:
+        return exact
+    loose = [each for each in alike if each.reference.lstrip("#").casefold() == text.lstrip("#").casefold()]
+    return loose if len({each.reference for each in loose}) == 1 else []

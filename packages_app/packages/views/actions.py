@@ -1,0 +1,114 @@
+"""What an operator can do to a label. Whether it is allowed is for `labels.purchase.actions` to say."""
+
+from collections.abc import Callable
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from labels.models import Call, Label, Status
+from labels.purchase import actions
+from packages_app.common.views import actor, load, load_package
+from packages_app.models import Package
+from packages_app.models.package import LIVE
+from packages_app.packages import registration
+from packages_app.packages.forms import BoughtForm, LabelFileForm
+from packages_app.packages.views.detail import show
+
+
+def _do(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -> HttpResponse:
+    package, label = load(pk)
+    try:
+        action(label, actor(request))
+    except actions.NotPossible as error:
+        messages.error(request, str(error))
+        return redirect(package)
+    return _carry_on(package)
+
+
+def _carry_on(package: Package) -> HttpResponse:
+    package.refresh_from_db(fields=["status"])
+    return redirect(registration.carry_on(package))
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    return _do(request, pk, actions.retry_now)
+
+
+@require_POST
+def not_bought(request: HttpRequest, pk: int) -> HttpResponse:
+    return _do(request, pk, actions.decide_not_bought)
+
+
+class ApprovalForm(forms.Form):
+    price = forms.DecimalField(max_digits=14, decimal_places=2)
+
+
+@require_POST
+def approve(request: HttpRequest, pk: int) -> HttpResponse:
+    form = ApprovalForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, _("That price could not be read, so nothing was approved."))
+        return redirect(load_package(pk))
+    price, label = form.cleaned_data["price"], load(pk)[1]
+    if label.approved_price == price and not label.awaits_approval:  # A double click.
+        return _carry_on(load_package(pk))
+    return _do(request, pk, lambda label, actor: actions.approve_price(label, price, actor))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    package = load_package(pk)
+    then = request.GET.get("then")
+    if request.method == "POST":
+        registration.cancel(package, actor(request))
+        if then == "reship":
+            return redirect("packages:reship", pk)
+        if then == "unused" and load_package(pk).status == Status.VOIDED:
+            messages.success(request, _("The label of package %(number)s was voided.") % {"number": pk})
+            return redirect("reports:unused")
+        return _carry_on(package)
+    if package.status not in LIVE:
+        return redirect(package)
+    return render(request, "packages/cancel.html", {"package": package, "label": package.label, "then": then})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def decide(request: HttpRequest, pk: int) -> HttpResponse:
+    package, label = load(pk)
+    if not label.awaits_decision:
+        messages.info(request, _("This package is no longer waiting for a decision."))
+        return redirect(package)
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = BoughtForm(*sent, file_required=actions.file_required(label))
+    if form.is_valid():
+        try:
+            actions.decide_bought(
+                label, form.cleaned_data["tracking_number"], form.cleaned_data["file"], actor(request)
+            )
+        except actions.NotPossible as error:
+            form.add_error(None, str(error))
+        else:
+            return _carry_on(package)
+    purchase = label.attempts.filter(call=Call.BUY, unsettled=True).select_related("provider").first()
+    return render(
+        request, "packages/decide.html", {"package": package, "label": label, "form": form, "purchase": purchase}
+    )
+
+
+@require_POST
+def upload(request: HttpRequest, pk: int) -> HttpResponse:
+    package, label = load(pk)
+    form = LabelFileForm(request.POST, request.FILES)
+    if form.is_valid():
+        try:
+            actions.supply_file(label, form.cleaned_data["file"], actor(request))
+        except actions.NotPossible as error:
+            form.add_error("file", str(error))
+        else:
+            return redirect(package)
+    return show(request, package, form)

@@ -1,0 +1,54 @@
+"""What saves typing on the form: suggestions, a pasted address, and the fate of what was just registered."""
+
+import json
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from packages_app.common.views import load_package
+from packages_app.models import BoxPreset
+from packages_app.packages.entry import address_book
+from packages_app.packages.entry.pasted import parse_address
+from packages_app.packages.forms.typed import parcel_as_typed
+from packages_app.validation import clean_address, country_code
+
+
+@require_safe
+@never_cache
+def suggestions(request: HttpRequest) -> HttpResponse:
+    presets, units = BoxPreset.objects.all(), [request.GET.get(name, "") for name in ("weight_unit", "size_unit")]
+    found = [
+        (package, json.dumps(package.recipient_fields), parcel_as_typed(package, presets, *units))
+        for package in address_book.suggest(request.GET.get("name", "")[:200])
+    ]
+    rows = [(package, address, parcel["weight"], json.dumps(parcel)) for package, address, parcel in found]
+    return render(request, "packages/form/_suggestions.html", {"rows": rows})
+
+
+@require_POST
+def forget(request: HttpRequest, pk: int) -> HttpResponse:
+    address_book.forget(load_package(pk))
+    return HttpResponse(status=204)
+
+
+@require_POST
+def read_address(request: HttpRequest) -> HttpResponse:
+    pasted = parse_address(
+        request.POST.get("whole_address", ""), country_code(request.POST.get("country", "")[:2]) or ""
+    )
+    address, problems = clean_address(pasted.fields | {"country": pasted.country})
+    return JsonResponse({"address": address.to_json(), "problems": problems, "unplaced": pasted.unplaced})
+
+
+@require_safe
+@never_cache
+def last(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "packages/form/_last.html", {"last": load_package(pk)})
+
+
+@require_safe
+@never_cache
+def boxes(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "packages/form/_fellow_boxes.html", {"package": load_package(pk)})

@@ -1,0 +1,60 @@
+"""The list of packages."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from labels.models import Status
+from packages_app.common.views import version_of
+from packages_app.packages import search, stages
+from packages_app.packages.stages import Stage
+from packages_app.packages.status import why_not_ready
+from packages_app.validation import clean_text
+
+TABS = [
+    Stage.TO_PRINT,
+    Status.PENDING,
+    Status.NEEDS_ATTENTION,
+    Stage.SHIPPED_TODAY,
+    Status.READY,
+    Status.CANCELLED,
+    Status.VOIDED,
+]
+
+
+class ListQuery(forms.Form):
+    q = forms.CharField(required=False)
+    status = forms.ChoiceField(choices=Stage.choices + Status.choices, required=False)
+    before = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+    after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+
+
+@require_safe
+@never_cache
+def package_list(request: HttpRequest) -> HttpResponse:
+    query = ListQuery(request.GET)
+    query.is_valid()  # What is not valid is left out.
+    asked = query.cleaned_data
+    text, status = clean_text(asked.get("q", "")[:200]), asked.get("status", "")
+    if scanned := search.by_ticket(text):
+        return redirect(scanned)
+    page = search.find(text=text, status=status, before=asked.get("before"), after=asked.get("after"))
+    rows = [(package, why_not_ready(package).text) for package in page.packages]
+    counts = {} if text else stages.tallies()
+
+    shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, row.shipped_at) for row in page.packages]
+    version = version_of(counts, shown, [why for _, why in rows])
+    if request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "page": page,
+        "rows": rows,
+        "text": text,
+        "status": status,
+        "tabs": [(tab.value, tab.label, counts.get(tab)) for tab in TABS],
+        "version": version,
+        "polls": any(row.status == Status.PENDING for row in page.packages) or bool(counts.get(Status.PENDING)),
+    }
+    return render(request, "packages/list.html", context)

@@ -1,0 +1,157 @@
+"""The form: a new package, or the correction of one whose label was not bought."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from labels.models import Status
+from labels.purchase.actions import NotPossible
+from packages_app.bench import auto_print
+from packages_app.common.views import actor, load_package
+from packages_app.models import Package
+from packages_app.models.package import LIVE
+from packages_app.packages import registration
+from packages_app.packages.entry import address_book, habits
+from packages_app.packages.forms import AddressForm, PackageForm, prefilled
+from packages_app.packages.forms.problems import focus_first_problem, show_problems
+from packages_app.packages.shipments import Invalid
+
+DOUBLE_CLICK_S = 10  # A repeat sooner than this needs no explaining.
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def register(request: HttpRequest) -> HttpResponse:
+    usual = habits.of(request)
+    form = PackageForm(request.POST if request.method == "POST" else None, habits=usual.choices)
+    return _register(request, form, last=usual.last_package)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def again(request: HttpRequest, pk: int) -> HttpResponse:
+    return _register(request, _form_from(request, load_package(pk), prefilled.to_repeat), focus="weight")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def return_label(request: HttpRequest, pk: int) -> HttpResponse:
+    return _register(request, _form_from(request, load_package(pk), prefilled.to_return), focus="weight")
+
+
+def _form_from(
+    request: HttpRequest, package: Package, prefill: Callable[[Package, dict[str, str]], PackageForm]
+) -> PackageForm:
+    return PackageForm(request.POST) if request.method == "POST" else prefill(package, habits.of(request).choices)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def reship(request: HttpRequest, pk: int) -> HttpResponse:
+    package = load_package(pk)
+    if package.status in LIVE:
+        messages.error(request, _("Void or cancel this package before you ship it again."))
+        return redirect(package)
+    return _register(request, _form_from(request, package, prefilled.to_reship), in_place_of=package)
+
+
+def _register(
+    request: HttpRequest, form: PackageForm, in_place_of: Package | None = None, **context: Any
+) -> HttpResponse:
+    def save() -> Package | str:
+        began = timezone.now()
+        package = registration.register(
+            form.details,
+            provider=form.cleaned_data["provider"],
+            sender=form.cleaned_data["sender"],
+            allow_duplicate=form.allows_duplicate,
+            actor=actor(request),
+            once=form.once,
+            in_place_of=in_place_of,
+        )
+        if (began - package.created_at).total_seconds() > DOUBLE_CLICK_S:
+            messages.info(request, _("That form was sent before. This is its package; no second label was bought."))
+        else:
+            auto_print.after_register(request, [package] if in_place_of else list(package.boxes))
+            _learn(form, package)
+            # A form that was filled in from another package shows that one's choices, not the operator's.
+            habits.remember(request, package, form.choices if "last" in context and not package.is_return else {})
+        if "and_next" in request.POST:
+            return reverse("packages:register")
+        return f"{package.get_absolute_url()}#print-boxes" if form.boxes else package
+
+    return _handle(request, form, save, in_place_of=in_place_of, **context)
+
+
+def _learn(form: PackageForm, package: Package) -> None:
+    form.save_preset()
+    if package.piece == 1 and not package.is_return:
+        address_book.learn(package)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def fix(request: HttpRequest, pk: int) -> HttpResponse:
+    package = load_package(pk)
+    can_edit = package.label.can_edit if package.label else package.status == Status.NEEDS_ATTENTION
+    if request.method != "POST" and not can_edit:
+        messages.error(request, _("This package can no longer be edited."))
+        return redirect(package)
+    form = _form_from(request, package, prefilled.to_fix)
+
+    def save() -> Package | str:
+        fixed = registration.correct(
+            package,
+            form.details,
+            label_id=form.cleaned_data["label_id"],
+            provider=form.cleaned_data["provider"] or registration.default_provider(),
+            sender=form.cleaned_data["sender"] or registration.default_sender(),
+            allow_duplicate=form.allows_duplicate,
+            actor=actor(request),
+        )
+        _learn(form, fixed)
+        return _back_to_batch(request, fixed) if fixed.batch_id and "batch" in request.GET else fixed
+
+    return _handle(request, form, save, package=package)
+
+
+def _back_to_batch(request: HttpRequest, package: Package) -> str:
+    words = _("Row %(row)s was sent again. Status: %(status)s.")
+    messages.info(request, words % {"row": package.row, "status": package.get_status_display().lower()})
+    more = Package.objects.filter(batch=package.batch_id, status=Status.NEEDS_ATTENTION).exists()
+    return reverse("batches:detail", args=[package.batch_id], query={"show": Status.NEEDS_ATTENTION} if more else None)
+
+
+def _handle(
+    request: HttpRequest,
+    form: PackageForm,
+    save: Callable[[], Package | str],
+    package: Package | None = None,
+    focus: str = "name",
+    **context: object,
+) -> HttpResponse:
+    earlier = None
+    if request.method != "POST" and package and "duplicate" in package.problems:
+        earlier = Package.objects.with_reference(package.reference).filter(status__in=LIVE).exclude(label=None).last()
+    if request.method == "POST" and form.is_valid():
+        try:
+            return redirect(save())
+        except Invalid as invalid:
+            show_problems(form, invalid.problems)
+        except registration.Duplicate as duplicate:
+            earlier = duplicate.earlier
+        except NotPossible as error:
+            form.add_error(None, str(error))
+    focus_first_problem(form, otherwise=None if earlier else focus)
+    return render(request, "packages/form.html", {"form": form, "package": package, "earlier": earlier, **context})
+
+
+@login_not_required  # The set-up page uses it too. It tells only how a country writes addresses.
+@require_safe
+def address_labels(request: HttpRequest) -> HttpResponse:
+    """The captions for another country. The inputs stay where they are, so nothing typed meanwhile is lost."""
+    form = AddressForm(request.GET, prefix=request.GET.get("prefix"))
+    return render(request, "packages/_address_labels.html", {"form": form})

@@ -1,1 +1,0 @@
-"""From ready labels to paper, and the record of what was printed."""

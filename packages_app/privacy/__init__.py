@@ -1,0 +1,1 @@
+"""How long personal data is kept, and erasing it."""

@@ -1,0 +1,52 @@
+"""What goes by age. Each step is many short transactions, and a long backlog is shared among several sweeps."""
+
+import time
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from labels.models import Attempt, PrintJob, Status
+from packages_app.batches.storing import BREATHER_S
+from packages_app.models import Package, Printout
+from packages_app.privacy import erasing
+from packages_app.privacy.models import Policy
+
+PRINT_JOBS_KEPT = timedelta(days=30)
+MOST = 20_000  # Rows of one kind in one sweep.
+CHUNK = 500
+
+
+def sweep(counted_before: datetime | None) -> None:
+    """Only attempts that started before `counted_before` are in the tallies, so only those may go."""
+    policy, now = Policy.objects.first() or Policy(), timezone.now()
+    if counted_before:
+        before = min(counted_before, now - timedelta(days=policy.attempt_days))
+        _delete(Attempt.objects.filter(started_at__lt=before, unsettled=False).order_by("started_at"))
+    _delete(Session.objects.filter(expire_date__lt=now))
+    jobs = PrintJob.objects.filter(ended_at__lt=now - PRINT_JOBS_KEPT).exclude(state__in=erasing.NOT_OUT_YET)
+    dropped = Printout.objects.filter(job__in=jobs.filter(state=PrintJob.State.DROPPED))
+    _delete(dropped)  # Without its job, it would pass for printed.
+    _delete(jobs.exclude(pk__in=dropped.values("job")))
+    if policy.erase_after_days:
+        _erase_older(now - timedelta(days=policy.erase_after_days))
+
+
+def _erase_older(before: datetime) -> None:
+    old = Package.objects.filter(created_at__lt=before)
+    for packages in (  # Each has an index of its own.
+        old.filter(printed_at__isnull=False).order_by("created_at"),
+        old.filter(status__in=[Status.CANCELLED, Status.VOIDED]),
+        old.filter(status=Status.READY, loaded_at__isnull=False, printed_at=None),
+    ):
+        erasing.erase(list(erasing.erasable(packages).values_list("pk", flat=True)[:MOST]))
+    erasing.forget_stray_contacts()
+
+
+def _delete(rows: QuerySet[Any]) -> None:
+    ids = list(rows.values_list("pk", flat=True)[:MOST])
+    for start in range(0, len(ids), CHUNK):
+        rows.model.objects.filter(pk__in=ids[start : start + CHUNK]).delete()
+        time.sleep(BREATHER_S)

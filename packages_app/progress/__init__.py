@@ -1,1 +1,0 @@
-"""How a package stands, what happened to it, and where it is."""

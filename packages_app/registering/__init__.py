@@ -1,1 +1,0 @@
-"""From what was typed or sent to a stored package whose label is being bought."""

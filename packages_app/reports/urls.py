@@ -1,0 +1,10 @@
+from django.urls import path
+
+from packages_app.reports.views import today, unused
+
+app_name = "reports"
+urlpatterns = [
+    path("", today.today, name="today"),
+    path("prints/all/", today.print_all, name="print-all"),
+    path("packages/unused/", unused.unused, name="unused"),
+]

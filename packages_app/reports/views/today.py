@@ -1,0 +1,61 @@
+"""The home page: what is left to do, and what has gone."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from packages_app.bench.views.print_runs import nothing_to_print, print_many
+from packages_app.common.fields import whole_number
+from packages_app.common.views import version_of
+from packages_app.models import Handover, Package
+from packages_app.packages import stages
+from packages_app.packages.stages import Stage
+
+LATEST = 8
+TRUCKS = 4
+MAX_PRINTED_UNASKED = 500
+
+
+@require_safe
+@never_cache
+def today(request: HttpRequest) -> HttpResponse:
+    counts, day = stages.tallies(), timezone.localdate()
+    latest = list(Package.objects.with_label().order_by("-pk")[:LATEST])
+    handovers = [
+        *Handover.objects.filter(closed_at=None).order_by("-pk")[:TRUCKS],
+        *stages.closed_today().order_by("-closed_at")[:TRUCKS],
+    ]
+    version = version_of(
+        day,
+        counts,
+        [(each.pk, each.status, each.printed_at, each.loaded_at, each.shipped_at) for each in latest],
+        [(each.pk, each.count, each.closed_at) for each in handovers],
+    )
+    if request.GET.get("seen") == version:
+        return HttpResponse(status=204)
+    context = {
+        "day": day,
+        "counts": counts,
+        "asks_first": counts[Stage.TO_PRINT].number > MAX_PRINTED_UNASKED,
+        "latest": latest,
+        "handovers": handovers,
+        "version": version,
+    }
+    return render(request, "reports/today.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def print_all(request: HttpRequest) -> HttpResponse:
+    """`up_to` is the newest package that the page knew, so a batch that came in since is not swept along."""
+    waiting = stages.packages_in(Stage.TO_PRINT)
+    if request.method == "POST":
+        waiting = waiting.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0)
+    count = stages.tally(waiting)
+    if count and (request.method != "POST" or not count.is_exact):
+        return render(request, "reports/print_all.html", {"count": count, "newest": waiting.order_by("pk").last()})
+    if request.method == "POST" and (opened := print_many(request, waiting, only_new=True)):
+        return opened
+    return nothing_to_print(request, "reports:today")

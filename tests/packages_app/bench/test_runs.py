@@ -1,0 +1,77 @@
+import re
+
+import pytest
+
+from labels.models import Event
+from packages_app.bench import printouts, runs
+from packages_app.bench.print_request import PrintOrder
+from packages_app.models import Bench, PrintRun
+from packages_app.packages import registration
+from tests.packages_app.batches.pages import line, pages_of, run_batch
+from tests.packages_app.samples import at_once
+
+
+@pytest.fixture
+def batch(house, operator, monkeypatch):
+    monkeypatch.setattr(printouts, "CHUNK", 2)
+    return run_batch(operator, *map(line, range(1, 6)), line(6, postcode="9"))
+
+
+def press(client, batch, which, token="one"):
+    return client.post(f"/batches/{batch.pk}/print/", {"which": which, "token": token}, follow=True)
+
+
+def paper(client, reply):
+    """Each label's number, as its foot gives it, and its order."""
+    url = f"/prints/{reply.context['run'].pk}/labels.pdf"
+    pages = [page for start, _end in reply.context["parts"] for page in pages_of(client.get(url, {"from": start}))]
+    return [(int(re.search(r"Label (\d+), print", page)[1]), re.search(r"SO-\d", page)[0]) for page in pages]
+
+
+def recorded():
+    return [Event.objects.filter(kind=kind).count() for kind in ("printed", "reprinted")]
+
+
+def test_a_selection_then_the_rest_then_everything_again(operator, batch):
+    ids = list(batch.packages.filter(reference__in=["SO-4", "SO-2", "SO-6"]).values_list("pk", flat=True))
+    selection = operator.post("/prints/", {"package": [*reversed(ids), "x"]}, follow=True)
+    assert paper(operator, selection) == [(1, "SO-2"), (2, "SO-4")]
+    assert "1 package has no label" in selection.text
+    assert paper(operator, press(operator, batch, "new")) == [(1, "SO-1"), (2, "SO-3"), (3, "SO-5")]
+    assert "No label is waiting" in press(operator, batch, "new", token="two").text
+    assert recorded() == [5, 0]
+    assert len(paper(operator, press(operator, batch, "all"))) == 5
+    assert recorded() == [5, 5]
+
+
+@pytest.mark.parametrize("which", ["new", "all"])
+def test_a_double_click_is_one_print(operator, batch, which):
+    assert paper(operator, press(operator, batch, which)) == paper(operator, press(operator, batch, which))
+    assert (PrintRun.objects.count(), recorded()) == (1, [5, 0])
+
+
+def test_two_operators_never_both_get_a_label_that_was_not_yet_printed(batch):
+    at_once(3, lambda _: runs.start_run(batch.packages.all(), PrintOrder(Bench(), ""), only_new=True))
+    assert (sum(run.count for run in PrintRun.objects.all()), recorded()) == (5, [5, 0])
+
+
+@pytest.mark.parametrize("found_by", ["3", "SO-3"])
+def test_a_reprint_keeps_the_numbers_and_leaves_out_what_was_voided(operator, batch, found_by):
+    run = press(operator, batch, "new").context["run"]
+    registration.cancel(batch.packages.get(reference="SO-4"), "olga")
+    again = operator.post(run.get_absolute_url(), {"first": found_by}, follow=True)
+    assert paper(operator, again) == [(3, "SO-3"), (5, "SO-5")]
+    assert recorded() == [5, 2]
+
+
+def test_a_number_past_the_end_reprints_nothing(operator, batch):
+    run = press(operator, batch, "new").context["run"]
+    assert "run from 1 to 5" in operator.post(run.get_absolute_url(), {"first": "6"}).text
+    assert recorded() == [5, 0]
+
+
+def test_a_print_too_large_for_one_pdf_comes_in_parts_that_miss_nothing(operator, batch, monkeypatch):
+    monkeypatch.setattr(runs, "MAX_PAGES", 2)
+    reply = press(operator, batch, "new")
+    assert reply.context["parts"] == [(1, 2), (3, 4), (5, 5)]
+    assert paper(operator, reply) == [(number, f"SO-{number}") for number in range(1, 6)]

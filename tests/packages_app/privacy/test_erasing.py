@@ -1,0 +1,121 @@
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.urls import reverse
+from django.utils import timezone
+
+from fallback_worker import tallies, tasks
+from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
+from packages_app.models import Draft, Package, Printout
+from packages_app.packages import registration
+from packages_app.packages.entry import address_book
+from packages_app.packages.registration import Duplicate, register
+from packages_app.privacy import erasing
+from packages_app.privacy.models import Policy
+from packages_app.urls import api as ninja_api
+from tests.packages_app.samples import details
+from tests.support.labels import fresh
+
+NAME = "Zebulon Quixby"
+PAGE = "/admin/retention/erasure/"
+
+
+def tables_naming(word):
+    rows = {model.__name__: model._base_manager.values_list() for model in apps.get_models()}
+    return {name for name, values in rows.items() if word.lower() in repr(list(values)).lower()}
+
+
+def printed(package):
+    Package.objects.filter(pk=package.pk).update(printed_at=timezone.now())
+    return package
+
+
+@pytest.fixture
+def everywhere(refused, provider, sender):
+    """A package that was edited, bought and printed, with its recipient quoted wherever there is room."""
+    order = details("SO-9", name=NAME, street1="7 Quixby Row") | {"notes": [NAME]}
+    Label.objects.update(frozen_shipment=refused.label.frozen_shipment | {"recipient": order["recipient"]})
+    same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
+    package = printed(registration.correct(refused, order, label_id=refused.label_id, **same))
+    address_book.learn(package)
+    Package.objects.update(items=[{"description": NAME, "quantity": 1}], typed={"weight_g": NAME})
+    Label.objects.update(last_error=NAME, draft={"to": NAME}, file_url=f"https://files.test/{NAME}", has_forms=True)
+    Attempt.objects.update(message=NAME)
+    Event.objects.update(note=NAME)
+    Tracking.objects.update(scans=[{"at": None, "description": f"Signed by {NAME}", "place": NAME}])
+    CustomsForm.objects.create(label=package.label, content=NAME.encode())
+    job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title=NAME, state="sent", due_at=None)
+    Printout.objects.create(package=package, kind="label", job=job)
+    Draft.objects.create(title="orders.csv", content=NAME.encode())
+    return package
+
+
+def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
+    other = printed(register(details("OTHER"), provider=house))
+    assert f'name="package" value="{everywhere.pk}"' in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
+    assert len(tables_naming("Quixby")) >= 9
+
+    admin_client.post(PAGE, {"package": everywhere.pk})
+    assert tables_naming("Quixby") | tables_naming("Zebulon") == set()
+    assert not LabelFile.objects.exists()
+    assert fresh(other).recipient.name == "Ada Quill"
+    with pytest.raises(Duplicate):
+        register(details("SO-9"), provider=house)
+
+
+def test_an_erased_package_opens_everywhere_and_its_label_says_so(everywhere, admin_client, api, house):
+    other, pk = register(details("OTHER"), provider=house), everywhere.pk
+    erasing.erase([pk])
+
+    assert "were erased" in admin_client.get(everywhere.get_absolute_url()).text
+    pages = ["/", reverse("packages:list"), reverse("packages:cancel", args=[pk]), f"/packages/{pk}/ticket.pdf"]
+    pages += [f"/admin/labels/label/{everywhere.label_id}/change/", f"/admin/packages_app/package/{pk}/change/"]
+    pages += [f"/packages/labels.pdf?package={pk}&package={other.pk}"]
+    assert {page: admin_client.get(page, follow=True).status_code for page in pages} == dict.fromkeys(pages, 200)
+    for name in ("label", "picture"):
+        assert admin_client.get(reverse(f"bench:{name}", args=[pk])).status_code == 410
+    assert api.get(f"/api/v1/packages/{pk}").json()["recipient"]["name"] == "(erased)"
+    for ending in ("pdf", "zpl"):
+        assert api.get(f"/api/v1/packages/{pk}/label.{ending}").json()["code"] == "erased"
+
+
+def test_what_an_erp_prints_is_erased_once_it_says_so_and_the_spec_has_the_410(api, house):
+    batch = api.post("/api/v1/batches", {"packages": [details()]}, content_type="application/json").json()["id"]
+    package = Package.objects.get().pk
+    assert api.get(f"/api/v1/batches/{batch}/labels.pdf").status_code == 200
+    assert erasing.erase([package]) == []
+
+    api.post(f"/api/v1/batches/{batch}/printed")
+    assert erasing.erase([package]) == [package]
+    for path, calls in ninja_api.get_openapi_schema()["paths"].items():
+        if "get" in calls and "{kind}" not in path:
+            reply = api.get(path.format(id=batch if "batches" in path else package))
+            assert (reply.status_code == 410) == (410 in calls["get"]["responses"]), path
+
+
+def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, house, clock):
+    old, unprinted, voided = (register(details(reference), provider=house) for reference in "ABC")
+    back = register(details("R") | {"is_return": True}, provider=house)
+    registration.cancel(voided, "olga")
+    printed(old), printed(back)
+    clock.shift(timedelta(days=31))
+    printed(register(details("NEW"), provider=house))
+    tasks.apply_retention.run()
+    assert not Package.objects.exclude(erased_at=None).exists()
+
+    Policy.objects.create(erase_after_days=30)
+    tasks.apply_retention.run()
+    assert set(Package.objects.exclude(erased_at=None)) == {old, voided, back}
+    assert "Quill" not in repr(fresh(back.label).frozen_shipment)
+    assert fresh(unprinted).status == Status.READY
+
+
+def test_old_attempts_go_but_not_their_count_nor_a_doubt(in_doubt, provider, clock):
+    register(details(), provider=provider)
+    counted = tallies.read()[0]
+    clock.shift(timedelta(days=91))
+    tasks.apply_retention.run()
+
+    assert list(Attempt.objects.values_list("label", "unsettled")) == [(in_doubt.label_id, True)]
+    assert tallies.read()[0] == counted
