@@ -44,8 +44,8 @@ COPIES = {
 def fill(count: int) -> None:
     from django.db import connection, transaction
 
-    from fallback_worker import tallies
     from fallback_worker.models import Tally
+    from fallback_worker.monitoring import counters
     from packages_app.models import Batch
     from packages_app.packages.registration import default_provider, default_sender, register
 
@@ -62,7 +62,7 @@ def fill(count: int) -> None:
             )
     for _ in range(2):  # A real site has counted these as they came. Events are counted on the second pass.
         Tally.objects.update(updated_at=None)
-        tallies.fold()
+        counters.fold()
     connection.close()
 
 

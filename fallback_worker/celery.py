@@ -8,7 +8,7 @@ from celery.beat import ScheduleEntry, Scheduler
 from django.conf import settings
 from kombu import Connection
 
-from fallback_worker.heartbeats import beat_heart
+from fallback_worker.monitoring.heartbeats import beat_heart
 
 TICK_S = 2
 EXPIRES_S = 60  # Ticks that piled up are dropped, but a worker whose clock is a little ahead still gets fresh ones.

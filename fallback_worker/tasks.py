@@ -6,11 +6,11 @@ from typing import Any
 from celery import Task
 from django.db import close_old_connections
 
-from fallback_worker import tallies
-from fallback_worker.alerts import review, sending
 from fallback_worker.celery import EXPIRES_S, app
-from fallback_worker.heartbeats import worker_heart
 from fallback_worker.models import WebhookDelivery
+from fallback_worker.monitoring import counters
+from fallback_worker.monitoring.alerts import evaluation, sending
+from fallback_worker.monitoring.heartbeats import worker_heart
 from fallback_worker.webhooks import events as webhook_events
 from fallback_worker.webhooks import sending as webhooks
 from labels import clock, tracking
@@ -112,7 +112,7 @@ def announce_batches() -> None:
 
 @app.task(base=Sweep)
 def review_alerts() -> None:
-    review.review()
+    evaluation.review()
 
 
 @app.task(base=Sweep)
@@ -129,8 +129,8 @@ def ping_monitor() -> None:
 
 @app.task(base=Sweep)
 def tidy_up() -> None:
-    tallies.fold()
-    review.forget_old()
+    counters.fold()
+    evaluation.forget_old()
     webhooks.tidy_up()
     offers.forget_old_quotes()
     Draft.objects.forget_expired()
@@ -138,4 +138,4 @@ def tidy_up() -> None:
 
 @app.task(base=Sweep)
 def apply_retention() -> None:
-    sweeping.sweep(counted_before=tallies.fold().calls_before)
+    sweeping.sweep(counted_before=counters.fold().calls_before)

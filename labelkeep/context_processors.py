@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
-from labelkeep.practice import practice_carrier
+from labelkeep.embedded_sandbox import practice_carrier
 from labelkeep.status import banner
 
 

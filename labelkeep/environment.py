@@ -52,7 +52,7 @@ def postgresql() -> dict[str, Any]:
         database = {}
     if database.get("ENGINE") != "django.db.backends.postgresql":
         raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
-    return database | {"ENGINE": "labelkeep.postgresql"}
+    return database | {"ENGINE": "labelkeep.db.postgresql"}
 
 
 def time_zone() -> str:

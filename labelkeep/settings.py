@@ -29,7 +29,7 @@ if os.environ.get("DATABASE_URL"):
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "labelkeep.sqlite",
+            "ENGINE": "labelkeep.db.sqlite",
             "NAME": data_folder.database_file(DATA_DIR),
             "CONN_MAX_AGE": None,
             "OPTIONS": {

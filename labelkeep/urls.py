@@ -6,8 +6,8 @@ from django.urls import include, path
 from labelkeep import views
 from labelkeep.access.views import ChangePassword, SignIn
 from labelkeep.first_run.views import set_up
-from labelkeep.metrics import metrics
-from labelkeep.readiness import readyz
+from labelkeep.health.metrics import metrics
+from labelkeep.health.readiness import readyz
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from labelkeep.practice import practice_carrier
+from labelkeep.embedded_sandbox import practice_carrier
 from labels.models import Health
 from packages_app.api import errors
 

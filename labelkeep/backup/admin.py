@@ -9,7 +9,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 
-from labelkeep.backup import aftermath
+from labelkeep.backup import post_restore
 from labelkeep.backup.forms import ConfirmForm, ExportForm
 from labelkeep.backup.models import Restore, Schedule
 from labels.models import PrintJob, Status
@@ -52,23 +52,23 @@ class RestoreAdmin(SinglePageAdmin):
             form = ConfirmForm(restore, request.POST if request.method == "POST" else None)
             if form.is_valid():
                 serials = {prefix: form.cleaned_data[prefix] for prefix in restore.small_series}
-                aftermath.confirm(restore, serials, request.user.get_username(), trust_new=form["trust_new"].data)
+                post_restore.confirm(restore, serials, request.user.get_username(), trust_new=form["trust_new"].data)
                 self.message_user(request, "Buying has resumed.")
                 return redirect(HERE)
             context |= {
                 "restore": restore,
                 "form": form,
-                "has_listing": aftermath.listing_of(restore) is not None,
+                "has_listing": post_restore.listing_of(restore) is not None,
                 "to_ask": restoring.in_doubt().filter(status=Status.PENDING).count(),
                 "to_decide": restoring.in_doubt().filter(status=Status.NEEDS_ATTENTION).count(),
-                "new": aftermath.registered_meanwhile(restore).count(),
+                "new": post_restore.registered_meanwhile(restore).count(),
                 "unsure_prints": PrintJob.objects.filter(state=PrintJob.State.UNSURE).count(),
             }
         return render(request, "admin/backup/restore.html", context)
 
     def download(self, request: HttpRequest) -> FileResponse:
         restore = self._latest(request)
-        if not (listing := restore and aftermath.listing_of(restore)):
+        if not (listing := restore and post_restore.listing_of(restore)):
             raise Http404
         return FileResponse(listing.open("rb"), as_attachment=True, content_type="text/csv; charset=utf-8")
 

@@ -6,7 +6,7 @@ class BackupConfig(AppConfig):
     verbose_name = "Backups"
 
     def ready(self) -> None:
-        from fallback_worker import findings
-        from labelkeep.backup.findings import current
+        from fallback_worker.monitoring import problems
+        from labelkeep.backup.problems import current
 
-        findings.SOURCES.append(current)
+        problems.SOURCES.append(current)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from stdnum import ean
 
-from labelkeep.backup import matching
+from labelkeep.backup import reconciliation
 from labelkeep.backup.models import Restore
 from labels.models import Serial
 from labels.providers.house import sscc_of
@@ -50,8 +50,8 @@ class ConfirmForm(forms.Form):
 class ExportForm(forms.Form):
     export = forms.FileField(label="The export, as CSV")
 
-    def clean_export(self) -> matching.Matches:
+    def clean_export(self) -> reconciliation.Matches:
         file = self.cleaned_data["export"]
         if file.size > MAX_EXPORT_BYTES:
             raise forms.ValidationError("It is over 20 MB. Export only the days since the backup.")
-        return matching.match(file.read())
+        return reconciliation.match(file.read())

@@ -1,8 +1,8 @@
 from fallback_worker.celery import app
 from fallback_worker.tasks import Sweep
-from labelkeep.backup import taking
+from labelkeep.backup import backups
 
 
 @app.task(base=Sweep)
 def back_up() -> None:
-    taking.nightly()
+    backups.nightly()

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
-from labelkeep.practice import practice_carrier
+from labelkeep.embedded_sandbox import practice_carrier
 from labels.models import Provider
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Package

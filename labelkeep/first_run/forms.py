@@ -8,7 +8,7 @@ from django.contrib.auth.forms import UserCreationForm
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from labelkeep.practice import practice_carrier
+from labelkeep.embedded_sandbox import practice_carrier
 from labels.models import Provider
 from labels.providers import registry
 

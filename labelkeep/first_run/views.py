@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from labelkeep.embedded_sandbox import practice_carrier
 from labelkeep.first_run import link
 from labelkeep.first_run.forms import AdminForm, SourceForm
-from labelkeep.practice import practice_carrier
 from labels.models import Provider
 from labels.providers.connection import check_connection
 from labels.purchase.provider_changes import save_provider

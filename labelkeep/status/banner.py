@@ -8,8 +8,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from fallback_worker.heartbeats import silent_roles
-from labelkeep.status import late
+from fallback_worker.monitoring.heartbeats import silent_roles
+from labelkeep.status import delayed_labels
 from labels.models import Label, Provider, RestorePause
 from labels.purchase import queue
 from labels.resilience.failover import Failover
@@ -31,14 +31,16 @@ class Banner:
 
 
 def current() -> Banner:
-    return Banner(_trouble(timezone.now()), late.unprinted().count())
+    return Banner(_trouble(timezone.now()), delayed_labels.unprinted().count())
 
 
 def _trouble(now: datetime) -> str:
     if RestorePause.objects.exists():
         return _("Labelkeep was restored from a backup. Labels wait until an admin has checked it.")
     pending = Label.objects.filter(next_attempt_at__isnull=False)
-    if silent_roles() and pending.filter(created_at__lt=now - late.WAIT).exists():  # A first try needs no worker.
+    if (
+        silent_roles() and pending.filter(created_at__lt=now - delayed_labels.WAIT).exists()
+    ):  # A first try needs no worker.
         waiting = pending.count()
         return ngettext(
             "Automatic retries have stopped; %(count)s label is safe and waiting. Please tell an admin.",

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from labelkeep.status.hours import Figures
+from labelkeep.status.hourly_stats import Figures
 from labels.models import Provider
 from packages_app.templatetags.packages import grouped
 

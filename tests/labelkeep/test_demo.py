@@ -1,5 +1,5 @@
 from labelkeep.demo import seed
-from labelkeep.practice import practice_carrier
+from labelkeep.embedded_sandbox import practice_carrier
 from labels.models import Label, Provider
 from tests.support.product import wait_until
 

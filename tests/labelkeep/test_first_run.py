@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
+from labelkeep.embedded_sandbox import practice_carrier
 from labelkeep.first_run import link
 from labelkeep.first_run.forms import AdminForm
-from labelkeep.practice import practice_carrier
 from labels.models import Provider
 from packages_app.models import Sender
 from packages_app.packages.senders import save_sender

@@ -14,8 +14,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from fallback_worker.alerts import review
-from fallback_worker.alerts import sending as alerts
+from fallback_worker.monitoring.alerts import evaluation
+from fallback_worker.monitoring.alerts import sending as alerts
 from fallback_worker.webhooks import sending as webhooks
 from labelkeep.logs import Formatter
 from labels import tracking
@@ -179,7 +179,7 @@ def test_webhooks_mail_and_logs(site, api, hook, alive, mail, clock, caplog):
     checked(api.post("/api/v1/packages?wait=0", order("waits"), content_type="application/json"))
     with caplog.at_level(logging.INFO):
         for _ in range(3):
-            review.review()
+            evaluation.review()
             alerts.send_due()
             clock.shift(60)
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from labelkeep.status import banner, late
+from labelkeep.status import banner, delayed_labels
 from packages_app.bench.views.print_runs import print_many
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of, version_of
@@ -16,7 +16,7 @@ from packages_app.common.views import page_of, version_of
 @require_safe
 @never_cache
 def refresh_banner(request: HttpRequest) -> HttpResponse:
-    late.forget_finished()
+    delayed_labels.forget_finished()
     current = banner.current()
     if request.GET.get("seen") == current.version:
         return HttpResponse(status=204)
@@ -26,8 +26,8 @@ def refresh_banner(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def ready(request: HttpRequest) -> HttpResponse:
-    mark = late.mark()
-    page = page_of(request, late.unprinted(mark).select_related("label__provider").order_by("pk"))
+    mark = delayed_labels.mark()
+    page = page_of(request, delayed_labels.unprinted(mark).select_related("label__provider").order_by("pk"))
     version = version_of(mark, page.paginator.count)
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
@@ -41,7 +41,7 @@ def _mark(request: HttpRequest) -> int:
 
 @require_POST
 def print_ready(request: HttpRequest) -> HttpResponse:
-    if opened := print_many(request, late.unprinted(_mark(request)), only_new=True):
+    if opened := print_many(request, delayed_labels.unprinted(_mark(request)), only_new=True):
         return opened
     messages.info(request, _("No label is waiting to be printed. Someone else may just have printed them."))
     return redirect("status:ready")
@@ -49,6 +49,6 @@ def print_ready(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def clear_ready(request: HttpRequest) -> HttpResponse:
-    late.forget(_mark(request))
+    delayed_labels.forget(_mark(request))
     messages.info(request, _("The list is cleared. The labels can still be printed from Packages."))
     return redirect("status:ready")

@@ -14,8 +14,8 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from fallback_worker import findings, heartbeats
-from labelkeep.status import dead_letters, hours
+from fallback_worker.monitoring import heartbeats, problems
+from labelkeep.status import dead_letters, hourly_stats
 from labelkeep.status.charts import charts_of
 from labelkeep.status.providers import standings
 from labels.jobs.wake_up import wake_worker
@@ -33,17 +33,17 @@ PAGE_SIZE = 25
 @staff_member_required
 def overview(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    day = hours.last_day(now)
+    day = hourly_stats.last_day(now)
     reasons = dead_letters.reasons()
     reason = next((code for code, _title, _count in reasons if code == request.GET.get("reason")), "")
     packages = dead_letters.matching(reason).select_related("label__provider").order_by("pk")
     page = Paginator(packages, PAGE_SIZE).get_page(request.GET.get("page"))
     voids = Void.objects.filter(state=Void.State.BY_HAND).select_related("provider", "label").order_by("pk")
-    spares = findings.recent_spares(now).exclude(state=Void.State.BY_HAND).select_related("provider", "label")
-    under_way = findings.voids_under_way()
+    spares = problems.recent_spares(now).exclude(state=Void.State.BY_HAND).select_related("provider", "label")
+    under_way = problems.voids_under_way()
     context = {
         "now": now,
-        "findings": findings.current(),
+        "findings": problems.current(),
         "pulses": heartbeats.pulses(),
         "providers": [(standing, charts_of(standing.provider, day)) for standing in standings(now)],
         "reasons": reasons,

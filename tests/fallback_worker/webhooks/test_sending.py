@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from fallback_worker import findings
 from fallback_worker.models import Endpoint, WebhookDelivery
+from fallback_worker.monitoring import problems
 from fallback_worker.webhooks import events, sending
 from labels import clock as database_clock
 from packages_app.packages.registration import register
@@ -59,7 +59,7 @@ def test_a_dead_receiver_gets_one_call_at_a_time_and_its_backlog_when_it_is_back
     for calls in range(1, 6):
         sending.send_due()
         assert len(hook.requests) == calls
-        assert bool(findings.current()) == (calls > 2)
+        assert bool(problems.current()) == (calls > 2)
         clock.shift(1000)
 
     hook.status = 204
@@ -67,7 +67,7 @@ def test_a_dead_receiver_gets_one_call_at_a_time_and_its_backlog_when_it_is_back
 
     assert states() == ["delivered"] * 30
     assert len({request.headers["webhook-id"] for request in hook.requests}) == 30
-    assert findings.current() == []
+    assert problems.current() == []
 
 
 def test_an_event_that_the_receiver_rejects_does_not_hold_up_the_others(clock, make_endpoint):

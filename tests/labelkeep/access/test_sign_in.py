@@ -94,7 +94,7 @@ def test_an_operator_changes_their_password_which_ends_their_other_sessions():
 
 
 def test_the_command_line_sets_a_password_and_lifts_the_block(monkeypatch, admin_user):
-    monkeypatch.setattr("labelkeep.startup.open_site", lambda: None)  # The test's database is open already.
+    monkeypatch.setattr("labelkeep.cli.startup.open_site", lambda: None)  # The test's database is open already.
 
     def reset(name, password):
         return CliRunner().invoke(cli.main, ["reset-password", name], input=f"{password}\n" * 2)

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from labelkeep.status import banner, late
+from labelkeep.status import banner, delayed_labels
 from labelkeep.status.models import LatePackage
 from labels.models import Health, Provider
 from packages_app.bench.print_request import PrintOrder
@@ -57,7 +57,7 @@ def test_a_batch_is_announced_only_from_where_it_stood_still(make_provider, sand
         clock.shift(pause_s)
         one_round(slow)
 
-    assert sorted(package.reference for package in late.unprinted()) == ["G", "H"]
+    assert sorted(package.reference for package in delayed_labels.unprinted()) == ["G", "H"]
 
 
 def test_clearing_the_list_spares_a_label_that_came_after_it_was_drawn(operator, provider, clock):
@@ -66,11 +66,11 @@ def test_clearing_the_list_spares_a_label_that_came_after_it_was_drawn(operator,
         stored(provider, reference)
         clock.shift(10)
         one_round(provider)
-        marks.append(late.mark())
+        marks.append(delayed_labels.mark())
 
     operator.post("/ready-to-print/clear/", {"mark": marks[0]})
 
-    assert [package.reference for package in late.unprinted()] == ["B"]
+    assert [package.reference for package in delayed_labels.unprinted()] == ["B"]
 
 
 def test_it_says_what_will_really_happen(worker, provider, make_provider, sandbox):

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from labelkeep.sandbox import Fault
-from labelkeep.status import hours
+from labelkeep.status import hourly_stats
 from labels.models import Label, Void
 from packages_app.models import Package
 from tests.support.labels import fresh, one_round, run_for
@@ -56,7 +56,7 @@ def test_queries_do_not_grow_with_providers_or_packages(
 
 def test_hours_count_labels_and_failures_and_forget_them_after_a_day(provider, house, sandbox, clock):
     def totals(of):
-        figures = [hour[of.pk] for hour in hours.last_day(timezone.now()).values() if of.pk in hour]
+        figures = [hour[of.pk] for hour in hourly_stats.last_day(timezone.now()).values() if of.pk in hour]
         return sum(each.labels for each in figures), sum(each.failures for each in figures)
 
     cache.clear()

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from django.core.exceptions import ValidationError
 
+from labelkeep.cli.site_file import apply
 from labelkeep.sandbox import Fault
-from labelkeep.site_file import apply
 from labels.models import Provider, Status
 from labels.providers.connection import check_connection, connect
 from labels.providers.errors import NotOffered, Refused

@@ -5,7 +5,8 @@ from django.apps import apps
 from django.urls import reverse
 from django.utils import timezone
 
-from fallback_worker import tallies, tasks
+from fallback_worker import tasks
+from fallback_worker.monitoring import counters
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
 from packages_app.models import Draft, Package, Printout
 from packages_app.packages import registration
@@ -113,9 +114,9 @@ def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, 
 
 def test_old_attempts_go_but_not_their_count_nor_a_doubt(in_doubt, provider, clock):
     register(details(), provider=provider)
-    counted = tallies.read()[0]
+    counted = counters.read()[0]
     clock.shift(timedelta(days=91))
     tasks.apply_retention.run()
 
     assert list(Attempt.objects.values_list("label", "unsettled")) == [(in_doubt.label_id, True)]
-    assert tallies.read()[0] == counted
+    assert counters.read()[0] == counted

@@ -1,3 +1,0 @@
-from fallback_worker.admin import alerts, channels, monitoring, webhooks
-
-__all__ = ["alerts", "channels", "monitoring", "webhooks"]

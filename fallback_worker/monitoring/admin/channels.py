@@ -1,0 +1,92 @@
+"""Where alerts go, with a button that proves it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.validators import validate_email
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from fallback_worker.models import Channel
+from fallback_worker.models.channel import PLAIN
+from fallback_worker.monitoring.alerts import message, sending
+from fallback_worker.secret_fields import SecretField, SecretsForm, SecretURLValidator
+from labels.admin.provider_form import LinesField
+
+MOST_RECIPIENTS = 20
+
+
+class ChannelForm(SecretsForm):
+    new_webhook_url = SecretField(label="Webhook URL", validators=[SecretURLValidator()])
+    new_password = SecretField(label="Password", validators=[PLAIN], strip=False)
+    recipients = LinesField(label="To", required=False, help_text="One address on each line.")
+
+    def clean_recipients(self) -> list[str]:
+        addresses = [address for word in self.cleaned_data["recipients"] if (address := word.strip(",;"))]
+        if len(addresses) > MOST_RECIPIENTS:
+            raise forms.ValidationError(f"Give at most {MOST_RECIPIENTS} addresses, or use a mailing list.")
+        for address in addresses:
+            validate_email(address)
+        return addresses
+
+    def clean(self) -> dict[str, Any]:
+        # A stored password is sent only to the server that it was entered for.
+        if {"host", "port", "username"} & set(self.changed_data):
+            self.instance.password = ""
+        values = super().clean()
+        if values.get("kind") == Channel.Kind.EMAIL:
+            self._check_mail(values)
+        else:
+            self._require("new_webhook_url", self.instance.webhook_url, "A chat channel needs its webhook’s URL.")
+        return values
+
+    def _check_mail(self, values: dict[str, Any]) -> None:
+        for name in ("recipients", "sender", "host"):
+            self._require(name, values.get(name), "An e-mail channel needs this.")
+        if values.get("username"):
+            self._require("new_password", self.instance.password, "Enter the password for this server and user name.")
+            is_private = values.get("security") != Channel.Security.NONE
+            self._require("security", is_private, "A password is never sent without TLS.")
+
+    def _require(self, name: str, value: object, problem: str) -> None:
+        if not value and name not in self.errors:
+            self.add_error(name, problem)
+
+
+@admin.register(Channel)
+class ChannelAdmin(admin.ModelAdmin):
+    form = ChannelForm
+    list_display = ["name", "kind", "enabled"]
+    fieldsets = [
+        (None, {"fields": ["name", "kind", "enabled"]}),
+        ("For chat", {"fields": ["new_webhook_url"]}),
+        ("For e-mail", {"fields": ["recipients", "sender", "host", "port", "security", "username", "new_password"]}),
+    ]
+
+    def response_add(self, request: HttpRequest, obj: Channel, post_url_continue: str | None = None) -> HttpResponse:
+        return self._test(request, obj) or super().response_add(request, obj, post_url_continue)
+
+    def response_change(self, request: HttpRequest, obj: Channel) -> HttpResponse:
+        return self._test(request, obj) or super().response_change(request, obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """Nobody may delete a delivery by itself, but it goes with its channel."""
+        rows, counts, _, protected = super().get_deleted_objects(objs, request)
+        return rows, counts, set(), protected
+
+    def _test(self, request: HttpRequest, channel: Channel) -> HttpResponse | None:
+        if "_test" not in request.POST:
+            return None
+
+        def send() -> None:
+            try:
+                sending.send(channel, message.TEST)
+            except message.NotSent as error:
+                messages.error(request, f"The channel is saved, but the test was not sent. {error}")
+            else:
+                messages.success(request, "The channel is saved, and a test alert was sent.")
+
+        transaction.on_commit(send)  # The admin's transaction must not stay open during the call.
+        return redirect("admin:fallback_worker_channel_change", channel.pk)

@@ -1,0 +1,125 @@
+"""Webhook endpoints with a test button, and their deliveries with a resend action."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.cache import add_never_cache_headers
+from django.utils.html import format_html
+
+from fallback_worker.models import Endpoint, WebhookDelivery
+from fallback_worker.secret_fields import SecretURLValidator
+from fallback_worker.webhooks import sending
+from labels.admin.display import LargeTableAdmin, badge, format_due, truncated
+
+State = WebhookDelivery.State
+TONES = {State.WAITING.value: "waiting", State.DELIVERED.value: "done", State.FAILED.value: "down"}
+EVENTS = ["on_ready", "on_needs_attention", "on_voided", "on_batch_finished"]
+
+
+class EndpointForm(forms.ModelForm):
+    url = forms.CharField(
+        label="URL", max_length=2000, validators=[SecretURLValidator()], widget=forms.TextInput({"class": "vURLField"})
+    )
+    renew = forms.BooleanField(
+        label="Make a new secret", required=False, help_text="The old one stops at once. Refused events are retried."
+    )
+
+
+@admin.register(Endpoint)
+class EndpointAdmin(admin.ModelAdmin):
+    form = EndpointForm
+    list_display = ["name", "health", "last_error", "waiting"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Endpoint | None = None) -> Any:
+        fields = ["name", "url", "enabled", *(["renew"] if obj else [])]
+        return [(None, {"fields": fields}), ("Tell it when", {"fields": EVENTS})]
+
+    def health(self, endpoint: Endpoint) -> str:
+        if not endpoint.enabled:
+            return badge("", "Off")
+        return badge("down", "Failing") if endpoint.failures else badge("done", "On")
+
+    def waiting(self, endpoint: Endpoint) -> str:
+        url = reverse("admin:fallback_worker_webhookdelivery_changelist", query={"endpoint__id__exact": endpoint.pk})
+        return format_html('<a href="{}">{}</a>', url, endpoint.deliveries.filter(due_at__isnull=False).count())
+
+    def save_model(self, request: HttpRequest, obj: Endpoint, form: forms.ModelForm, change: bool) -> None:
+        if not change or form.cleaned_data["renew"]:
+            obj.new_secret()
+        super().save_model(request, obj, form, change)
+        sending.resume(obj)
+
+    def response_add(self, request: HttpRequest, obj: Endpoint, post_url_continue: str | None = None) -> HttpResponse:
+        return self._show_secret(request, obj)
+
+    def response_change(self, request: HttpRequest, obj: Endpoint) -> HttpResponse:
+        if request.POST.get("renew"):
+            return self._show_secret(request, obj)
+        if "_test" not in request.POST:
+            return super().response_change(request, obj)
+        transaction.on_commit(lambda: self._test(request, obj))  # The admin's transaction must not span the call.
+        return redirect("admin:fallback_worker_endpoint_change", obj.pk)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """Its deliveries go with it, and are too many to list."""
+        return [str(each) for each in objs], {"webhook endpoints": len(objs)}, set(), []
+
+    def _show_secret(self, request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
+        response = render(request, "admin/fallback_worker/endpoint/secret.html", {"endpoint": endpoint})
+        add_never_cache_headers(response)
+        return response
+
+    def _test(self, request: HttpRequest, endpoint: Endpoint) -> None:
+        try:
+            sending.send_test(endpoint)
+        except sending.NotDelivered as error:
+            messages.error(request, f"The endpoint is saved, but the test was not delivered. {error}")
+        else:
+            messages.success(request, "The endpoint is saved, and it accepted a test event.")
+
+
+@admin.register(WebhookDelivery)
+class WebhookDeliveryAdmin(LargeTableAdmin):
+    list_display = ["id", "event", "about", "endpoint", "outcome", "tries", "next_try", "error", "created_at"]
+    list_filter = ["state", "endpoint"]
+    fields = ["endpoint", "message_id", "outcome", "tries", "next_try", "last_error", "created_at", "body"]
+    sortable_by = ["id"]
+    actions = ["resend"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[WebhookDelivery]:
+        return super().get_queryset(request).filter(endpoint__in=Endpoint.objects.all()).prefetch_related("endpoint")
+
+    def has_resend_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("fallback_worker.change_endpoint")
+
+    @admin.action(description="Send again", permissions=["resend"])
+    def resend(self, request: HttpRequest, deliveries: QuerySet[WebhookDelivery]) -> None:
+        messages.success(request, f"{sending.resend(deliveries):,} will be sent again.")
+
+    def event(self, delivery: WebhookDelivery) -> str:
+        return delivery.payload["type"]
+
+    def about(self, delivery: WebhookDelivery) -> str:
+        data = delivery.payload["data"]
+        return data.get("reference") or f"{self.event(delivery).partition('.')[0].capitalize()} {data['id']}"
+
+    def outcome(self, delivery: WebhookDelivery) -> str:
+        return badge(TONES.get(delivery.state, ""), delivery.get_state_display())
+
+    def next_try(self, delivery: WebhookDelivery) -> str | None:
+        if delivery.due_at and delivery.endpoint.enabled:
+            return format_due(max(delivery.due_at, delivery.endpoint.paused_until))
+        return None
+
+    def error(self, delivery: WebhookDelivery) -> str:
+        return truncated(delivery.last_error)
+
+    def body(self, delivery: WebhookDelivery) -> str:
+        return format_html("<pre>{}</pre>", json.dumps(delivery.payload, indent=2, ensure_ascii=False))

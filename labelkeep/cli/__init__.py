@@ -1,0 +1,3 @@
+from labelkeep.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,61 @@
+"""The commands for backups. Like the others, each imports what it needs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from labelkeep.cli import startup
+
+if TYPE_CHECKING:
+    from labelkeep.backup.models import Restore
+
+
+@click.command()
+@click.argument("target", required=False, type=click.Path(path_type=Path))
+def backup(target: Path | None) -> None:
+    """Write the database and the secret key to one file, in or at TARGET. Safe while Labelkeep runs."""
+    startup.load_django()
+
+    from labelkeep.backup import backups
+
+    click.echo(backups.take(target or backups.own_folder()))
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Go back to a backup. The data that it replaces is kept, and buying is paused."""
+    from labelkeep.cli.restore import restore as go_back
+
+    _report(go_back(file.absolute()))
+
+
+@click.command()
+def restored() -> None:
+    """Make a database safe that was restored by other means, such as pg_restore. Run it before anything else."""
+    from contextlib import nullcontext
+
+    from labelkeep import data_folder
+
+    startup.load_django()
+
+    from django.conf import settings
+    from django.db import connection
+
+    from labelkeep.backup import post_restore
+
+    with data_folder.exclusive() if connection.vendor == "sqlite" else nullcontext():
+        startup.open_site()
+        _report(post_restore.make_safe(post_restore.last_known_change(), [settings.DATA_DIR]))
+
+
+def _report(record: "Restore") -> None:
+    from django.urls import reverse
+    from django.utils.timezone import localtime
+
+    click.echo(f"Restored. Whatever happened after {localtime(record.missing_since):%Y-%m-%d %H:%M:%S %Z} is missing.")
+    if record.replaced_folder:
+        click.echo(f"The data that was replaced is in {record.replaced_folder}")
+    page = reverse("admin:backup_restore_changelist")
+    click.echo(f"Buying is paused. Start Labelkeep, and have an admin read and confirm {page}")

@@ -1,0 +1,87 @@
+"""`labelkeep restore`. The backup is checked and made safe in a folder of its own, and only then swapped in."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labelkeep import data_folder
+from labelkeep.backup import archive
+from labelkeep.backup.archive import DATABASE, KEY, BackupError
+from labelkeep.cli import startup
+
+if TYPE_CHECKING:
+    from labelkeep.backup.models import Restore
+
+
+def restore(file: Path) -> "Restore":
+    """Call it before Django is loaded."""
+    if os.environ.get("DATABASE_URL"):
+        raise BackupError("This site is on PostgreSQL, so use pg_restore and then `labelkeep restored`.")
+    folder = data_folder.prepare()
+    stage = folder / "restoring"
+    with data_folder.exclusive(folder):
+        shutil.rmtree(stage, ignore_errors=True)
+        stage.mkdir(mode=0o700)
+        try:
+            return _restore(file, folder, stage)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+def _restore(file: Path, folder: Path, stage: Path) -> "Restore":
+    taken_at = archive.unpack(file, stage)
+    key = (stage / KEY).read_text()
+    if (os.environ.get("LABELKEEP_SECRET_KEY") or key) != key:
+        raise BackupError("LABELKEEP_SECRET_KEY is not this backup’s key, so nothing was changed; unset it first.")
+    os.environ["LABELKEEP_DATA_DIR"] = str(stage)
+    startup.load_django()
+
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.loader import MigrationLoader
+
+    from labelkeep.backup import comparison, post_restore
+
+    loader = MigrationLoader(connection)
+    if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+        raise BackupError(archive.NEWER)
+    _close_log(folder / DATABASE)
+    call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+    old = comparison.compare(folder / DATABASE, stage / DATABASE, stage / comparison.LIST)
+    kept_in = folder / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}" if (folder / DATABASE).exists() else None
+    record = post_restore.make_safe(taken_at, [folder, file.parent], old, kept_in)
+    connection.close()
+    _close_log(stage / DATABASE)
+
+    if kept_in:
+        kept_in.mkdir(mode=0o700)
+        for path in (stage / comparison.LIST, *(folder / f"{DATABASE}{end}" for end in ("", "-wal", "-shm"))):
+            if path.exists():
+                path.replace(kept_in / path.name)
+        if (folder / KEY).exists():
+            (folder / KEY).replace(kept_in / KEY)
+        archive.sync(kept_in)
+    for end in ("-wal", "-shm"):  # Without its database, a log would be applied to the restored one.
+        (folder / f"{DATABASE}{end}").unlink(missing_ok=True)
+    for name in (KEY, DATABASE):
+        archive.sync(stage / name)
+        (stage / name).replace(folder / name)
+    archive.sync(folder)
+    return record
+
+
+def _close_log(database: Path) -> None:
+    """Folds the write-ahead log into the file, which SQLite allows only while nobody else has it open."""
+    if not database.exists():
+        return
+    try:
+        with closing(sqlite3.connect(database, timeout=1)) as connection:
+            connection.execute("PRAGMA journal_mode=DELETE")
+    except sqlite3.Error as error:  # A damaged database is the usual reason for a restore.
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise BackupError("Another process has the database open, so nothing was changed; stop it.") from None

@@ -1,0 +1,46 @@
+import socket
+
+from django.utils import timezone
+
+from fallback_worker.models import Heartbeat, Role
+from fallback_worker.monitoring import heartbeats
+from fallback_worker.monitoring.heartbeats import Heart
+
+
+def started(role):
+    heart = Heart(role)
+    heart.start()
+    heart.beat()
+    return heart
+
+
+def test_a_pulse_goes_silent_and_a_clean_stop_removes_it(transactional_db, clock):
+    heart = started(Role.WORKER)
+    assert [(pulse.role, pulse.is_silent) for pulse in heartbeats.pulses()] == [("worker", False)]
+    assert heartbeats.is_alive_here("worker")
+    assert not heartbeats.is_alive_here("beat")
+
+    clock.shift(46)
+    assert heartbeats.pulses()[0].is_silent
+    assert not heartbeats.is_alive_here("worker")
+
+    heart.stop()
+    heart.beat()
+    assert heartbeats.pulses() == []
+
+
+def test_another_hosts_worker_fills_the_role_but_does_not_vouch_for_this_host(alive):
+    assert heartbeats.silent_roles() == {}
+    assert not heartbeats.is_alive_here("worker")
+
+
+def test_a_dead_process_that_was_replaced_does_not_alarm_and_is_forgotten(transactional_db, clock):
+    Heartbeat.objects.create(role="worker", host="gone", pid=1, seen_at=timezone.now())
+    clock.shift(60)
+    started(Role.WORKER)
+    assert len(heartbeats.pulses()) == 2
+    assert "worker" not in heartbeats.silent_roles()
+
+    clock.shift(900)
+    started(Role.WORKER)
+    assert [pulse.name.partition(":")[0] for pulse in heartbeats.pulses()] == [socket.gethostname()]

@@ -1,0 +1,176 @@
+import re
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fallback_worker.monitoring import problems
+from labelkeep.backup import backups, comparison, post_restore, reconciliation
+from labelkeep.backup.models import Schedule
+from labelkeep.status import banner
+from labels.models import Call, Label, Printer, PrintJob, Serial, Status
+from labels.providers.house import sscc_of
+from labels.purchase import actions, restoring
+from labels.purchase.explain import explain
+from labels.purchase.provider_changes import save_provider
+from packages_app.batches import storing
+from packages_app.models import Batch
+from packages_app.orders.rows import Row
+from packages_app.packages.senders import save_sender
+from tests.packages_app.samples import SENDER, details
+from tests.support.labels import fresh, new_label, new_labels, purchases_sent, run_for
+
+PAGE = "/admin/backup/restore/"
+
+
+def restore():
+    return post_restore.make_safe(timezone.now() - timedelta(hours=1), [])
+
+
+def resume(record):
+    post_restore.confirm(record, {}, "root", trust_new=True)
+
+
+@pytest.mark.parametrize("terms", [{}, {"free": True}, {"idempotent": True}, {"idempotent": True, "lookup": True}])
+def test_no_trait_lets_an_unfinished_label_be_bought(make_provider, sandbox, clock, terms):
+    provider = make_provider("acme", sandbox, **terms)
+    label = new_label(provider)
+    resume(restore())
+    run_for(clock, 3600, provider, tick_s=300)
+
+    assert fresh(label).awaits_decision
+    assert "restored from a backup" in explain(label).text
+    assert label.attempts.filter(call=Call.LOOK_UP).count() == ("lookup" in terms)
+    actions.retry_unfinished(Label.objects.all(), "root")
+    run_for(clock, 600, provider, tick_s=300)
+    assert purchases_sent(sandbox) == 0
+
+    actions.decide_not_bought(label, "root")
+    run_for(clock, 1, provider)
+    assert fresh(label).status == Status.READY
+
+
+def test_the_pause_outlasts_saving_a_provider_and_covers_new_ones(provider, make_provider, sandbox, clock):
+    record = restore()
+    save_provider(provider)
+    house = make_provider("own")
+    labels = [new_label(provider), new_label(house)]
+    run_for(clock, 2, provider, house)
+
+    assert not sandbox.ledger.calls
+    assert all("restored" in explain(Label.objects.get(pk=label.pk)).text for label in labels)
+    assert "restored" in banner.current().trouble
+    resume(record)
+    run_for(clock, 1, provider, house)
+    assert {fresh(label).status for label in labels} == {Status.READY}
+
+
+def test_unstored_rows_and_waiting_print_jobs_are_in_doubt_too(house):
+    batch = Batch.objects.create(provider=house, sender=save_sender(SENDER), storing_until=timezone.now())
+    storing.put_aside(batch, [Row(number=1, details=details())])
+    job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title="Labels")
+    restore()
+
+    assert batch.packages.get().label.awaits_decision
+    assert (fresh(job).state, job.due_at) == (PrintJob.State.UNSURE, None)
+
+
+def test_a_small_sscc_series_goes_on_from_the_number_that_an_admin_gives(make_provider, client, admin_user):
+    prefix = "061414112345"
+    provider = make_provider("own", gs1_prefix=prefix)
+    new_labels(provider, 3)
+    record = restore()
+    client.force_login(admin_user)
+    assert Serial.objects.get(series=prefix).last == 3
+
+    for wrong in ("", sscc_of(prefix, 2), sscc_of("999999999999", 50)):
+        client.post(PAGE, {"understood": "on", prefix: wrong})
+        assert fresh(record).confirmed_at is None
+    client.post(PAGE, {"understood": "on", prefix: sscc_of(prefix, 12_050)})
+    assert new_label(provider).tracking_number == sscc_of(prefix, 12_051)
+
+
+def test_a_prefix_that_the_backup_never_knew_does_not_start_from_one(make_provider):
+    resume(restore())
+
+    for prefix, skipped in {"0614141": 100_000 + 36_000, "061414112345": 9_999}.items():
+        label = new_label(make_provider(prefix, gs1_prefix=prefix))
+        assert label.tracking_number in {sscc_of(prefix, skipped + 1 + 10 * late_s) for late_s in range(3)}
+
+
+def test_an_export_settles_what_it_shows_clearly(make_provider, sandbox, client, admin_user):
+    provider = make_provider("mute", sandbox)
+    sold, twice, respelt, absent = (new_label(provider, reference) for reference in ("A", "B", "#0012", "D"))
+    resume(restore())
+    client.force_login(admin_user)
+    export = SimpleUploadedFile("sold.csv", b"Tracking Code,Reference\nT1,A\nT2,B\nT3,B\nT4,12\n")
+    preview = client.post(f"{PAGE}match/", {"export": export}).text
+    assert restoring.in_doubt().count() == 4
+
+    token = re.search(r'name="token" value="(\w+)"', preview)[1]
+    client.post(f"{PAGE}match/", {"token": token, "buy_absent": "on"})
+    assert (fresh(sold).tracking_number, sold.awaits_file) == ("T1", True)
+    assert set(restoring.in_doubt()) == {twice, respelt}
+    assert (fresh(absent).status, absent.is_unbought) == (Status.PENDING, True)
+
+
+def test_a_copy_that_is_older_than_the_backup_cannot_say_what_is_missing(house, tmp_path):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only an embedded database is compared.")
+    older, newer = tmp_path / "older", tmp_path / "newer"
+    for copy in (older, newer):
+        new_label(house, copy.name)
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(copy)])
+
+    assert comparison.compare(newer, older, tmp_path / "list").is_whole
+    assert comparison.compare(older, newer, tmp_path / "list") is None
+
+    restore()
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(tmp_path / "standby")])
+    assert not comparison.compare(newer, tmp_path / "standby", tmp_path / "list").is_whole
+
+
+def test_any_export_is_read_or_refused_and_never_invents_a_purchase(make_provider, sandbox):
+    label = new_label(make_provider("mute", sandbox), "A")
+    restore()
+    pieces = st.sampled_from([b"A", b"T1", b",", b"\n", b"\r", b'"', b"\0", b"\xff", b"A,T1\n"]) | st.binary(max_size=4)
+
+    @settings(derandomize=True, max_examples=100, deadline=None, database=None)
+    @given(st.sampled_from([b"reference,tracking_number\n", b""]), st.lists(pieces).map(b"".join))
+    def check(header, body):
+        with suppress(ValidationError):
+            found = reconciliation.match(header + body)
+            assert len(found.bought) + len(found.absent) + found.unclear == 1
+            assert b"A" in body or not found.bought
+            assert all(pk == label.pk and number.isprintable() for pk, number, _ in found.bought)
+
+    check()
+
+
+def test_nightly_backups_rotate_and_a_failure_is_a_finding(transactional_db, clock, tmp_path):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL is backed up with pg_dump.")
+    folder = tmp_path / "nas"
+    Schedule.objects.create(folder=str(folder), keep=2)
+    backups.nightly()
+    assert "backup" in {finding.kind for finding in problems.current()}
+
+    folder.mkdir()
+    (folder / "labelkeep-backup-20000101T000000Z.zip").touch()
+    for _ in range(3):
+        clock.shift(timedelta(days=1))
+        backups.nightly()
+    taken = set(folder.iterdir())
+    clock.shift(1)
+    backups.nightly()
+    assert set(folder.iterdir()) == taken
+    assert sorted(path.name.split("-")[1] for path in taken) == ["backup", "nightly", "nightly"]
+    assert "backup" not in {finding.kind for finding in problems.current()}
