@@ -1,0 +1,20 @@
+"""A line of an order or a package. Packing slips and customs declarations are made from these."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated
+
+from labels.serialization import Serializable, omitted_when
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item(Serializable):
+    sku: str = ""
+    description: str = ""
+    quantity: int = 1
+    # The value and weight are those of one unit. A file may give a value with no currency, or the reverse.
+    value: Annotated[Decimal | None, omitted_when(None)] = None
+    currency: Annotated[str, omitted_when("")] = ""
+    weight_g: Annotated[int | None, omitted_when(None)] = None
+    hs_code: Annotated[str, omitted_when("")] = ""
+    origin_country: Annotated[str, omitted_when("")] = ""
