@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from labels.models import Provider
+from labels.money import CENT, Money
 from labels.pricing.offers import PriceBook, Source, lane_of, refreshed
 from labels.rates import choose
 from labels.resilience.reads import DEADLINE_S
-from labels.shipment import Money, Shipment
+from labels.shipment import Shipment
 
 MAX_ASKED = 40  # A fifth of a minute's calls at the strictest carrier.
 MIN_TIME_S = 1.5
@@ -43,9 +44,9 @@ def expected_cost(shipments: Sequence[Shipment], provider: Provider) -> Expected
         offer = offers[lane_of(shipment)]
         rate = choose(offer.rates, shipment.service)
         sources[offer.source if rate else Source.NONE] += 1
-        quoted.append(Money(str(rate.amount), rate.currency) if rate and offer.at else None)
+        quoted.append(rate.price if rate and offer.at else None)
         if rate:
             sums[rate.currency] += rate.amount
     priced = len(shipments) - sources[Source.NONE]
-    totals = [Money(f"{total * len(shipments) / priced:.2f}", currency) for currency, total in sums.items()]
+    totals = [Money((total * len(shipments) / priced).quantize(CENT), currency) for currency, total in sums.items()]
     return ExpectedCost(quoted, totals, sources)

@@ -37,7 +37,7 @@ def _totals(amounts: Iterable[tuple[str, Decimal]]) -> list[Money]:
     sums = defaultdict[str, Decimal](Decimal)
     for currency, amount in amounts:
         sums[currency] += amount
-    return [Money(f"{sums[currency]:.2f}", currency) for currency in sorted(sums)]
+    return [Money(round(sums[currency], 2), currency) for currency in sorted(sums)]
 
 
 def cost_of(batch: Batch) -> Cost:

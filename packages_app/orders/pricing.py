@@ -1,7 +1,7 @@
 """A preview's expected total. It is kept with the draft, so that Buy holds each row to the price that was shown."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 from labels.pricing.offers import Source, offers_for
@@ -46,9 +46,9 @@ def price(draft: Draft, plan: Plan, fingerprint: str) -> Pricing:
     pricing = Pricing(
         fingerprint=fingerprint,
         at=time.time(),
-        totals=[asdict(total) for total in cost.totals],
+        totals=[total.to_json() for total in cost.totals],
         sources={source.value: count for source, count in cost.sources.items()},
-        quotes={str(each.row.number): asdict(quote) for each, quote in quotes if quote},
+        quotes={str(each.row.number): quote.to_json() for each, quote in quotes if quote},
     )
     Draft.objects.filter(pk=draft.pk).update(pricing=vars(pricing))
     return pricing

@@ -39,7 +39,7 @@ def _menu(offer: Offer, shipment: Shipment) -> Menu:
     def option(service: str) -> Option | None:
         if (rate := choose(offer.rates, service)) is None:
             return None
-        price = Money(str(rate.amount), rate.currency)
+        price = rate.price
         return Option(service, rate, sign(shipment, offer.provider.pk, service, price) if offer.at else "")
 
     names = dict.fromkeys(rate.name for rate in offer.rates)
@@ -48,7 +48,7 @@ def _menu(offer: Offer, shipment: Shipment) -> Menu:
 
 
 def sign(shipment: Shipment, provider_id: int, service: str, price: Money) -> str:
-    return _signer(shipment, provider_id, service).sign_object([price.amount, price.currency])
+    return _signer(shipment, provider_id, service).sign_object([str(price.amount), price.currency])
 
 
 def quoted(signed: str, shipment: Shipment, provider_id: int) -> dict[str, str] | None:

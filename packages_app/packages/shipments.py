@@ -79,7 +79,7 @@ def inspect_shipment(details: Mapping[str, Any], sender: Sender, provider: Provi
     weight_g, quote, is_return = details["weight_g"], details.get("quoted"), bool(details.get("is_return"))
     origin, recipient = (customer, sender.address) if is_return else (sender.address, customer)
     customs, customs_problems = inspect_customs(details.get("customs"), provider, origin, recipient, weight_g)
-    quoted = Money(str(quote["amount"]), quote["currency"]) if quote else None
+    quoted = Money.from_json(quote) if quote else None
     shipment = Shipment(
         sender=origin,
         recipient=recipient,
