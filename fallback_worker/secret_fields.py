@@ -3,15 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.validators import URLValidator
-
-
-class SecretURLValidator(URLValidator):
-    """Also accepts the one-word host names of a company network."""
-
-    message = "Give a URL that starts with https:// or http://, with no user name in it."
-    schemes = ["http", "https"]
-    regex = r"^https?://(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?([/?][!-~]*)?\Z"
 
 
 class SecretField(forms.CharField):

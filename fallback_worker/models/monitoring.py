@@ -4,7 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from labels.encryption import EncryptedTextField
-from labels.models.provider import BaseURLValidator
+from labels.validators import BaseURLValidator
 
 
 class Monitoring(models.Model):

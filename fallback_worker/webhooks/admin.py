@@ -14,9 +14,9 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.html import format_html
 
 from fallback_worker.models import Endpoint, WebhookDelivery
-from fallback_worker.secret_fields import SecretURLValidator
 from fallback_worker.webhooks import sending
 from labels.admin.display import LargeTableAdmin, badge, format_due, truncated
+from labels.validators import BaseURLValidator
 
 State = WebhookDelivery.State
 TONES = {State.WAITING.value: "waiting", State.DELIVERED.value: "done", State.FAILED.value: "down"}
@@ -25,7 +25,10 @@ EVENTS = ["on_ready", "on_needs_attention", "on_voided", "on_batch_finished"]
 
 class EndpointForm(forms.ModelForm):
     url = forms.CharField(
-        label="URL", max_length=2000, validators=[SecretURLValidator()], widget=forms.TextInput({"class": "vURLField"})
+        label="URL",
+        max_length=2000,
+        validators=[BaseURLValidator(allow_query=True)],
+        widget=forms.TextInput({"class": "vURLField"}),
     )
     renew = forms.BooleanField(
         label="Make a new secret", required=False, help_text="The old one stops at once. Refused events are retried."

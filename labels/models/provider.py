@@ -4,22 +4,15 @@ import uuid
 from typing import TYPE_CHECKING, Self
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from labels.encryption import EncryptedTextField
 from labels.providers import registry
+from labels.validators import BaseURLValidator
 
 if TYPE_CHECKING:
     from labels.providers.base import Adapter
-
-
-class BaseURLValidator(URLValidator):
-    """Also accepts the one-word host names of a company network, and no password or query in the URL."""
-
-    message = "Give a URL that starts with https:// or http://, with no password or query in it."
-    schemes = ["http", "https"]
-    regex = r"^https?://(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?(/[^\s?#]*)?\Z"
 
 
 class ProviderQuerySet(models.QuerySet["Provider"]):

@@ -6,13 +6,16 @@ from django import forms
 from django.contrib import admin
 
 from fallback_worker.models import Monitoring
-from fallback_worker.secret_fields import SecretField, SecretsForm, SecretURLValidator
+from fallback_worker.secret_fields import SecretField, SecretsForm
+from labels.validators import BaseURLValidator
 from packages_app.common.admin import SinglePageAdmin
 
 
 class MonitoringForm(SecretsForm):
     new_ping_url = SecretField(
-        label="Ping URL", validators=[SecretURLValidator()], help_text="Fetched each minute while the worker works."
+        label="Ping URL",
+        validators=[BaseURLValidator(allow_query=True)],
+        help_text="Fetched each minute while the worker works.",
     )
     stop_pinging = forms.BooleanField(label="Remove the stored URL", required=False)
 

@@ -12,14 +12,15 @@ from django.shortcuts import redirect
 from fallback_worker.models import Channel
 from fallback_worker.models.channel import PLAIN
 from fallback_worker.monitoring.alerts import message, sending
-from fallback_worker.secret_fields import SecretField, SecretsForm, SecretURLValidator
+from fallback_worker.secret_fields import SecretField, SecretsForm
 from labels.admin.provider_form import LinesField
+from labels.validators import BaseURLValidator
 
 MOST_RECIPIENTS = 20
 
 
 class ChannelForm(SecretsForm):
-    new_webhook_url = SecretField(label="Webhook URL", validators=[SecretURLValidator()])
+    new_webhook_url = SecretField(label="Webhook URL", validators=[BaseURLValidator(allow_query=True)])
     new_password = SecretField(label="Password", validators=[PLAIN], strip=False)
     recipients = LinesField(label="To", required=False, help_text="One address on each line.")
 
