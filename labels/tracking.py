@@ -10,8 +10,8 @@ from django.utils import timezone
 from labels import clock
 from labels.jobs.runner import run_due, run_per_destination
 from labels.jobs.wake_up import wake_worker
-from labels.models import Health, Label, Provider, Status, Tracking
-from labels.providers.base import Stage, Whereabouts
+from labels.models import Health, Label, Provider, Status, Tracking, TrackingStage
+from labels.providers.base import TrackingInfo
 from labels.providers.connection import connect, safe_message, storable
 from labels.providers.errors import NotOffered, ProviderError, Refused
 from labels.purchase import queue
@@ -24,7 +24,7 @@ GIVE_UP_AFTER = timedelta(days=60)
 UNUSED_AFTER = timedelta(days=3)
 PER_TICK = 2  # For each provider: a call a second, well inside every carrier's limit.
 MAX_SCANS = 100
-FINAL = (Stage.DELIVERED, Stage.RETURNED)
+FINAL = (TrackingStage.DELIVERED, TrackingStage.RETURNED)
 
 
 def refresh_due() -> int:
@@ -70,7 +70,7 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
     return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
 
 
-def _scans(found: Whereabouts) -> list[dict[str, Any]]:
+def _scans(found: TrackingInfo) -> list[dict[str, Any]]:
     newest_first = sorted(found.scans, key=lambda scan: scan.at or datetime.min.replace(tzinfo=UTC), reverse=True)
     return [
         {
@@ -88,7 +88,7 @@ def unused() -> QuerySet[Label]:
     for provider in Provider.objects.all():
         if days := provider.adapter.refund_days:
             refundable |= Q(provider=provider, created_at__range=(now - timedelta(days=days), now - UNUSED_AFTER))
-    unscanned = Tracking.objects.filter(refundable, stage__in=[Stage.UNKNOWN, Stage.PRE_TRANSIT])
+    unscanned = Tracking.objects.filter(refundable, stage__in=[TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT])
     return Label.objects.filter(pk__in=unscanned.values("pk"), test=False).exclude(status=Status.VOIDED).order_by("pk")
 
 

@@ -6,7 +6,7 @@ from stdnum import ean
 from labelkeep.backup import reconciliation
 from labelkeep.backup.models import Restore
 from labels.models import Serial
-from labels.providers.house import sscc_of
+from labels.providers.house import make_sscc
 
 MAX_EXPORT_BYTES = 20 * 10**6
 
@@ -20,7 +20,7 @@ class LastSSCC(forms.RegexField):
             rf"^[0-9]{prefix}[0-9]{{{17 - len(prefix)}}}\Z",
             strip=True,
             label=f"Highest SSCC issued with the prefix {prefix}",
-            help_text=f"This series is too small to skip ahead in. The last known is {sscc_of(prefix, self.known)}.",
+            help_text=f"This series is too small to skip ahead in. The last known is {make_sscc(prefix, self.known)}.",
             error_messages={"invalid": "Give all 18 digits of an SSCC with this prefix."},
         )
 

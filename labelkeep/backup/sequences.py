@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from labelkeep.backup.comparison import Replaced
 from labels.models import Label, Provider, Serial
-from labels.providers.house import PLAIN_PREFIX, SPARE, UNKNOWN_SERIES, capacity_of, start_of
+from labels.providers.house import MAX_SKIP_DIVISOR, PLAIN_PREFIX, UNKNOWN_SERIES, series_capacity, series_start
 from packages_app.models import Batch, Handover, Package, PrintRun
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def skip_ahead(since: datetime, old: Replaced | None, folders: Sequence[Path]) -
     known = old.numbers if old else {}
     series = {PLAIN_PREFIX, *Provider.objects.exclude(gs1_prefix="").values_list("gs1_prefix", flat=True)}
     series |= {name for each in (known, *(last for _, last in notes)) for name in each if name.isdigit()}
-    own = {UNKNOWN_SERIES: 0} | {name: start_of(name) for name in series}
+    own = {UNKNOWN_SERIES: 0} | {name: series_start(name) for name in series}
     own |= dict(Serial.objects.values_list("series", "last"))
     own |= {table: _last_id(table) for table in TABLES}
 
@@ -40,7 +40,7 @@ def skip_ahead(since: datetime, old: Replaced | None, folders: Sequence[Path]) -
         certain = max(known.get(name, 0), *(start for _, start in starts))
         gaps = (start + BURST + PER_SECOND * max(0, int((now - at).total_seconds())) for at, start in unseen)
         guess = max([certain, *gaps])
-        if name.isdigit() and (guess - certain) * SPARE > capacity_of(name) - certain:
+        if name.isdigit() and (guess - certain) * MAX_SKIP_DIVISOR > series_capacity(name) - certain:
             small.append(name)
             guess = certain
         reached[name] = guess

@@ -7,7 +7,7 @@ from labels.models.pricing import Estimate, Quote
 from labels.models.printer import Printer, PrintJob
 from labels.models.provider import Provider, Serial
 from labels.models.restore import RestorePause
-from labels.models.tracking import Tracking
+from labels.models.tracking import Tracking, TrackingStage
 from labels.models.void import Void
 
 __all__ = [
@@ -32,5 +32,6 @@ __all__ = [
     "Status",
     "Step",
     "Tracking",
+    "TrackingStage",
     "Void",
 ]

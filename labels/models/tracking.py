@@ -1,20 +1,33 @@
 """Where a parcel was last seen, and when to ask again."""
 
+from enum import StrEnum
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from labels.models.job import Job
-from labels.providers.base import Stage
+
+
+class TrackingStage(StrEnum):
+    UNKNOWN = "unknown"
+    PRE_TRANSIT = "pre_transit"  # The carrier has not scanned it.
+    IN_TRANSIT = "in_transit"
+    OUT_FOR_DELIVERY = "out_for_delivery"
+    AWAITING_PICKUP = "awaiting_pickup"
+    DELIVERED = "delivered"
+    RETURNED = "returned"
+    PROBLEM = "problem"
+
 
 STAGES = {
-    Stage.UNKNOWN: _("No news"),
-    Stage.PRE_TRANSIT: _("Not with the carrier yet"),
-    Stage.IN_TRANSIT: _("In transit"),
-    Stage.OUT_FOR_DELIVERY: _("Out for delivery"),
-    Stage.AWAITING_PICKUP: _("Waiting to be collected"),
-    Stage.DELIVERED: _("Delivered"),
-    Stage.RETURNED: _("Returned to the sender"),
-    Stage.PROBLEM: _("Delivery problem"),
+    TrackingStage.UNKNOWN: _("No news"),
+    TrackingStage.PRE_TRANSIT: _("Not with the carrier yet"),
+    TrackingStage.IN_TRANSIT: _("In transit"),
+    TrackingStage.OUT_FOR_DELIVERY: _("Out for delivery"),
+    TrackingStage.AWAITING_PICKUP: _("Waiting to be collected"),
+    TrackingStage.DELIVERED: _("Delivered"),
+    TrackingStage.RETURNED: _("Returned to the sender"),
+    TrackingStage.PROBLEM: _("Delivery problem"),
 }
 
 
@@ -22,7 +35,9 @@ class Tracking(Job):
     label = models.OneToOneField("labels.Label", primary_key=True, on_delete=models.CASCADE, related_name="tracking")
     provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="+", db_index=False)
     stage = models.CharField(
-        max_length=20, choices=[(stage.value, words) for stage, words in STAGES.items()], default=Stage.UNKNOWN.value
+        max_length=20,
+        choices=[(stage.value, name) for stage, name in STAGES.items()],
+        default=TrackingStage.UNKNOWN.value,
     )
     scans = models.JSONField(default=list, help_text="Newest first: at (ISO 8601, or null), description, place.")
     checked_at = models.DateTimeField(null=True, help_text="The provider's last answer.")

@@ -3,17 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from enum import StrEnum
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from labels.models import Provider, TrackingStage
 from labels.providers.download import download
 from labels.providers.errors import NotOffered, Refused
 from labels.providers.transport import Transport
 from labels.rates import Rate
 from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
-
-if TYPE_CHECKING:
-    from labels.models import Provider
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +27,7 @@ class Traits:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class PurchaseRequest:
     key: str
     shipment: Shipment
     draft: dict[str, Any] = field(default_factory=dict)
@@ -67,28 +64,17 @@ class Purchase:
     sscc: bool = False
 
 
-class Stage(StrEnum):
-    UNKNOWN = "unknown"
-    PRE_TRANSIT = "pre_transit"  # The carrier has not scanned it.
-    IN_TRANSIT = "in_transit"
-    OUT_FOR_DELIVERY = "out_for_delivery"
-    AWAITING_PICKUP = "awaiting_pickup"
-    DELIVERED = "delivered"
-    RETURNED = "returned"
-    PROBLEM = "problem"
-
-
 @dataclass(frozen=True, kw_only=True)
-class Scan:
+class CarrierScan:
     at: datetime | None
     description: str
     place: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Whereabouts:
-    stage: Stage
-    scans: list[Scan]
+class TrackingInfo:
+    stage: TrackingStage
+    scans: list[CarrierScan]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +84,7 @@ class AddressAdvice:
     suggestion: Address | None = None
 
 
-def has_cap(provider: "Provider") -> bool:
+def has_cap(provider: Provider) -> bool:
     return not provider.adapter.offline and (provider.max_price, provider.max_daily_spend) != (None, None)
 
 
@@ -113,13 +99,13 @@ class Adapter:
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
     may_draw: ClassVar[bool] = False  # It may give a number with no file.
 
-    def __init__(self, provider: "Provider", url: str, transport: Transport) -> None:
+    def __init__(self, provider: Provider, url: str, transport: Transport) -> None:
         self.provider = provider
         self.url = url
         self.transport = transport
 
     @classmethod
-    def check_settings(cls, provider: "Provider") -> dict[str, str]:
+    def check_settings(cls, provider: Provider) -> dict[str, str]:
         """Problems by field name."""
         return {} if cls.offline or provider.url or cls.default_url else {"url": "This kind of provider needs a URL."}
 
@@ -134,28 +120,28 @@ class Adapter:
         return {}
 
     @classmethod
-    def needs_draft(cls, provider: "Provider", shipment: Shipment) -> bool:
+    def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
         """Wherever a price matters. A cap asks for a draft whatever this says."""
         return not cls.offline and (
             has_cap(provider) or shipment.quoted is not None or shipment.service in (CHEAPEST, FASTEST)
         )
 
     @classmethod
-    def look_up_interval_s(cls, provider: "Provider") -> float:
+    def look_up_interval_s(cls, provider: Provider) -> float:
         """Above zero where look-ups have a limit of their own. Reaching it does not pause purchases."""
         return 0
 
     @classmethod
-    def traits(cls, provider: "Provider") -> Traits:
+    def traits(cls, provider: Provider) -> Traits:
         return Traits(free=provider.free, key_lifetime_s=provider.key_lifetime_s, settle_s=provider.settle_s)
 
     @classmethod
-    def issue(cls, provider: "Provider", count: int) -> list[Purchase]:
+    def issue(cls, provider: Provider, count: int) -> list[Purchase]:
         """Make labels with no network, inside the caller's transaction."""
         raise NotImplementedError
 
     @classmethod
-    def purchase_id(cls, order: Order) -> str:
+    def purchase_id(cls, order: PurchaseRequest) -> str:
         """The provider's name for this order's purchase, where that is known without its reply."""
         return ""
 
@@ -175,14 +161,14 @@ class Adapter:
         """For showing prices. Nothing is bought from these."""
         return self.draft(shipment).rates
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         raise NotImplementedError
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         """What the provider sold for this order, or None if it says that it has nothing."""
         raise NotImplementedError
 
-    def fetch(self, order: Order, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         if not file_url:
             raise Refused("The provider gave no address for the file.")
         return self.download(file_url)
@@ -194,7 +180,7 @@ class Adapter:
         """Called again after any failure, and after `Queued`, until it returns or refuses."""
         raise NotOffered("This kind of provider cannot void labels.")
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         raise NotOffered("This provider has no tracking.")
 
     def check_address(self, address: Address) -> AddressAdvice:

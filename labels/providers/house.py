@@ -11,7 +11,7 @@ PLAIN_PREFIX = "LK"
 PLAIN_DIGITS = 11
 SSCC_DIGITS = 17  # Before the check digit: an extension digit, the company's prefix and a serial.
 UNKNOWN_SERIES = "*"  # After a restore: how far a series may have come that the backup never knew.
-SPARE = 10  # A series gives up no more than a tenth of what it has left to a guess.
+MAX_SKIP_DIVISOR = 10  # A series gives up no more than a tenth of what it has left to a guess.
 
 
 class HouseAdapter(Adapter):
@@ -24,24 +24,24 @@ class HouseAdapter(Adapter):
         prefix = provider.gs1_prefix
         return [
             Purchase(
-                tracking_number=sscc_of(prefix, serial) if prefix else _plain(serial),
+                tracking_number=make_sscc(prefix, serial) if prefix else _plain(serial),
                 carrier=provider.name,
                 sscc=bool(prefix),
             )
-            for serial in _take_serials(prefix or PLAIN_PREFIX, count, capacity_of(prefix))
+            for serial in _take_serials(prefix or PLAIN_PREFIX, count, series_capacity(prefix))
         ]
 
     def probe(self) -> None:
         """There is nothing to reach."""
 
 
-def capacity_of(prefix: str) -> int:
+def series_capacity(prefix: str) -> int:
     return 10 ** (SSCC_DIGITS - len(prefix) if prefix else PLAIN_DIGITS) - 1
 
 
-def start_of(series: str) -> int:
+def series_start(series: str) -> int:
     skipped = Serial.objects.filter(series=UNKNOWN_SERIES).values_list("last", flat=True).first() or 0
-    return min(skipped, capacity_of(series) // SPARE)
+    return min(skipped, series_capacity(series) // MAX_SKIP_DIVISOR)
 
 
 def _take_serials(series: str, count: int, capacity: int) -> range:
@@ -49,7 +49,7 @@ def _take_serials(series: str, count: int, capacity: int) -> range:
     row = Serial.objects.filter(series=series)
     with_room = row.filter(last__lte=capacity - count)
     if not with_room.update(last=F("last") + count):
-        Serial.objects.get_or_create(series=series, defaults={"last": start_of(series)})
+        Serial.objects.get_or_create(series=series, defaults={"last": series_start(series)})
         if not with_room.update(last=F("last") + count):
             raise AccountTrouble(f"The numbers of the series {series} are used up.")
     last = row.values_list("last", flat=True).get()
@@ -61,7 +61,7 @@ def _plain(serial: int) -> str:
     return PLAIN_PREFIX + digits + ean.calc_check_digit(digits)
 
 
-def sscc_of(prefix: str, serial: int) -> str:
+def make_sscc(prefix: str, serial: int) -> str:
     """When the serial's own digits run out, it carries into the extension digit."""
     padded = f"{serial:0{SSCC_DIGITS - len(prefix)}}"
     digits = padded[0] + prefix + padded[1:]

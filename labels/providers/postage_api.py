@@ -2,40 +2,38 @@
 
 import contextlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
-from labels.providers.base import Adapter, Order, Traits
+from labels.models import Provider
+from labels.providers.base import Adapter, PurchaseRequest, Traits
 from labels.providers.errors import FileUnusable, InDoubt, ProviderError
 from labels.providers.loose_json import Json, part
 from labels.providers.transport import Reply
 from labels.shipment import Shipment
 
-if TYPE_CHECKING:
-    from labels.models import Provider
-
 
 class PostageApi(Adapter):
     @classmethod
-    def check_settings(cls, provider: "Provider") -> dict[str, str]:
+    def check_settings(cls, provider: Provider) -> dict[str, str]:
         words = _("Paste a key from your %(service)s account.") % {"service": cls.title}
         return super().check_settings(provider) | ({} if provider.api_key else {"api_key": words})
 
     @classmethod
-    def needs_draft(cls, provider: "Provider", shipment: Shipment) -> bool:
+    def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
         return True
 
     @classmethod
-    def traits(cls, provider: "Provider") -> Traits:
+    def traits(cls, provider: Provider) -> Traits:
         return replace(super().traits(provider), free=False, askable=True)
 
     @property
     def base_url(self) -> str:
         return self.url
 
-    def fetch(self, order: Order, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         if file_url:
             with contextlib.suppress(FileUnusable):  # The link may have lapsed.
                 return self.download(file_url)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from labels import documents
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, Call, Label, Outcome, Provider
-from labels.providers.base import Adapter, Draft, Order, Purchase, has_cap
+from labels.providers.base import Adapter, Draft, Purchase, PurchaseRequest, has_cap
 from labels.providers.connection import connect, safe_message, storable, storable_currency, storable_rate
 from labels.providers.errors import (
     AccountTrouble,
@@ -74,8 +74,8 @@ class Result:
         return self.error.retry_after_s if isinstance(self.error, Throttled) else None
 
 
-def order_for(label: Label) -> Order:
-    return Order(key=str(label.key), shipment=label.shipment, draft=label.draft)
+def order_for(label: Label) -> PurchaseRequest:
+    return PurchaseRequest(key=str(label.key), shipment=label.shipment, draft=label.draft)
 
 
 def perform(call: Probe) -> Result:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider
-from labels.providers.fitness import problems_at
+from labels.providers.shipment_checks import shipment_problems
 from labels.purchase.actions import NotPossible, change_unfinished
 from labels.purchase.changes import Changes
 
@@ -44,4 +44,4 @@ def _why_it_stays(label: Label, source: Provider, target: Provider) -> str:
         return _("Labels never move between a test account and a live one.")
     if label.shipment.named_service and source.kind != target.kind:
         return _("It names a service, which another kind of provider would not know. Fix the package instead.")
-    return " ".join(problems_at(target, label.shipment).values())
+    return " ".join(shipment_problems(target, label.shipment).values())

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from labels.models import Label, Provider
-from labels.providers.fitness import problems_at
+from labels.providers.shipment_checks import shipment_problems
 from labels.resilience.guards import Guards
 
 
@@ -41,5 +41,5 @@ class Failover:
             not any(source.why_not_fall_back_to(other) for source in (self.provider, *earlier))
             # A service's name means something else, or nothing, to another kind of provider.
             and (not label.shipment.named_service or other.kind == self.provider.kind)
-            and not problems_at(other, label.shipment)
+            and not shipment_problems(other, label.shipment)
         )

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from labels.models import Provider
-from labels.providers.fitness import problems_at
+from labels.providers.shipment_checks import shipment_problems
 from labels.shipment import CHEAPEST, FASTEST, MAX_NOTES, Money, Shipment
 from packages_app.models import Sender
 from packages_app.packages.customs import inspect_customs
@@ -93,7 +93,9 @@ def inspect_shipment(details: Mapping[str, Any], sender: Sender, provider: Provi
         **texts,
         **sizes,
     )
-    unfit = {_other_end(path) if is_return else path: words for path, words in problems_at(provider, shipment).items()}
+    unfit = {
+        _other_end(path) if is_return else path: words for path, words in shipment_problems(provider, shipment).items()
+    }
     return shipment, unfit | problems | customs_problems
 
 

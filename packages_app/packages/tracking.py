@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from labels import tracking
-from labels.models import Label, Status, Tracking
-from labels.providers.base import Scan, Stage
+from labels.models import Label, Status, Tracking, TrackingStage
+from labels.providers.base import CarrierScan
 
 STILL_ON_THE_BENCH = timedelta(minutes=1)  # The page that prints a new label has no news to ask for.
-TONES = {Stage.DELIVERED: "success", Stage.RETURNED: "warning", Stage.PROBLEM: "error"}
+TONES = {TrackingStage.DELIVERED: "success", TrackingStage.RETURNED: "warning", TrackingStage.PROBLEM: "error"}
 
 
 @dataclass(frozen=True, slots=True)
 class LastKnown:
     stage: str
     tone: str
-    scans: list[Scan]
+    scans: list[CarrierScan]
     checked_at: datetime | None
     error: str
     is_due: bool
@@ -35,6 +35,6 @@ def last_known(label: Label | None) -> LastKnown | None:
     is_due = known.lease is not None or (known.due_at is not None and known.due_at <= now)
     if not (known.checked_at or known.last_error or is_due):
         return None
-    scans = [Scan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in known.scans]
-    tone = TONES.get(Stage(known.stage), "")
+    scans = [CarrierScan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in known.scans]
+    tone = TONES.get(TrackingStage(known.stage), "")
     return LastKnown(known.get_stage_display(), tone, scans, known.checked_at, known.last_error, is_due)

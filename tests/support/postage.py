@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from labels.models import Provider
-from labels.providers.base import Order
+from labels.providers.base import PurchaseRequest
 from labels.providers.connection import connect
 from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, SENDER, fresh, new_label, run_for, shipment
@@ -51,4 +51,4 @@ class Replay(RawServer):
 
 
 def order(rate_id="rate", key="key", **remembered):
-    return Order(key=key, shipment=shipment(), draft={"rate": {"id": rate_id}} | remembered)
+    return PurchaseRequest(key=key, shipment=shipment(), draft={"rate": {"id": rate_id}} | remembered)

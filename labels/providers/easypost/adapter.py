@@ -1,9 +1,10 @@
 """EasyPost's calls. A draft shipment sells once, so its purchase can be repeated."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from labels.providers.base import AddressAdvice, Draft, Order, Purchase, Traits, Whereabouts
+from labels.models import Provider
+from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo, Traits
 from labels.providers.easypost import replies, requests
 from labels.providers.easypost_and_shippo import CARRIER_IS_DOWN, address_json
 from labels.providers.errors import InDoubt, ProviderError, PurchaseFailed, Queued, Refused
@@ -11,9 +12,6 @@ from labels.providers.loose_json import Json, part, text
 from labels.providers.postage_api import PostageApi, segment
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
-
-if TYPE_CHECKING:
-    from labels.models import Provider
 
 EXISTS = "SHIPMENT.POSTAGE.EXISTS"
 IN_PROGRESS = "SHIPMENT.PURCHASE.IN_PROGRESS"
@@ -31,11 +29,11 @@ class EasyPostAdapter(PostageApi):
         return {"EZTK": True, "EZAK": False}.get(key[:4])
 
     @classmethod
-    def traits(cls, provider: "Provider") -> Traits:
+    def traits(cls, provider: Provider) -> Traits:
         return replace(super().traits(provider), repeatable=True)
 
     @classmethod
-    def purchase_id(cls, order: Order) -> str:
+    def purchase_id(cls, order: PurchaseRequest) -> str:
         return text(order.draft.get("shipment_id"))
 
     def credentials(self) -> dict[str, str]:
@@ -48,7 +46,7 @@ class EasyPostAdapter(PostageApi):
         made = self.read(self.send("POST", "/shipments", {"shipment": requests.shipment_json(shipment)}), "id")
         return replies.draft(made, shipment)
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         reply = self.send("POST", f"{_path(self.purchase_id(order))}/buy", {"rate": {"id": order.draft["rate"]["id"]}})
         code, words = replies.complaint(reply)
         if code == IN_PROGRESS:
@@ -63,7 +61,7 @@ class EasyPostAdapter(PostageApi):
             raise PurchaseFailed(words)
         raise InDoubt(words)
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         shipment = self._shipment(self.purchase_id(order))
         if shipment.get("refund_status") in ("submitted", "refunded"):
             raise Refused("It was bought, and then refunded at EasyPost.")
@@ -83,7 +81,7 @@ class EasyPostAdapter(PostageApi):
         if status not in ("refunded", "not_applicable"):
             raise Queued("The carrier has not refunded it yet.", {"appealed": True} if is_appeal else {})
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         if not purchase_id:  # A tracker of its own would be charged for.
             raise Refused("It was not bought on this EasyPost account.")
         return replies.whereabouts(part(self._shipment(purchase_id).get("tracker")))

@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-from labels.providers.base import AddressAdvice, Draft, Purchase, Scan, Stage, Whereabouts
+from labels.models import TrackingStage
+from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.easypost_and_shippo import advice, drafted, place, sentences
 from labels.providers.errors import NotProcessed, ProviderError
 from labels.providers.loose_json import Json, part, parts, text, whole_number
@@ -14,14 +15,14 @@ from labels.rates import Rate
 from labels.shipment import Address, Shipment
 
 STAGES = {
-    "pre_transit": Stage.PRE_TRANSIT,
-    "in_transit": Stage.IN_TRANSIT,
-    "out_for_delivery": Stage.OUT_FOR_DELIVERY,
-    "available_for_pickup": Stage.AWAITING_PICKUP,
-    "delivered": Stage.DELIVERED,
-    "return_to_sender": Stage.RETURNED,
-    "failure": Stage.PROBLEM,
-    "cancelled": Stage.PROBLEM,
+    "pre_transit": TrackingStage.PRE_TRANSIT,
+    "in_transit": TrackingStage.IN_TRANSIT,
+    "out_for_delivery": TrackingStage.OUT_FOR_DELIVERY,
+    "available_for_pickup": TrackingStage.AWAITING_PICKUP,
+    "delivered": TrackingStage.DELIVERED,
+    "return_to_sender": TrackingStage.RETURNED,
+    "failure": TrackingStage.PROBLEM,
+    "cancelled": TrackingStage.PROBLEM,
 }
 
 
@@ -79,16 +80,16 @@ def file_link(shipment: Json) -> str:
     return text(label.get("label_pdf_url")) or text(label.get("label_url"))
 
 
-def whereabouts(tracker: Json) -> Whereabouts:
+def whereabouts(tracker: Json) -> TrackingInfo:
     scans = [
-        Scan(
+        CarrierScan(
             at=moment(each.get("datetime")),
             description=text(each.get("message")),
             place=place(each.get("tracking_location")),
         )
         for each in parts(tracker.get("tracking_details"))
     ]
-    return Whereabouts(stage=STAGES.get(text(tracker.get("status")), Stage.UNKNOWN), scans=scans)
+    return TrackingInfo(stage=STAGES.get(text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)
 
 
 def address_advice(checked: Json, address: Address) -> AddressAdvice:

@@ -3,10 +3,11 @@
 import uuid
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urljoin
 
-from labels.providers.base import Adapter, Draft, Order, Purchase, Scan, Stage, Traits, Whereabouts
+from labels.models import Provider, TrackingStage
+from labels.providers.base import Adapter, CarrierScan, Draft, Purchase, PurchaseRequest, TrackingInfo, Traits
 from labels.providers.errors import FileUnusable, InDoubt, NotOffered, ProviderError, Refused, StillWorking
 from labels.providers.http import dialect
 from labels.providers.http.dialect import Dialect
@@ -17,11 +18,8 @@ from labels.providers.transport import Reply
 from labels.rates import Rate
 from labels.shipment import Shipment
 
-if TYPE_CHECKING:
-    from labels.models import Provider
-
 NOT_OFFERED = (404, 405, 501)
-STAGES = {stage.value: stage for stage in Stage}
+STAGES = {stage.value: stage for stage in TrackingStage}
 
 
 class HttpAdapter(Adapter):
@@ -35,11 +33,11 @@ class HttpAdapter(Adapter):
         return Dialect(self.provider)
 
     @classmethod
-    def check_settings(cls, provider: "Provider") -> dict[str, str]:
+    def check_settings(cls, provider: Provider) -> dict[str, str]:
         return super().check_settings(provider) | Dialect(provider).problems()
 
     @classmethod
-    def traits(cls, provider: "Provider") -> Traits:
+    def traits(cls, provider: Provider) -> Traits:
         return replace(
             super().traits(provider),
             repeatable=provider.idempotent,
@@ -49,7 +47,7 @@ class HttpAdapter(Adapter):
         )
 
     @classmethod
-    def purchase_id(cls, order: Order) -> str:
+    def purchase_id(cls, order: PurchaseRequest) -> str:
         return order.key
 
     def credentials(self) -> dict[str, str]:
@@ -74,7 +72,7 @@ class HttpAdapter(Adapter):
                 return [rate for offer in parts(offers) if (rate := _rate(offer))]
         raise InDoubt("The provider's reply has no list of rates.")
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         if (order.rate or order.shipment.service) and not self.dialect.sends("service"):
             raise Refused("This label system's request names no service, so none can be chosen.")
         method, path = self.dialect.route("buy_path", key=order.key, reference=order.shipment.reference)
@@ -85,7 +83,7 @@ class HttpAdapter(Adapter):
             self._refuse_if_it_says_so(reply)
         return self._purchase(reply, order)
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         reply = self._send(*self.dialect.route("lookup_path", key=order.key))
         if reply.status == 404:
             return None
@@ -93,7 +91,7 @@ class HttpAdapter(Adapter):
             raise self._error(reply)
         return self._purchase(reply, order)
 
-    def fetch(self, order: Order, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         try:
             if file_url or not self.provider.lookup:
                 return super().fetch(order, purchase_id, file_url)
@@ -111,7 +109,7 @@ class HttpAdapter(Adapter):
         self._optional(reply, "This label system does not void labels, or does not know this one.")
         self._refuse_if_it_says_so(reply)
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         reply = self._send(*self.dialect.route("tracking_path", number=tracking_number))
         if reply.status == 404 and self.provider.tracking_path:  # The admin says that it tracks.
             raise Refused("This label system does not know this number yet.")
@@ -119,10 +117,12 @@ class HttpAdapter(Adapter):
         if not isinstance(found, dict):
             raise InDoubt("The provider's tracking could not be read.")
         scans = [
-            Scan(at=moment(event.get("at")), description=text(event.get("description")), place=text(event.get("place")))
+            CarrierScan(
+                at=moment(event.get("at")), description=text(event.get("description")), place=text(event.get("place"))
+            )
             for event in parts(found.get("events"))
         ]
-        return Whereabouts(stage=STAGES.get(text(found.get("status")).lower(), Stage.UNKNOWN), scans=scans)
+        return TrackingInfo(stage=STAGES.get(text(found.get("status")).lower(), TrackingStage.UNKNOWN), scans=scans)
 
     def _send(self, method: str, path: str, body: Any = None, **headers: str) -> Reply:
         return self.transport.request(method, self.url + path, headers=self.credentials() | headers, body=body)
@@ -134,7 +134,7 @@ class HttpAdapter(Adapter):
             raise self._error(reply)
         return reply.json()
 
-    def _purchase(self, reply: Reply, order: Order) -> Purchase:
+    def _purchase(self, reply: Reply, order: PurchaseRequest) -> Purchase:
         sale = reply.json()
         picked = {name.removesuffix("_expression"): self.dialect.pick(name, sale) for name in dialect.STANDARD_PICKS}
         if not text(picked["number"]):

@@ -2,19 +2,17 @@
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import jmespath
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
 
-from labels.providers.base import Order, has_cap
+from labels.models import Provider
+from labels.providers.base import PurchaseRequest, has_cap
 from labels.providers.errors import NotOffered, Refused
 from labels.providers.translate import ounces
 from labels.shipment import Address, Shipment
-
-if TYPE_CHECKING:
-    from labels.models import Provider
 
 STANDARD_AUTH = "Authorization: Bearer {api_key}"
 # The standard path, the methods allowed (the usual one first), and the placeholders.
@@ -40,11 +38,13 @@ _AUTH = re.compile(r"([A-Za-z0-9-]+): *([ -~]*\{api_key\}[ -~]*)")
 _CALL = re.compile(r"(?:([A-Z]+) +)?(/[!-\"$-~]*)")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _ANYONE = Address(name="Ada", street1="1 Elm St", city="Austin", state="TX", postal_code="78701", country="US")
-_SAMPLE = Order(key="key", shipment=Shipment(reference="A-1", sender=_ANYONE, recipient=_ANYONE, weight_g=500))
+_SAMPLE = PurchaseRequest(
+    key="key", shipment=Shipment(reference="A-1", sender=_ANYONE, recipient=_ANYONE, weight_g=500)
+)
 
 
 class Dialect:
-    def __init__(self, provider: "Provider") -> None:
+    def __init__(self, provider: Provider) -> None:
         self.provider = provider
         self.is_custom = any(getattr(provider, name) for name in SETTINGS)
 
@@ -64,7 +64,7 @@ class Dialect:
         name, _, value = (self.provider.auth_header or STANDARD_AUTH).partition(":")
         return {name: value.replace("{api_key}", self.provider.api_key).strip()} if self.provider.api_key else {}
 
-    def request(self, order: Order) -> Any:
+    def request(self, order: PurchaseRequest) -> Any:
         body = {"key": order.key, **shipment_json(order.shipment)}
         if rate := order.rate:
             body |= {"carrier": rate.carrier, "service": rate.service}

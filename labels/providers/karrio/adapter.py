@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from labels.providers.base import Draft, Order, Purchase, Stage, Whereabouts
+from labels.models import TrackingStage
+from labels.providers.base import Draft, Purchase, PurchaseRequest, TrackingInfo
 from labels.providers.errors import AccountTrouble, ProviderError, Queued, Refused
 from labels.providers.karrio import replies, requests
 from labels.providers.loose_json import Json, parts, text
@@ -23,7 +24,7 @@ class KarrioAdapter(PostageApi):
         return street_problems(shipment, requests.STREET_LIMIT)
 
     @classmethod
-    def purchase_id(cls, order: Order) -> str:
+    def purchase_id(cls, order: PurchaseRequest) -> str:
         return text(order.draft.get("shipment_id"))
 
     def credentials(self) -> dict[str, str]:
@@ -45,14 +46,14 @@ class KarrioAdapter(PostageApi):
         """Leaves no draft behind."""
         return replies.rates(self.read(self.send("POST", "/proxy/rates", self._described(shipment))))
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         choice = {"selected_rate_id": order.draft["rate"]["id"], "label_type": "PDF"}
         reply = self.send("POST", f"{_path(self.purchase_id(order))}/purchase", choice)
         if not reply.ok:
             raise replies.error(reply, buying=True)
         return replies.purchase(self.read(reply), self._server)
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         reply = self.send("GET", _path(self.purchase_id(order)))
         if replies.is_missing(reply):
             raise Refused("Karrio no longer has this shipment.")
@@ -64,7 +65,7 @@ class KarrioAdapter(PostageApi):
         stop_asking_if_unexplained(order)
         return None
 
-    def fetch(self, order: Order, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         return self.download(f"{self.base_url}{_path(purchase_id)}/label.pdf")
 
     def void(self, purchase_id: str, remembered: dict[str, Any]) -> None:
@@ -77,10 +78,10 @@ class KarrioAdapter(PostageApi):
         if not shipment.get("tracking_number"):  # Karrio cancels a draft without telling the carrier.
             raise Refused("Karrio has no record of this purchase. Void it with the carrier.")
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         reply = self.send("GET", f"/trackers/{segment(tracking_number)}")
         if replies.is_missing(reply):
-            return Whereabouts(stage=Stage.UNKNOWN, scans=[])
+            return TrackingInfo(stage=TrackingStage.UNKNOWN, scans=[])
         return replies.whereabouts(self.read(reply))
 
     def error(self, reply: Reply) -> ProviderError:

@@ -1,6 +1,7 @@
 """Karrio's replies in Labelkeep's words."""
 
-from labels.providers.base import Purchase, Scan, Stage, Whereabouts
+from labels.models import TrackingStage
+from labels.providers.base import CarrierScan, Purchase, TrackingInfo
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused
 from labels.providers.loose_json import Json, decoded, part, parts, text, whole_number
 from labels.providers.statuses import error_for
@@ -23,16 +24,16 @@ NEVER_SENT_CODES = {
 OUTAGE_CODES = {"SHIPPING_SDK_INTERNAL_ERROR", "SHIPPING_SDK_GENERAL_ERROR", "408", "429", "500", "502", "503", "504"}
 LOGIN_CODES = {"401", "403"}
 STAGES = {
-    "pending": Stage.PRE_TRANSIT,
-    "picked_up": Stage.IN_TRANSIT,
-    "in_transit": Stage.IN_TRANSIT,
-    "delivery_delayed": Stage.IN_TRANSIT,
-    "out_for_delivery": Stage.OUT_FOR_DELIVERY,
-    "ready_for_pickup": Stage.AWAITING_PICKUP,
-    "delivered": Stage.DELIVERED,
-    "return_to_sender": Stage.RETURNED,
-    "on_hold": Stage.PROBLEM,
-    "delivery_failed": Stage.PROBLEM,
+    "pending": TrackingStage.PRE_TRANSIT,
+    "picked_up": TrackingStage.IN_TRANSIT,
+    "in_transit": TrackingStage.IN_TRANSIT,
+    "delivery_delayed": TrackingStage.IN_TRANSIT,
+    "out_for_delivery": TrackingStage.OUT_FOR_DELIVERY,
+    "ready_for_pickup": TrackingStage.AWAITING_PICKUP,
+    "delivered": TrackingStage.DELIVERED,
+    "return_to_sender": TrackingStage.RETURNED,
+    "on_hold": TrackingStage.PROBLEM,
+    "delivery_failed": TrackingStage.PROBLEM,
 }
 
 
@@ -119,13 +120,13 @@ def _absolute(server: str, link: str) -> str:
     return server + link if link.startswith("/") else link
 
 
-def whereabouts(tracker: Json) -> Whereabouts:
+def whereabouts(tracker: Json) -> TrackingInfo:
     scans = [
-        Scan(
+        CarrierScan(
             at=moment(event.get("timestamp")) or moment(event.get("date")),
             description=text(event.get("description")),
             place=text(event.get("location")),
         )
         for event in parts(tracker.get("events"))
     ]
-    return Whereabouts(stage=STAGES.get(text(tracker.get("status")), Stage.UNKNOWN), scans=scans)
+    return TrackingInfo(stage=STAGES.get(text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)

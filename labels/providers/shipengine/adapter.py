@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from labels.providers.base import AddressAdvice, Draft, Order, Purchase, Whereabouts
+from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo
 from labels.providers.errors import (
     AccountTrouble,
     FileUnusable,
@@ -61,7 +61,7 @@ class ShipEngineAdapter(PostageApi):
     def rates(self, shipment: Shipment) -> list[Rate]:
         return self.draft(replace(shipment, service="")).rates
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         reply = self.send("POST", f"/labels/rates/{segment(order.draft['rate']['id'])}", requests.PURCHASE)
         if not reply.ok:
             raise replies.error(reply, buying=True)
@@ -75,7 +75,7 @@ class ShipEngineAdapter(PostageApi):
                 raise Refused("ShipEngine could not make the label.")
         raise InDoubt(f"ShipEngine answered {reply.status}, but with no finished label.")
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         shipment_id = order.draft["shipment_id"]
         listed = parts(self._read("GET", f"/labels?shipment_id={segment(shipment_id)}").get("labels"))
         labels = {text(label.get("status")): label for label in listed if label.get("shipment_id") == shipment_id}
@@ -95,7 +95,7 @@ class ShipEngineAdapter(PostageApi):
         stop_asking_if_unexplained(order)
         return None
 
-    def fetch(self, order: Order, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         """Reads the label afresh, since links lapse."""
         href = replies.link(self._read("GET", f"/labels/{segment(purchase_id)}?label_download_type=inline")) or file_url
         if not href:
@@ -113,7 +113,7 @@ class ShipEngineAdapter(PostageApi):
             if self._read("GET", path).get("voided") is not True:  # An earlier call may have done it.
                 raise
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         return replies.whereabouts(self._read("GET", f"/labels/{segment(purchase_id)}/track"))
 
     def check_address(self, address: Address) -> AddressAdvice:

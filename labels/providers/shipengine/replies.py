@@ -3,7 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from labels.providers.base import AddressAdvice, Draft, Purchase, Scan, Stage, Whereabouts
+from labels.models import TrackingStage
+from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused, Throttled
 from labels.providers.loose_json import Json, decoded, part, parts, text, whole_number
 from labels.providers.shipengine import requests
@@ -40,13 +41,13 @@ DATA_CODES = {
 MAY_BE_BOUGHT_CODES = {"invalid_status", "identifier_conflict"}
 RATE_PARTS = ("shipping_amount", "insurance_amount", "confirmation_amount", "other_amount")
 STAGES = {
-    "NY": Stage.PRE_TRANSIT,
-    "AC": Stage.IN_TRANSIT,
-    "IT": Stage.IN_TRANSIT,
-    "AT": Stage.PROBLEM,
-    "EX": Stage.PROBLEM,
-    "SP": Stage.AWAITING_PICKUP,
-    "DE": Stage.DELIVERED,
+    "NY": TrackingStage.PRE_TRANSIT,
+    "AC": TrackingStage.IN_TRANSIT,
+    "IT": TrackingStage.IN_TRANSIT,
+    "AT": TrackingStage.PROBLEM,
+    "EX": TrackingStage.PROBLEM,
+    "SP": TrackingStage.AWAITING_PICKUP,
+    "DE": TrackingStage.DELIVERED,
 }
 
 
@@ -161,16 +162,16 @@ def purchase(label: Json, *, test: bool) -> Purchase:
     )
 
 
-def whereabouts(body: Json) -> Whereabouts:
+def whereabouts(body: Json) -> TrackingInfo:
     scans = [
-        Scan(
+        CarrierScan(
             at=moment(event.get("occurred_at")),
             description=text(event.get("description")) or text(event.get("status_description")),
             place=", ".join(filter(None, (text(event.get(name)) for name in ("city_locality", "state_province")))),
         )
         for event in parts(body.get("events"))
     ]
-    return Whereabouts(stage=STAGES.get(text(body.get("status_code")), Stage.UNKNOWN), scans=scans)
+    return TrackingInfo(stage=STAGES.get(text(body.get("status_code")), TrackingStage.UNKNOWN), scans=scans)
 
 
 def advice(result: Json, asked: Address) -> AddressAdvice:

@@ -1,11 +1,12 @@
 """Shippo's calls. A second purchase may charge again, so a lost one is only asked about."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils.translation import gettext as _
 
-from labels.providers.base import AddressAdvice, Draft, Order, Purchase, Whereabouts
+from labels.models import Provider
+from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json, signed
 from labels.providers.errors import AccountTrouble, ProviderError, Queued, Refused
 from labels.providers.loose_json import Json, part, parts, text
@@ -14,9 +15,6 @@ from labels.providers.shippo import replies, requests
 from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
-
-if TYPE_CHECKING:
-    from labels.models import Provider
 
 # Where a carrier's token is not simply its name.
 CARRIER_TOKENS = {"evri": "hermes_uk", "evri_uk": "hermes_uk", "correos": "correos_espana", "asendia": "asendia_us"}
@@ -44,11 +42,11 @@ class ShippoAdapter(PostageApi):
         return problems
 
     @classmethod
-    def look_up_interval_s(cls, provider: "Provider") -> float:
+    def look_up_interval_s(cls, provider: Provider) -> float:
         return 12 if provider.test else 1.5  # Lists allow 5 calls a minute with a test key, and 50 with a live one.
 
     @classmethod
-    def purchase_id(cls, order: Order) -> str:
+    def purchase_id(cls, order: PurchaseRequest) -> str:
         return text(order.draft.get("transaction_id"))
 
     def credentials(self) -> dict[str, str]:
@@ -61,7 +59,7 @@ class ShippoAdapter(PostageApi):
         made = self.read(self.send("POST", "/shipments", requests.shipment_json(shipment)), "rates")
         return replies.draft(made, shipment)
 
-    def buy(self, order: Order) -> Purchase:
+    def buy(self, order: PurchaseRequest) -> Purchase:
         metadata = f"{order.shipment.reference[:60]} {order.key}"
         body = {"rate": order.draft["rate"]["id"], "label_file_type": "PDF_4x6", "metadata": metadata, "async": False}
         transaction = self.read(self.send("POST", "/transactions", body), "object_id")
@@ -69,7 +67,7 @@ class ShippoAdapter(PostageApi):
             raise AccountTrouble(signed(replies.remarks_of(transaction)))
         return replies.purchase(transaction)
 
-    def look_up(self, order: Order) -> Purchase | None:
+    def look_up(self, order: PurchaseRequest) -> Purchase | None:
         if transaction_id := self.purchase_id(order):
             return replies.purchase(self._transaction(transaction_id))
         rate_id = order.draft["rate"]["id"]
@@ -102,7 +100,7 @@ class ShippoAdapter(PostageApi):
         if status not in ("REFUNDED", "SUCCESS"):
             raise Queued("The carrier has not refunded it yet.", remembered)
 
-    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> Whereabouts:
+    def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         token = "_".join(re.findall(r"[a-z0-9]+", carrier.casefold()))
         reply = self.send("GET", f"/tracks/{CARRIER_TOKENS.get(token, token)}/{segment(tracking_number)}")
         if reply.status == 404:

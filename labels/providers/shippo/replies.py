@@ -2,7 +2,8 @@
 
 import re
 
-from labels.providers.base import AddressAdvice, Draft, Purchase, Scan, Stage, Whereabouts
+from labels.models import TrackingStage
+from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.easypost_and_shippo import advice, drafted, place, signed
 from labels.providers.errors import InDoubt, NotProcessed, ProviderError, PurchaseFailed, Queued, Refused
 from labels.providers.loose_json import Json, part, parts, text, whole_number
@@ -18,13 +19,13 @@ CANNOT_PAY = re.compile(
     r"past due|payment method|billing (issue|information|details)|insufficient (funds|balance)", re.I
 )
 STAGES = {
-    "PRE_TRANSIT": Stage.PRE_TRANSIT,
-    "TRANSIT": Stage.IN_TRANSIT,
-    "DELIVERED": Stage.DELIVERED,
-    "RETURNED": Stage.RETURNED,
-    "FAILURE": Stage.PROBLEM,
+    "PRE_TRANSIT": TrackingStage.PRE_TRANSIT,
+    "TRANSIT": TrackingStage.IN_TRANSIT,
+    "DELIVERED": TrackingStage.DELIVERED,
+    "RETURNED": TrackingStage.RETURNED,
+    "FAILURE": TrackingStage.PROBLEM,
 }
-FINER_STAGES = {"out_for_delivery": Stage.OUT_FOR_DELIVERY, "pickup_available": Stage.AWAITING_PICKUP}
+FINER_STAGES = {"out_for_delivery": TrackingStage.OUT_FOR_DELIVERY, "pickup_available": TrackingStage.AWAITING_PICKUP}
 
 
 def draft(made: Json, shipment: Shipment) -> Draft:
@@ -72,18 +73,18 @@ def failed_to_pay(transaction: Json) -> bool:
     return transaction.get("status") == "ERROR" and bool(CANNOT_PAY.search(signed(remarks_of(transaction))))
 
 
-def whereabouts(track: Json) -> Whereabouts:
+def whereabouts(track: Json) -> TrackingInfo:
     latest = part(track.get("tracking_status"))
-    stage = STAGES.get(text(latest.get("status")), Stage.UNKNOWN)
+    stage = STAGES.get(text(latest.get("status")), TrackingStage.UNKNOWN)
     scans = [
-        Scan(
+        CarrierScan(
             at=moment(each.get("status_date")),
             description=text(each.get("status_details")),
             place=place(each.get("location")),
         )
         for each in parts(track["tracking_history"])
     ]
-    return Whereabouts(stage=FINER_STAGES.get(text(part(latest.get("substatus")).get("code")), stage), scans=scans)
+    return TrackingInfo(stage=FINER_STAGES.get(text(part(latest.get("substatus")).get("code")), stage), scans=scans)
 
 
 def address_advice(checked: Json, address: Address) -> AddressAdvice:

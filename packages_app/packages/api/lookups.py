@@ -10,9 +10,8 @@ from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
 from labels import tracking
-from labels.models import Provider, Tracking
+from labels.models import Provider, Tracking, TrackingStage
 from labels.pricing.offers import Source
-from labels.providers.base import Stage
 from packages_app.api.errors import body_limit
 from packages_app.models import Package
 from packages_app.packages import quotes
@@ -51,7 +50,7 @@ class Scan(BaseModel):
 
 class Whereabouts(BaseModel):
     tracking_number: str | None
-    stage: Stage
+    stage: TrackingStage
     scans: list[Scan] = Field(description="Newest first.")
     checked_at: datetime | None = Field(description="The provider's last answer.")
 
@@ -93,4 +92,6 @@ def get_tracking(request: HttpRequest, id: int) -> Whereabouts:
         tracking.refresh_soon(label)
         heard = Tracking.objects.filter(label=label).first() or heard
     number = (label and label.tracking_number) or None
-    return Whereabouts(tracking_number=number, stage=Stage(heard.stage), scans=heard.scans, checked_at=heard.checked_at)
+    return Whereabouts(
+        tracking_number=number, stage=TrackingStage(heard.stage), scans=heard.scans, checked_at=heard.checked_at
+    )

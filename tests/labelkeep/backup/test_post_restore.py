@@ -15,7 +15,7 @@ from labelkeep.backup import backups, comparison, post_restore, reconciliation
 from labelkeep.backup.models import Schedule
 from labelkeep.status import banner
 from labels.models import Call, Label, Printer, PrintJob, Serial, Status
-from labels.providers.house import sscc_of
+from labels.providers.house import make_sscc
 from labels.purchase import actions, restoring
 from labels.purchase.explain import explain
 from labels.purchase.provider_changes import save_provider
@@ -89,11 +89,11 @@ def test_a_small_sscc_series_goes_on_from_the_number_that_an_admin_gives(make_pr
     client.force_login(admin_user)
     assert Serial.objects.get(series=prefix).last == 3
 
-    for wrong in ("", sscc_of(prefix, 2), sscc_of("999999999999", 50)):
+    for wrong in ("", make_sscc(prefix, 2), make_sscc("999999999999", 50)):
         client.post(PAGE, {"understood": "on", prefix: wrong})
         assert fresh(record).confirmed_at is None
-    client.post(PAGE, {"understood": "on", prefix: sscc_of(prefix, 12_050)})
-    assert new_label(provider).tracking_number == sscc_of(prefix, 12_051)
+    client.post(PAGE, {"understood": "on", prefix: make_sscc(prefix, 12_050)})
+    assert new_label(provider).tracking_number == make_sscc(prefix, 12_051)
 
 
 def test_a_prefix_that_the_backup_never_knew_does_not_start_from_one(make_provider):
@@ -101,7 +101,7 @@ def test_a_prefix_that_the_backup_never_knew_does_not_start_from_one(make_provid
 
     for prefix, skipped in {"0614141": 100_000 + 36_000, "061414112345": 9_999}.items():
         label = new_label(make_provider(prefix, gs1_prefix=prefix))
-        assert label.tracking_number in {sscc_of(prefix, skipped + 1 + 10 * late_s) for late_s in range(3)}
+        assert label.tracking_number in {make_sscc(prefix, skipped + 1 + 10 * late_s) for late_s in range(3)}
 
 
 def test_an_export_settles_what_it_shows_clearly(make_provider, sandbox, client, admin_user):

@@ -7,9 +7,8 @@ import pytest
 
 from labelkeep.sandbox import Fault
 from labels import documents
-from labels.models import Status
+from labels.models import Status, TrackingStage
 from labels.providers import registry
-from labels.providers.base import Stage
 from labels.providers.connection import check_connection, connect
 from labels.purchase import actions, voids
 from labels.purchase.explain import explain
@@ -121,4 +120,4 @@ def test_a_void_is_followed_until_it_is_done(buy, carrier, clock):
 def test_it_tracks(provider, buy):
     label = buy()
     found = connect(provider, provider.urls[0]).track(label.tracking_number, label.carrier, label.purchase_id)
-    assert (found.stage, found.scans[0].at.tzinfo is not None) == (Stage.IN_TRANSIT, True)
+    assert (found.stage, found.scans[0].at.tzinfo is not None) == (TrackingStage.IN_TRANSIT, True)

@@ -5,8 +5,7 @@ import pytest
 
 from labelkeep.sandbox import Fault
 from labels import documents
-from labels.models import Status
-from labels.providers.base import Stage
+from labels.models import Status, TrackingStage
 from labels.providers.connection import check_connection, connect
 from labels.providers.errors import AccountTrouble, NotProcessed, Queued, Refused
 from labels.purchase import actions, voids
@@ -187,7 +186,7 @@ def test_a_recorded_refund(recorded):
 
 def test_recorded_tracking(recorded):
     found = recorded("shipment_refund", 1).track("94", "USPS", "shp")
-    assert (found.stage, found.scans[0].description) == (Stage.PRE_TRANSIT, "Pre-Shipment Info Sent to USPS")
+    assert (found.stage, found.scans[0].description) == (TrackingStage.PRE_TRANSIT, "Pre-Shipment Info Sent to USPS")
 
 
 def test_recorded_address_checks(recorded):

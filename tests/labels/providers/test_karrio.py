@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from labelkeep.sandbox import Fault
-from labels.models import Status
-from labels.providers.base import Order, Stage
+from labels.models import Status, TrackingStage
+from labels.providers.base import PurchaseRequest
 from labels.providers.connection import connect
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, Queued, Refused
 from labels.providers.karrio.adapter import KarrioAdapter
@@ -15,7 +15,7 @@ from labels.shipment import Customs, CustomsLine
 from tests.support.labels import health_of, shipment
 from tests.support.stand_ins.karrio import Provider, message
 
-ORDER = Order(key="k", shipment=shipment(), draft={"shipment_id": "shp_1", "rate": {"id": "rat_1"}})
+ORDER = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "shp_1", "rate": {"id": "rat_1"}})
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_cancelling_a_draft_is_not_taken_for_a_refund(buy, adapter, carrier):
 
 
 def test_a_number_without_a_tracker_is_unknown(adapter):
-    assert adapter.track("1", "", "").stage == Stage.UNKNOWN
+    assert adapter.track("1", "", "").stage == TrackingStage.UNKNOWN
 
 
 def test_recorded_rates_are_read(hearing):

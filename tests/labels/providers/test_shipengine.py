@@ -5,7 +5,7 @@ import pytest
 
 from labelkeep.sandbox import Fault
 from labels.models import Status
-from labels.providers.base import Order
+from labels.providers.base import PurchaseRequest
 from labels.providers.connection import connect
 from labels.providers.errors import AccountTrouble, NotOffered, NotProcessed, PurchaseFailed, Refused, StillWorking
 from labels.providers.shipengine import replies
@@ -67,7 +67,9 @@ def test_only_a_completed_label_of_this_shipment_is_adopted(buy, adapter, carrie
     buy()
     carrier.label_fields = fields
     with pytest.raises(error) as raised:
-        adapter.look_up(Order(key="k", shipment=shipment(), draft={"shipment_id": carrier.ledger.sales[0].key}))
+        adapter.look_up(
+            PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": carrier.ledger.sales[0].key})
+        )
     assert not isinstance(raised.value, PurchaseFailed)
 
 

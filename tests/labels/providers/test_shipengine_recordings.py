@@ -10,7 +10,8 @@ import jsonschema
 import pytest
 import yaml
 
-from labels.providers.base import Order, Stage
+from labels.models import TrackingStage
+from labels.providers.base import PurchaseRequest
 from labels.providers.errors import AccountTrouble, Queued, Refused, Throttled
 from labels.providers.shipengine import replies
 from labels.providers.shipengine.adapter import ShipEngineAdapter
@@ -19,7 +20,7 @@ from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, shipment
 from tests.support.stand_ins.shipengine import Provider
 
-ORDER = Order(key="k", shipment=shipment(), draft={"shipment_id": "se-1", "rate": {"id": "se-2"}})
+ORDER = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "se-1", "rate": {"id": "se-2"}})
 CARRIERS = Reply(200, {}, b'{"carriers": [{"carrier_id": "se-1"}]}')
 # The specification demands these of a request for rates, although they are what that request finds out.
 NOT_REALLY_REQUIRED = {"shipment_id", "carrier_id", "service_code"}
@@ -164,8 +165,8 @@ def test_an_approved_void_is_done(recorded):
 @pytest.mark.parametrize(
     ("name", "stage", "years"),
     [
-        ("2024_labels_get_label_tracking_information_success", Stage.PRE_TRANSIT, []),
-        ("TrackUsingLabelId200Response", Stage.UNKNOWN, [2021]),
+        ("2024_labels_get_label_tracking_information_success", TrackingStage.PRE_TRANSIT, []),
+        ("TrackUsingLabelId200Response", TrackingStage.UNKNOWN, [2021]),
     ],
 )
 def test_tracking_is_read(recorded, name, stage, years):

@@ -5,8 +5,7 @@ import jsonschema
 import pytest
 
 from labelkeep.sandbox import Fault
-from labels.models import Status
-from labels.providers.base import Stage
+from labels.models import Status, TrackingStage
 from labels.providers.connection import connect
 from labels.providers.errors import AccountTrouble, PurchaseFailed, Queued, Refused
 from labels.providers.shippo.adapter import ShippoAdapter
@@ -179,7 +178,7 @@ def test_only_our_own_row_of_a_recorded_list_counts(recorded):
 
 def test_recorded_tracking(recorded):
     found = recorded("track_get_status", 0).track("92", "USPS", "")
-    assert (found.stage, found.scans[1].place) == (Stage.DELIVERED, "San Francisco, CA, US")
+    assert (found.stage, found.scans[1].place) == (TrackingStage.DELIVERED, "San Francisco, CA, US")
     for step, words in enumerate(["is not supported", "does not know this number"]):
         with pytest.raises(Refused, match=words):
             recorded("track_invalid_get_status", step).track("92", "USPS", "")
