@@ -1,4 +1,4 @@
-"""`labelkeep configure`: the sender and providers as a TOML file, applied whole or not at all."""
+"""`labelkeep configure`: the sender and providers as a TOML file, applied in one transaction."""
 
 import difflib
 import math
@@ -12,8 +12,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
+from labels import adapter_registry
 from labels.models import Provider
-from labels.providers import registry
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
 from packages_app.packages.senders import save_sender
@@ -29,15 +29,15 @@ TYPE_NAMES = {
     dict: "a table",
 }
 COLUMN_TYPES = {models.BooleanField: bool, models.IntegerField: int, models.FloatField: float, models.JSONField: list}
-# The file says how a provider is called. Whether it is paused is the admin's business of the day.
-SETTINGS = [
+# `paused` is left out, so that applying the file never undoes a pause made in the admin.
+PROVIDER_COLUMNS = [
     field
     for field in Provider._meta.fields
     if field.editable and field.name not in ("id", "is_default", "paused", "fallback")
 ]
-PROVIDER_KEYS = {
-    field.name: next((kind for column, kind in COLUMN_TYPES.items() if isinstance(field, column)), str)
-    for field in SETTINGS
+COMMON_PROVIDER_KEYS: dict[str, type] = {
+    field.name: next((value_type for column, value_type in COLUMN_TYPES.items() if isinstance(field, column)), str)
+    for field in PROVIDER_COLUMNS
 } | {"fallback": str, "same_account": bool}
 SENDER_KEYS: dict[str, type] = {field.name: str for field in fields(Address)}
 
@@ -56,11 +56,11 @@ def read(path: Path) -> Table:
 @transaction.atomic
 def apply(document: Table) -> list[str]:
     """Returns a line for each thing that was saved."""
-    with _inside("the top level"):
+    with _errors_in("the top level"):
         _check_keys(document, {"sender": dict, "providers": list})
     changes = []
     if "sender" in document:
-        with _inside("[sender]"):
+        with _errors_in("[sender]"):
             _check_keys(document["sender"], SENDER_KEYS)
             save_sender(document["sender"])
         changes.append("Saved the sender.")
@@ -75,33 +75,44 @@ def _apply_providers(tables: list[Any]) -> list[str]:
     for position, table in enumerate(tables, 1):
         if not isinstance(table, dict) or not isinstance(table.get("name"), str):
             raise Invalid(f"provider number {position} needs a name in quotes.")
-        with _inside(f"provider {table['name']!r}"):
-            _check_keys(table, PROVIDER_KEYS)
+        with _errors_in(f"provider {table['name']!r}"):
+            _check_keys(table, _provider_keys(table.get("kind")))
             if table["name"] in saved:
                 raise Invalid("the name is used twice.")
             provider = Provider.objects.filter(name=table["name"]).first() or Provider()
             changes.append(f"{'Updated' if provider.pk else 'Created'} provider {table['name']}.")
-            _save(provider, table, first=position == 1)
+            _apply_provider(provider, table, is_default=position == 1)
             saved[provider.name] = table
 
-    # Only now, since a fallback may be named before it is described.
+    # Fallbacks are linked last, because one may be defined later in the file.
     for name, table in saved.items():
         if table.get("fallback"):
-            with _inside(f"provider {name!r}"):
+            with _errors_in(f"provider {name!r}"):
                 _link_fallback(Provider.objects.get(name=name), table["fallback"])
     return changes
 
 
-def _save(provider: Provider, table: Table, *, first: bool) -> None:
-    if table.get("kind") not in registry.kinds():
-        raise Invalid(f"kind must be one of {', '.join(sorted(registry.kinds()))}.")
+def _provider_keys(kind: object) -> dict[str, type]:
+    """The settings of other kinds are accepted and ignored. If two kinds share a key, this kind's type applies."""
+    keys = dict(COMMON_PROVIDER_KEYS)
+    for name in sorted(adapter_registry.kinds(), key=lambda name: name == kind):
+        declared = adapter_registry.adapter_for(name).settings_model.model_fields
+        keys |= {key: field.annotation for key, field in declared.items() if field.annotation}
+    return keys
+
+
+def _apply_provider(provider: Provider, table: Table, *, is_default: bool) -> None:
+    if table.get("kind") not in adapter_registry.kinds():
+        raise Invalid(f"kind must be one of {', '.join(sorted(adapter_registry.kinds()))}.")
     if provider.pk and table["kind"] != provider.kind and provider.labels.exists():
         raise Invalid("it has labels, so its kind cannot change; give the new one another name.")
-    kept = {"api_key": provider.api_key}  # So that the file need not hold the secret.
-    for field in SETTINGS:
+    kept = {"api_key": provider.api_key}  # The stored key is kept, so the file need not contain it.
+    for field in PROVIDER_COLUMNS:
         setattr(provider, field.name, (kept | table).get(field.name, field.get_default()))
+    declared = provider.adapter.settings_model.model_fields
+    provider.adapter_settings = {key: value for key, value in table.items() if key in declared}
     provider.fallback = None
-    provider.is_default = first
+    provider.is_default = is_default
     provider.full_clean()
     save_provider(provider, same_account=table.get("same_account", False))
 
@@ -119,18 +130,18 @@ def _check_keys(table: Table, types: dict[str, type]) -> None:
         if key not in types:
             guesses = difflib.get_close_matches(key, types, n=1)
             raise Invalid(f"unknown key {key!r}" + (f" (did you mean {guesses[0]!r}?)." if guesses else "."))
-        if not _is_a(types[key], value):
+        if not _has_type(types[key], value):
             raise Invalid(f"{key} must be {TYPE_NAMES[types[key]]}.")
 
 
-def _is_a(kind: type, value: Any) -> bool:
-    if kind is float:
+def _has_type(expected: type, value: Any) -> bool:
+    if expected is float:
         return type(value) in (int, float) and math.isfinite(value)
-    return type(value) is kind
+    return type(value) is expected
 
 
 @contextmanager
-def _inside(place: str) -> Iterator[None]:
+def _errors_in(place: str) -> Iterator[None]:
     try:
         yield
     except Invalid as problem:

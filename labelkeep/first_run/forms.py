@@ -9,8 +9,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from labelkeep.embedded_sandbox import practice_carrier
+from labels import adapter_registry
 from labels.models import Provider
-from labels.providers import registry
 
 SETTINGS_OF = {
     "house": ["gs1_prefix"],
@@ -21,7 +21,7 @@ SETTINGS_OF = {
 
 
 def carrier_choices() -> list[tuple[str, str]]:
-    return [("", ""), *((kind, title) for kind, title in registry.kind_choices() if kind not in SETTINGS_OF)]
+    return [("", ""), *((kind, title) for kind, title in adapter_registry.kind_choices() if kind not in SETTINGS_OF)]
 
 
 class AdminForm(UserCreationForm):
@@ -101,5 +101,5 @@ class SourceForm(forms.Form):
         if source == "practice":
             return practice_carrier.new_provider()
         settings = {name.removeprefix("carrier_"): self.cleaned_data[name] for name in SETTINGS_OF[source]}
-        name = registry.adapter_for(settings["kind"]).title if source == "carrier" else "House"
+        name = adapter_registry.adapter_for(settings["kind"]).title if source == "carrier" else "House"
         return Provider(**{"name": name, "kind": source, "is_default": True} | settings)

@@ -1,13 +1,14 @@
-"""A provider's settings. The key goes in and never comes out."""
+"""The admin form for a provider. The API key can be set, but is never sent back to the browser."""
 
 import json
 from typing import Any
 
 from django import forms
 
+from labels import adapter_registry
 from labels.admin.provider_kinds import unused_fields
+from labels.admin.provider_settings import all_setting_fields, setting_fields
 from labels.models import Provider
-from labels.providers import registry
 
 
 class LinesField(forms.CharField):
@@ -21,7 +22,7 @@ class LinesField(forms.CharField):
 
 
 class ProviderForm(forms.ModelForm):
-    # Not the model's own field: the admin prints those for someone who may only view.
+    # Not the model's `api_key` field, because the admin shows model fields to users with view permission.
     new_key = forms.CharField(
         label="API key",
         required=False,
@@ -43,10 +44,11 @@ class ProviderForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.initial |= {field.form_name: field.value(self.instance) for field in setting_fields(self.instance.kind)}
         if "kind" in self.fields:
             kinds = {
-                kind: {"unused": sorted(unused_fields(kind)), "url": _usual_url(kind)}
-                for kind in ("", *registry.kinds())
+                kind: {"unused": sorted(unused_fields(kind)), "url": _default_url(kind)}
+                for kind in ("", *adapter_registry.kinds())
             }
             self.fields["kind"].widget.attrs["data-kinds"] = json.dumps(kinds)
         if "name" in self.fields and not self.instance.pk:
@@ -60,20 +62,30 @@ class ProviderForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if (kind := values.get("kind")) and kind != self.instance.kind:
-            self._start_as(kind)
+            self._change_kind(kind)
+        self._copy_adapter_settings(kind or self.instance.kind)
         if values.get("new_key") or values.get("remove_key"):
             self.instance.api_key = values.get("new_key", "")
         super().clean()
         return values
 
-    def _start_as(self, kind: str) -> None:
-        """What was typed for another kind is out of sight now, and must not take effect."""
+    def _change_kind(self, kind: str) -> None:
+        """Reset the fields that are now hidden, so that values typed for another kind have no effect."""
         values, unused = self.cleaned_data, unused_fields(kind)
         values.update({field.name: field.get_default() for field in Provider._meta.fields if field.name in unused})
+        self.instance.adapter_settings = {}
         if "new_key" in unused:
             values["new_key"] = ""
         if values.get("name") == "":
-            values["name"] = registry.adapter_for(kind).title
+            values["name"] = adapter_registry.adapter_for(kind).title
+
+    def _copy_adapter_settings(self, kind: str) -> None:
+        """Put the form's values on the provider, whose `clean` validates them. An empty number means the default."""
+        values = {
+            field.name: self.cleaned_data.get(field.form_name, field.value(self.instance))
+            for field in setting_fields(kind)
+        }
+        self.instance.adapter_settings = {name: value for name, value in values.items() if value is not None}
 
     def full_clean(self) -> None:
         super().full_clean()
@@ -81,11 +93,20 @@ class ProviderForm(forms.ModelForm):
             self.add_error("new_key", "Enter the key again: it is never sent back to the browser.")
 
     def add_error(self, field: str | None, error: Any) -> None:
-        """An adapter names the model's field when it wants a key."""
-        if "api_key" in getattr(error, "error_dict", {}):
-            error.error_dict["new_key"] = error.error_dict.pop("api_key")
+        """An adapter reports errors under the names of settings, which can differ from the form's field names."""
+        if hasattr(error, "error_dict"):
+            form_names = {setting.name: setting.form_name for setting in setting_fields(self.instance.kind)}
+            form_names["api_key"] = "new_key"
+            error.error_dict = {form_names.get(name, name): errors for name, errors in error.error_dict.items()}
         super().add_error(field, error)
 
 
-def _usual_url(kind: str) -> str:
-    return registry.adapter_for(kind).default_url if kind else ""
+def form_with_adapter_settings() -> type[ProviderForm]:
+    """`ProviderForm` with a field for each setting of each installed adapter."""
+    return type(
+        "ProviderForm", (ProviderForm,), {field.form_name: field.form_field() for field in all_setting_fields()}
+    )
+
+
+def _default_url(kind: str) -> str:
+    return adapter_registry.adapter_for(kind).default_url if kind else ""

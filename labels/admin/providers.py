@@ -14,11 +14,11 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from labels.admin.display import badge, truncated
-from labels.admin.provider_form import ProviderForm
+from labels.admin.provider_form import ProviderForm, form_with_adapter_settings
 from labels.admin.provider_kinds import unused_fields
+from labels.admin.provider_settings import all_setting_fields, setting_fields, setting_fieldsets
 from labels.models import Attempt, Label, Provider, Status
 from labels.providers.connection import check_connection
-from labels.providers.http import dialect
 from labels.purchase.provider_changes import save_provider
 
 ONLY_WHEN_EDITING = {"new_key", "remove_key", "same_account"}
@@ -31,7 +31,7 @@ class ProviderAdmin(admin.ModelAdmin):
     list_display = ["name", "kind", "condition", "pending", "is_default", "fallback", "last_error"]
     readonly_fields = ["condition", "last_error"]
     actions = None
-    GROUPS: list[tuple[str | None, dict[str, Any]]] = [
+    FIELDSETS_BEFORE_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
         (None, {"fields": ["kind", "name", "condition", "last_error", "is_default", "test", "paused", "archived"]}),
         ("Connection", {"fields": ["new_key", "remove_key", "url", "same_account"]}),
         ("House labels", {"fields": ["gs1_prefix"]}),
@@ -42,15 +42,8 @@ class ProviderAdmin(admin.ModelAdmin):
                 "fields": ["free", "idempotent", "lookup", "key_lifetime_s", "settle_s"],
             },
         ),
-        (
-            "A system with its own protocol",
-            {
-                "classes": ["collapse"],
-                "description": "Leave all empty for Labelkeep's protocol. Otherwise it has only the calls whose paths "
-                "are given. From the request on, each is a JMESPath expression.",
-                "fields": [*dialect.SETTINGS, "harmless_503"],
-            },
-        ),
+    ]
+    FIELDSETS_AFTER_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
         ("Spending", {"classes": ["collapse"], "fields": ["max_price", "max_daily_spend", "quote_tolerance_percent"]}),
         (
             "Limits",
@@ -67,32 +60,41 @@ class ProviderAdmin(admin.ModelAdmin):
         count = Subquery(waiting.values("provider").annotate(count=Count("*")).values("count"))
         return super().get_queryset(request).select_related("health", "fallback").annotate(pending_count=count)
 
+    def get_form(self, request: HttpRequest, obj: Provider | None = None, change: bool = False, **kwargs: Any) -> Any:
+        # The read-only page takes its help texts from the form's Meta.
+        help_texts = {field.form_name: field.help_text for field in all_setting_fields()}
+        return super().get_form(
+            request, obj, change, form=form_with_adapter_settings(), help_texts=help_texts, **kwargs
+        )
+
     def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Any:
         hidden = ONLY_ONCE_SAVED if obj is None else set()
+        readonly = {}
         if obj and not self.has_change_permission(request, obj):
             hidden = ONLY_WHEN_EDITING | unused_fields(obj.kind)
-        elif obj and _was_used(obj):  # Until then its kind can change, and the page's script does the hiding.
+            readonly = {field.form_name: field.readonly_field() for field in setting_fields(obj.kind)}
+        elif obj and _was_used(obj):  # An unused provider can change kind, so provider.js hides its fields.
             hidden = unused_fields(obj.kind)
         return [
             (title, group | {"fields": shown})
-            for title, group in self.GROUPS
-            if (shown := [name for name in group["fields"] if name not in hidden])
+            for title, group in [*self.FIELDSETS_BEFORE_SETTINGS, *setting_fieldsets(), *self.FIELDSETS_AFTER_SETTINGS]
+            if (shown := [readonly.get(name, name) for name in group["fields"] if name not in hidden])
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Provider | None = None) -> list[str]:
         return [*self.readonly_fields, "kind"] if obj and _was_used(obj) else list(self.readonly_fields)
 
     def has_delete_permission(self, request: HttpRequest, obj: Provider | None = None) -> bool:
-        """One that was used is archived instead, since its labels' history names it."""
+        """A provider that has been used can only be archived, because label history refers to it."""
         return super().has_delete_permission(request, obj) and not (obj and _was_used(obj))
 
     def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
         save_provider(obj, same_account=form.cleaned_data["same_account"])
         if "_test" in request.POST:
-            transaction.on_commit(partial(self._test, request, obj))
+            transaction.on_commit(partial(self._report_connection_test, request, obj))
 
     def get_urls(self) -> list[URLPattern]:
-        # A view of its own, because the admin's form is saved in a transaction and no call may be made in one.
+        # A separate view, because the admin saves its form in a transaction, and provider calls must run outside one.
         view = self.admin_site.admin_view(require_POST(self.test_connection))
         return [path("<int:pk>/test/", view, name="labels_provider_test"), *super().get_urls()]
 
@@ -100,10 +102,10 @@ class ProviderAdmin(admin.ModelAdmin):
         provider = get_object_or_404(Provider, pk=pk)
         if not self.has_change_permission(request, provider):
             raise PermissionDenied
-        self._test(request, provider)
+        self._report_connection_test(request, provider)
         return redirect("admin:labels_provider_change", pk)
 
-    def _test(self, request: HttpRequest, provider: Provider) -> None:
+    def _report_connection_test(self, request: HttpRequest, provider: Provider) -> None:
         works, text = check_connection(provider)
         if works:
             note = " It is a test account: its labels are marked, and are not postage." if provider.test else ""
@@ -114,9 +116,9 @@ class ProviderAdmin(admin.ModelAdmin):
     def condition(self, provider: Provider) -> str:
         is_test_key = provider.adapter.is_test_key(provider.api_key)
         test = badge("waiting", "Test key" if is_test_key else "Test account") if provider.test else ""
-        return format_html("{} {}", self._state(provider), test)
+        return format_html("{} {}", self._status_badge(provider), test)
 
-    def _state(self, provider: Provider) -> str:
+    def _status_badge(self, provider: Provider) -> str:
         if provider.paused or provider.health.awaits_restore:
             return badge("waiting", "Paused")
         if provider.health.held_since:

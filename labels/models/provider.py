@@ -1,18 +1,15 @@
-"""A label system and the terms on which it is called."""
+"""A service that sells or issues labels, and the settings for calling it."""
 
 import uuid
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from labels import adapter_registry
 from labels.encryption import EncryptedTextField
-from labels.providers import registry
 from labels.validators import BaseURLValidator
-
-if TYPE_CHECKING:
-    from labels.providers.base import Adapter
 
 
 class ProviderQuerySet(models.QuerySet["Provider"]):
@@ -23,7 +20,7 @@ class ProviderQuerySet(models.QuerySet["Provider"]):
 
 class Provider(models.Model):
     name = models.CharField(max_length=60, unique=True)
-    kind = models.CharField(max_length=30, choices=registry.kind_choices)
+    kind = models.CharField(max_length=30, choices=adapter_registry.kind_choices)
     is_default = models.BooleanField("default", default=False, help_text="Takes the packages that name no provider.")
     url = models.CharField("URL", max_length=500, blank=True, validators=[BaseURLValidator()])
     api_key = EncryptedTextField(
@@ -106,51 +103,8 @@ class Provider(models.Model):
         validators=[RegexValidator(r"^[0-9]{4,12}\Z", "A GS1 company prefix has 4 to 12 digits.")],
         help_text="House labels only. With it, their numbers are SSCCs.",
     )
-    auth_header = models.CharField(
-        "auth header", max_length=500, blank=True, help_text="Such as X-Api-Key: {api_key}. Empty: a bearer token."
-    )
-    buy_path = models.CharField(
-        "path to buy", max_length=500, blank=True, help_text="Such as /shipments or PUT /orders/{key}. Empty: /labels."
-    )
-    lookup_path = models.CharField("path to look up", max_length=500, blank=True, help_text="Such as /shipments/{key}.")
-    void_path = models.CharField(
-        "path to void", max_length=500, blank=True, help_text="Such as /shipments/{id} or POST /shipments/{id}/cancel."
-    )
-    rates_path = models.CharField(
-        "path for rates", max_length=500, blank=True, help_text="Only if it gives rates in Labelkeep's own format."
-    )
-    tracking_path = models.CharField(
-        "path for tracking",
-        max_length=500,
-        blank=True,
-        help_text="With {number}. Only if it tracks in Labelkeep's own format.",
-    )
-    request_expression = models.TextField(
-        "request",
-        max_length=10_000,
-        blank=True,
-        help_text="Builds the body, such as {id: key, to: recipient, grams: weight_g}.",
-    )
-    number_expression = models.CharField(
-        "tracking number", max_length=500, blank=True, help_text="Empty: tracking_number."
-    )
-    carrier_expression = models.CharField("carrier", max_length=500, blank=True, help_text="Empty: carrier.")
-    service_expression = models.CharField("service", max_length=500, blank=True, help_text="Empty: service.")
-    file_expression = models.CharField("file in base64", max_length=500, blank=True, help_text="Empty: label_pdf.")
-    file_url_expression = models.CharField(
-        "link to the file", max_length=500, blank=True, help_text="Empty: label_url."
-    )
-    id_expression = models.CharField(
-        "id of the purchase", max_length=500, blank=True, help_text="The {id} of the path to void. Empty: the key."
-    )
-    error_expression = models.CharField(
-        "error",
-        max_length=500,
-        blank=True,
-        help_text="If this finds anything in a 200 with no tracking number, nothing was bought.",
-    )
-    harmless_503 = models.BooleanField(
-        "a 503 means that nothing was bought", default=False, help_text="Otherwise such a purchase is in doubt."
+    adapter_settings = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="The settings that this kind's adapter declares."
     )
     paused = models.BooleanField(default=False, help_text="Labels wait as pending and nothing is sent.")
     archived = models.BooleanField(default=False, help_text="Takes no new labels. Those it has are finished.")
@@ -164,8 +118,8 @@ class Provider(models.Model):
         return self.name
 
     @property
-    def adapter(self) -> "type[Adapter]":
-        return registry.adapter_for(self.kind)
+    def adapter(self) -> adapter_registry.AdapterClass:
+        return adapter_registry.adapter_for(self.kind)
 
     @property
     def urls(self) -> list[str]:
@@ -176,10 +130,11 @@ class Provider(models.Model):
         return not (self.adapter.offline or self.free)
 
     def clean(self) -> None:
-        if self.kind not in registry.kinds():
+        if self.kind not in adapter_registry.kinds():
             return
         if (is_test := self.adapter.is_test_key(self.api_key)) is not None:
             self.test = is_test
+        self.adapter_settings = self.adapter.settings_model.clean(self.adapter_settings)
         problems = self.adapter.check_settings(self)
         if not isinstance(self.mirrors, list) or not all(map(_is_base_url, self.mirrors)):
             problems["mirrors"] = "Give a list of http or https URLs."

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from labels.models import Provider, TrackingStage
 from labels.providers.download import download
 from labels.providers.errors import NotOffered, Refused
+from labels.providers.settings import AdapterSettings
 from labels.providers.transport import Transport
 from labels.rates import Rate
 from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
@@ -95,7 +96,8 @@ class Adapter:
     default_url: ClassVar[str] = ""
     offline: ClassVar[bool] = False  # It has `issue` in place of the calls.
     looks_up_by_key: ClassVar[bool] = False  # Otherwise a look-up needs the label's draft.
-    own_settings: ClassVar[tuple[str, ...]] = ()  # Provider fields that only this kind uses.
+    own_settings: ClassVar[tuple[str, ...]] = ()  # Optional `Provider` columns that the admin shows for this kind.
+    settings_model: ClassVar[type[AdapterSettings]] = AdapterSettings
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
     may_draw: ClassVar[bool] = False  # It may give a number with no file.
 
@@ -103,6 +105,11 @@ class Adapter:
         self.provider = provider
         self.url = url
         self.transport = transport
+
+    @classmethod
+    def settings_for(cls, provider: Provider) -> Any:
+        """The provider's `adapter_settings`, as an instance of `settings_model`."""
+        return cls.settings_model.model_validate(provider.adapter_settings)
 
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:
@@ -125,6 +132,11 @@ class Adapter:
         return not cls.offline and (
             has_cap(provider) or shipment.quoted is not None or shipment.service in (CHEAPEST, FASTEST)
         )
+
+    @classmethod
+    def declares_rates(cls, provider: Provider) -> bool:
+        """Whether the provider's settings say that it gives rates, even if a purchase does not need them."""
+        return False
 
     @classmethod
     def look_up_interval_s(cls, provider: Provider) -> float:

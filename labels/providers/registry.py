@@ -1,22 +1,5 @@
-"""Find adapters through the `labelkeep.providers` entry point, so that any package can add one."""
+"""The released migration `0001_initial` refers to this path. Other code uses `labels.adapter_registry`."""
 
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import TYPE_CHECKING
+from labels.adapter_registry import kind_choices
 
-if TYPE_CHECKING:
-    from labels.providers.base import Adapter
-
-
-@cache
-def kinds() -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group="labelkeep.providers")}
-
-
-@cache
-def adapter_for(kind: str) -> "type[Adapter]":
-    return kinds()[kind].load()
-
-
-def kind_choices() -> list[tuple[str, str]]:
-    return [(kind, adapter_for(kind).title) for kind in sorted(kinds())]
+__all__ = ["kind_choices"]

@@ -43,7 +43,7 @@ def has_rates(provider: Provider, service: str = "") -> bool:
     parcel = Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1, service=service)
     return (
         provider.adapter.needs_draft(provider, parcel)
-        or bool(provider.rates_path)
+        or provider.adapter.declares_rates(provider)
         or any(model.objects.filter(provider=provider).exists() for model in (Quote, MethodService))
         or provider.estimates.exists()
     )

@@ -11,6 +11,7 @@ from labels.providers.base import Adapter, CarrierScan, Draft, Purchase, Purchas
 from labels.providers.errors import FileUnusable, InDoubt, NotOffered, ProviderError, Refused, StillWorking
 from labels.providers.http import dialect
 from labels.providers.http.dialect import Dialect
+from labels.providers.http.settings import HttpSettings
 from labels.providers.loose_json import decoded, parts, text, whole_number
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
@@ -26,24 +27,34 @@ class HttpAdapter(Adapter):
     title = "HTTP label system"
     may_draw = True
     looks_up_by_key = True
-    own_settings = ("free", "idempotent", "lookup", "key_lifetime_s", "settle_s", "harmless_503", *dialect.SETTINGS)
+    own_settings = ("free", "idempotent", "lookup", "key_lifetime_s", "settle_s")
+    settings_model = HttpSettings
 
     @cached_property
     def dialect(self) -> Dialect:
-        return Dialect(self.provider)
+        return Dialect(self.provider, self.settings)
+
+    @cached_property
+    def settings(self) -> HttpSettings:
+        return self.settings_for(self.provider)
 
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:
-        return super().check_settings(provider) | Dialect(provider).problems()
+        return super().check_settings(provider) | Dialect(provider, cls.settings_for(provider)).problems()
+
+    @classmethod
+    def declares_rates(cls, provider: Provider) -> bool:
+        return bool(cls.settings_for(provider).rates_path)
 
     @classmethod
     def traits(cls, provider: Provider) -> Traits:
+        settings = cls.settings_for(provider)
         return replace(
             super().traits(provider),
             repeatable=provider.idempotent,
             askable=provider.lookup,
             no_is_final=provider.lookup,
-            route=" ".join(filter(None, [provider.buy_path, provider.lookup_path, provider.request_expression])),
+            route=" ".join(filter(None, [settings.buy_path, settings.lookup_path, settings.request_expression])),
         )
 
     @classmethod
@@ -111,7 +122,7 @@ class HttpAdapter(Adapter):
 
     def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         reply = self._send(*self.dialect.route("tracking_path", number=tracking_number))
-        if reply.status == 404 and self.provider.tracking_path:  # The admin says that it tracks.
+        if reply.status == 404 and self.settings.tracking_path:  # The admin says that it tracks.
             raise Refused("This label system does not know this number yet.")
         found = self._optional(reply, "This label system has no tracking, or does not know this number.")
         if not isinstance(found, dict):
@@ -141,7 +152,7 @@ class HttpAdapter(Adapter):
             raise InDoubt(f"The provider answered {reply.status}, but with no tracking number.")
         link = text(picked["file_url"])
         # Where the admin expects a file, a label that Labelkeep draws is no substitute.
-        lacks_file = not link and (self.provider.file_expression or self.provider.file_url_expression)
+        lacks_file = not link and (self.settings.file_expression or self.settings.file_url_expression)
         return Purchase(
             tracking_number=text(picked["number"]),
             carrier=text(picked["carrier"]),
@@ -157,13 +168,13 @@ class HttpAdapter(Adapter):
 
     def _refuse_if_it_says_so(self, reply: Reply) -> None:
         """The standard protocol has no errors inside a 200."""
-        if self.provider.error_expression and self.dialect.pick("error_expression", reply.json()):
+        if self.settings.error_expression and self.dialect.pick("error_expression", reply.json()):
             raise Refused(self._words(reply) or "The provider answered with an error.")
 
     def _error(self, reply: Reply) -> ProviderError:
         if reply.status == 409:
             return StillWorking(self._words(reply) or "The provider is still working on it.")
-        trusts_503 = self.provider.harmless_503 or not self.dialect.is_custom
+        trusts_503 = self.settings.harmless_503 or not self.settings.has_custom_protocol
         return error_for(reply, self._words(reply), harmless=(503,) if trusts_503 else ())
 
 

@@ -11,6 +11,7 @@ from jmespath.exceptions import JMESPathError, JMESPathTypeError
 from labels.models import Provider
 from labels.providers.base import PurchaseRequest, has_cap
 from labels.providers.errors import NotOffered, Refused
+from labels.providers.http.settings import HttpSettings
 from labels.providers.translate import ounces
 from labels.shipment import Address, Shipment
 
@@ -32,7 +33,6 @@ STANDARD_PICKS = {
     "id_expression": "",
     "error_expression": "message",
 }
-SETTINGS = ("auth_header", *CALLS, "request_expression", *STANDARD_PICKS)
 
 _AUTH = re.compile(r"([A-Za-z0-9-]+): *([ -~]*\{api_key\}[ -~]*)")
 _CALL = re.compile(r"(?:([A-Z]+) +)?(/[!-\"$-~]*)")
@@ -44,36 +44,36 @@ _SAMPLE = PurchaseRequest(
 
 
 class Dialect:
-    def __init__(self, provider: Provider) -> None:
+    def __init__(self, provider: Provider, settings: HttpSettings) -> None:
         self.provider = provider
-        self.is_custom = any(getattr(provider, name) for name in SETTINGS)
+        self.settings = settings
 
     def offers(self, call: str) -> bool:
         """A custom system has only the optional calls that it was given, since a guessed path's 404 means nothing."""
-        return call == "buy_path" or not self.is_custom or bool(getattr(self.provider, call))
+        return call == "buy_path" or not self.settings.has_custom_protocol or bool(getattr(self.settings, call))
 
     def route(self, call: str, **values: str) -> tuple[str, str]:
         """The method and the path."""
         if not self.offers(call):
             raise NotOffered(f"This label system has no {call.removesuffix('_path')} call.")
         standard, methods, _ = CALLS[call]
-        method, _, path = (getattr(self.provider, call) or standard).strip().rpartition(" ")
+        method, _, path = (getattr(self.settings, call) or standard).strip().rpartition(" ")
         return method.strip() or methods[0], _PLACEHOLDER.sub(lambda found: _segment(values[found[1]]), path)
 
     def credentials(self) -> dict[str, str]:
-        name, _, value = (self.provider.auth_header or STANDARD_AUTH).partition(":")
+        name, _, value = (self.settings.auth_header or STANDARD_AUTH).partition(":")
         return {name: value.replace("{api_key}", self.provider.api_key).strip()} if self.provider.api_key else {}
 
     def request(self, order: PurchaseRequest) -> Any:
         body = {"key": order.key, **shipment_json(order.shipment)}
         if rate := order.rate:
             body |= {"carrier": rate.carrier, "service": rate.service}
-        if not self.provider.request_expression:
+        if not self.settings.request_expression:
             return body
         grams = order.shipment.weight_g
         body |= {"weight_kg": grams / 1000, "weight_oz": float(ounces(grams))}  # JMESPath has no arithmetic.
         try:
-            built = jmespath.search(self.provider.request_expression, body)
+            built = jmespath.search(self.settings.request_expression, body)
         except JMESPathError as error:
             raise Refused(f"The request could not be built: {error}") from error
         if not isinstance(built, dict | list):
@@ -81,22 +81,22 @@ class Dialect:
         return built
 
     def sends(self, field: str) -> bool:
-        expression = self.provider.request_expression
+        expression = self.settings.request_expression
         return not expression or re.search(rf"@|\b{field}\b(?!\"?\s*:)", expression) is not None
 
     def pick(self, setting: str, reply: Any) -> Any:
         """None where the reply lacks it: nothing odd in one part may hide a purchase."""
-        if expression := getattr(self.provider, setting) or STANDARD_PICKS[setting]:
+        if expression := getattr(self.settings, setting) or STANDARD_PICKS[setting]:
             with suppress(ValueError, TypeError):
                 return jmespath.search(expression, reply)
         return None
 
     def problems(self) -> dict[str, str]:
-        provider = self.provider
-        found = {call: _call_problem(call, getattr(provider, call)) for call in CALLS}
-        found |= {name: _expression_problem(getattr(provider, name)) for name in STANDARD_PICKS}
-        found["request_expression"] = _expression_problem(provider.request_expression) or self._request_problem()
-        if provider.auth_header and not _AUTH.fullmatch(provider.auth_header):
+        provider, settings = self.provider, self.settings
+        found = {call: _call_problem(call, getattr(settings, call)) for call in CALLS}
+        found |= {name: _expression_problem(getattr(settings, name)) for name in STANDARD_PICKS}
+        found["request_expression"] = _expression_problem(settings.request_expression) or self._request_problem()
+        if settings.auth_header and not _AUTH.fullmatch(settings.auth_header):
             found["auth_header"] = "Give a header with {api_key} in it, such as X-Api-Key: {api_key}."
         if provider.lookup and not self.offers("lookup_path"):
             found["lookup_path"] = "Give the path, with {key} in it, or turn the look-up off."
@@ -105,12 +105,12 @@ class Dialect:
         return {name: problem for name, problem in found.items() if problem}
 
     def _request_problem(self) -> str:
-        provider = self.provider
+        provider, settings = self.provider, self.settings
         try:
             self.request(_SAMPLE)
         except Refused as error:
             return str(error)
-        if provider.lookup and not (provider.idempotent or self.sends("key") or "{key}" in provider.buy_path):
+        if provider.lookup and not (provider.idempotent or self.sends("key") or "{key}" in settings.buy_path):
             return "The look-up asks for the key, so the request must send it."
         return ""
 

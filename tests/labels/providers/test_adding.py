@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from labelkeep.sandbox import Fault
+from labels import adapter_registry
 from labels.models import Status
-from labels.providers import registry
 from labels.providers.connection import check_connection
 from tests.support.labels import health_of
 from tests.support.postage import bought
@@ -46,11 +46,11 @@ def acme(tmp_path, monkeypatch):
     (info / "METADATA").write_text("Name: labelkeep-acme\nVersion: 1\n")
     (info / "entry_points.txt").write_text(f"[{group}]\nacme = {points['acme']}\n")
     monkeypatch.syspath_prepend(tmp_path)
-    registry.kinds.cache_clear()
+    adapter_registry.kinds.cache_clear()
     with Acme() as system:
         yield system
-    registry.kinds.cache_clear()
-    registry.adapter_for.cache_clear()
+    adapter_registry.kinds.cache_clear()
+    adapter_registry.adapter_for.cache_clear()
     sys.modules.pop("labelkeep_acme", None)
 
 

@@ -6,16 +6,15 @@ from decimal import Decimal
 import pytest
 
 from labelkeep.sandbox import Fault
-from labels import documents
+from labels import adapter_registry, documents
 from labels.models import Status, TrackingStage
-from labels.providers import registry
 from labels.providers.connection import check_connection, connect
 from labels.purchase import actions, voids
 from labels.purchase.explain import explain
 from labels.purchase.provider_changes import save_provider
 from tests.support.labels import fresh, health_of, new_label, one_round, run_for, shipment
 
-KINDS = sorted(kind for kind in registry.kinds() if kind != "house")
+KINDS = sorted(kind for kind in adapter_registry.kinds() if kind != "house")
 
 
 @pytest.fixture(params=KINDS)

@@ -80,7 +80,7 @@ def buy(clock):
 
 
 def change(provider, **settings):
-    vars(provider).update(settings)
+    provider.adapter_settings |= settings
     provider.full_clean()
     save_provider(provider, same_account=True)
 
@@ -135,7 +135,9 @@ def test_a_cap_cannot_be_set_where_there_is_no_path_for_rates(custom):
 @pytest.mark.parametrize(("path", "error"), [("", NotOffered), ("/tracking/{number}", Refused)])
 def test_an_unknown_number_ends_tracking_only_where_no_path_was_given(make_provider, system, path, error):
     with pytest.raises(Refused) as raised:
-        connect(make_provider("acme", system, tracking_path=path), system.url).track("NEW", "", "")
+        connect(make_provider("acme", system, adapter_settings={"tracking_path": path}), system.url).track(
+            "NEW", "", ""
+        )
     assert raised.type is error
 
 
@@ -204,6 +206,8 @@ def test_a_service_that_the_request_would_drop_is_refused(custom, depot, buy):
         ("auth_header", "X-Key: {api_key}\nHost: other"),
         ("auth_header", "X-Key: the key itself"),
         ("buy_path", "labels"),
+        ("buy_path", "/" + "a" * 500),
+        ("harmless_503", "yes"),
         ("buy_path", "GET /labels"),
         ("buy_path", "/labels/{name}"),
         ("lookup_path", ""),
@@ -216,8 +220,8 @@ def test_a_service_that_the_request_would_drop_is_refused(custom, depot, buy):
     ],
 )
 def test_a_bad_setting_is_named_when_saved(db, name, value):
-    provider = Provider(name="a", kind="http", url="http://depot", lookup=True, lookup_path="/{key}", void_path="/{id}")
-    setattr(provider, name, value)
+    provider = Provider(name="a", kind="http", url="http://depot", lookup=True)
+    provider.adapter_settings = {"lookup_path": "/{key}", "void_path": "/{id}", name: value}
     with pytest.raises(ValidationError) as raised:
         provider.full_clean()
     assert list(raised.value.message_dict) == [name]
