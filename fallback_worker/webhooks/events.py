@@ -11,11 +11,12 @@ from django.utils import timezone
 
 from fallback_worker.models import Endpoint, WebhookDelivery
 from labels import clock
+from labels.chunking import chunked
 from labels.models import Label, Status
 from labels.signals import status_changed
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch, Package
-from packages_app.packages.status import IDS_PER_QUERY, why_not_ready
+from packages_app.packages.status import why_not_ready
 from packages_app.signals import packages_stored
 
 State = WebhookDelivery.State
@@ -46,8 +47,8 @@ def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
     listeners = _listeners() if any(label.status in TOLD for label in labels) else {}
     by_id = {label.pk: label for label in labels if label.status in listeners}
     ids = list(by_id)
-    for start in range(0, len(ids), IDS_PER_QUERY):
-        packages = Package.objects.filter(label_id__in=ids[start : start + IDS_PER_QUERY]).order_by("pk")
+    for chunk in chunked(ids):
+        packages = Package.objects.filter(label_id__in=chunk).order_by("pk")
         _write(
             (_about(each, by_id[each.label_id]) for each in packages.values_list(*OF_A_PACKAGE, named=True)), listeners
         )

@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from labelkeep.backup import comparison, sequences
 from labelkeep.backup.models import Restore
+from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
 from labels.purchase import restoring
-from labels.purchase.changes import CHUNK
 from packages_app.batches import storing
 from packages_app.batches.results import as_text
 from packages_app.models import AutoPrint, Batch, Draft
@@ -83,8 +83,8 @@ def confirm(restore: Restore, last_serials: Mapping[str, int], actor: str, *, tr
         missing = comparison.references_in(listing) if listing else set()
         new = registered_meanwhile(restore).values_list("pk", "reference")
         again = [pk for pk, reference in new if not trust_new or as_text(reference) in missing]
-        for start in range(0, len(again), CHUNK):
-            labels = Label.objects.filter(pk__in=again[start : start + CHUNK])
+        for chunk in chunked(again):
+            labels = Label.objects.filter(pk__in=chunk)
             restoring.put_in_doubt(labels, restore.missing_since, ask=False)
         for series, last in last_serials.items():
             Serial.objects.filter(series=series, last__lt=last).update(last=last)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 
+from labels.chunking import chunked
 from labels.models import Label, Status
 from labels.providers.connection import storable
 from labels.purchase import restoring
 from packages_app.batches.results import as_text
-from packages_app.packages.status import IDS_PER_QUERY
 from packages_app.validation.text import folded
 
 REFERENCE = ("reference", "ref", "ordernumber", "orderid", "order")
@@ -75,7 +75,7 @@ def _read(content: bytes) -> tuple[dict[str, dict[str, str]], set[str]]:
 
 def _already_held(numbers: list[str]) -> set[str]:
     held: set[str] = set()
-    for start in range(0, len(numbers), IDS_PER_QUERY):
-        labels = Label.objects.filter(tracking_number__in=numbers[start : start + IDS_PER_QUERY])
+    for chunk in chunked(numbers):
+        labels = Label.objects.filter(tracking_number__in=chunk)
         held.update(labels.values_list("tracking_number", flat=True))
     return held

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from labelkeep.status.models import Flow, LatePackage
+from labels.chunking import IDS_PER_QUERY, chunked
 from labels.models import Label, Status
 from labels.purchase.waiting import WAIT_S
 from packages_app.models import ApiToken, Package
-from packages_app.packages.status import IDS_PER_QUERY
 
 WAIT = timedelta(seconds=WAIT_S)
 STANDSTILL = timedelta(seconds=30)
@@ -28,8 +28,8 @@ def note_late(labels: Iterable[Label], **signal: Any) -> None:
             (batched[label.provider_id] if is_in_backlog else late).append(label)
     for provider_id, rows in sorted(batched.items()):
         late += _held_up(provider_id, rows, now)
-    for start in range(0, len(late), IDS_PER_QUERY):
-        packages = Package.objects.filter(label__in=late[start : start + IDS_PER_QUERY])
+    for chunk in chunked(late):
+        packages = Package.objects.filter(label__in=chunk)
         # A program that registers a package prints its label too, and Labelkeep never hears of that.
         ids = packages.exclude(created_by__startswith=ApiToken(name="").actor).values_list("pk", flat=True)
         LatePackage.objects.bulk_create([LatePackage(package_id=pk) for pk in ids], ignore_conflicts=True)

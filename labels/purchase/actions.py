@@ -11,13 +11,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels import clock, documents
+from labels.chunking import chunked_for_writing
 from labels.jobs.wake_up import wake_worker
 from labels.models import Event, Label, Provider, Status, Step
 from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import queue
 from labels.purchase.calls import order_for
-from labels.purchase.changes import CHUNK, Changes
+from labels.purchase.changes import Changes
 from labels.purchase.intake import submit
 from labels.purchase.planning import Doubt, Verdict, next_move
 from labels.purchase.provider_changes import try_again_now
@@ -133,10 +134,10 @@ def change_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[Lab
     """In short transactions, so that thousands of labels do not hold up other writers."""
     ids = sorted(labels.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION]).values_list("pk", flat=True))
     count = 0
-    for start in range(0, len(ids), CHUNK):
+    for chunk in chunked_for_writing(ids):
         with transaction.atomic():
             changes = Changes(clock.now(), actor)
-            for label in changes.lock(Label.objects.filter(pk__in=ids[start : start + CHUNK]).order_by("pk")):
+            for label in changes.lock(Label.objects.filter(pk__in=chunk).order_by("pk")):
                 if label.is_unfinished:
                     change(label, changes)
                     count += 1

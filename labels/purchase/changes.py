@@ -14,7 +14,6 @@ from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Provide
 from labels.providers.base import Purchase
 from labels.rates import Rate
 
-CHUNK = 500  # Labels changed in one transaction where no call is needed; other writers wait meanwhile.
 FIRST_SCAN = timedelta(hours=4)  # There is no point in tracking a box that is still on the bench.
 
 

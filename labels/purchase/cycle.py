@@ -12,13 +12,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from labels import clock
+from labels.chunking import ROWS_PER_TRANSACTION
 from labels.jobs.backoff import LONGEST_S
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, Call, Label, Reason, Step
 from labels.providers.transport import Stopwatch
 from labels.purchase import queue
 from labels.purchase.calls import LabelCall, Probe, Result
-from labels.purchase.changes import CHUNK, Changes
+from labels.purchase.changes import Changes
 from labels.purchase.intake import issue_offline
 from labels.purchase.outcomes import Recording, record_probe
 from labels.purchase.planning import Doubt
@@ -124,7 +125,7 @@ class _Turn:
     def claim(self, waiting: QuerySet[Label], own_calls: int) -> None:
         offline, busy = self.provider.adapter.offline, queue.in_flight(self.provider.pk, self.now).count()
         slots = self.guards.free_slots(busy)
-        room = CHUNK if offline and slots else int(min(slots, self.guards.tokens))
+        room = ROWS_PER_TRANSACTION if offline and slots else int(min(slots, self.guards.tokens))
         if not room:
             # A call of our own that ends brings the next turn anyway.
             if (slots or busy > own_calls or not own_calls) and not self.guards.block and waiting.exists():
@@ -143,7 +144,7 @@ class _Turn:
         if to_issue:
             issue_offline(to_issue, self.provider, self.changes, self.guards)
         self._save([label for label in labels if not label.lease])
-        if len(labels) == room and len(self.report.calls) < (CHUNK if offline else slots):
+        if len(labels) == room and len(self.report.calls) < (ROWS_PER_TRANSACTION if offline else slots):
             # A trial is taken due or not, so one that was put off would come straight back.
             self.report.again_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
 
@@ -214,8 +215,8 @@ class _Turn:
         self._save(labels)
 
     def _lock_chunk(self, labels: QuerySet[Label]) -> list[Label]:
-        locked = self.changes.lock(labels, limit=CHUNK, skip_locked=True)
-        if len(locked) == CHUNK:
+        locked = self.changes.lock(labels, limit=ROWS_PER_TRANSACTION, skip_locked=True)
+        if len(locked) == ROWS_PER_TRANSACTION:
             self.report.again_in_s = 0
         return locked
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from django.db.models import F, QuerySet
 
+from labels.chunking import chunked
 from labels.models import Status
 from packages_app.models import Package
-from packages_app.packages.status import IDS_PER_QUERY
 
 Kind = Literal["csv", "xlsx"]
 CONTENT_TYPES = {
@@ -43,8 +43,8 @@ def export(packages: QuerySet[Package], kind: Kind, *, only_new: bool, mark: boo
     content = _xlsx(table) if kind == "xlsx" else _csv(table)
     for status in (Status.READY, Status.VOIDED) if mark else ():
         ids = [row[0] for row in found if row[2] == status != row[1]]
-        for start in range(0, len(ids), IDS_PER_QUERY):
-            Package.objects.filter(pk__in=ids[start : start + IDS_PER_QUERY]).update(exported_as=status)
+        for chunk in chunked(ids):
+            Package.objects.filter(pk__in=chunk).update(exported_as=status)
     return content
 
 

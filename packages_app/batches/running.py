@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from labels.chunking import pause_for_other_writers
 from labels.jobs.lease import LEASE
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Provider, Status
@@ -55,7 +56,7 @@ def start(
             Batch.objects.filter(pk=batch.pk).exclude(storing_until=None).update(storing_until=timezone.now())
             wake_worker()
             return batch
-        time.sleep(storing.BREATHER_S)
+        pause_for_other_writers()
     waiting.start_and_wait(Label.objects.filter(package__batch=batch), max(0, give_up_at - time.monotonic()))
     return batch
 

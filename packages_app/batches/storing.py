@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone, translation
 
+from labels.chunking import chunked, pause_for_other_writers
 from labels.jobs.lease import LEASE
 from labels.models import Label, Provider, Status
 from labels.purchase import intake
@@ -23,14 +23,14 @@ from packages_app.validation import clean_text
 
 logger = logging.getLogger(__name__)
 
-CHUNK = 250
+ROWS_PER_CHUNK = 250
+BREATHER_S = 0.002
 RACES = 3  # A reference that is registered elsewhere at the same instant fails a chunk, which is checked again.
 SHORT = 100  # What the columns for a reference and a service hold.
-BREATHER_S = 0.002  # Lets a request that is waiting to write get in first.
 
 
 def put_aside(batch: Batch, rows: Sequence[Row]) -> None:
-    chunks = [rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)]
+    chunks = list(chunked(rows, ROWS_PER_CHUNK))
     language = {"language": translation.get_language()}  # Whoever stores the rows words their problems in it.
     UnstoredRows.objects.bulk_create(
         UnstoredRows(batch=batch, count=len(chunk), rows_json=json.dumps(language | {"rows": list(map(vars, chunk))}))
@@ -60,7 +60,7 @@ def finish_abandoned() -> None:
     for batch in Batch.objects.filter(storing_until__lte=timezone.now()):
         try:
             while store_next(batch):
-                time.sleep(BREATHER_S)
+                pause_for_other_writers()
         except Exception:
             logger.exception("batch=%s could not be stored, and will be tried again", batch.pk)
             Batch.objects.filter(pk=batch.pk).exclude(storing_until=None).update(storing_until=timezone.now() + LEASE)

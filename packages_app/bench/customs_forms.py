@@ -2,6 +2,7 @@
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
+from labels.chunking import chunked
 from labels.models import Label, Status
 from packages_app.models import Batch, PrintedLabel, Printout, PrintRun
 
@@ -29,7 +30,7 @@ def due_by_run(batch: Batch) -> list[tuple[int, int]]:
 def parts_of(run: PrintRun) -> list[tuple[int, int]]:
     """The first and last label's number for each PDF of forms."""
     numbers = list(_needing_forms(run.labels.all()).values_list("number", flat=True))
-    parts = (numbers[start : start + MAX_PARCELS] for start in range(0, len(numbers), MAX_PARCELS))
+    parts = chunked(numbers, MAX_PARCELS)
     return [(part[0], part[-1]) for part in parts]
 
 

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from labels.chunking import chunked
 from labels.models import Provider, Status
 from labels.shipment import Address, Shipment
 from packages_app.models import Batch, Package, Sender
@@ -19,7 +20,6 @@ from packages_app.models.package import LIVE, search_key
 from packages_app.orders.rows import Row
 from packages_app.packages import customs
 from packages_app.packages.shipments import inspect_shipment
-from packages_app.packages.status import IDS_PER_QUERY
 
 RECENT = timedelta(days=2)  # Past this, the same recipient with no reference is taken for a new order.
 
@@ -176,8 +176,8 @@ def _recent(nameless: Sequence[Checked], batch: Batch | None) -> list[_Earlier]:
 def _having(search_column: str, texts: Iterable[str]) -> Iterator[QuerySet[Package]]:
     """Callers check the status themselves, lest the database choose its index over this column's."""
     keys = list(set(map(search_key, texts)))
-    for start in range(0, len(keys), IDS_PER_QUERY):
-        yield Package.objects.filter(is_return=False, **{f"{search_column}__in": keys[start : start + IDS_PER_QUERY]})
+    for chunk in chunked(keys):
+        yield Package.objects.filter(is_return=False, **{f"{search_column}__in": chunk})
 
 
 def _who(address: Address) -> Who:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from labels.chunking import chunked
 from packages_app.imports import Order, Table, guess_mapping
 from packages_app.models import Layout, SkuWeight
-from packages_app.packages.status import IDS_PER_QUERY
 from packages_app.validation import clean_text
 
 SKU_LENGTH = 200
@@ -48,10 +48,8 @@ def lacks_weight(order: Order) -> bool:
 
 def sku_weights(skus: Iterable[str]) -> dict[str, int]:
     wanted, found = list(skus), dict[str, int]()
-    for start in range(0, len(wanted), IDS_PER_QUERY):
-        found.update(
-            SkuWeight.objects.filter(pk__in=wanted[start : start + IDS_PER_QUERY]).values_list("pk", "weight_g")
-        )
+    for chunk in chunked(wanted):
+        found.update(SkuWeight.objects.filter(pk__in=chunk).values_list("pk", "weight_g"))
     return found
 
 

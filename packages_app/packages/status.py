@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from labels.chunking import chunked
 from labels.models import Label, Reason, Status
 from labels.purchase.explain import Explanation, explain
 from packages_app.models import Package
 
-IDS_PER_QUERY = 900  # Within what any SQLite takes as parameters.
 WAITS_FOR_AN_ADMIN = (Reason.ACCOUNT, Reason.PAUSED)
 
 
@@ -17,8 +17,8 @@ def copy_status(labels: Iterable[Label], **signal: Any) -> None:
     for label in labels:
         by_status[label.status].append(label.pk)
     for status, ids in by_status.items():
-        for start in range(0, len(ids), IDS_PER_QUERY):
-            Package.objects.filter(label_id__in=ids[start : start + IDS_PER_QUERY]).update(status=status)
+        for chunk in chunked(ids):
+            Package.objects.filter(label_id__in=chunk).update(status=status)
 
 
 def why_not_ready(package: Package) -> Explanation:

@@ -1,6 +1,5 @@
 """What goes by age. Each step is many short transactions, and a long backlog is shared among several sweeps."""
 
-import time
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,15 +7,14 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from labels.chunking import chunked_for_writing
 from labels.models import Attempt, PrintJob, Status
-from packages_app.batches.storing import BREATHER_S
 from packages_app.models import Package, Printout
 from packages_app.privacy import erasing
 from packages_app.privacy.models import Policy
 
 PRINT_JOBS_KEPT = timedelta(days=30)
 MOST = 20_000  # Rows of one kind in one sweep.
-CHUNK = 500
 
 
 def sweep(counted_before: datetime | None) -> None:
@@ -47,6 +45,5 @@ def _erase_older(before: datetime) -> None:
 
 def _delete(rows: QuerySet[Any]) -> None:
     ids = list(rows.values_list("pk", flat=True)[:MOST])
-    for start in range(0, len(ids), CHUNK):
-        rows.model.objects.filter(pk__in=ids[start : start + CHUNK]).delete()
-        time.sleep(BREATHER_S)
+    for chunk in chunked_for_writing(ids):
+        rows.model.objects.filter(pk__in=chunk).delete()

@@ -20,7 +20,7 @@ def start(sender, house):
 
 @pytest.fixture
 def half_stored(start, monkeypatch):
-    monkeypatch.setattr(storing, "CHUNK", 2)
+    monkeypatch.setattr(storing, "ROWS_PER_CHUNK", 2)
     return start(*(details(f"R{number}") for number in range(7)), wait=0, hand_over=True)
 
 

@@ -41,7 +41,7 @@ def test_a_neighbours_bad_row_is_not_retired(api, house):
 
 @pytest.mark.parametrize("chunk", [1, 250])
 def test_each_earlier_label_accounts_for_one_row(api, house, monkeypatch, chunk):
-    monkeypatch.setattr(storing, "CHUNK", chunk)
+    monkeypatch.setattr(storing, "ROWS_PER_CHUNK", chunk)
     assert [send(api, [ADA] * count).json()["total"] for count in (2, 2, 3)] == [2, 0, 1]
     assert send(api, [ADA | {"allow_duplicate": True}]).json()["total"] == 1
 
@@ -58,7 +58,7 @@ def test_of_two_parcels_to_one_recipient_the_corrected_one_is_bought(api, house)
 
 
 def test_simultaneous_copies_buy_each_label_once(api, house, monkeypatch):
-    monkeypatch.setattr(storing, "CHUNK", 2)
+    monkeypatch.setattr(storing, "ROWS_PER_CHUNK", 2)
     replies = at_once(6, lambda _: send(Client(**api.defaults), [ADA, BO, ADA, BO, ADA]))
     assert ({reply.status_code for reply in replies}, Label.objects.count()) == ({201}, 5)
 
