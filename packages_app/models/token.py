@@ -8,8 +8,6 @@ from datetime import timedelta
 from django.db import DatabaseError, models
 from django.utils import timezone
 
-from labels.compiled import compiled
-
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
@@ -43,7 +41,7 @@ class ApiToken(models.Model):
 
     @classmethod
     def find(cls, secret: str) -> "ApiToken | None":
-        return next(iter(_in_force(_digest(secret))), None)
+        return cls.objects.filter(digest=_digest(secret), revoked_at=None).first()
 
     def note_use(self) -> None:
         now = timezone.now()
@@ -59,8 +57,3 @@ class ApiToken(models.Model):
     @property
     def actor(self) -> str:
         return f"API: {self.name}"
-
-
-@compiled
-def _in_force(digest: str) -> models.QuerySet[ApiToken]:
-    return ApiToken.objects.filter(digest=digest, revoked_at=None)

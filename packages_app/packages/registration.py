@@ -11,7 +11,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from labels.compiled import compiled
 from labels.models import Label, Provider, Status
 from labels.purchase import actions, intake, waiting
 from labels.shipment import Shipment
@@ -174,13 +173,8 @@ def carry_on(package: Package, wait: float = waiting.WAIT_S) -> Package:
     return Package.objects.with_label().get(pk=package.pk)
 
 
-@compiled
-def _first_provider() -> QuerySet[Provider]:
-    return Provider.objects.in_use()[:1]
-
-
 def default_provider() -> Provider:
-    for provider in _first_provider():
+    if provider := Provider.objects.in_use().first():
         return provider
     raise Invalid({"provider": _("No label provider is set up yet. An admin can add one.")})
 
@@ -203,7 +197,6 @@ def _store(boxes: Sequence[Package], shipments: Sequence[Shipment], provider: Pr
         packages_stored.send(Package, packages=boxes, labels=labels)
 
 
-@compiled
 def _with_reference(key: str, reference: str) -> QuerySet[Package]:
     alike = Package.objects.filter(search_reference=key, reference=reference).order_by("-pk")
     return alike.only("reference", "status", "label", "piece", "consignment", "is_return")
