@@ -22,7 +22,7 @@ from labels.purchase.dispatcher import dispatcher
 from packages_app.batches import storing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, Batch, Draft
-from packages_app.privacy import sweeping
+from packages_app.privacy import retention
 
 
 class Sweep(Task):
@@ -138,4 +138,4 @@ def tidy_up() -> None:
 
 @app.task(base=Sweep)
 def apply_retention() -> None:
-    sweeping.sweep(counted_before=counters.fold().calls_before)
+    retention.sweep(counted_before=counters.fold().calls_before)

@@ -6,9 +6,9 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from packages_app.bench import jobs
-from packages_app.bench.auto_print import FOR_THE_DIALOG
-from packages_app.bench.choice import bench_of
-from packages_app.bench.print_request import next_place
+from packages_app.bench.auto_print import SESSION_KEY
+from packages_app.bench.current import bench_of
+from packages_app.bench.options import next_place
 from packages_app.packages.entry import habits
 
 
@@ -22,5 +22,5 @@ def bench(request: HttpRequest) -> dict[str, Any]:
         "last_choices": SimpleLazyObject(lambda: {"weight_unit": "", "size_unit": ""} | habits.of(request).choices),
         "next_place": lambda: next_place(request),
         "printer_needs_a_look": printer_needs_a_look,
-        "prints_unasked": lambda: FOR_THE_DIALOG in request.session,
+        "prints_unasked": lambda: SESSION_KEY in request.session,
     }

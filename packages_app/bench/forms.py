@@ -1,4 +1,4 @@
-"""Where to go on after a jam."""
+"""The form that asks from which label to print again after a jam."""
 
 from typing import Any
 

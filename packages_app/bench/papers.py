@@ -16,10 +16,6 @@ CHUNK = 500
 Kind = Printout.Kind
 
 
-def has_slip(package: Package) -> bool:
-    return bool(package.items or package.customs) and not package.is_return
-
-
 def slip_of(package: Package) -> "Slip":
     from labels.documents import Slip
 
@@ -28,18 +24,18 @@ def slip_of(package: Package) -> "Slip":
     return Slip(package.reference, package.pk, sender, package.recipient, items, package.piece, package.pieces)
 
 
-def places_taken(kind: str, packages: Iterable[Package], *, slips: bool) -> int:
-    """On a sheet, where each paper has one page."""
-    return sum(1 + (kind == Kind.LABEL and slips and has_slip(each)) for each in packages)
+def sheet_places_used(kind: str, packages: Iterable[Package], *, slips: bool) -> int:
+    """Counts one place for each label, ticket or slip."""
+    return sum(1 + (kind == Kind.LABEL and slips and each.has_slip) for each in packages)
 
 
 def caption(run: PrintRun, number: int, row: int | None) -> str:
-    words = _("Label %(number)s, print %(run)s, row %(row)s") if row else _("Label %(number)s, print %(run)s")
-    return words % {"number": number, "run": run.pk, "row": row}
+    message = _("Label %(number)s, print %(run)s, row %(row)s") if row else _("Label %(number)s, print %(run)s")
+    return message % {"number": number, "run": run.pk, "row": row}
 
 
 def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> bytes:
-    """In 4x6 in pages."""
+    """A PDF of 4x6 inch pages."""
     from labels.documents import Ticket, slips_pdf, tickets_pdf
 
     if kind == Kind.TICKET:
@@ -50,19 +46,19 @@ def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> 
 
 
 def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> bytes:
-    """`captions` has the id of each label, in order."""
+    """`captions` maps each label's id to its caption, in print order."""
     from labels.documents import labels_pdf
 
     ids = list(captions)
     if len(ids) > 1:
         erased = {pk for start in range(0, len(ids), CHUNK) for pk in _erased(ids[start : start + CHUNK])}
-        ids = [pk for pk in ids if pk not in erased] or ids  # With no others to print, the answer is `Erased`.
+        ids = [pk for pk in ids if pk not in erased] or ids  # If all are erased, printing them raises `Erased`.
     chunks = [ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK)]
     with_slips = {
         package.label_id: slip_of(package)
         for chunk in (chunks if slips else [])
         for package in Package.objects.filter(label__in=chunk).select_related("sender")
-        if package.label_id and has_slip(package)
+        if package.label_id and package.has_slip
     }
     return labels_pdf(_labels(chunks), captions, with_slips)
 

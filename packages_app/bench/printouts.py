@@ -1,4 +1,4 @@
-"""Ready and printed are separate facts. This records the second, and feeds the bench's printer as it does."""
+"""Record that papers were printed, and queue them at the bench's printer in the same transaction."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,39 +11,39 @@ from labels.models import Label, Status
 from labels.purchase import actions
 from packages_app.batches.storing import BREATHER_S
 from packages_app.bench import jobs
-from packages_app.bench.print_request import PrintOrder
+from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
 
 Kind = Printout.Kind
 CHUNK = 500  # Labels recorded in one transaction, so that others can write between.
 
 
-def print_papers(kind: str, ids: Sequence[int], order: PrintOrder, *, only_new: bool = False) -> list[Package]:
-    """Returns those that this call printed: none for a repeat of the same order."""
+def print_papers(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
+    """Returns the packages that this call printed, which is none for a repeated request."""
     printed: list[Package] = []
     for chunk in in_chunks(ids):
         with transaction.atomic():
-            packages = printable(kind, chunk, order, only_new=only_new)
-            record(kind, packages, replace(order, start=1) if printed else order)
+            packages = printable(kind, chunk, options, only_new=only_new)
+            record(kind, packages, replace(options, start=1) if printed else options)
         printed += packages
     return printed
 
 
 def locked(ids: Sequence[int]) -> list[Package]:
-    """In the order given. Whoever prints holds this lock, so two cannot both be the first."""
+    """Lock the packages and return them in the order given, so that two people cannot both print first."""
     rows = Package.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
     found = {each.pk: each for each in rows.prefetch_related("sender")}
     return [found[pk] for pk in ids if pk in found]
 
 
-def printable(kind: str, ids: Sequence[int], order: PrintOrder, *, only_new: bool = False) -> list[Package]:
+def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
     packages = [each for each in locked(ids) if not each.erased_at]
     earlier = Printout.objects.filter(package__in=ids, kind=kind)
-    done = set(earlier.filter(request_key=order.key).values_list("package", flat=True))
+    done = set(earlier.filter(request_key=options.key).values_list("package", flat=True))
     if only_new and kind == Kind.LABEL:
         done.update(each.pk for each in packages if not each.is_to_print)
     elif only_new:
-        done.update(earlier.standing().values_list("package", flat=True))
+        done.update(earlier.not_dropped().values_list("package", flat=True))
     needs_label = kind in (Kind.LABEL, Kind.FORMS)
     return [each for each in packages if each.pk not in done and (each.status == Status.READY or not needs_label)]
 
@@ -51,15 +51,15 @@ def printable(kind: str, ids: Sequence[int], order: PrintOrder, *, only_new: boo
 def record(
     kind: str,
     packages: list[Package],
-    order: PrintOrder,
+    options: PrintOptions,
     run: PrintRun | None = None,
     numbers: Mapping[int, int] | None = None,
 ) -> None:
     if not packages:
         return
-    sent = jobs.send(kind, packages, order, run, numbers or {})
+    sent = jobs.send(kind, packages, options, run, numbers or {})
     Printout.objects.bulk_create(
-        Printout(package=each, kind=kind, job=sent.get(each.pk), run=run, request_key=order.key) for each in packages
+        Printout(package=each, kind=kind, job=sent.get(each.pk), run=run, request_key=options.key) for each in packages
     )
     if kind != Kind.LABEL:
         return
@@ -68,7 +68,7 @@ def record(
     )
     for again in (False, True):
         if ids := [each.label_id for each in packages if bool(each.printed_at) == again]:
-            actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), order.actor, again=again)
+            actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), options.actor, again=again)
 
 
 def in_chunks(ids: Sequence[int]) -> Iterator[Sequence[int]]:

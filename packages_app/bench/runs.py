@@ -7,61 +7,61 @@ from django.db.models import F, Q, QuerySet
 
 from labels.models import PrintJob, Status
 from packages_app.bench import jobs, papers
-from packages_app.bench.print_request import PrintOrder
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import in_chunks, printable, record
 from packages_app.models import Batch, Package, PrintedLabel, Printout, PrintRun
 from packages_app.models.package import UNPRINTED
 
 Kind = Printout.Kind
 MAX_PAGES = 10_000  # In one PDF, which is made in memory.
-MAX_CARRIERS_PAGES = 2_000  # Each brings its own fonts and pictures.
+MAX_CARRIER_PAGES = 2_000  # Lower, since each carrier's file has its own fonts and pictures.
 
 
 def start_run(
-    packages: QuerySet[Package], order: PrintOrder, *, batch: Batch | None = None, only_new: bool = False
+    packages: QuerySet[Package], options: PrintOptions, *, batch: Batch | None = None, only_new: bool = False
 ) -> PrintRun | None:
     """Number the ready labels in row order and print them. None if there are none.
 
-    Requests with the same order fill the same run, and each returns only once it is whole.
+    Requests with the same key fill the same run, and each returns only once the run is complete.
     """
     ready = packages.filter(UNPRINTED if only_new else Q(), status=Status.READY)
     ids = list(ready.order_by(F("batch").asc(nulls_first=True), "row", "pk").values_list("pk", flat=True))
-    defaults = {"batch": batch, "created_by": order.actor, "with_slips": order.slips}
+    defaults = {"batch": batch, "created_by": options.actor, "with_slips": options.slips}
     for chunk in in_chunks(ids):
         with transaction.atomic():
             runs = PrintRun.objects.select_for_update(no_key=True)
-            run = runs.get_or_create(request_key=order.key, defaults=defaults)[0]
-            printed = printable(Kind.LABEL, chunk, order, only_new=only_new)
+            run = runs.get_or_create(request_key=options.key, defaults=defaults)[0]
+            printed = printable(Kind.LABEL, chunk, options, only_new=only_new)
             numbers = {each.pk: number for number, each in enumerate(printed, run.count + 1)}
-            record(Kind.LABEL, printed, replace(order, start=1) if run.count else order, run, numbers)
+            record(Kind.LABEL, printed, replace(options, start=1) if run.count else options, run, numbers)
             PrintedLabel.objects.bulk_create(
                 PrintedLabel(run=run, number=n, package_id=pk) for pk, n in numbers.items()
             )
             run.count += len(printed)
             run.save(update_fields=["count"])
-    return PrintRun.objects.filter(request_key=order.key, count__gt=0).first()
+    return PrintRun.objects.filter(request_key=options.key, count__gt=0).first()
 
 
-def reprint(run: PrintRun, first: int, order: PrintOrder) -> None:
-    """What still waits for a printer from there on is cancelled, so that it does not come out twice."""
+def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:
+    """Print again from label `first`. Queued jobs for those labels are cancelled, so that none prints twice."""
     numbers = dict(run.labels.filter(number__gte=first).values_list("package", "number"))
-    earlier = run.printouts.exclude(request_key=order.key).exclude(job=None)
+    earlier = run.printouts.exclude(request_key=options.key).exclude(job=None)
     before = earlier.filter(package__in=run.labels.filter(number__lt=first).values("package"))
     jobs.cancel(PrintJob.objects.filter(pk__in=earlier.values("job")).exclude(pk__in=before.values("job")))
     after = earlier.exclude(pk__in=before.values("pk"))
     for job in PrintJob.objects.filter(pk__in=after.values("job"), state=PrintJob.State.WAITING):
         jobs.cut_short(job, run, first)
-    order = replace(order, slips=run.with_slips)
+    options = replace(options, slips=run.with_slips)
     for chunk in in_chunks(list(numbers)):
         with transaction.atomic():
-            record(Kind.LABEL, printable(Kind.LABEL, chunk, order), order, run, numbers)
-        order = replace(order, start=1)
+            record(Kind.LABEL, printable(Kind.LABEL, chunk, options), options, run, numbers)
+        options = replace(options, start=1)
 
 
 def parts_of(run: PrintRun, first: int) -> list[tuple[int, int]]:
     """The first and last number in each of the PDFs that hold the run from label `first` on."""
-    has_files = run.count > MAX_CARRIERS_PAGES and run.labels.filter(package__label__drawn=False).exists()
-    size = MAX_CARRIERS_PAGES if has_files else MAX_PAGES
+    has_files = run.count > MAX_CARRIER_PAGES and run.labels.filter(package__label__drawn=False).exists()
+    size = MAX_CARRIER_PAGES if has_files else MAX_PAGES
     return [(start, min(start + size - 1, run.count)) for start in range(first, run.count + 1, size)]
 
 

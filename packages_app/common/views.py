@@ -17,8 +17,8 @@ def load_package(pk: int) -> Package:
     return get_object_or_404(Package.objects.with_label(), pk=pk)
 
 
-def load(pk: int) -> tuple[Package, Label]:
-    """For what only a package with a label can do."""
+def load_with_label(pk: int) -> tuple[Package, Label]:
+    """Raises 404 unless the package has a label."""
     package = load_package(pk)
     if package.label is None:
         raise Http404
@@ -34,7 +34,7 @@ def page_of(request: HttpRequest, things: Any) -> Page:
 
 
 def version_of(*facts: object) -> str:
-    """A page that polls sends this back as `seen`, and is left alone while it is still true."""
+    """A digest of what a page shows. A polling page sends it back as `seen`, and gets 204 if nothing changed."""
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 

@@ -16,7 +16,7 @@ from packages_app.models.package import PackageQuerySet
 from packages_app.packages import stages
 
 CHUNK = 500  # Boxes in one transaction, so that others can write between.
-MAX_TAKEN = stages.MAX_COUNTED
+MAX_LOADED_AT_ONCE = stages.MAX_COUNTED
 
 
 class NotPossible(Exception):
@@ -24,7 +24,7 @@ class NotPossible(Exception):
 
 
 def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
-    """Put on those that are still ready and on no handover. Returns how many."""
+    """Load the packages that are still ready and on no handover. Returns how many."""
     with transaction.atomic():
         row = _lock_open(handover)
         locked = Package.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
@@ -37,8 +37,10 @@ def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
 
 
 def take_all(handover: Handover, printed_by: datetime, actor: str) -> int:
-    """What was printed after the operator's page was drawn stays behind."""
-    ids = list(stages.to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_TAKEN])
+    """Load every printed box, except those printed after the operator's page was shown."""
+    ids = list(
+        stages.to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_LOADED_AT_ONCE]
+    )
     taken = 0
     for start in range(0, len(ids), CHUNK):
         taken += load(handover, ids[start : start + CHUNK], actor)
@@ -50,15 +52,15 @@ def unload(handover: Handover, ids: Sequence[int]) -> int:
     with transaction.atomic():
         row = _lock_open(handover)
         boxes = LoadedBox.objects.filter(package__in=ids).values_list("package", "handover")
-        aboard = [package_id for package_id, handover_id in boxes if handover_id == handover.pk]
-        LoadedBox.objects.filter(package__in=aboard).delete()
-        Package.objects.filter(pk__in=aboard).update(loaded_at=None)
-        row.update(count=F("count") - len(aboard))
-    return len(aboard)
+        loaded = [package_id for package_id, handover_id in boxes if handover_id == handover.pk]
+        LoadedBox.objects.filter(package__in=loaded).delete()
+        Package.objects.filter(pk__in=loaded).update(loaded_at=None)
+        row.update(count=F("count") - len(loaded))
+    return len(loaded)
 
 
 def discard(handover: Handover) -> None:
-    """Its boxes are expected again."""
+    """Delete an open handover. Its boxes can then be loaded onto another."""
     while True:
         with transaction.atomic():
             row = _lock_open(handover)
@@ -79,7 +81,7 @@ def close(handover: Handover, actor: str) -> None:
 
 
 def voided_on(handover: Handover) -> PackageQuerySet:
-    """Boxes whose label was taken back after they were loaded."""
+    """Boxes whose label was voided after they were loaded."""
     return Package.objects.filter(loaded__handover=handover).exclude(status=Status.READY).order_by("loaded__pk")
 
 

@@ -30,6 +30,6 @@ def _rows(handover: Handover) -> Iterator["HandoverRow"]:
     packages = Package.objects.filter(loaded__handover=handover).order_by("loaded__pk")
     columns = ("pk", "status", "reference", "label__tracking_number", "label__carrier", "recipient_fields", "weight_g")
     for pk, status, reference, number, carrier, recipient, weight_g in packages.values_list(*columns):
-        # It left on the truck, so it stays on the list. The mark comes first, where shortening cannot reach it.
+        # It left on the truck, so it stays on the list. VOIDED comes first, since long text is cut at the end.
         tracking = number if status == Status.READY else _("VOIDED %(number)s") % {"number": number}
         yield HandoverRow(pk, reference, tracking, carrier, Address(**recipient), weight_g or 0)

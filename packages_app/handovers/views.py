@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, load_package, page_of, version_of
-from packages_app.handovers import loading, sheet, verdicts
+from packages_app.handovers import loading, scan_to_load, sheet
 from packages_app.handovers.forms import HandoverForm
 from packages_app.models import Handover, Package
 from packages_app.packages import scanning, stages
@@ -44,7 +44,7 @@ def handover_list(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     handover, verdict = get_object_or_404(Handover, pk=pk), None
     if request.method == "POST":
-        verdict = _scanned(request, handover)
+        verdict = _handle_scan(request, handover)
         handover = get_object_or_404(Handover, pk=pk)
     now = timezone.now()
     expected = Package.objects.none() if handover.closed_at else stages.to_load(handover.carrier, printed_by=now)
@@ -52,8 +52,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     voided = list(loading.voided_on(handover).with_label()[:BOXES_SHOWN])
 
     shows_missing = bool(missing) and request.GET.get("show") != "loaded"
-    aboard = Package.objects.filter(loaded__handover=handover).order_by("-loaded__pk")
-    paginator = Paginator((expected if shows_missing else aboard).with_label(), BOXES_SHOWN)
+    loaded = Package.objects.filter(loaded__handover=handover).order_by("-loaded__pk")
+    paginator = Paginator((expected if shows_missing else loaded).with_label(), BOXES_SHOWN)
     paginator.count = missing.number if shows_missing else handover.count  # Counted already.
     page = paginator.get_page(request.GET.get("page"))
 
@@ -74,14 +74,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "handovers/detail.html", context)
 
 
-def _scanned(request: HttpRequest, handover: Handover) -> verdicts.Verdict:
+def _handle_scan(request: HttpRequest, handover: Handover) -> scan_to_load.ScanResult:
     try:
         if package_id := whole_number(request.POST.get("package", "")):
-            return verdicts.take_off(handover, load_package(package_id))
+            return scan_to_load.take_off(handover, load_package(package_id))
         code = clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
-        return verdicts.scan(handover, code, actor(request))
+        return scan_to_load.scan(handover, code, actor(request))
     except loading.NotPossible as error:
-        return verdicts.Verdict(_("Closed"), str(error))
+        return scan_to_load.ScanResult(_("Closed"), str(error))
 
 
 class TakeAllForm(forms.Form):
@@ -100,8 +100,8 @@ def take_all(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, str(error))
     else:
         if count:
-            words = ngettext("%(count)s box was loaded unscanned.", "%(count)s boxes were loaded unscanned.", count)
-            messages.info(request, words % {"count": stages.Tally(count)})
+            message = ngettext("%(count)s box was loaded unscanned.", "%(count)s boxes were loaded unscanned.", count)
+            messages.info(request, message % {"count": stages.Tally(count)})
     return redirect(handover)
 
 
@@ -111,7 +111,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
     handover = get_object_or_404(Handover, pk=pk)
     if request.method != "POST":
         missing = stages.tally(stages.to_load(handover.carrier))
-        return _ask(request, handover, missing=missing)
+        return _confirm(request, handover, missing=missing)
     try:
         loading.close(handover, actor(request))
     except loading.NotPossible as error:
@@ -126,7 +126,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
     handover = Handover.objects.filter(pk=pk).first()
     if handover and request.method != "POST":
-        return _ask(request, handover, discards=True)
+        return _confirm(request, handover, discards=True)
     try:
         if handover:
             loading.discard(handover)
@@ -135,7 +135,7 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("handovers:list")
 
 
-def _ask(request: HttpRequest, handover: Handover, **context: object) -> HttpResponse:
+def _confirm(request: HttpRequest, handover: Handover, **context: object) -> HttpResponse:
     if handover.closed_at:
         return redirect(handover)
     return render(request, "handovers/confirm.html", {"handover": handover, **context})

@@ -1,10 +1,11 @@
 from packages_app.models.batch import Batch, SkippedRow, UnstoredRows
-from packages_app.models.bench import AutoPrint, Bench, Printout
+from packages_app.models.bench import AutoPrint, Bench
 from packages_app.models.entry import BoxPreset, Contact, Habits
 from packages_app.models.handover import Handover, LoadedBox
 from packages_app.models.package import Package
 from packages_app.models.preview import Draft, Layout, MethodService, SkuWeight
 from packages_app.models.print_run import PrintedLabel, PrintRun
+from packages_app.models.printout import Printout
 from packages_app.models.sender import Sender
 from packages_app.models.token import ApiToken
 

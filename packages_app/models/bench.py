@@ -1,16 +1,15 @@
-"""Where people pack, and what was printed there."""
+"""A packing station, and the packages that it is to print automatically."""
 
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from labels.models.printer import PrintJob, paper_choices
+from labels.models.printer import paper_choices
 
 
 class Bench(models.Model):
-    """A browser that has chosen none works with an unsaved one."""
+    """A browser that has not chosen a bench gets an unsaved one, with the defaults."""
 
     class Auto(models.TextChoices):
         OFF = "off", _("Only when asked")
@@ -62,39 +61,8 @@ class Bench(models.Model):
         return range(1, count + 1) if count > 1 else range(0)
 
 
-class PrintoutQuerySet(models.QuerySet["Printout"]):
-    def standing(self) -> "PrintoutQuerySet":
-        """Without those that never left for their printer."""
-        return self.exclude(job__state=PrintJob.State.DROPPED)
-
-
-class Printout(models.Model):
-    """One of a package's papers was given to a print dialog, or to a printer's queue."""
-
-    class Kind(models.TextChoices):
-        LABEL = "label", _("Label")
-        TICKET = "ticket", _("Box ticket")
-        SLIP = "slip", _("Packing slip")
-        FORMS = "forms", _("Customs forms")
-
-    package = models.ForeignKey("Package", on_delete=models.CASCADE, related_name="printouts", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
-    job = models.ForeignKey("labels.PrintJob", null=True, on_delete=models.SET_NULL, related_name="printouts")
-    run = models.ForeignKey("PrintRun", null=True, on_delete=models.SET_NULL, related_name="printouts")
-    request_key = models.UUIDField(null=True, editable=False, db_index=True)
-    at = models.DateTimeField(default=timezone.now)
-
-    objects = PrintoutQuerySet.as_manager()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(name="printout_once", fields=["package", "kind", "request_key"])]
-
-    def __str__(self) -> str:
-        return f"{self.get_kind_display()} of package {self.package_id}"
-
-
 class AutoPrint(models.Model):
-    """A bench is to print for this package unasked. The row stays, so that a repeated request asks nothing new."""
+    """A request to print for a package automatically. The row is kept, so that a repeat prints nothing."""
 
     package = models.OneToOneField("Package", primary_key=True, on_delete=models.CASCADE, related_name="+")
     bench = models.ForeignKey(Bench, on_delete=models.CASCADE, related_name="+")

@@ -136,6 +136,10 @@ class Package(models.Model):
         return self.status == Status.READY and not self.printed_at and not self.loaded_at
 
     @property
+    def has_slip(self) -> bool:
+        return bool(self.items or self.customs) and not self.is_return
+
+    @property
     def shipped_at(self) -> datetime | None:
         return self.loaded.handover.closed_at if self.loaded_at else None
 

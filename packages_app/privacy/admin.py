@@ -10,7 +10,7 @@ from packages_app.models import Draft
 from packages_app.privacy import erasing
 from packages_app.privacy.models import Erasure, Policy
 
-SHOWN = 500
+MAX_SHOWN = 500
 
 
 @admin.register(Policy)
@@ -33,13 +33,13 @@ class ErasureAdmin(SinglePageAdmin):
             self.message_user(request, f"Packages erased: {len(done)}.{kept}")
             return redirect(request.path)
         who = request.GET.get("who", "")[:200]
-        found = list(erasing.of_recipient(who).order_by("pk")[: SHOWN + 1])
-        free = set(erasing.erasable(erasing.of_recipient(who)).values_list("pk", flat=True))
+        found = list(erasing.of_recipient(who).order_by("pk")[: MAX_SHOWN + 1])
+        erasable_ids = set(erasing.erasable(erasing.of_recipient(who)).values_list("pk", flat=True))
         context = {
             "title": "Erase a recipient",
             "who": who,
-            "rows": [(package, package.pk in free) for package in found[:SHOWN]],
-            "has_more": len(found) > SHOWN,
+            "rows": [(package, package.pk in erasable_ids) for package in found[:MAX_SHOWN]],
+            "has_more": len(found) > MAX_SHOWN,
             "drafts": Draft.objects.count(),
         }
         return render(request, "admin/retention/erase.html", self.admin_site.each_context(request) | context)

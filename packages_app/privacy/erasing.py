@@ -18,15 +18,15 @@ from packages_app.packages.entry.address_book import COLUMNS
 from packages_app.privacy.models import Erasure
 
 CHUNK = 200
-NOBODY = Address(name="(erased)")
-NOT_OUT_YET = [PrintJob.State.WAITING, PrintJob.State.SENDING, PrintJob.State.UNSURE]
+ERASED_ADDRESS = Address(name="(erased)")
+UNFINISHED_JOB_STATES = [PrintJob.State.WAITING, PrintJob.State.SENDING, PrintJob.State.UNSURE]
 
 
 def erasable(packages: QuerySet[Package]) -> QuerySet[Package]:
-    left = Q(status=Status.READY) & (Q(printed_at__isnull=False) | Q(loaded_at__isnull=False))
+    is_printed = Q(status=Status.READY) & (Q(printed_at__isnull=False) | Q(loaded_at__isnull=False))
     return packages.filter(
-        left | Q(status__in=[Status.CANCELLED, Status.VOIDED]),
-        ~Exists(Printout.objects.filter(package=OuterRef("pk"), job__state__in=NOT_OUT_YET)),
+        is_printed | Q(status__in=[Status.CANCELLED, Status.VOIDED]),
+        ~Exists(Printout.objects.filter(package=OuterRef("pk"), job__state__in=UNFINISHED_JOB_STATES)),
         ~Exists(Void.objects.filter(label=OuterRef("label"), state=Void.State.WAITING)),
         erased_at=None,
     )
@@ -46,12 +46,12 @@ def erase_recipient(ids: Sequence[int], actor: str) -> list[int]:
 
 
 def forget_stray_contacts() -> None:
-    """An entry outlives its package when that package's address is corrected."""
+    """Blank the address book entries that lost their package when its address was corrected."""
     Contact.objects.filter(package=None).exclude(**dict.fromkeys(COLUMNS, "")).update(**dict.fromkeys(COLUMNS, ""))
 
 
 def erase(ids: Sequence[int]) -> list[int]:
-    """Returns those that were erased. The others must be kept."""
+    """Returns the ids that were erased. Packages that are still in use are left whole."""
     done: list[int] = []
     for start in range(0, len(ids), CHUNK):
         done += _erase(ids[start : start + CHUNK])
@@ -60,8 +60,8 @@ def erase(ids: Sequence[int]) -> list[int]:
 
 
 @transaction.atomic
-def _erase(asked: Sequence[int]) -> list[int]:
-    changes, packages = Changes(clock.now()), Package.objects.filter(pk__in=asked)
+def _erase(package_ids: Sequence[int]) -> list[int]:
+    changes, packages = Changes(clock.now()), Package.objects.filter(pk__in=package_ids)
     # Labels before packages, as everywhere. Printing holds the package's lock.
     list(Label.objects.filter(pk__in=packages.values("label")).order_by("pk").select_for_update(no_key=True).only("pk"))
     list(packages.order_by("pk").select_for_update(no_key=True).only("pk"))
@@ -71,7 +71,7 @@ def _erase(asked: Sequence[int]) -> list[int]:
     blanks = dict.fromkeys(COLUMNS, "")
     Package.objects.filter(pk__in=ids).update(
         erased_at=changes.now,
-        recipient_fields=NOBODY.to_json(),
+        recipient_fields=ERASED_ADDRESS.to_json(),
         items=[],
         customs=None,
         problems={},
@@ -80,7 +80,7 @@ def _erase(asked: Sequence[int]) -> list[int]:
     )
     Contact.objects.filter(package__in=ids).update(package=None, **blanks)
     jobs = PrintJob.objects.filter(pk__in=Printout.objects.filter(package__in=ids).values("job"))
-    jobs.update(title=NOBODY.name, pages=[], document=None, last_error="")
+    jobs.update(title=ERASED_ADDRESS.name, pages=[], document=None, last_error="")
     for files in (LabelFile, CustomsForm):
         files.objects.filter(label__in=label_ids).delete()
     Attempt.objects.filter(label__in=label_ids).exclude(message="").update(message="")
@@ -91,13 +91,17 @@ def _erase(asked: Sequence[int]) -> list[int]:
 
 
 def _erase_labels(ids: list[int], changes: Changes) -> list[int]:
-    """With the labels that edits replaced."""
+    """Erase these labels, and the earlier ones that edits replaced."""
     done = []
     while ids:
         labels = changes.lock(Label.objects.filter(pk__in=ids).order_by("pk"))
         for label in labels:
             shipment = replace(label.shipment, customs=None, notes=(), invoice_number="")
-            shipment = replace(shipment, sender=NOBODY) if shipment.is_return else replace(shipment, recipient=NOBODY)
+            shipment = (
+                replace(shipment, sender=ERASED_ADDRESS)
+                if shipment.is_return
+                else replace(shipment, recipient=ERASED_ADDRESS)
+            )
             label.frozen_shipment, label.erased_at, label.last_error = shipment.to_json(), changes.now, ""
             label.draft, label.file_url, label.form_urls, label.has_forms = {}, "", [], False
         done += ids

@@ -29,7 +29,7 @@ class Policy(models.Model):
 
 
 class Erasure(models.Model):
-    """That an admin erased a recipient, but not whom."""
+    """Records that an admin erased a recipient, without naming the recipient."""
 
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=160)

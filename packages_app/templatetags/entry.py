@@ -23,7 +23,7 @@ class Fates:
     @property
     def next_paper(self) -> tuple[Package, str] | None:
         """The first label, customs form or ticket that one of the boxes still lacks."""
-        printed = set(Printout.objects.filter(package__in=self.boxes).standing().values_list("package", "kind"))
+        printed = set(Printout.objects.filter(package__in=self.boxes).not_dropped().values_list("package", "kind"))
         for box in self.boxes:
             if box.is_to_print:
                 return box, Printout.Kind.LABEL.value

@@ -25,12 +25,12 @@ from packages_app.batches.api.schemas import (
 )
 from packages_app.bench import customs_forms, papers
 from packages_app.bench.api import formats
-from packages_app.bench.api.formats import Dpi, Paper, Slips, Start
+from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
+from packages_app.bench.api.packages import note_printed
 from packages_app.models import Batch
 from packages_app.orders import checking
 from packages_app.packages import registration
-from packages_app.packages.api.actions import note_printed
-from packages_app.packages.api.packages import IdempotencyKey, Wait, actor, pdf_call, zpl_call
+from packages_app.packages.api.packages import IdempotencyKey, Wait, actor
 from packages_app.packages.api.schemas import Error
 from packages_app.packages.shipments import Invalid
 

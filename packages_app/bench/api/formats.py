@@ -1,14 +1,18 @@
 """The paper or printer that a caller wants its labels for."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.http import HttpResponse
 from ninja.params import models as params
 
 from packages_app.bench import papers
+from packages_app.packages.api.schemas import Error
 from packages_app.packages.shipments import Invalid
 
 MAX_ZPL_LABELS = 1_000  # Each is drawn as a picture.
+PDF = {
+    200: {"description": "The PDF", "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}}}
+}
 ZPL = {200: {"description": "The ZPL", "content": {"text/plain": {"schema": {"type": "string"}}}}}
 
 Paper = Annotated[
@@ -19,8 +23,17 @@ Dpi = Annotated[int, params.Query(203, description="203 or 300.")]
 Slips = Annotated[bool, params.Query(False, description="A packing slip after each label whose package has items.")]
 
 
+def pdf_call(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
+    response = {200: None, frozenset({401, 404, *errors}): Error}
+    return {"summary": summary, "operation_id": operation_id, "response": response, "openapi_extra": {"responses": PDF}}
+
+
+def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:
+    return pdf_call(summary, operation_id, 409, 410, 422) | {"openapi_extra": {"responses": ZPL}}
+
+
 def check(paper: str, *, start: int = 1, dpi: int | None = None) -> None:
-    """Before anything is drawn."""
+    """Refuse options that do not go together, before anything is drawn."""
     from labels.documents import PAPERS, ZPL_DPIS, labels_per_sheet
 
     if paper not in PAPERS:

@@ -1,4 +1,4 @@
-"""Choosing a bench, and what its print dialog prints unasked."""
+"""Choosing a bench, and printing automatically through the browser's dialog."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -10,8 +10,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from labels.models import Printer
 from labels.models.printer import paper_choices
 from packages_app.bench import auto_print, papers
-from packages_app.bench.choice import remember
-from packages_app.bench.print_request import NEXT_PLACE, PrintOrder, use_places
+from packages_app.bench.current import remember_bench
+from packages_app.bench.options import NEXT_PLACE, PrintOptions, advance_next_place
 from packages_app.models import Bench, Printout
 
 
@@ -27,21 +27,21 @@ def choose(request: HttpRequest) -> HttpResponse:
     if choice not in {*(str(each.pk) for each in benches), *dict(sizes)}:
         messages.error(request, _("That bench is no longer there. Choose another."))
         return response
-    remember(response, choice)
-    request.session[NEXT_PLACE] = PrintOrder.of(request).start
+    remember_bench(response, choice)
+    request.session[NEXT_PLACE] = PrintOptions.of(request).start
     messages.success(request, _("Saved for this browser."))
     return response
 
 
 @require_POST
 def print_unasked(request: HttpRequest) -> HttpResponse:
-    """The page asks until there is nothing left: first come the labels, then the tickets."""
-    order, ids = PrintOrder.of(request), request.session.get(auto_print.FOR_THE_DIALOG, [])
-    if order.bench.auto != Bench.Auto.OFF and not order.bench.printer:
+    """The page calls this until it answers 204: first for the labels, then for the tickets."""
+    options, ids = PrintOptions.of(request), request.session.get(auto_print.SESSION_KEY, [])
+    if options.bench.auto != Bench.Auto.OFF and not options.bench.printer:
         for kind in (Printout.Kind.LABEL, Printout.Kind.TICKET):
-            if packages := auto_print.claim(kind, ids, order):
-                use_places(request, order, papers.places_taken(kind, packages, slips=order.slips))
-                pdf = papers.document(kind, packages, slips=order.slips)
-                return papers.pdf_response(pdf, f"{kind}s.pdf", order.bench.paper, order.start)
-    request.session.pop(auto_print.FOR_THE_DIALOG, None)
+            if packages := auto_print.print_unprinted(kind, ids, options):
+                advance_next_place(request, options, papers.sheet_places_used(kind, packages, slips=options.slips))
+                pdf = papers.document(kind, packages, slips=options.slips)
+                return papers.pdf_response(pdf, f"{kind}s.pdf", options.bench.paper, options.start)
+    request.session.pop(auto_print.SESSION_KEY, None)
     return HttpResponse(status=204)

@@ -15,10 +15,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from labels.models import Status
 from packages_app.bench import papers, printouts, runs
 from packages_app.bench.auto_print import UNFINISHED
-from packages_app.bench.print_request import PrintOrder, use_places
-from packages_app.bench.views.printers import came_from
+from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench.views.printers import referring_page
 from packages_app.common.fields import whole_number
-from packages_app.common.views import load, load_package
+from packages_app.common.views import load_package, load_with_label
 from packages_app.models import Batch, Bench, Package, Printout
 
 Kind = Printout.Kind
@@ -26,44 +26,50 @@ MAX_SELECTED = 500
 
 
 def selected_ids(request: HttpRequest) -> set[int]:
-    asked = request.POST if request.method == "POST" else request.GET
-    return set(filter(None, map(whole_number, asked.getlist("package")[:MAX_SELECTED])))
+    params = request.POST if request.method == "POST" else request.GET
+    return set(filter(None, map(whole_number, params.getlist("package")[:MAX_SELECTED])))
 
 
-def from_script(request: HttpRequest) -> bool:
-    """The page has the PDF and opens the dialog itself. Without a script, the browser's PDF viewer prints."""
+def is_from_print_script(request: HttpRequest) -> bool:
+    """True if the page's script already has the PDF and opens the print dialog itself."""
     return "X-Print-Frame" in request.headers
 
 
-def _no_label() -> HttpResponse:
+def _no_label_response() -> HttpResponse:
     return HttpResponse(_("This package has no label to print."), content_type="text/plain; charset=utf-8", status=409)
 
 
 def _pdf(request: HttpRequest, kind: str, packages: Sequence[Package], name: str) -> HttpResponse:
-    order = PrintOrder.of(request)
-    return papers.pdf_response(papers.document(kind, packages, slips=order.slips), name, order.bench.paper, order.start)
+    options = PrintOptions.of(request)
+    return papers.pdf_response(
+        papers.document(kind, packages, slips=options.slips), name, options.bench.paper, options.start
+    )
 
 
-def _print(request: HttpRequest, kind: str, packages: Sequence[Package]) -> PrintOrder:
-    order = PrintOrder.of(request)
-    if from_script(request) and order.bench.printer:  # The bench got its printer after this page was loaded.
-        order = replace(order, bench=Bench(dialog_paper=order.bench.paper, slips=order.bench.slips))
-    printed = printouts.print_papers(kind, [each.pk for each in packages], order)
+def _print(request: HttpRequest, kind: str, packages: Sequence[Package]) -> PrintOptions:
+    options = PrintOptions.of(request)
+    if is_from_print_script(request) and options.bench.printer:  # The bench got its printer after this page was loaded.
+        options = replace(options, bench=Bench(dialog_paper=options.bench.paper, slips=options.bench.slips))
+    printed = printouts.print_papers(kind, [each.pk for each in packages], options)
     if kind != Kind.FORMS:
-        use_places(request, order, papers.places_taken(kind, printed, slips=order.slips))
-    return order
+        advance_next_place(request, options, papers.sheet_places_used(kind, printed, slips=options.slips))
+    return options
 
 
 @require_safe
 def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
-    package, label = load(pk)
-    return _pdf(request, Kind.LABEL, [package], f"label-{pk}.pdf") if label.status == Status.READY else _no_label()
+    package, label = load_with_label(pk)
+    return (
+        _pdf(request, Kind.LABEL, [package], f"label-{pk}.pdf")
+        if label.status == Status.READY
+        else _no_label_response()
+    )
 
 
 @require_safe
 def labels_pdf(request: HttpRequest) -> HttpResponse:
     ready = list(Package.objects.filter(pk__in=selected_ids(request)).narrowed_to(Status.READY).order_by("pk"))
-    return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label()
+    return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label_response()
 
 
 @require_safe
@@ -71,22 +77,26 @@ def labels_pdf(request: HttpRequest) -> HttpResponse:
 def label_picture(request: HttpRequest, pk: int) -> HttpResponse:
     from labels.documents import label_png
 
-    label = load(pk)[1]
-    return HttpResponse(label_png(label), content_type="image/png") if label.status == Status.READY else _no_label()
+    label = load_with_label(pk)[1]
+    return (
+        HttpResponse(label_png(label), content_type="image/png")
+        if label.status == Status.READY
+        else _no_label_response()
+    )
 
 
 @require_safe
 def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
-    label = load(pk)[1]
+    label = load_with_label(pk)[1]
     if label.status != Status.READY:
-        return _no_label()
+        return _no_label_response()
     if not label.has_forms:
         raise Http404
     return papers.forms_response([label], f"customs-{pk}.pdf")
 
 
 @require_safe
-def own_pdf(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
+def ticket_or_slip_pdf(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     """A ticket or a slip, which need no label."""
     return _pdf(request, kind, [get_object_or_404(Package, pk=pk)], f"{kind}-{pk}.pdf")
 
@@ -97,20 +107,20 @@ def print_package(request: HttpRequest, pk: int) -> HttpResponse:
     if kind not in Kind.values or (kind == Kind.FORMS and not (package.label and package.label.has_forms)):
         raise Http404
     if kind in (Kind.LABEL, Kind.FORMS) and package.status != Status.READY:
-        return _no_label() if from_script(request) else redirect(package)
-    order = _print(request, kind, [package])
-    if from_script(request):
+        return _no_label_response() if is_from_print_script(request) else redirect(package)
+    options = _print(request, kind, [package])
+    if is_from_print_script(request):
         return HttpResponse(status=204)
-    if order.bench.printer and kind != Kind.FORMS:
+    if options.bench.printer and kind != Kind.FORMS:
         return redirect(package)
-    return redirect(reverse(f"bench:{kind}", args=[pk], query=order.query))
+    return redirect(reverse(f"bench:{kind}", args=[pk], query=options.query))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def batch_tickets(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
     if waiting := list(batch.packages.filter(status__in=UNFINISHED).order_by("row")[: runs.MAX_PAGES]):
-        return _many(request, Kind.TICKET, waiting, f"batch-{pk}-tickets.pdf")
+        return _print_many(request, Kind.TICKET, waiting, f"batch-{pk}-tickets.pdf")
     messages.info(request, _("No box is waiting for its label, so none needs a ticket."))
     return redirect(batch)
 
@@ -121,18 +131,18 @@ def slips(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk) if pk else None
     scope = batch.packages.all() if batch else Package.objects.filter(pk__in=selected_ids(request))
     live = scope.filter(status__in=[*UNFINISHED, Status.READY]).select_related("sender").order_by("batch", "row", "pk")
-    if packages := list(filter(papers.has_slip, live[: runs.MAX_PAGES])):
-        return _many(request, Kind.SLIP, packages, "packing-slips.pdf")
+    if packages := [package for package in live[: runs.MAX_PAGES] if package.has_slip]:
+        return _print_many(request, Kind.SLIP, packages, "packing-slips.pdf")
     messages.info(request, _("None of these packages lists its items, so there is no packing slip to print."))
-    return redirect(batch or came_from(request) or "packages:list")
+    return redirect(batch or referring_page(request) or "packages:list")
 
 
-def _many(request: HttpRequest, kind: str, packages: list[Package], name: str) -> HttpResponse:
+def _print_many(request: HttpRequest, kind: str, packages: list[Package], name: str) -> HttpResponse:
     if request.method != "POST":
         return _pdf(request, kind, packages, name)
-    order = _print(request, kind, packages)
-    if from_script(request):
+    options = _print(request, kind, packages)
+    if is_from_print_script(request):
         return HttpResponse(status=204)
-    if order.bench.printer:
-        return redirect(reverse("bench:delivery", args=[order.key], query={"back": came_from(request)}))
-    return redirect(f"{request.path}?{urlencode(order.query | {'package': sorted(selected_ids(request))}, doseq=True)}")
+    if options.bench.printer:
+        return redirect(reverse("bench:delivery", args=[options.key], query={"back": referring_page(request)}))
+    return redirect(f"{request.path}?{urlencode(options.query | {'package': sorted(selected_ids(request))}, doseq=True)}")

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from packages_app.bench import customs_forms, papers, printouts, runs
 from packages_app.bench.forms import ReprintForm
-from packages_app.bench.print_request import PrintOrder, use_places
-from packages_app.bench.views.files import from_script, selected_ids
-from packages_app.bench.views.printers import came_from, delivery_context
+from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench.views.files import is_from_print_script, selected_ids
+from packages_app.bench.views.printers import delivery_context, referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of
 from packages_app.models import Batch, Package, Printout, PrintRun
@@ -34,7 +34,7 @@ def print_selection(request: HttpRequest) -> HttpResponse:
     if request.POST.get("which") != "new":
         return _print_selected(request, None)
     opened = print_many(request, Package.objects.filter(pk__in=selected_ids(request)), only_new=True)
-    return opened or nothing_to_print(request, came_from(request) or "packages:list")
+    return opened or nothing_to_print(request, referring_page(request) or "packages:list")
 
 
 def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
@@ -43,42 +43,44 @@ def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
 
 
 def _print_selected(request: HttpRequest, batch: Batch | None) -> HttpResponse:
-    ids, order = selected_ids(request), PrintOrder.of(request)
-    run = runs.start_run((batch.packages if batch else Package.objects).filter(pk__in=ids), order, batch=batch)
+    ids, options = selected_ids(request), PrintOptions.of(request)
+    run = runs.start_run((batch.packages if batch else Package.objects).filter(pk__in=ids), options, batch=batch)
     if run is None:
         messages.info(request, _("Tick at least one package whose label is ready."))
         return redirect(batch or "packages:list")
     if missing := len(ids) - run.count:
-        words = ngettext(
+        message = ngettext(
             "%(count)s package has no label to print, and was left out.",
             "%(count)s packages have no label to print, and were left out.",
             missing,
         )
-        messages.warning(request, words % {"count": missing})
-    return _open(request, run, order)
+        messages.warning(request, message % {"count": missing})
+    return _open_run(request, run, options)
 
 
 def print_many(
     request: HttpRequest, packages: QuerySet[Package], batch: Batch | None = None, *, only_new: bool = False
 ) -> HttpResponse | None:
     """Print at the browser's bench, and lead to the print's page. None if there was nothing to print."""
-    order = PrintOrder.of(request)
-    run = runs.start_run(packages, order, batch=batch, only_new=only_new)
-    return _open(request, run, order) if run else None
+    options = PrintOptions.of(request)
+    run = runs.start_run(packages, options, batch=batch, only_new=only_new)
+    return _open_run(request, run, options) if run else None
 
 
-def _open(request: HttpRequest, run: PrintRun, order: PrintOrder, first: int = 1) -> HttpResponse:
+def _open_run(request: HttpRequest, run: PrintRun, options: PrintOptions, first: int = 1) -> HttpResponse:
     """The fragment tells the page's script to open the print dialog."""
     query = {"from": first} if first > 1 else {}
-    if order.bench.places:
-        query["start"] = order.start
-        printed = Package.objects.filter(printouts__request_key=order.key).only("items", "customs", "is_return")
-        use_places(request, order, papers.places_taken(Printout.Kind.LABEL, printed, slips=run.with_slips))
-    fragment = None if order.bench.printer else "print"
+    if options.bench.places:
+        query["start"] = options.start
+        printed = Package.objects.filter(printouts__request_key=options.key).only("items", "customs", "is_return")
+        advance_next_place(
+            request, options, papers.sheet_places_used(Printout.Kind.LABEL, printed, slips=run.with_slips)
+        )
+    fragment = None if options.bench.printer else "print"
     return redirect(reverse("bench:print-run", args=[run.pk], query=query, fragment=fragment))
 
 
-def _first(request: HttpRequest, run: PrintRun) -> int:
+def _first_number(request: HttpRequest, run: PrintRun) -> int:
     return min(whole_number(request.GET.get("from", "")) or 1, max(run.count, 1))
 
 
@@ -87,16 +89,16 @@ def _first(request: HttpRequest, run: PrintRun) -> int:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(PrintRun, pk=pk)
     form = ReprintForm(request.POST if request.method == "POST" else None, run=run)
-    order = PrintOrder.of(request)
+    options = PrintOptions.of(request)
     if form.is_valid():
-        runs.reprint(run, form.cleaned_data["first"], order)
-        return _open(request, run, order, form.cleaned_data["first"])
-    first = _first(request, run)
+        runs.reprint(run, form.cleaned_data["first"], options)
+        return _open_run(request, run, options, form.cleaned_data["first"])
+    first = _first_number(request, run)
     context = {
         "run": run,
         "form": form,
         "first": first,
-        "place": order.start,
+        "place": options.start,
         "parts": runs.parts_of(run, first),
         "form_parts": customs_forms.parts_of(run),
         "forms_due": customs_forms.due_in_run(run),
@@ -111,15 +113,15 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     """A POST records them as printed."""
     run = get_object_or_404(PrintRun, pk=pk)
-    first = _first(request, run)
+    first = _first_number(request, run)
     labels = customs_forms.labels_from(run, first)
     if not labels:
         messages.warning(request, _("No label of this print that is still good has customs forms."))
         return redirect(run)
     if request.method != "POST":
         return papers.forms_response(labels, f"print-{run.pk}-forms-from-{first}.pdf")
-    printouts.print_papers(Printout.Kind.FORMS, [label.package.pk for label in labels], PrintOrder.of(request))
-    if from_script(request):
+    printouts.print_papers(Printout.Kind.FORMS, [label.package.pk for label in labels], PrintOptions.of(request))
+    if is_from_print_script(request):
         return HttpResponse(status=204)
     return redirect(reverse("bench:print-forms", args=[run.pk], query={"from": first}))
 
@@ -127,8 +129,8 @@ def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def labels_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(PrintRun, pk=pk)
-    first, order = _first(request, run), PrintOrder.of(request)
+    first, options = _first_number(request, run), PrintOptions.of(request)
     if pdf := runs.run_document(run, first):
-        return papers.pdf_response(pdf, f"print-{run.pk}-from-{first}.pdf", order.bench.paper, order.start)
+        return papers.pdf_response(pdf, f"print-{run.pk}-from-{first}.pdf", options.bench.paper, options.start)
     messages.warning(request, _("These labels have been voided, so there is nothing to print."))
     return redirect(run)

@@ -1,4 +1,4 @@
-"""The printers' queues, and how one print stands in them."""
+"""The printers' queues, and the progress of one print."""
 
 import uuid
 from typing import Any
@@ -18,6 +18,7 @@ from packages_app.bench import jobs
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, version_of
 from packages_app.models import Printout
+from packages_app.models.printout import printer_error
 
 State = PrintJob.State
 WAITING_SHOWN = 20
@@ -27,31 +28,31 @@ ENDED_SHOWN = 5
 @require_safe
 @never_cache
 def queues(request: HttpRequest) -> HttpResponse:
-    shown = [_queue(printer) for printer in Printer.objects.all()]
+    shown = [_queue_of(printer) for printer in Printer.objects.all()]
     version = version_of([(queue, [job.state for job in queue["jobs"]]) for queue in shown])
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
     return render(request, "bench/printers.html", {"queues": shown, "version": version})
 
 
-def _queue(printer: Printer) -> dict[str, Any]:
-    every = printer.jobs.defer("document", "pages").order_by("pk")
-    waiting = every.filter(due_at__isnull=False)
-    ended = every.filter(due_at=None).exclude(state=State.UNSURE).reverse()
+def _queue_of(printer: Printer) -> dict[str, Any]:
+    all_jobs = printer.jobs.defer("document", "pages").order_by("pk")
+    waiting = all_jobs.filter(due_at__isnull=False)
+    ended = all_jobs.filter(due_at=None).exclude(state=State.UNSURE).reverse()
     count = waiting.count()
     return {
         "printer": printer,
-        "why": jobs.hold_up(printer),
+        "why": printer_error(printer),
         "waiting": count,
         "more": max(count - WAITING_SHOWN, 0),
         "newest": waiting.values_list("pk", flat=True).last(),
-        "jobs": [*every.filter(state=State.UNSURE)[:WAITING_SHOWN], *waiting[:WAITING_SHOWN], *ended[:ENDED_SHOWN]],
+        "jobs": [*all_jobs.filter(state=State.UNSURE)[:WAITING_SHOWN], *waiting[:WAITING_SHOWN], *ended[:ENDED_SHOWN]],
     }
 
 
 def delivery_context(key: uuid.UUID) -> dict[str, Any]:
     """For bench/_sent.html, which then keeps itself up to date."""
-    delivery = jobs.delivery_of(Printout.objects.filter(request_key=key))
+    delivery = Printout.objects.filter(request_key=key).progress()
     version = version_of(delivery)
     url = reverse("bench:delivery", args=[key], query={"seen": version})
     return {"delivery": delivery, "delivery_version": version, "delivery_url": url}
@@ -65,7 +66,7 @@ def delivery(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
         raise Http404
     if request.GET.get("seen") == context["delivery_version"]:
         return HttpResponse(status=204)
-    return render(request, "bench/delivery.html", context | {"back": _own(request, request.GET.get("back", ""))})
+    return render(request, "bench/delivery.html", context | {"back": _local_url(request, request.GET.get("back", ""))})
 
 
 @require_POST
@@ -77,12 +78,12 @@ def change_job(request: HttpRequest, pk: int) -> HttpResponse:
         spool.confirm(job)
     elif action == "cancel" and not jobs.cancel(PrintJob.objects.filter(pk=pk)) and job.state != State.DROPPED:
         messages.warning(request, _("Too late: it had already left for the printer."))
-    return redirect(came_from(request) or "bench:printers")
+    return redirect(referring_page(request) or "bench:printers")
 
 
 @require_POST
 def cancel_all(request: HttpRequest, pk: int) -> HttpResponse:
-    """`up_to` is the newest job that the page knew."""
+    """`up_to` is the newest job that the page showed, so later jobs are kept."""
     printer = get_object_or_404(Printer, pk=pk)
     jobs.cancel(printer.jobs.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0))
     return redirect("bench:printers")
@@ -94,9 +95,9 @@ def test_page(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("bench:printers")
 
 
-def came_from(request: HttpRequest) -> str:
-    return _own(request, request.headers.get("Referer", ""))
+def referring_page(request: HttpRequest) -> str:
+    return _local_url(request, request.headers.get("Referer", ""))
 
 
-def _own(request: HttpRequest, url: str) -> str:
+def _local_url(request: HttpRequest, url: str) -> str:
     return url if "/" in url and url_has_allowed_host_and_scheme(url, {request.get_host()}) else ""

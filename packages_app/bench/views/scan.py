@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from packages_app.bench import papers
-from packages_app.bench.print_request import PrintOrder, use_places
-from packages_app.bench.verdicts import print_scanned
+from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench.scan_to_print import print_scanned
 from packages_app.bench.views.files import selected_ids
 from packages_app.bench.views.printers import delivery_context
 from packages_app.models import Package, Printout
@@ -29,14 +29,16 @@ def scan(request: HttpRequest) -> HttpResponse:
 
 
 def _scanned(request: HttpRequest) -> dict[str, Any]:
-    order, code = PrintOrder.of(request), clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
+    options, code = PrintOptions.of(request), clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
     again = selected_ids(request)
     found = list(Package.objects.filter(pk__in=again).order_by("pk")) if again else scanning.find(code)
-    verdict = print_scanned(code, found, order, again=bool(again))
+    verdict = print_scanned(code, found, options, again=bool(again))
     if not verdict.printed:
         return {"verdict": verdict}
-    use_places(request, order, papers.places_taken(Printout.Kind.LABEL, verdict.printed, slips=order.slips))
-    if order.bench.printer:
-        return {"verdict": verdict} | delivery_context(key=order.key)
-    query = order.query | {"package": [each.pk for each in verdict.printed]}
+    advance_next_place(
+        request, options, papers.sheet_places_used(Printout.Kind.LABEL, verdict.printed, slips=options.slips)
+    )
+    if options.bench.printer:
+        return {"verdict": verdict} | delivery_context(key=options.key)
+    query = options.query | {"package": [each.pk for each in verdict.printed]}
     return {"verdict": verdict, "pdf_url": reverse("bench:labels", query=query)}

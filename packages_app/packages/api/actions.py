@@ -13,9 +13,7 @@ from labels.purchase import actions
 from labels.purchase.actions import NotPossible
 from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit
-from packages_app.bench import printouts
-from packages_app.bench.print_request import PrintOrder
-from packages_app.models import Bench, Package, Printout
+from packages_app.models import Package
 from packages_app.packages import registration
 from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, provider_named, sender_named
 from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
@@ -160,17 +158,3 @@ def supply_file(request: HttpRequest, id: int) -> StoredPackage:
     """For a label that is bought, but whose file will not come."""
     actions.supply_file(_label(id), _cleaned(LabelFileForm(request.POST, request.FILES))["file"], actor(request))
     return _afterwards(id)
-
-
-@router.post("/packages/{int:id}/printed", **_call("Mark it as printed", "mark_printed"))
-def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
-    """For a label that you printed yourself. A repeat changes nothing. 409 unless it is `ready`."""
-    if _package(id).status != Status.READY:
-        raise NotPossible("The package has no label to print.")
-    note_printed(request, [id])
-    return _afterwards(id)
-
-
-def note_printed(request: HttpRequest, ids: list[int]) -> None:
-    without_a_printer = PrintOrder(Bench(), actor(request))
-    printouts.print_papers(Printout.Kind.LABEL, ids, without_a_printer, only_new=True)

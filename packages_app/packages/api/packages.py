@@ -1,8 +1,8 @@
 """The package calls."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import P, QueryEx, Router, Status
 from ninja.decorators import decorate_view
@@ -10,11 +10,7 @@ from ninja.params import models as params
 
 from labels import models as labels
 from labels.purchase.waiting import WAIT_S
-from packages_app.api.errors import body_limit, error
-from packages_app.bench import papers
-from packages_app.bench.api import formats
-from packages_app.bench.api.formats import Dpi, Paper, Slips, Start
-from packages_app.bench.papers import Kind
+from packages_app.api.errors import body_limit
 from packages_app.models import Package, Sender
 from packages_app.packages import registration
 from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
@@ -23,9 +19,6 @@ from packages_app.validation import clean_text
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_WAIT_S = 30  # A wait holds one of the server's threads.
-PDF = {
-    200: {"description": "The PDF", "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}}}
-}
 
 Wait = Annotated[float, params.Query(WAIT_S, ge=0, le=MAX_WAIT_S, description="Seconds to wait for the labels.")]
 IdempotencyKey = Annotated[
@@ -123,59 +116,3 @@ def list_packages(
 )
 def get_package(request: HttpRequest, id: int) -> StoredPackage:
     return StoredPackage.of(get_object_or_404(Package.objects.with_label(), pk=id))
-
-
-def pdf_call(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
-    response = {200: None, frozenset({401, 404, *errors}): Error}
-    return {"summary": summary, "operation_id": operation_id, "response": response, "openapi_extra": {"responses": PDF}}
-
-
-def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:
-    return pdf_call(summary, operation_id, 409, 410, 422) | {"openapi_extra": {"responses": formats.ZPL}}
-
-
-@router.get("/packages/{int:id}/label.pdf", **pdf_call("Get its label", "get_label", 409, 410, 422))
-def get_label(
-    request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1, slips: Slips = False
-) -> HttpResponse:
-    """409 unless the package is `ready`. Fetching it does not count as printing."""
-    formats.check(paper, start=start)
-    package = get_object_or_404(Package.objects.only("status", "label"), pk=id)
-    if package.status != labels.Status.READY:
-        return _not_ready(package)
-    return papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
-
-
-@router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
-def get_label_zpl(
-    request: HttpRequest, id: int, dpi: Dpi = 203, paper: Paper = "4x6", slips: Slips = False
-) -> HttpResponse:
-    """409 unless the package is `ready`. Fetching it does not count as printing."""
-    formats.check(paper, dpi=dpi)
-    package = get_object_or_404(Package, pk=id)
-    if package.status != labels.Status.READY:
-        return _not_ready(package)
-    return formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
-
-
-@router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
-def get_forms(request: HttpRequest, id: int) -> HttpResponse:
-    """At the carrier's own paper size. 409 unless the package is `ready`, and 404 unless it `has_forms`."""
-    package = get_object_or_404(Package.objects.select_related("label"), pk=id)
-    if package.label is None or package.label.status != labels.Status.READY:
-        return _not_ready(package)
-    if not package.label.has_forms:
-        return error(404, "no_forms", "The carrier gave no customs forms for this package.")
-    return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
-
-
-def _not_ready(package: Package) -> HttpResponse:
-    return error(409, "not_ready", f"The package has no label to print: its status is {package.status}.")
-
-
-@router.get("/packages/{int:id}/ticket.pdf", **pdf_call("Get its box ticket", "get_ticket", 422))
-def get_ticket(request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1) -> HttpResponse:
-    """Marks a box whose label is still to come. It needs no provider."""
-    formats.check(paper, start=start)
-    ticket = papers.document(Kind.TICKET, [get_object_or_404(Package, pk=id)])
-    return papers.pdf_response(ticket, f"ticket-{id}.pdf", paper, start)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from labels.models import Call, Label, Status
 from labels.purchase import actions
-from packages_app.common.views import actor, load, load_package
+from packages_app.common.views import actor, load_package, load_with_label
 from packages_app.models import Package
 from packages_app.models.package import LIVE
 from packages_app.packages import registration
@@ -20,7 +20,7 @@ from packages_app.packages.views.detail import show
 
 
 def _do(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -> HttpResponse:
-    package, label = load(pk)
+    package, label = load_with_label(pk)
     try:
         action(label, actor(request))
     except actions.NotPossible as error:
@@ -54,7 +54,7 @@ def approve(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         messages.error(request, _("That price could not be read, so nothing was approved."))
         return redirect(load_package(pk))
-    price, label = form.cleaned_data["price"], load(pk)[1]
+    price, label = form.cleaned_data["price"], load_with_label(pk)[1]
     if label.approved_price == price and not label.awaits_approval:  # A double click.
         return _carry_on(load_package(pk))
     return _do(request, pk, lambda label, actor: actions.approve_price(label, price, actor))
@@ -79,7 +79,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    package, label = load(pk)
+    package, label = load_with_label(pk)
     if not label.awaits_decision:
         messages.info(request, _("This package is no longer waiting for a decision."))
         return redirect(package)
@@ -102,7 +102,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
-    package, label = load(pk)
+    package, label = load_with_label(pk)
     form = LabelFileForm(request.POST, request.FILES)
     if form.is_valid():
         try:

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 
 from labels.models import Status, Void
 from labels.shipment import Address
-from packages_app.bench import jobs, papers
 from packages_app.common.views import load_package, version_of
 from packages_app.models import AutoPrint, Package, Printout
 from packages_app.packages.forms import LabelFileForm
@@ -32,9 +31,9 @@ def show(request: HttpRequest, package: Package, file_form: LabelFileForm) -> Ht
     next_try = why.next_attempt_at if why.next_attempt_at and why.next_attempt_at > timezone.now() else None
     history, tracking = history_of(package), last_known(label)
     printouts = package.printouts.order_by("-pk")
-    printed = set(printouts.standing().values_list("kind", flat=True))
+    printed = set(printouts.not_dropped().values_list("kind", flat=True))
     latest = printouts.exclude(kind=Printout.Kind.FORMS).values_list("pk", "kind").first()
-    delivery = jobs.delivery_of(printouts.filter(pk=latest[0])) if latest else None
+    delivery = printouts.filter(pk=latest[0]).progress() if latest else None
     version = version_of(
         sorted(printed),
         printouts.count(),
@@ -76,7 +75,7 @@ def show(request: HttpRequest, package: Package, file_form: LabelFileForm) -> Ht
         "delivery": delivery,
         "label_delivery": delivery if latest and latest[1] == Printout.Kind.LABEL else None,
         "is_done": not package.is_to_print if package.status == Status.READY else is_ticketed,
-        "has_slip": papers.has_slip(package),
+        "has_slip": package.has_slip,
         "file_form": file_form,
         "version": version,
         "poll_s": 1

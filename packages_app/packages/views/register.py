@@ -14,7 +14,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from labels.models import Status
 from labels.purchase.actions import NotPossible
-from packages_app.bench import auto_print
 from packages_app.common.views import actor, load_package
 from packages_app.models import Package
 from packages_app.models.package import LIVE
@@ -23,6 +22,7 @@ from packages_app.packages.entry import address_book, habits
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
 from packages_app.packages.shipments import Invalid
+from packages_app.signals import registered_on_form
 
 DOUBLE_CLICK_S = 10  # A repeat sooner than this needs no explaining.
 
@@ -76,7 +76,8 @@ def _register(
         if (began - package.created_at).total_seconds() > DOUBLE_CLICK_S:
             messages.info(request, _("That form was sent before. This is its package; no second label was bought."))
         else:
-            auto_print.after_register(request, [package] if in_place_of else list(package.boxes))
+            boxes = [package] if in_place_of else list(package.boxes)
+            registered_on_form.send(Package, request=request, packages=boxes)
             _learn(form, package)
             # A form that was filled in from another package shows that one's choices, not the operator's.
             habits.remember(request, package, form.choices if "last" in context and not package.is_return else {})

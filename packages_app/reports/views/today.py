@@ -13,19 +13,19 @@ from packages_app.models import Handover, Package
 from packages_app.packages import stages
 from packages_app.packages.stages import Stage
 
-LATEST = 8
-TRUCKS = 4
-MAX_PRINTED_UNASKED = 500
+PACKAGES_SHOWN = 8
+HANDOVERS_SHOWN = 4
+MAX_PRINTED_WITHOUT_CONFIRMING = 500
 
 
 @require_safe
 @never_cache
 def today(request: HttpRequest) -> HttpResponse:
     counts, day = stages.tallies(), timezone.localdate()
-    latest = list(Package.objects.with_label().order_by("-pk")[:LATEST])
+    latest = list(Package.objects.with_label().order_by("-pk")[:PACKAGES_SHOWN])
     handovers = [
-        *Handover.objects.filter(closed_at=None).order_by("-pk")[:TRUCKS],
-        *stages.closed_today().order_by("-closed_at")[:TRUCKS],
+        *Handover.objects.filter(closed_at=None).order_by("-pk")[:HANDOVERS_SHOWN],
+        *stages.closed_today().order_by("-closed_at")[:HANDOVERS_SHOWN],
     ]
     version = version_of(
         day,
@@ -38,7 +38,7 @@ def today(request: HttpRequest) -> HttpResponse:
     context = {
         "day": day,
         "counts": counts,
-        "asks_first": counts[Stage.TO_PRINT].number > MAX_PRINTED_UNASKED,
+        "asks_first": counts[Stage.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
         "latest": latest,
         "handovers": handovers,
         "version": version,
@@ -49,7 +49,7 @@ def today(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def print_all(request: HttpRequest) -> HttpResponse:
-    """`up_to` is the newest package that the page knew, so a batch that came in since is not swept along."""
+    """`up_to` is the newest package that the page showed, so a batch that came in since is not printed."""
     waiting = stages.packages_in(Stage.TO_PRINT)
     if request.method == "POST":
         waiting = waiting.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from labelkeep.status import banner, delayed_labels
 from labelkeep.status.models import LatePackage
 from labels.models import Health, Provider
-from packages_app.bench.print_request import PrintOrder
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import print_papers
 from packages_app.models import Bench, Package
 from tests.support.labels import one_round, run_for
@@ -30,7 +30,7 @@ def test_an_outage_is_told_and_then_its_labels_until_they_are_printed(worker, op
     assert "2 labels that were pending are ready" in page
     assert "is down" not in page
 
-    print_papers("label", [first.pk], PrintOrder(Bench(), "olga"))
+    print_papers("label", [first.pk], PrintOptions(Bench(), "olga"))
     listed = operator.get("/ready-to-print/").context
     assert [package.reference for package in listed["page"]] == ["B"]
     operator.post("/ready-to-print/print/", {"mark": listed["mark"]})

@@ -4,7 +4,7 @@ import pytest
 
 from labels.models import Event
 from packages_app.bench import printouts, runs
-from packages_app.bench.print_request import PrintOrder
+from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, PrintRun
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import line, pages_of, run_batch
@@ -51,7 +51,7 @@ def test_a_double_click_is_one_print(operator, batch, which):
 
 
 def test_two_operators_never_both_get_a_label_that_was_not_yet_printed(batch):
-    at_once(3, lambda _: runs.start_run(batch.packages.all(), PrintOrder(Bench(), ""), only_new=True))
+    at_once(3, lambda _: runs.start_run(batch.packages.all(), PrintOptions(Bench(), ""), only_new=True))
     assert (sum(run.count for run in PrintRun.objects.all()), recorded()) == (5, [5, 0])
 
 

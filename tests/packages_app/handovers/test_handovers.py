@@ -5,7 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from labels.models import Label
-from packages_app.handovers import loading, verdicts
+from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.packages import registration, stages
 from tests.packages_app.batches.pages import line, run_batch
@@ -98,7 +98,7 @@ def test_a_carriers_truck_expects_and_takes_only_its_boxes(operator, printed):
 
 def test_a_box_scanned_onto_several_trucks_at_once_is_on_one(printed):
     package, trucks = printed("A-1"), [Handover.objects.create(name=str(number)) for number in range(4)]
-    titles = at_once(4, lambda number: verdicts.scan(trucks[number], "A-1", "olga").title)
+    titles = at_once(4, lambda number: scan_to_load.scan(trucks[number], "A-1", "olga").title)
     assert sorted(titles) == ["Loaded"] + ["On another handover"] * 3
     with pytest.raises(IntegrityError):
         LoadedBox.objects.create(handover=Handover.objects.create(name="Fifth"), package=package)

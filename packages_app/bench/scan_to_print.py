@@ -9,16 +9,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labels.models import PrintJob, Status
-from packages_app.bench import jobs, printouts
-from packages_app.bench.print_request import PrintOrder
+from packages_app.bench import printouts
+from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout
+from packages_app.models.printout import printer_error
 from packages_app.packages.status import why_not_ready
 
 TONES = {"good": "success", "wait": "warning", "bad": "error"}
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class ScanResult:
     sound: str
     title: str
     text: str = ""
@@ -34,28 +35,28 @@ class Verdict:
         return [] if self.printed else [box for box in self.boxes if box.status == Status.READY and not box.is_to_print]
 
 
-def print_scanned(code: str, found: list[Package], order: PrintOrder, *, again: bool = False) -> Verdict:
+def print_scanned(code: str, found: list[Package], options: PrintOptions, *, again: bool = False) -> ScanResult:
     """Print each label that is ready and not yet printed."""
     if not found:
-        words = _("No box ticket, order or tracking number is “%(code)s”.")
-        return Verdict("bad", _("Not found"), words % {"code": code})
+        message = _("No box ticket, order or tracking number is “%(code)s”.")
+        return ScanResult("bad", _("Not found"), message % {"code": code})
     ids = [each.pk for each in found]
-    printed = printouts.print_papers(Printout.Kind.LABEL, ids, order, only_new=not again)
-    if again:  # The second half of a double click prints nothing, but is told the same.
-        printed = printed or [each for each in found if each.status == Status.READY and order.bench.printer]
+    printed = printouts.print_papers(Printout.Kind.LABEL, ids, options, only_new=not again)
+    if again:  # The second request of a double click prints nothing, but gets the same answer.
+        printed = printed or [each for each in found if each.status == Status.READY and options.bench.printer]
     boxes = list(Package.objects.with_label().filter(pk__in=ids).order_by("pk"))
     unready = [box for box in boxes if box.status != Status.READY]
     if printed:
-        return Verdict(*_printing(printed, boxes, unready, order), boxes=boxes, printed=printed)
-    return Verdict(*(_why_not(unready[0]) if unready else _already_printed(boxes[-1])), boxes=boxes)
+        return ScanResult(*_printing(printed, boxes, unready, options), boxes=boxes, printed=printed)
+    return ScanResult(*(_not_ready(unready[0]) if unready else _already_printed(boxes[-1])), boxes=boxes)
 
 
 def _printing(
-    printed: list[Package], boxes: list[Package], unready: list[Package], order: PrintOrder
+    printed: list[Package], boxes: list[Package], unready: list[Package], options: PrintOptions
 ) -> tuple[str, str, str]:
     numbers = {"count": len(printed), "all": len(boxes)}
     title = ngettext("Printing %(count)s label", "Printing %(count)s labels", len(printed)) % numbers
-    if order.bench.printer and jobs.hold_up(order.bench.printer):
+    if options.bench.printer and printer_error(options.bench.printer):
         return _waiting()
     if unready:
         return "wait", _("Printing %(count)s of %(all)s labels") % numbers, _("Scan again later for the rest.")
@@ -68,7 +69,7 @@ def _waiting() -> tuple[str, str, str]:
     return "wait", _("Waiting for the printer"), _("Its label is in the queue, and prints when the printer is back.")
 
 
-def _why_not(box: Package) -> tuple[str, str, str]:
+def _not_ready(box: Package) -> tuple[str, str, str]:
     if box.status == Status.PENDING:
         return "wait", _("No label yet"), f"{why_not_ready(box).text} {_('Put the box aside and scan it later.')}"
     if box.status == Status.NEEDS_ATTENTION:
@@ -78,17 +79,17 @@ def _why_not(box: Package) -> tuple[str, str, str]:
 
 def _already_printed(box: Package) -> tuple[str, str, str]:
     if box.shipped_at:
-        return "bad", _("Already shipped"), _("It left on %(when)s.") % {"when": _when(box.shipped_at)}
+        return "bad", _("Already shipped"), _("It left on %(when)s.") % {"when": _format_time(box.shipped_at)}
     if box.loaded_at:
         return "bad", _("Already loaded"), _("It is on “%(name)s”.") % {"name": box.loaded.handover.name}
     queued = PrintJob.objects.filter(printouts__package=box, state=PrintJob.State.WAITING).first()
-    if queued and jobs.hold_up(queued.printer):
+    if queued and printer_error(queued.printer):
         return _waiting()
-    latest = box.printouts.filter(kind=Printout.Kind.LABEL).standing().order_by("-pk")
+    latest = box.printouts.filter(kind=Printout.Kind.LABEL).not_dropped().order_by("-pk")
     if latest.values_list("job__state", flat=True).first() == PrintJob.State.UNSURE:
         return "wait", _("May not have printed"), _("Look at the printer. If the label is not there, print it again.")
-    return "bad", _("Already printed"), _("First printed on %(when)s.") % {"when": _when(box.printed_at)}
+    return "bad", _("Already printed"), _("First printed on %(when)s.") % {"when": _format_time(box.printed_at)}
 
 
-def _when(at: datetime | None) -> str:
+def _format_time(at: datetime | None) -> str:
     return date_format(timezone.localtime(at), "j M, H:i")

@@ -1,4 +1,4 @@
-"""What goes by age. Each step is many short transactions, and a long backlog is shared among several sweeps."""
+"""Delete and erase old data, in short transactions. A long backlog is spread over several sweeps."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,7 +14,7 @@ from packages_app.privacy import erasing
 from packages_app.privacy.models import Policy
 
 PRINT_JOBS_KEPT = timedelta(days=30)
-MOST = 20_000  # Rows of one kind in one sweep.
+MAX_ROWS = 20_000  # Rows of one kind in one sweep.
 
 
 def sweep(counted_before: datetime | None) -> None:
@@ -24,9 +24,9 @@ def sweep(counted_before: datetime | None) -> None:
         before = min(counted_before, now - timedelta(days=policy.attempt_days))
         _delete(Attempt.objects.filter(started_at__lt=before, unsettled=False).order_by("started_at"))
     _delete(Session.objects.filter(expire_date__lt=now))
-    jobs = PrintJob.objects.filter(ended_at__lt=now - PRINT_JOBS_KEPT).exclude(state__in=erasing.NOT_OUT_YET)
+    jobs = PrintJob.objects.filter(ended_at__lt=now - PRINT_JOBS_KEPT).exclude(state__in=erasing.UNFINISHED_JOB_STATES)
     dropped = Printout.objects.filter(job__in=jobs.filter(state=PrintJob.State.DROPPED))
-    _delete(dropped)  # Without its job, it would pass for printed.
+    _delete(dropped)  # Once its job is deleted, a dropped printout would count as printed.
     _delete(jobs.exclude(pk__in=dropped.values("job")))
     if policy.erase_after_days:
         _erase_older(now - timedelta(days=policy.erase_after_days))
@@ -39,11 +39,11 @@ def _erase_older(before: datetime) -> None:
         old.filter(status__in=[Status.CANCELLED, Status.VOIDED]),
         old.filter(status=Status.READY, loaded_at__isnull=False, printed_at=None),
     ):
-        erasing.erase(list(erasing.erasable(packages).values_list("pk", flat=True)[:MOST]))
+        erasing.erase(list(erasing.erasable(packages).values_list("pk", flat=True)[:MAX_ROWS]))
     erasing.forget_stray_contacts()
 
 
 def _delete(rows: QuerySet[Any]) -> None:
-    ids = list(rows.values_list("pk", flat=True)[:MOST])
+    ids = list(rows.values_list("pk", flat=True)[:MAX_ROWS])
     for chunk in chunked_for_writing(ids):
         rows.model.objects.filter(pk__in=chunk).delete()

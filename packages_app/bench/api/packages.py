@@ -1,0 +1,86 @@
+"""The API calls that fetch one package's papers, and mark its label as printed."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Router
+
+from labels.models import Status
+from labels.purchase.actions import NotPossible
+from packages_app.api.errors import error
+from packages_app.bench import papers, printouts
+from packages_app.bench.api import formats
+from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
+from packages_app.bench.papers import Kind
+from packages_app.bench.print_request import PrintOptions
+from packages_app.models import Bench, Package, Printout
+from packages_app.packages.api.packages import actor
+from packages_app.packages.api.schemas import Error, StoredPackage
+
+router = Router(tags=["Packages"])
+
+
+@router.get("/packages/{int:id}/label.pdf", **pdf_call("Get its label", "get_label", 409, 410, 422))
+def get_label(
+    request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1, slips: Slips = False
+) -> HttpResponse:
+    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    formats.check(paper, start=start)
+    package = get_object_or_404(Package.objects.only("status", "label"), pk=id)
+    if package.status != Status.READY:
+        return _not_ready(package)
+    return papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
+
+
+@router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
+def get_label_zpl(
+    request: HttpRequest, id: int, dpi: Dpi = 203, paper: Paper = "4x6", slips: Slips = False
+) -> HttpResponse:
+    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    formats.check(paper, dpi=dpi)
+    package = get_object_or_404(Package, pk=id)
+    if package.status != Status.READY:
+        return _not_ready(package)
+    return formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
+
+
+@router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
+def get_forms(request: HttpRequest, id: int) -> HttpResponse:
+    """At the carrier's own paper size. 409 unless the package is `ready`, and 404 unless it `has_forms`."""
+    package = get_object_or_404(Package.objects.select_related("label"), pk=id)
+    if package.label is None or package.label.status != Status.READY:
+        return _not_ready(package)
+    if not package.label.has_forms:
+        return error(404, "no_forms", "The carrier gave no customs forms for this package.")
+    return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
+
+
+def _not_ready(package: Package) -> HttpResponse:
+    return error(409, "not_ready", f"The package has no label to print: its status is {package.status}.")
+
+
+@router.get("/packages/{int:id}/ticket.pdf", **pdf_call("Get its box ticket", "get_ticket", 422))
+def get_ticket(request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1) -> HttpResponse:
+    """Marks a box whose label is still to come. It needs no provider."""
+    formats.check(paper, start=start)
+    ticket = papers.document(Kind.TICKET, [get_object_or_404(Package, pk=id)])
+    return papers.pdf_response(ticket, f"ticket-{id}.pdf", paper, start)
+
+
+@router.post(
+    "/packages/{int:id}/printed",
+    summary="Mark it as printed",
+    operation_id="mark_printed",
+    tags=["Actions"],
+    response={200: StoredPackage, frozenset({401, 404, 409, 422}): Error},
+)
+def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
+    """For a label that you printed yourself. A repeat changes nothing. 409 unless it is `ready`."""
+    if get_object_or_404(Package, pk=id).status != Status.READY:
+        raise NotPossible("The package has no label to print.")
+    note_printed(request, [id])
+    return StoredPackage.of(Package.objects.with_label().get(pk=id))
+
+
+def note_printed(request: HttpRequest, ids: list[int]) -> None:
+    no_printer = PrintOptions(Bench(), actor(request))
+    printouts.print_papers(Printout.Kind.LABEL, ids, no_printer, only_new=True)
