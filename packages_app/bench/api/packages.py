@@ -10,8 +10,8 @@ from packages_app.api.errors import error
 from packages_app.bench import papers, printouts
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.papers import Kind
-from packages_app.bench.print_request import PrintOptions
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages.api.packages import actor
 from packages_app.packages.api.schemas import Error, StoredPackage
