@@ -1,4 +1,4 @@
-"""How this app tells the others what happened, without knowing them."""
+"""Signals that let the apps above this one react to it without being imported by it."""
 
 from django.dispatch import Signal
 

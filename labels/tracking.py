@@ -1,4 +1,4 @@
-"""Follow parcels in the background, with whatever a provider has left after its purchases."""
+"""Refresh parcels' tracking in the background. A provider is asked only while it has no purchase due."""
 
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -18,36 +18,36 @@ from labels.purchase import queue
 from labels.resilience import permits
 from labels.resilience.guards import Guards
 
-EVERY = timedelta(hours=6)
-FRESH = timedelta(minutes=15)
+REFRESH_INTERVAL = timedelta(hours=6)
+MIN_REFRESH_INTERVAL = timedelta(minutes=15)
 GIVE_UP_AFTER = timedelta(days=60)
 UNUSED_AFTER = timedelta(days=3)
-PER_TICK = 2  # For each provider: a call a second, well inside every carrier's limit.
+CALLS_PER_TICK = 2  # For each provider: a call a second, well inside every carrier's limit.
 MAX_SCANS = 100
-FINAL = (TrackingStage.DELIVERED, TrackingStage.RETURNED)
+FINAL_STAGES = (TrackingStage.DELIVERED, TrackingStage.RETURNED)
 
 
 def refresh_due() -> int:
     now = clock.now()
     if not Tracking.objects.filter(due_at__lte=now).exists():
         return 0
-    at_leisure = [
+    idle_provider_ids = [
         health.pk
         for health in Health.objects.select_related("provider")
         if not (guards := Guards(health, now)).block
         and not guards.is_unhealthy
         and not queue.pending(health.pk).filter(next_attempt_at__lte=now).exists()
     ]
-    refresh = partial(run_due, work=_refresh, timeout_s=lambda job: job.provider.timeout_s, limit=PER_TICK)
+    refresh = partial(run_due, work=_refresh, timeout_s=lambda job: job.provider.timeout_s, limit=CALLS_PER_TICK)
     return run_per_destination(
-        Tracking.objects.filter(provider__in=at_leisure).select_related("provider"), "provider", refresh
+        Tracking.objects.filter(provider__in=idle_provider_ids).select_related("provider"), "provider", refresh
     )
 
 
 def refresh_soon(label: Label) -> None:
-    """Someone is looking at it. They are shown the last known events meanwhile."""
+    """Make stale tracking due now, because a user is viewing it. They see the stored scans meanwhile."""
     now = timezone.now()
-    stale = Q(checked_at=None) | Q(checked_at__lt=now - FRESH)
+    stale = Q(checked_at=None) | Q(checked_at__lt=now - MIN_REFRESH_INTERVAL)
     waiting = Tracking.objects.filter(stale, label=label, lease=None, last_error="", due_at__gt=now)
     if waiting.exists() and waiting.update(due_at=now - GIVE_UP_AFTER):  # Ahead of any backlog.
         wake_worker()
@@ -63,10 +63,10 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
     except NotOffered:
         return {}
     except Refused as error:  # Often a number that the carrier has not heard of yet.
-        return {"due_at": guards.now + EVERY, "last_error": safe_message(error, guards.provider)}
+        return {"due_at": guards.now + REFRESH_INTERVAL, "last_error": safe_message(error, guards.provider)}
     except ProviderError as error:
-        raise permits.postpone(guards.provider, error, guards.now + FRESH) from error
-    due_at = None if found.stage in FINAL else guards.now + EVERY
+        raise permits.postpone(guards.provider, error, guards.now + MIN_REFRESH_INTERVAL) from error
+    due_at = None if found.stage in FINAL_STAGES else guards.now + REFRESH_INTERVAL
     return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
 
 

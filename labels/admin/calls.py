@@ -1,4 +1,4 @@
-"""The record of calls to providers: attempts and voids."""
+"""The read-only admin for calls to providers: attempts and voids."""
 
 from django.contrib import admin
 from django.db.models import QuerySet

@@ -1,4 +1,4 @@
-"""What the admin's lists have in common."""
+"""Base classes and column formatters that the admin's lists share."""
 
 from datetime import datetime
 from typing import Any
@@ -42,7 +42,7 @@ def truncated(text: str) -> str:
 
 
 def format_duration(start: datetime, end: datetime) -> str:
-    """Like `timesince`, but retries are seconds apart."""
+    """Like `timesince`, but in seconds below two minutes, since retries are seconds apart."""
     seconds = int((end - start).total_seconds())
     return f"{max(seconds, 0)}\N{NO-BREAK SPACE}s" if seconds < 120 else timesince(start, end, depth=1)
 

@@ -1,4 +1,4 @@
-"""Labels, laid out for inspecting retries."""
+"""The admin for labels: read-only, with their attempts and events, and actions to retry or cancel."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -28,10 +28,10 @@ from labels.purchase.explain import explain
 from labels.shipment import Address
 
 UNFINISHED = [Status.PENDING, Status.NEEDS_ATTENTION]
-MOST_AT_ONCE = 900  # The confirmation has a field for each, and Django takes 1,000 fields in a form.
+MAX_SELECTED = 900  # The confirmation has a field for each, and Django takes 1,000 fields in a form.
 
 
-class WaitingFilter(admin.SimpleListFilter):
+class UnfinishedForFilter(admin.SimpleListFilter):
     title = "unfinished for"
     parameter_name = "unfinished_for"
     MINUTES = {"0": "Any time", "5": "Over 5 minutes", "60": "Over an hour", "1440": "Over a day"}
@@ -56,7 +56,7 @@ class EventInline(ReadOnlyMixin, admin.TabularInline):
 class LabelAdmin(LargeTableAdmin):
     list_display = ["id", "reference", "state", "provider", "age", "attempt_count", "next_try", "error"]
     list_display_links = ["id", "reference"]
-    list_filter = ["status", "provider", WaitingFilter]
+    list_filter = ["status", "provider", UnfinishedForFilter]
     search_fields = ["reference"]
     search_help_text = "A whole reference, tracking number or id."
     actions = ["retry_now", "cancel"]
@@ -85,8 +85,10 @@ class LabelAdmin(LargeTableAdmin):
 
     def get_sortable_by(self, request: HttpRequest) -> list[Any]:
         """Columns with no index are offered only for the unfinished labels, which are few."""
-        few = request.GET.get("status__exact") in UNFINISHED or WaitingFilter.parameter_name in request.GET
-        return ["id", "age", "attempt_count", "next_try"] if few else ["id", "age"]
+        only_unfinished = (
+            request.GET.get("status__exact") in UNFINISHED or UnfinishedForFilter.parameter_name in request.GET
+        )
+        return ["id", "age", "attempt_count", "next_try"] if only_unfinished else ["id", "age"]
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         return queryset.filter(label_search_filter(search_term)) if search_term.strip() else queryset, False
@@ -129,12 +131,12 @@ class LabelAdmin(LargeTableAdmin):
 
     @admin.action(description="Retry now", permissions=["act"])
     def retry_now(self, request: HttpRequest, queryset: QuerySet[Label]) -> None:
-        if self._is_few_enough(request, queryset):
+        if self._check_selection_size(request, queryset):
             self._apply(request, queryset, actions.retry_now, "will be tried now")
 
     @admin.action(description="Cancel", permissions=["act"])
     def cancel(self, request: HttpRequest, queryset: QuerySet[Label]) -> HttpResponse | None:
-        if not self._is_few_enough(request, queryset):
+        if not self._check_selection_size(request, queryset):
             return None
         unfinished = queryset.filter(status__in=UNFINISHED)
         if "confirmed" in request.POST or not unfinished.exists():
@@ -151,10 +153,10 @@ class LabelAdmin(LargeTableAdmin):
             request, "admin/labels/label/cancel.html", self.admin_site.each_context(request) | context
         )
 
-    def _is_few_enough(self, request: HttpRequest, queryset: QuerySet[Label]) -> bool:
-        if queryset.filter(status__in=UNFINISHED).count() <= MOST_AT_ONCE:
+    def _check_selection_size(self, request: HttpRequest, queryset: QuerySet[Label]) -> bool:
+        if queryset.filter(status__in=UNFINISHED).count() <= MAX_SELECTED:
             return True
-        self.message_user(request, f"Choose at most {MOST_AT_ONCE:,} unfinished labels at a time.", messages.ERROR)
+        self.message_user(request, f"Choose at most {MAX_SELECTED:,} unfinished labels at a time.", messages.ERROR)
         return False
 
     def _apply(

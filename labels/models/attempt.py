@@ -1,4 +1,4 @@
-"""One call to a provider, written before it leaves. It holds no API key, nor an address unless a reply quotes one."""
+"""One call to a provider, saved before it is sent. It holds no API key, and no address unless a reply quotes one."""
 
 from django.db import models
 from django.db.models import Q
@@ -48,5 +48,5 @@ class Attempt(models.Model):
 
     @property
     def is_restore_placeholder(self) -> bool:
-        """No call was made: it stands for whatever was sent after the backup that this database came from."""
+        """Not a real call: it represents any purchase sent after the backup that this database was restored from."""
         return not self.url

@@ -1,4 +1,4 @@
-"""The state of a provider's guards, shared by all processes. Whoever changes it holds its row lock."""
+"""The state of a provider's guards, shared by all processes. Lock the row before changing it."""
 
 from django.db import models
 

@@ -164,7 +164,7 @@ class Label(models.Model):
 
 
 class LabelFile(models.Model):
-    """The carrier's file as it came, apart from the rows that lists read."""
+    """The carrier's file, unchanged. It has its own table so that lists of labels do not load it."""
 
     label = models.OneToOneField(Label, primary_key=True, on_delete=models.CASCADE, related_name="file")
     content = models.BinaryField()
@@ -174,7 +174,7 @@ class LabelFile(models.Model):
 
 
 class CustomsForm(models.Model):
-    """A paper that travels with the parcel, as the carrier gave it."""
+    """A customs document from the carrier, unchanged, that travels with the parcel."""
 
     label = models.ForeignKey(Label, on_delete=models.CASCADE, related_name="forms")
     content = models.BinaryField()

@@ -1,4 +1,4 @@
-"""Asking a provider to take a purchase back."""
+"""A request to a provider to cancel and refund a purchase."""
 
 from django.db import models
 from django.db.models import Q

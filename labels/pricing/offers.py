@@ -55,7 +55,7 @@ def refreshed(
         if answer.value:
             offers[place] = _remember(provider, shipment, answer.value)
         elif answer.refusal and not isinstance(answer.refusal, NotOffered):
-            offers[place] = Offer(provider, refusal=answer.words)
+            offers[place] = Offer(provider, refusal=answer.message)
     return offers
 
 

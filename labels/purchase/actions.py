@@ -17,17 +17,17 @@ from labels.models import Event, Label, Provider, Status, Step
 from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import queue
-from labels.purchase.calls import order_for
+from labels.purchase.calls import request_for
 from labels.purchase.changes import Changes
 from labels.purchase.intake import submit
-from labels.purchase.planning import Doubt, Verdict, next_move
+from labels.purchase.planning import Doubt, Transition, plan_next
 from labels.purchase.provider_changes import try_again_now
-from labels.purchase.transitions import carry_out_verdicts
+from labels.purchase.transitions import apply_transitions
 from labels.shipment import Shipment
 
 
 class NotPossible(Exception):
-    """The message is for the person who asked."""
+    """The action is not allowed in the label's current state. The message is shown to the user."""
 
 
 @contextlib.contextmanager
@@ -41,45 +41,45 @@ def _locked(label: Label, actor: str) -> Iterator[tuple[Label, Changes]]:
     label.refresh_from_db()
 
 
-def _doubt(label: Label) -> Doubt:
-    return Doubt(queue.doubts_of([label])[label.pk], label.provider)
+def _load_doubt(label: Label) -> Doubt:
+    return Doubt(queue.unsettled_attempts([label])[label.pk], label.provider)
 
 
-def _is_being_called(label: Label, changes: Changes) -> bool:
+def _is_leased(label: Label, changes: Changes) -> bool:
     return label.lease_until is not None and label.lease_until > changes.now
 
 
-def _start_again(label: Label, changes: Changes, priority: int = Label.URGENT) -> None:
+def _requeue(label: Label, changes: Changes, priority: int = Label.URGENT) -> None:
     label.failures, label.strikes, label.priority, label.waiting_since = 0, 0, priority, changes.now
-    changes.wait(label, changes.now)
+    changes.schedule(label, changes.now)
 
 
 def retry_now(label: Label, actor: str) -> None:
-    """This never ends a doubt: a label that may have been bought is only asked about, or safely repeated."""
+    """Make the label due now. A label in doubt stays in doubt: it is looked up, or resent only if that is safe."""
     with _locked(label, actor) as (current, changes):
         if not current.is_unfinished:
             raise NotPossible(_("This label is finished, so there is nothing to retry."))
-        if _is_being_called(current, changes):
+        if _is_leased(current, changes):
             return
         _retry(current, changes, Label.URGENT)
     try_again_now(label.provider_id)
 
 
 def retry_unfinished(labels: QuerySet[Label], actor: str) -> tuple[int, list[tuple[Label, str]]]:
-    """Like `retry_now`, but behind the labels that operators wait for. Returns how many, and the others with why."""
+    """`retry_now` for many labels, at backlog priority. Returns the number retried, and the rest with the reasons."""
     refused: list[tuple[Label, str]] = []
     provider_ids: set[int] = set()
-    places = itertools.count(Label.URGENT + 2)  # They take turns with the batches.
+    priorities = itertools.count(Label.URGENT + 2)  # Interleaved with the batches in the backlog.
 
     def retry_one(label: Label, changes: Changes) -> None:
         try:
-            if not _is_being_called(label, changes):
-                _retry(label, changes, next(places))
+            if not _is_leased(label, changes):
+                _retry(label, changes, next(priorities))
                 provider_ids.add(label.provider_id)
         except NotPossible as refusal:
             refused.append((label, str(refusal)))
 
-    count = change_unfinished(labels, actor, retry_one)
+    count = for_each_unfinished(labels, actor, retry_one)
     for provider_id in provider_ids:
         try_again_now(provider_id)
     return count - len(refused), refused
@@ -87,11 +87,11 @@ def retry_unfinished(labels: QuerySet[Label], actor: str) -> tuple[int, list[tup
 
 def _retry(label: Label, changes: Changes, priority: int) -> None:
     unsettled_since, label.unsettled_since = label.unsettled_since, None
-    if label.awaits_decision and next_move(label, _doubt(label), changes.now) == Verdict.ASK_A_PERSON:
+    if label.awaits_decision and plan_next(label, _load_doubt(label), changes.now) == Transition.NEEDS_DECISION:
         label.unsettled_since = unsettled_since
         raise NotPossible(_("It may have been bought already. Check at the provider, then say what you found."))
-    changes.note(label, Event.Kind.RETRIED)
-    _start_again(label, changes, priority)
+    changes.add_event(label, Event.Kind.RETRIED)
+    _requeue(label, changes, priority)
 
 
 def approve_price(label: Label, price: Decimal, actor: str) -> None:
@@ -103,35 +103,37 @@ def approve_price(label: Label, price: Decimal, actor: str) -> None:
 
 
 def approve_prices(labels: QuerySet[Label], prices: Mapping[int, Decimal], actor: str) -> None:
-    """Like `approve_price`, by label id, but behind the labels that operators wait for."""
-    places = itertools.count(Label.URGENT + 2)
+    """`approve_price` for many labels, at backlog priority. `prices` is keyed by label id."""
+    priorities = itertools.count(Label.URGENT + 2)
 
     def approve_one(label: Label, changes: Changes) -> None:
         if label.awaits_approval and label.price == prices.get(label.pk):
-            _approve(label, changes, next(places))
+            _approve(label, changes, next(priorities))
 
-    change_unfinished(labels, actor, approve_one)
+    for_each_unfinished(labels, actor, approve_one)
 
 
 def _approve(label: Label, changes: Changes, priority: int) -> None:
     label.approved_price = label.price
-    changes.note(label, Event.Kind.DECIDED, _("Approved at %(price)s.") % {"price": f"{label.price} {label.currency}"})
-    _start_again(label, changes, priority)
+    changes.add_event(
+        label, Event.Kind.DECIDED, _("Approved at %(price)s.") % {"price": f"{label.price} {label.currency}"}
+    )
+    _requeue(label, changes, priority)
 
 
 def cancel(label: Label, actor: str) -> None:
-    """Cancels what is unbought and voids what is bought. In between it is a request, and nothing more is bought."""
+    """Cancel an unbought label, or void a bought one. For a label in doubt, record the request and buy nothing more."""
     with _locked(label, actor) as (current, changes):
         _cancel(current, changes)
 
 
 def cancel_unfinished(labels: QuerySet[Label], actor: str) -> int:
     """A label that became ready meanwhile is left alone. Returns how many were cancelled, or will be."""
-    return change_unfinished(labels, actor, _cancel)
+    return for_each_unfinished(labels, actor, _cancel)
 
 
-def change_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[Label, Changes], None]) -> int:
-    """In short transactions, so that thousands of labels do not hold up other writers."""
+def for_each_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[Label, Changes], None]) -> int:
+    """Lock each unfinished label and call `change` on it, in short transactions that do not hold up other writers."""
     ids = sorted(labels.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION]).values_list("pk", flat=True))
     count = 0
     for chunk in chunked_for_writing(ids):
@@ -155,9 +157,9 @@ def _cancel(label: Label, changes: Changes) -> None:
         changes.void(label)
     elif not label.cancel_requested:
         label.cancel_requested = True
-        changes.note(label, Event.Kind.CANCEL_REQUESTED)
-        if label.status == Status.PENDING and not _is_being_called(label, changes):
-            carry_out_verdicts(label, _doubt(label), changes)
+        changes.add_event(label, Event.Kind.CANCEL_REQUESTED)
+        if label.status == Status.PENDING and not _is_leased(label, changes):
+            apply_transitions(label, _load_doubt(label), changes)
 
 
 def replace(label: Label, shipment: Shipment, provider: Provider, actor: str) -> Label:
@@ -170,7 +172,7 @@ def replace(label: Label, shipment: Shipment, provider: Provider, actor: str) ->
 
 
 def file_required(label: Label) -> bool:
-    """A drawn label cannot stand in for a carrier's own, so it is allowed only where it is known to be usual."""
+    """Whether the user must attach the carrier's file. It is optional only if the provider's last label was drawn."""
     if label.cancel_requested:
         return False
     latest = Label.objects.filter(provider_id=label.provider_id, status=Status.READY).order_by("-pk")
@@ -185,36 +187,40 @@ def decide_bought(label: Label, tracking_number: str, file: bytes | None, actor:
     if file:
         _check_file(file)
     with _locked(label, actor) as (current, changes):
-        _require_undecided(current)
+        _require_awaiting_decision(current)
         if not file and (file_required(current) or not documents.can_draw_number(number)):
             raise NotPossible(_("Download the label's file from the provider and attach it."))
         if other := Label.objects.filter(tracking_number=number, provider_id=current.provider_id).first():
             raise NotPossible(_("That number belongs to the label of %(reference)s.") % {"reference": other.reference})
-        provider, doubt = current.provider, _doubt(current)
-        on_this_account = not doubt.follows_restore and all(sent.account == provider.account for sent in doubt.attempts)
-        purchase_id = provider.adapter.purchase_id(order_for(current)) if on_this_account else ""
+        provider, doubt = current.provider, _load_doubt(current)
+        on_this_account = not doubt.follows_restore and all(
+            attempt.account == provider.account for attempt in doubt.attempts
+        )
+        purchase_id = provider.adapter.purchase_id(request_for(current)) if on_this_account else ""
         names = {} if "rate" in current.draft else {"carrier": provider.name, "service": current.shipment.named_service}
         purchase = Purchase(tracking_number=number, purchase_id=purchase_id, **names)  # type: ignore[arg-type]
-        changes.note(current, Event.Kind.DECIDED, _("It was bought."))
-        changes.adopt(current, provider, purchase, file)
+        changes.add_event(current, Event.Kind.DECIDED, _("It was bought."))
+        changes.mark_bought(current, provider, purchase, file)
 
 
 def decide_not_bought(label: Label, actor: str) -> None:
     with _locked(label, actor) as (current, changes):
-        _require_undecided(current)
-        open_until = max((sent.deadline for sent in _doubt(current).attempts if not sent.ended_at), default=None)
+        _require_awaiting_decision(current)
+        open_until = max(
+            (attempt.deadline for attempt in _load_doubt(current).attempts if not attempt.ended_at), default=None
+        )
         if open_until and open_until > changes.now:
-            words = _("The provider may still be working on it. Check there again after %(time)s.")
-            raise NotPossible(words % {"time": f"{timezone.localtime(open_until):%H:%M:%S}"})
-        changes.note(current, Event.Kind.DECIDED, _("It was not bought."))
-        changes.end_doubt(current, start_afresh=True)
+            message = _("The provider may still be working on it. Check there again after %(time)s.")
+            raise NotPossible(message % {"time": f"{timezone.localtime(open_until):%H:%M:%S}"})
+        changes.add_event(current, Event.Kind.DECIDED, _("It was not bought."))
+        changes.clear_doubt(current, new_key=True)
         if current.cancel_requested:
             changes.cancel(current)
         else:
-            _start_again(current, changes)
+            _requeue(current, changes)
 
 
-def _require_undecided(label: Label) -> None:
+def _require_awaiting_decision(label: Label) -> None:
     if not label.awaits_decision:
         raise NotPossible(_("This label no longer waits for a decision."))
 
@@ -224,7 +230,7 @@ def supply_file(label: Label, content: bytes, actor: str) -> None:
     with _locked(label, actor) as (current, changes):
         if not (current.is_unfinished and current.step == Step.BOUGHT):
             raise NotPossible(_("This label is not waiting for a file."))
-        changes.store(current, content)
+        changes.mark_ready(current, content)
 
 
 def _check_file(content: bytes) -> None:
@@ -237,5 +243,5 @@ def _check_file(content: bytes) -> None:
 def note_printed(labels: Iterable[Label], actor: str, again: bool) -> None:
     changes = Changes(clock.now(), actor)
     for label in labels:
-        changes.note(label, Event.Kind.REPRINTED if again else Event.Kind.PRINTED)
+        changes.add_event(label, Event.Kind.REPRINTED if again else Event.Kind.PRINTED)
     changes.save()

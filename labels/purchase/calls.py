@@ -1,4 +1,4 @@
-"""Make one call to a provider and say what came of it. Nothing here touches the database."""
+"""Make one call to a provider and return its result. Nothing here touches the database."""
 
 import logging
 import traceback
@@ -31,37 +31,39 @@ from labels.shipment import CHEAPEST, FASTEST
 
 logger = logging.getLogger(__name__)
 
-SHORT_TEXTS = ("tracking_number", "carrier", "service")
+SHORT_TEXT_FIELDS = ("tracking_number", "carrier", "service")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Probe:
+class ProviderCall:
+    """A call to make. This base class is a health probe; `LabelCall` is a call for a label."""
+
     provider: Provider
     url: str
     generation: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LabelCall(Probe):
-    """A call for one label, as it stood when the call was claimed."""
+class LabelCall(ProviderCall):
+    """A call for one label, with the label's state at the time it was claimed."""
 
     label: Label
     lease: uuid.UUID
     attempt: Attempt
-    earlier_doubts: list[Attempt]
+    earlier_unsettled: list[Attempt]
     last_failed_at: datetime | None
     stopwatch: Stopwatch
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    call: Probe
+    call: ProviderCall
     duration_s: float
     http_status: int | None
     error: ProviderError | None = None
     message: str = ""
     purchase: Purchase | None = None
-    file: bytes | None = None  # Checked, unlike the purchase's.
+    file: bytes | None = None  # Validated, which `purchase.file` is not.
     forms: tuple[bytes, ...] = ()
     draft: dict[str, Any] = field(default_factory=dict)
 
@@ -74,44 +76,44 @@ class Result:
         return self.error.retry_after_s if isinstance(self.error, Throttled) else None
 
 
-def order_for(label: Label) -> PurchaseRequest:
+def request_for(label: Label) -> PurchaseRequest:
     return PurchaseRequest(key=str(label.key), shipment=label.shipment, draft=label.draft)
 
 
-def perform(call: Probe) -> Result:
-    """Never raises: a fault in an adapter is judged like a fault on the wire."""
+def perform(call: ProviderCall) -> Result:
+    """Never raises: an exception in an adapter is classified like a network error."""
     buying = isinstance(call, LabelCall) and call.attempt.call == Call.BUY
     transport = Transport(
         call.provider.timeout_s,
-        # Once the first lease has run out, someone else may be judging this purchase.
+        # A purchase must not be sent after its first lease ends: another process may have taken the label by then.
         leave_within_s=LEASE.total_seconds() if buying else None,
         stopwatch=call.stopwatch if isinstance(call, LabelCall) else None,
     )
-    found: dict[str, Any]
+    fields: dict[str, Any]
     try:
-        found = _call_adapter(connect(call.provider, call.url, transport), call)
+        fields = _call_adapter(connect(call.provider, call.url, transport), call)
     except Exception as error:
-        judged = _judge(error, transport, buying=buying)
-        found = {"error": judged, "message": safe_message(judged, call.provider)}
-    return Result(call=call, duration_s=transport.stopwatch.elapsed_s, http_status=transport.last_status, **found)
+        classified = _classify_error(error, transport, buying=buying)
+        fields = {"error": classified, "message": safe_message(classified, call.provider)}
+    return Result(call=call, duration_s=transport.stopwatch.elapsed_s, http_status=transport.last_status, **fields)
 
 
-def _call_adapter(adapter: Adapter, call: Probe) -> dict[str, Any]:
+def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
     if not isinstance(call, LabelCall):
         adapter.probe()
         return {}
-    label, order = call.label, order_for(call.label)
+    label, order = call.label, request_for(call.label)
     match call.attempt.call:
         case Call.DRAFT:
             return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)}
         case Call.BUY:
-            return _checked(adapter.buy(order))
+            return _validate_purchase(adapter.buy(order))
         case Call.LOOK_UP:
             purchase = adapter.look_up(order)
-            return _checked(purchase) if purchase else {"message": "The provider has no such label."}
+            return _validate_purchase(purchase) if purchase else {"message": "The provider has no such label."}
         case _:
-            file = _usable(adapter.fetch(order, label.purchase_id, label.file_url))
-            return {"file": file, "forms": tuple(_usable(adapter.download(url)) for url in label.form_urls)}
+            file = _validate_file(adapter.fetch(order, label.purchase_id, label.file_url))
+            return {"file": file, "forms": tuple(_validate_file(adapter.download(url)) for url in label.form_urls)}
 
 
 def _with_chosen_rate(draft: Draft, service: str, provider: Provider) -> dict[str, Any]:
@@ -123,36 +125,36 @@ def _with_chosen_rate(draft: Draft, service: str, provider: Provider) -> dict[st
             return draft.remember | {"unpriced": True}
         raise Refused(_("No service is offered for this package.") + f" {draft.remarks}")
     if service == FASTEST:
-        words = _("No delivery times are given for this package. There is: %(others)s.")
+        message = _("No delivery times are given for this package. There is: %(others)s.")
     else:
-        words = _("The service “%(service)s” is not offered for this package. There is: %(others)s.")
+        message = _("The service “%(service)s” is not offered for this package. There is: %(others)s.")
     others = ", ".join(rate.name for rate in draft.rates)
-    raise Refused(words % {"service": service, "others": others} + f" {draft.remarks}")
+    raise Refused(message % {"service": service, "others": others} + f" {draft.remarks}")
 
 
 def _require_no_price_needed(service: str, provider: Provider) -> None:
     if service in (CHEAPEST, FASTEST):
-        words = _("This provider gives no rates, so the %(service)s service cannot be chosen.") % {"service": service}
-        raise Refused(f"{words} {_('Name a service, or leave it empty.')}")
-    if has_cap(provider):  # No label is at fault, and only an admin can mend it.
+        message = _("This provider gives no rates, so the %(service)s service cannot be chosen.") % {"service": service}
+        raise Refused(f"{message} {_('Name a service, or leave it empty.')}")
+    if has_cap(provider):  # The fault is in the provider's settings, not in this label.
         raise AccountTrouble("It has a cap but gives no prices, so nothing is bought. Remove its caps to go on.")
 
 
-def _checked(purchase: Purchase) -> dict[str, Any]:
-    names: dict[str, Any] = {name: storable(getattr(purchase, name), 100) for name in SHORT_TEXTS}
+def _validate_purchase(purchase: Purchase) -> dict[str, Any]:
+    names: dict[str, Any] = {name: storable(getattr(purchase, name), 100) for name in SHORT_TEXT_FIELDS}
     if not names["tracking_number"]:
         raise InDoubt("The provider gave no tracking number.")
     names["file_url"], *form_urls = (storable(url, 8000) for url in (purchase.file_url, *purchase.form_urls))
     names["currency"] = storable_currency(purchase.currency)
-    found = {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
+    fields = {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
     try:
-        file = None if purchase.file is None or form_urls else _usable(purchase.file)
-        return found | {"file": file}
+        file = None if purchase.file is None or form_urls else _validate_file(purchase.file)
+        return fields | {"file": file}
     except FileUnusable as error:
-        return found | {"message": str(error)}
+        return fields | {"message": str(error)}
 
 
-def _usable(content: bytes) -> bytes:
+def _validate_file(content: bytes) -> bytes:
     try:
         documents.check_file(content)
     except documents.BadFile as error:
@@ -160,12 +162,12 @@ def _usable(content: bytes) -> bytes:
     return content
 
 
-def _judge(error: Exception, transport: Transport, *, buying: bool) -> ProviderError:
+def _classify_error(error: Exception, transport: Transport, *, buying: bool) -> ProviderError:
     if not isinstance(error, ProviderError):
-        where = "".join(traceback.format_tb(error.__traceback__))  # Its message may quote a key or an address.
+        where = "".join(traceback.format_tb(error.__traceback__))  # Not the message: it may hold a key or an address.
         logger.error("An adapter failed with %s\n%s", type(error).__name__, where)
         error = InDoubt(f"The provider's reply could not be read ({type(error).__name__}).")
-    # A later request's failure says nothing about the one that may have bought, unless it read that very purchase.
+    # An earlier request of this call may have bought the label. Only PurchaseFailed proves that it did not.
     if buying and transport.follows_a_write and not isinstance(error, PurchaseFailed):
         return InDoubt(str(error))
     if isinstance(error, InDoubt) and not isinstance(error, StillWorking) and not (buying and transport.has_sent):

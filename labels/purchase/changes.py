@@ -1,5 +1,6 @@
 """The only writer of a label's state: lock the rows, change them in memory, and save them all at once."""
 
+import copy
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,11 +15,11 @@ from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Provide
 from labels.providers.base import Purchase
 from labels.rates import Rate
 
-FIRST_SCAN = timedelta(hours=4)  # There is no point in tracking a box that is still on the bench.
+FIRST_TRACKING_DELAY = timedelta(hours=4)  # There is no point in tracking a box that is still on the bench.
 
 
 class Changes:
-    """Lives within one transaction."""
+    """A unit of work: collects changes to locked rows and writes them on `save`. Use it within one transaction."""
 
     def __init__(self, now: datetime, actor: str = "") -> None:
         self.now = now
@@ -30,7 +31,7 @@ class Changes:
         self._new: dict[type[models.Model], list[Any]] = {
             kind: [] for kind in (Label, Attempt, Event, LabelFile, CustomsForm, Tracking, Void)
         }
-        self._settled: list[int] = []
+        self._settled_label_ids: list[int] = []
 
     def lock(self, labels: QuerySet[Label], *, limit: int | None = None, skip_locked: bool = False) -> list[Label]:
         locked = list(labels.select_for_update(skip_locked=skip_locked, of=("self",))[:limit])
@@ -39,18 +40,18 @@ class Changes:
         return locked
 
     def watch(self, row: models.Model) -> None:
-        """Whatever is assigned to this row from now on will be saved."""
-        self._watched.append((row, row.__dict__.copy()))
+        """`save` will write every field of this row that changes from now on, also by an edit inside a JSON value."""
+        self._watched.append((row, _snapshot(row)))
 
     def add(self, row: Label | Attempt | Event | LabelFile | CustomsForm | Tracking | Void) -> None:
         self._new[type(row)].append(row)
 
-    def note(self, label: Label, kind: str, note: str = "") -> None:
+    def add_event(self, label: Label, kind: str, note: str = "") -> None:
         self.add(Event(label=label, kind=kind, at=self.now, actor=self.actor, note=note))
 
     def save(self) -> None:
-        if self._settled:  # Before any new attempt of these labels exists.
-            Attempt.objects.filter(label_id__in=self._settled, unsettled=True).update(unsettled=False)
+        if self._settled_label_ids:  # First, so that the attempts created below stay unsettled.
+            Attempt.objects.filter(label_id__in=self._settled_label_ids, unsettled=True).update(unsettled=False)
         _update_changed_fields(self._watched)
         for model, rows in self._new.items():
             model._default_manager.bulk_create(rows)
@@ -59,35 +60,35 @@ class Changes:
             signals.status_changed.send(Label, labels=changed)
         self._clear()
 
-    def wait(self, label: Label, until: datetime, reason: str = "", words: str = "") -> None:
-        self._set_status(label, Status.PENDING, reason, words)
+    def schedule(self, label: Label, until: datetime, reason: str = "", message: str = "") -> None:
+        self._set_status(label, Status.PENDING, reason, message)
         label.next_attempt_at = until
 
-    def needs_attention(self, label: Label, reason: str, words: str) -> None:
-        self._set_status(label, Status.NEEDS_ATTENTION, reason, words)
+    def mark_needs_attention(self, label: Label, reason: str, message: str) -> None:
+        self._set_status(label, Status.NEEDS_ATTENTION, reason, message)
 
     def cancel(self, label: Label, note: str = "") -> None:
-        self._set_status(label, Status.CANCELLED, words=note)
+        self._set_status(label, Status.CANCELLED, message=note)
 
     def void(self, label: Label) -> None:
         self._set_status(label, Status.VOIDED)
         if label.purchase_id:
-            self.add(_void_of(label))
+            self.add(_new_void(label))
         elif not label.provider.adapter.offline:
-            self.add(_void_of(label, state=Void.State.BY_HAND, due_at=None))
+            self.add(_new_void(label, state=Void.State.BY_HAND, due_at=None))
 
-    def adopt(
+    def mark_bought(
         self,
         label: Label,
         provider: Provider,
         purchase: Purchase,
         file: bytes | None = None,
         *,
-        is_only_send: bool = False,
+        is_only_attempt: bool = False,
     ) -> None:
-        """The label is bought. It is ready if it can be printed, and otherwise its file is fetched next."""
-        if label.pk and not is_only_send:
-            self._settled.append(label.pk)
+        """Record the purchase. The label becomes ready if it can be printed; otherwise its file is fetched next."""
+        if label.pk and not is_only_attempt:
+            self._settled_label_ids.append(label.pk)
         label.step, label.bought_at = Step.BOUGHT, self.now
         label.provider, label.account, label.test = provider, provider.account, provider.test or purchase.test
         label.tracking_number, label.purchase_id = purchase.tracking_number, purchase.purchase_id
@@ -99,45 +100,50 @@ class Changes:
         if purchase.price is not None:
             label.price, label.currency = purchase.price, purchase.currency or label.currency
         label.file_url, label.form_urls, label.sscc = purchase.file_url, list(purchase.form_urls), purchase.sscc
-        self.keep_forms(label, purchase.forms)
+        self.save_forms(label, purchase.forms)
         label.failures, label.strikes, label.unsettled_since = 0, 0, None
         if label.cancel_requested:
             self.void(label)
         elif file:
-            self.store(label, file)
+            self.mark_ready(label, file)
         elif purchase.file is not None or purchase.file_url or not provider.adapter.may_draw:
-            self.wait(label, self.now)
+            self.schedule(label, self.now)
         elif provider.adapter.offline or documents.can_draw_number(label.tracking_number):
             label.drawn = True
-            self.store(label, None)
+            self.mark_ready(label, None)
         else:
-            self.needs_attention(label, Reason.FILE_MISSING, "Its number does not fit in a barcode.")
+            self.mark_needs_attention(label, Reason.FILE_MISSING, "Its number does not fit in a barcode.")
 
-    def keep_draft(self, label: Label, draft: dict[str, Any], account: uuid.UUID) -> None:
+    def save_draft(self, label: Label, draft: dict[str, Any], account: uuid.UUID) -> None:
         label.step, label.draft, label.drafted_at, label.account = Step.DRAFTED, draft, self.now, account
         rate = Rate.from_json(draft["rate"]) if "rate" in draft else None
         label.price, label.currency = (rate.amount, rate.currency) if rate else (None, "")
-        self.wait(label, self.now)
+        self.schedule(label, self.now)
 
-    def keep_forms(self, label: Label, forms: Sequence[bytes]) -> None:
+    def save_forms(self, label: Label, forms: Sequence[bytes]) -> None:
         for content in forms:
             self.add(CustomsForm(label=label, content=content))
             label.has_forms = True
 
-    def store(self, label: Label, file: bytes | None) -> None:
+    def mark_ready(self, label: Label, file: bytes | None) -> None:
         if file:
             self.add(LabelFile(label=label, content=file))
         label.step = Step.STORED
         if label.purchase_id:
             self.add(
-                Tracking(label=label, provider_id=label.provider_id, created_at=self.now, due_at=self.now + FIRST_SCAN)
+                Tracking(
+                    label=label,
+                    provider_id=label.provider_id,
+                    created_at=self.now,
+                    due_at=self.now + FIRST_TRACKING_DELAY,
+                )
             )
         self._set_status(label, Status.READY)
 
-    def end_doubt(self, label: Label, *, start_afresh: bool) -> None:
-        """Nothing that matters was bought. A fresh key keeps any late purchase apart from the next one."""
-        self._settled.append(label.pk)
-        if start_afresh:
+    def clear_doubt(self, label: Label, *, new_key: bool) -> None:
+        """Mark the label as unbought. `new_key` keeps a purchase that arrives late apart from the next one."""
+        self._settled_label_ids.append(label.pk)
+        if new_key:
             label.key, label.draft, label.price = uuid.uuid4(), {}, None
         label.step = Step.DRAFTED if label.draft else Step.NEW
         label.unsettled_since = label.spent_on = None
@@ -148,18 +154,18 @@ class Changes:
         label.provider, label.earlier_providers = target, [*label.earlier_providers, source.pk]
         label.step, label.draft, label.failures, label.strikes = Step.NEW, {}, 0, 0
         label.waiting_since, label.called_at, label.price = self.now, None, None
-        label.approved_price = None  # It was given for the source's caps and currency.
-        self.note(label, Event.Kind.MOVED, f"{source.name} → {target.name}")
-        self.wait(label, self.now)
+        label.approved_price = None  # The approval applied to the source provider's caps and currency.
+        self.add_event(label, Event.Kind.MOVED, f"{source.name} → {target.name}")
+        self.schedule(label, self.now)
 
-    def _set_status(self, label: Label, status: Status, reason: str = "", words: str = "") -> None:
+    def _set_status(self, label: Label, status: Status, reason: str = "", message: str = "") -> None:
         if status != label.status:
-            self.note(label, status, words)
-        label.status, label.reason_code, label.last_error = status, reason, words if reason else ""
+            self.add_event(label, status, message)
+        label.status, label.reason_code, label.last_error = status, reason, message if reason else ""
         label.next_attempt_at = label.lease = label.lease_until = None
 
 
-def _void_of(label: Label, **fields: Any) -> Void:
+def _new_void(label: Label, **fields: Any) -> Void:
     return Void(
         label=label,
         provider_id=label.provider_id,
@@ -170,14 +176,21 @@ def _void_of(label: Label, **fields: Any) -> Void:
     )
 
 
+def _snapshot(row: models.Model) -> dict[str, Any]:
+    """JSON values are the only ones that can change in place, so only they are copied."""
+    return {
+        name: copy.deepcopy(value) if isinstance(value, dict | list) else value for name, value in vars(row).items()
+    }
+
+
 def _update_changed_fields(watched: Iterable[tuple[models.Model, dict[str, Any]]]) -> None:
-    """One prepared statement for all rows that changed alike. `bulk_update` takes six times as long."""
-    alike: dict[tuple[type[models.Model], tuple[Any, ...]], list[models.Model]] = defaultdict(list)
+    """One prepared statement for each set of changed fields. `bulk_update` takes six times as long."""
+    groups: dict[tuple[type[models.Model], tuple[Any, ...]], list[models.Model]] = defaultdict(list)
     for row, old in watched:
         new = row.__dict__
         if fields := tuple(field for field in row._meta.fields if new[field.attname] != old[field.attname]):
-            alike[type(row), fields].append(row)
-    for (model, fields), rows in alike.items():
+            groups[type(row), fields].append(row)
+    for (model, fields), rows in groups.items():
         _update(model, fields, rows)
 
 

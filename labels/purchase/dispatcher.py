@@ -1,4 +1,4 @@
-"""The loop that keeps a process's calls going: take a turn, start its calls, wait for results, repeat.
+"""The loop that makes a process's provider calls: run a cycle, start its calls, wait for results, repeat.
 
 A process has one loop, run by whichever comes first, a web request's helper thread or a Celery task. It alone
 touches the database, so one commit serves every call that ended meanwhile and no call holds a connection.
@@ -18,53 +18,53 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from labels import clock
 from labels.jobs.lease import RENEW_EVERY_S
 from labels.purchase import queue
-from labels.purchase.calls import Probe, Result, perform
-from labels.purchase.cycle import Report, record_and_claim
+from labels.purchase.calls import ProviderCall, Result, perform
+from labels.purchase.cycle import CycleReport, record_and_claim
 
 logger = logging.getLogger(__name__)
 
 MAX_THREADS = 1024  # Started only as needed; the providers' bulkheads are the real bound.
 RETRY_S = 0.5
-LAST_WRITE_S = 20  # How long a stopping process keeps trying a database that is down.
+SHUTDOWN_RETRY_S = 20  # How long a stopping process keeps trying a database that is down.
 
 
 @dataclass
-class _Lane:
+class ProviderQueue:
     """One provider's calls in this process. Times are monotonic."""
 
     provider_id: int
     claim_until: float = 0
-    turn_at: float = math.inf
+    cycle_at: float = math.inf
     not_before: float = 0
-    upkeep_at: float = 0
-    in_flight: set[Probe] = field(default_factory=set)
+    maintain_at: float = 0
+    in_flight: set[ProviderCall] = field(default_factory=set)
     results: list[Result] = field(default_factory=list)
 
     @property
     def ready_at(self) -> float:
-        """Infinite once there is nothing left to do."""
-        renewal_at = self.upkeep_at if self.in_flight else math.inf
-        return max(self.not_before, 0 if self.results else min(self.turn_at, renewal_at))
+        """When the next cycle should run. Infinite if there is nothing left to do."""
+        renewal_at = self.maintain_at if self.in_flight else math.inf
+        return max(self.not_before, 0 if self.results else min(self.cycle_at, renewal_at))
 
 
 class Dispatcher:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._lanes: dict[int, _Lane] = {}
+        self._queues: dict[int, ProviderQueue] = {}
         self._watchers: dict[threading.Event, set[int]] = {}
         self._running = False
         self._stopping_since: float | None = None
-        self._helper = ThreadPoolExecutor(1, "labelkeep-dispatch")
-        self._callers = ThreadPoolExecutor(MAX_THREADS, "labelkeep-call")
+        self._loop_thread = ThreadPoolExecutor(1, "labelkeep-dispatch")
+        self._call_threads = ThreadPoolExecutor(MAX_THREADS, "labelkeep-call")
 
     def start(self, provider_ids: Iterable[int], *, for_s: float) -> None:
         """Claim these providers' labels for a while, in the background. Calls once begun are always finished."""
-        if self._serve(provider_ids, time.monotonic() + for_s):
-            self._helper.submit(self._run)
+        if self._enqueue(provider_ids, time.monotonic() + for_s):
+            self._loop_thread.submit(self._run)
 
     def drain(self) -> None:
         """Claim and advance labels until none is due. Returns at once if another thread is running the loop."""
-        if self._serve(queue.providers_with_work(clock.now()), math.inf):
+        if self._enqueue(queue.providers_with_work(clock.now()), math.inf):
             self._run()
 
     def stop(self) -> None:
@@ -81,7 +81,9 @@ class Dispatcher:
     @property
     def calls_in_flight(self) -> int:
         with self._changed:
-            return sum(len(lane.in_flight) + len(lane.results) for lane in self._lanes.values())
+            return sum(
+                len(provider_queue.in_flight) + len(provider_queue.results) for provider_queue in self._queues.values()
+            )
 
     @contextlib.contextmanager
     def watching(self, label_ids: set[int]) -> Iterator[threading.Event]:
@@ -95,103 +97,112 @@ class Dispatcher:
             with self._changed:
                 del self._watchers[event]
 
-    def _serve(self, provider_ids: Iterable[int], until: float) -> bool:
-        """True if the caller must now run the loop."""
+    def _enqueue(self, provider_ids: Iterable[int], until: float) -> bool:
+        """Schedule a cycle for each provider. Returns True if the loop is not running, so the caller must run it."""
         with self._changed:
             if self._stopping_since is not None:
                 return False
             for provider_id in provider_ids:
-                lane = self._lanes.setdefault(provider_id, _Lane(provider_id))
-                lane.claim_until, lane.turn_at = max(lane.claim_until, until), time.monotonic()
+                provider_queue = self._queues.setdefault(provider_id, ProviderQueue(provider_id))
+                provider_queue.claim_until, provider_queue.cycle_at = (
+                    max(provider_queue.claim_until, until),
+                    time.monotonic(),
+                )
             self._changed.notify_all()
-            must_run = bool(self._lanes) and not self._running
+            must_run = bool(self._queues) and not self._running
             self._running |= must_run
             return must_run
 
     def _run(self) -> None:
         try:
-            while lane := self._next_lane():
-                self._advance(lane)
+            while provider_queue := self._next_queue():
+                self._run_cycle(provider_queue)
         except BaseException:
-            with self._changed:  # The lanes keep their results for whoever runs the loop next.
+            with self._changed:  # Unrecorded results stay in their queues for the next run of the loop.
                 self._running = False
                 self._changed.notify_all()
             raise
 
-    def _next_lane(self) -> _Lane | None:
+    def _next_queue(self) -> ProviderQueue | None:
         with self._changed:
             while True:
-                self._lanes = {key: lane for key, lane in self._lanes.items() if lane.ready_at < math.inf}
-                if not self._lanes:
+                self._queues = {
+                    key: provider_queue
+                    for key, provider_queue in self._queues.items()
+                    if provider_queue.ready_at < math.inf
+                }
+                if not self._queues:
                     self._running = False
                     self._changed.notify_all()
                     return None
                 now = time.monotonic()
-                # Lanes are kept in the order in which they were last served, so a busy one cannot starve another.
-                if lane := next((lane for lane in self._lanes.values() if lane.ready_at <= now), None):
-                    self._lanes[lane.provider_id] = self._lanes.pop(lane.provider_id)
-                    return lane
+                # A queue moves to the end when it is served, so a busy provider cannot starve another.
+                if provider_queue := next(
+                    (provider_queue for provider_queue in self._queues.values() if provider_queue.ready_at <= now), None
+                ):
+                    self._queues[provider_queue.provider_id] = self._queues.pop(provider_queue.provider_id)
+                    return provider_queue
                 if self._stopping_since is not None:
-                    for lane in self._lanes.values():
-                        lane.turn_at = math.inf
-                wake_at = min(lane.ready_at for lane in self._lanes.values())
+                    for provider_queue in self._queues.values():
+                        provider_queue.cycle_at = math.inf
+                wake_at = min(provider_queue.ready_at for provider_queue in self._queues.values())
                 if wake_at < math.inf:
                     self._changed.wait(wake_at - now)
 
-    def _advance(self, lane: _Lane) -> None:
+    def _run_cycle(self, provider_queue: ProviderQueue) -> None:
         with self._changed:
-            now, working = time.monotonic(), self._stopping_since is None
-            results, in_flight = list(lane.results), list(lane.in_flight)
-            lane.turn_at = math.inf
-            claim, upkeep = working and now < lane.claim_until, now >= lane.upkeep_at
+            now, accepting = time.monotonic(), self._stopping_since is None
+            results, in_flight = list(provider_queue.results), list(provider_queue.in_flight)
+            provider_queue.cycle_at = math.inf
+            claim, maintain = accepting and now < provider_queue.claim_until, now >= provider_queue.maintain_at
         try:
             report = record_and_claim(
-                lane.provider_id, results, in_flight, claim=claim, follow_up=working, upkeep=upkeep
+                provider_queue.provider_id, results, in_flight, claim=claim, follow_up=accepting, maintain=maintain
             )
         except Exception as error:
-            lane.not_before = now + RETRY_S
-            if self._should_keep_results(lane, results, error):
+            provider_queue.not_before = now + RETRY_S
+            if self._should_keep_results(provider_queue, results, error):
                 return
-            report, upkeep = Report(), False
+            report, maintain = CycleReport(), False
         finally:
             with contextlib.suppress(Exception):
                 close_old_connections()
-        if upkeep:
-            lane.upkeep_at = now + RENEW_EVERY_S
-        self._follow(lane, report, recorded=len(results))
+        if maintain:
+            provider_queue.maintain_at = now + RENEW_EVERY_S
+        self._apply_report(provider_queue, report, recorded=len(results))
 
-    def _should_keep_results(self, lane: _Lane, results: list[Result], error: Exception) -> bool:
-        """A result that is given up leaves its label in doubt, which is safe but may need a person."""
+    def _should_keep_results(self, provider_queue: ProviderQueue, results: list[Result], error: Exception) -> bool:
+        """Whether to retry recording them. A dropped result leaves its label in doubt: safe, but may need a person."""
         if isinstance(error, OperationalError | InterfaceError):
             logger.warning(
-                "provider=%s the database failed, %d results wait: %s", lane.provider_id, len(results), error
+                "provider=%s the database failed, %d results wait: %s", provider_queue.provider_id, len(results), error
             )
-            return self._stopping_since is None or time.monotonic() < self._stopping_since + LAST_WRITE_S
-        logger.error("provider=%s a turn failed", lane.provider_id, exc_info=error)
-        for result in results:  # One by one, so that a result which cannot be saved takes no other with it.
+            return self._stopping_since is None or time.monotonic() < self._stopping_since + SHUTDOWN_RETRY_S
+        logger.error("provider=%s a dispatch cycle failed", provider_queue.provider_id, exc_info=error)
+        for result in results:  # One by one, so that one bad result does not lose the others.
             with contextlib.suppress(Exception):
-                record_and_claim(lane.provider_id, [result], claim=False, follow_up=False, upkeep=False)
+                record_and_claim(provider_queue.provider_id, [result], claim=False, follow_up=False, maintain=False)
         return False
 
-    def _follow(self, lane: _Lane, report: Report, *, recorded: int) -> None:
+    def _apply_report(self, provider_queue: ProviderQueue, report: CycleReport, *, recorded: int) -> None:
         with self._changed:
-            del lane.results[:recorded]
-            lane.in_flight.update(report.calls)
-            if report.again_in_s is not None:
-                lane.turn_at = min(lane.turn_at, time.monotonic() + report.again_in_s)
+            del provider_queue.results[:recorded]
+            provider_queue.in_flight.update(report.calls)
+            if report.next_cycle_in_s is not None:
+                provider_queue.cycle_at = min(provider_queue.cycle_at, time.monotonic() + report.next_cycle_in_s)
             for event, label_ids in self._watchers.items():
-                if not label_ids.isdisjoint(report.touched):
+                if not label_ids.isdisjoint(report.changed_label_ids):
                     event.set()
-        if report.moved_to:
-            self._serve(report.moved_to, max(lane.claim_until, time.monotonic() + RENEW_EVERY_S))
+        if report.target_provider_ids:
+            self._enqueue(report.target_provider_ids, max(provider_queue.claim_until, time.monotonic() + RENEW_EVERY_S))
         for call in report.calls:
-            self._callers.submit(self._call, lane, call)
+            self._call_threads.submit(self._make_call, provider_queue, call)
 
-    def _call(self, lane: _Lane, call: Probe) -> None:
+    def _make_call(self, provider_queue: ProviderQueue, call: ProviderCall) -> None:
         result = perform(call)
         with self._changed:
-            lane.in_flight.remove(call)
-            lane.results.append(result)
+            provider_queue.in_flight.remove(call)
+            provider_queue.results.append(result)
             self._changed.notify_all()
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from labels.models import Label, Reason, Status, Step
 from labels.resilience.guards import Guards
 
-WHILE_PENDING = {
+PENDING_MESSAGES = {
     Reason.WORKING: gettext_lazy("%(provider)s is making the label."),
     Reason.QUEUED: gettext_lazy("Waiting for its turn at %(provider)s."),
     Reason.UNAVAILABLE: gettext_lazy("%(provider)s is unavailable. The label will be made automatically."),
@@ -23,10 +23,10 @@ WHILE_PENDING = {
     Reason.IN_DOUBT: gettext_lazy("The reply from %(provider)s was lost. Labelkeep is finding out what happened."),
     Reason.FILE_MISSING: gettext_lazy("The label is bought, and its file is being fetched from %(provider)s."),
 }
-AFTER_A_RESTORE = {
+RESTORE_MESSAGES = {
     Reason.PAUSED: gettext_lazy("Labelkeep was restored from a backup. Labels wait until an admin has checked it."),
 }
-FOR_A_PERSON = {
+ATTENTION_MESSAGES = {
     Reason.REFUSED: gettext_lazy("%(provider)s refused it."),
     Reason.IN_DOUBT: gettext_lazy("It may have been bought at %(provider)s. Someone must check there."),
     Reason.FILE_MISSING: gettext_lazy("The label is bought, but its file could not be had from %(provider)s."),
@@ -44,28 +44,30 @@ class Explanation:
 
 
 def explain(label: Label) -> Explanation:
-    """Select `provider__health` with the label."""
+    """Load the label with `select_related("provider__health")`, or this makes two queries."""
     if not label.is_unfinished:
         return Explanation()
     if label.status == Status.NEEDS_ATTENTION:
-        return _worded(label, FOR_A_PERSON, Reason(label.reason_code), label.last_error, None)
+        return _explanation(label, ATTENTION_MESSAGES, Reason(label.reason_code), label.last_error, None)
 
     now, due_at = timezone.now(), label.next_attempt_at
     if label.lease_until and label.lease_until > now:
-        return _worded(label, WHILE_PENDING, Reason.WORKING, "", None)
-    own = {Step.BUY_SENT: Reason.IN_DOUBT, Step.BOUGHT: Reason.FILE_MISSING}.get(Step(label.step))
+        return _explanation(label, PENDING_MESSAGES, Reason.WORKING, "", None)
+    step_reason = {Step.BUY_SENT: Reason.IN_DOUBT, Step.BOUGHT: Reason.FILE_MISSING}.get(Step(label.step))
     guards = Guards(label.provider.health, now)
     if guards.health.awaits_restore:
-        return _worded(label, AFTER_A_RESTORE, Reason.PAUSED, "", None)
+        return _explanation(label, RESTORE_MESSAGES, Reason.PAUSED, "", None)
     if block := guards.block:
         detail = "" if block.reason == Reason.PAUSED else guards.health.last_error
-        return _worded(label, WHILE_PENDING, own or block.reason, detail, block.until and max(block.until, now))
-    reason = own or Reason(label.reason_code or Reason.QUEUED)
-    return _worded(label, WHILE_PENDING, reason, label.last_error, due_at and max(due_at, now))
+        return _explanation(
+            label, PENDING_MESSAGES, step_reason or block.reason, detail, block.until and max(block.until, now)
+        )
+    reason = step_reason or Reason(label.reason_code or Reason.QUEUED)
+    return _explanation(label, PENDING_MESSAGES, reason, label.last_error, due_at and max(due_at, now))
 
 
-def _worded(label: Label, wording: dict, reason: Reason, detail: str, next_at: datetime | None) -> Explanation:
-    sentences = [wording[reason] % {"provider": label.provider.name}]
+def _explanation(label: Label, templates: dict, reason: Reason, detail: str, next_at: datetime | None) -> Explanation:
+    sentences = [templates[reason] % {"provider": label.provider.name}]
     if label.cancel_requested:
         sentences.append(_("It will be cancelled, or voided if it was bought."))
     if detail:

@@ -1,4 +1,4 @@
-"""Store first: new labels are committed before any provider hears of them."""
+"""Create labels. They are committed before any provider is called."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from labels.models import Event, Label, Provider, Reason, RestorePause
 from labels.providers.errors import AccountTrouble
 from labels.purchase import queue
 from labels.purchase.changes import Changes
-from labels.resilience.guards import HOLD, Guards
+from labels.resilience.guards import ACCOUNT_HOLD, Guards
 from labels.shipment import Shipment
 
 
@@ -25,8 +25,10 @@ def submit(
 ) -> list[Label]:
     """Call inside the transaction that stores the packages. House labels come back ready."""
     changes = Changes(clock.now(), actor)
-    at_once = provider.adapter.offline and not provider.paused and not RestorePause.objects.exists()
-    first_place = Label.URGENT + 1 if urgent or at_once or group is None else _first_place(provider, group, changes)
+    issue_now = provider.adapter.offline and not provider.paused and not RestorePause.objects.exists()
+    first_priority = (
+        Label.URGENT + 1 if urgent or issue_now or group is None else _first_priority(provider, group, changes)
+    )
     labels = [
         Label(
             reference=shipment.reference,
@@ -34,28 +36,28 @@ def submit(
             provider=provider,
             group=group,
             replaces=replaces,
-            priority=Label.URGENT if urgent else first_place + place,
+            priority=Label.URGENT if urgent else first_priority + index,
             created_at=changes.now,
             waiting_since=changes.now,
             next_attempt_at=changes.now,
         )
-        for place, shipment in enumerate(shipments)
+        for index, shipment in enumerate(shipments)
     ]
     for label in labels:
         changes.add(label)
-        if not at_once:
-            changes.note(label, Event.Kind.PENDING)
+        if not issue_now:
+            changes.add_event(label, Event.Kind.PENDING)
     with transaction.atomic(savepoint=False):
-        if at_once and labels:
+        if issue_now and labels:
             issue_offline(labels, provider, changes)
         changes.save()
-    if not at_once and not urgent:
+    if not issue_now and not urgent:
         wake_worker()
     return labels
 
 
-def _first_place(provider: Provider, group: int, changes: Changes) -> int:
-    """A new group starts level with the head of the backlog, so groups take turns. An old one goes on at its end."""
+def _first_priority(provider: Provider, group: int, changes: Changes) -> int:
+    """A new group starts at the head of the backlog, so groups interleave. An existing one continues at its end."""
     backlog = queue.pending(provider.pk).filter(priority__gt=Label.URGENT).values_list("priority", flat=True)
     if last := backlog.filter(group=group).order_by("-priority").first():
         return last + 1
@@ -67,11 +69,11 @@ def issue_offline(labels: Sequence[Label], provider: Provider, changes: Changes,
         purchases = provider.adapter.issue(provider, len(labels))
     except AccountTrouble as error:
         for label in labels:
-            changes.wait(label, changes.now + HOLD if guards else changes.now, Reason.ACCOUNT, str(error))
+            changes.schedule(label, changes.now + ACCOUNT_HOLD if guards else changes.now, Reason.ACCOUNT, str(error))
         if guards:
             guards.hold(str(error))
         return
     for label, purchase in zip(labels, purchases, strict=True):
-        changes.adopt(label, provider, purchase)
+        changes.mark_bought(label, provider, purchase)
     if guards:
-        guards.answered()
+        guards.record_success()

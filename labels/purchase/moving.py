@@ -1,4 +1,4 @@
-"""Move a provider's waiting labels to another, for when the truck cannot wait."""
+"""Move a provider's waiting labels to another provider, at an admin's request."""
 
 from dataclasses import dataclass, field
 
@@ -7,35 +7,35 @@ from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider
 from labels.providers.shipment_checks import shipment_problems
-from labels.purchase.actions import NotPossible, change_unfinished
+from labels.purchase.actions import NotPossible, for_each_unfinished
 from labels.purchase.changes import Changes
 
 
 @dataclass
-class Moved:
+class MoveResult:
     count: int = 0
-    skipped: list[tuple[Label, str]] = field(default_factory=list)  # Each with why.
+    skipped: list[tuple[Label, str]] = field(default_factory=list)  # Each with the reason.
 
 
-def move(labels: QuerySet[Label], target: Provider, actor: str) -> Moved:
-    """An admin may do what failover never does, such as going from postage to house labels. Doubt still stays."""
+def move(labels: QuerySet[Label], target: Provider, actor: str) -> MoveResult:
+    """Allows more than failover does, such as from postage to house labels. A label in doubt never moves."""
     if target.archived:
         raise NotPossible(_("%(name)s is archived.") % {"name": target.name})
-    providers, moved = Provider.objects.in_bulk(), Moved()
+    providers, result = Provider.objects.in_bulk(), MoveResult()
 
     def move_one(label: Label, changes: Changes) -> None:
         source = providers[label.provider_id]
-        if why := _why_it_stays(label, source, target):
-            moved.skipped.append((label, why))
+        if reason := _reason_not_to_move(label, source, target):
+            result.skipped.append((label, reason))
         else:
             changes.move(label, source, target)
-            moved.count += 1
+            result.count += 1
 
-    change_unfinished(labels.exclude(provider=target), actor, move_one)
-    return moved
+    for_each_unfinished(labels.exclude(provider=target), actor, move_one)
+    return result
 
 
-def _why_it_stays(label: Label, source: Provider, target: Provider) -> str:
+def _reason_not_to_move(label: Label, source: Provider, target: Provider) -> str:
     if label.is_bought:
         return _("It is bought, and only its file is missing.")
     if not label.is_unbought:

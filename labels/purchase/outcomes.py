@@ -12,14 +12,14 @@ from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillW
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.planning import Doubt
-from labels.purchase.transitions import carry_out_verdicts
+from labels.purchase.transitions import apply_transitions
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
 
 logger = logging.getLogger(__name__)
 
-PROMPT_S = 5
-STRIKES_TO_SUSPECT = 2  # From here on the label's failures are its own, and do not count against the provider.
+PROMPT_REPLY_S = 5
+STRIKES_TO_SUSPECT = 2  # With this many, the label's failures no longer count against the provider.
 STRIKES_TO_GIVE_UP = 20
 BAD_FILES_TO_GIVE_UP = 6  # About a minute of backoff, for a file that is only slow to appear.
 REASONS = {Outcome.ACCOUNT: Reason.ACCOUNT, Outcome.THROTTLED: Reason.THROTTLED}
@@ -33,13 +33,13 @@ def record_probe(result: Result, guards: Guards) -> None:
     if result.error is None or (result.http_status or 500) < 500:
         guards.circuit.probe_passed()
     else:
-        guards.leave_url(result.call.url)
-        guards.failed(result.message)
+        guards.switch_url(result.call.url)
+        guards.record_failure(result.message)
 
 
 @dataclass
-class Recording:
-    """One result, applied to its locked label."""
+class ResultHandler:
+    """Applies one call's result to its locked label and to the provider's guards."""
 
     label: Label
     call: LabelCall
@@ -58,25 +58,25 @@ class Recording:
             self.guards.throttle(result.retry_after_s, look_up=attempt.call == Call.LOOK_UP)
         if self.label.lease != self.call.lease:
             if result.purchase:
-                self._late_purchase(result.purchase)
+                self._handle_late_purchase(result.purchase)
             return
-        doubt = Doubt([*self.call.earlier_doubts, *[attempt] * attempt.unsettled], self.guards.provider)
+        doubt = Doubt([*self.call.earlier_unsettled, *[attempt] * attempt.unsettled], self.guards.provider)
         if self.label.step == Step.BUY_SENT and not result.purchase and doubt.is_harmless:
-            self.changes.end_doubt(self.label, start_afresh=False)
+            self.changes.clear_doubt(self.label, new_key=False)
 
         if result.purchase:
-            self._answered()
-            self._adopt(result.purchase)
+            self._record_provider_success()
+            self._mark_bought(result.purchase)
         elif attempt.call == Call.FETCH:
-            self._after_fetch()
-        elif self._is_answer_about_doubt:
-            self._after_answer_about_doubt(doubt)
+            self._handle_fetch()
+        elif self._is_doubt_reply:
+            self._handle_doubt_reply(doubt)
         elif result.outcome == Outcome.DONE:
-            self.changes.keep_draft(self.label, result.draft, attempt.account)
+            self.changes.save_draft(self.label, result.draft, attempt.account)
         elif result.outcome == Outcome.REFUSED:
-            self._after_refusal(doubt)
+            self._handle_refusal(doubt)
         else:
-            self._after_failure(doubt)
+            self._handle_failure(doubt)
 
     def _end_attempt(self) -> Attempt:
         # A copy, so that a transaction which is rolled back can be tried again.
@@ -86,148 +86,152 @@ class Recording:
         attempt.outcome, attempt.http_status, attempt.message = result.outcome, result.http_status, result.message
         attempt.tracking_number = result.purchase.tracking_number if result.purchase else ""
         attempt.unsettled &= result.outcome == Outcome.IN_DOUBT
-        if result.duration_s < PROMPT_S:
+        if result.duration_s < PROMPT_REPLY_S:
             self.guards.health.prompt_at = self.now
         if result.error:
-            where = attempt.label_id, attempt.provider_id, attempt.call, attempt.outcome, attempt.http_status
-            logger.info("label=%s provider=%s call=%s outcome=%s status=%s", *where)
+            log_values = attempt.label_id, attempt.provider_id, attempt.call, attempt.outcome, attempt.http_status
+            logger.info("label=%s provider=%s call=%s outcome=%s status=%s", *log_values)
         return attempt
 
     @property
-    def _speaks_for_provider(self) -> bool:
-        """A call that began before the circuit or the settings last changed says nothing about now."""
+    def _counts_for_health(self) -> bool:
+        """False for a call that began before the circuit or the provider's settings last changed."""
         health = self.guards.health
         return self.call.generation == health.generation and health.circuit != Health.Circuit.OPEN
 
     @property
-    def _is_answer_about_doubt(self) -> bool:
-        """A look-up's "no", or "still working" to a look-up or a repeat, or a purchase that was queued."""
+    def _is_doubt_reply(self) -> bool:
+        """A look-up found nothing, a look-up or repeat was told "still working", or the purchase was queued."""
         if isinstance(self.result.error, StillWorking):
-            return bool(self.call.earlier_doubts) or (
+            return bool(self.call.earlier_unsettled) or (
                 self.label.step == Step.BUY_SENT and isinstance(self.result.error, Queued)
             )
         return self.call.attempt.call == Call.LOOK_UP and not self.result.error
 
-    def _answered(self) -> None:
-        # Free calls that work must not hide purchases that fail, so they only count as a trial.
+    def _record_provider_success(self) -> None:
+        # A free call counts only during recovery. Otherwise its success would hide purchases that fail.
         is_purchase = self.call.attempt.call == Call.BUY
-        if self._speaks_for_provider and (is_purchase or self.guards.is_unhealthy):
-            self.guards.answered()
+        if self._counts_for_health and (is_purchase or self.guards.is_unhealthy):
+            self.guards.record_success()
 
-    def _adopt(self, purchase: Purchase) -> None:
+    def _mark_bought(self, purchase: Purchase) -> None:
         self.guards.health.served_at = self.now
         self.label.key, self.label.draft = self.call.label.key, self.call.label.draft
-        is_only_send = self.label.lease == self.call.lease and not self.call.earlier_doubts
-        self.changes.adopt(self.label, self.call.provider, purchase, self.result.file, is_only_send=is_only_send)
+        is_only_attempt = self.label.lease == self.call.lease and not self.call.earlier_unsettled
+        self.changes.mark_bought(
+            self.label, self.call.provider, purchase, self.result.file, is_only_attempt=is_only_attempt
+        )
 
-    def _late_purchase(self, purchase: Purchase) -> None:
-        """The lease was lost, but a purchase is a fact: the first one wins, and any other is voided."""
+    def _handle_late_purchase(self, purchase: Purchase) -> None:
+        """A purchase succeeded after its lease was lost. The label keeps its first purchase; any other is voided."""
         label, provider = self.label, self.call.provider
         if label.is_unfinished and not label.is_bought:
-            self._adopt(purchase)
+            self._mark_bought(purchase)
             return
         number = purchase.tracking_number
         if number == label.tracking_number or provider.free or label.voids.filter(tracking_number=number).exists():
             return
         spare = Void(label=label, provider=provider, account=provider.account, spare=True, tracking_number=number)
         spare.purchase_id = purchase.purchase_id
-        if purchase.purchase_id == label.purchase_id:  # Voiding by this name could hit the label in use.
+        if purchase.purchase_id == label.purchase_id:  # A void with this id could void the label in use.
             spare.state, spare.due_at = Void.State.BY_HAND, None
         self.changes.add(spare)
-        self.changes.note(label, Event.Kind.SPARE_PURCHASE, number)
+        self.changes.add_event(label, Event.Kind.SPARE_PURCHASE, number)
         logger.warning("label=%s provider=%s a spare purchase came in late", label.pk, provider.pk)
 
-    def _after_fetch(self) -> None:
+    def _handle_fetch(self) -> None:
         label, result = self.label, self.result
         if result.file:
-            self.changes.keep_forms(label, result.forms)
-            self.changes.store(label, result.file)
+            self.changes.save_forms(label, result.forms)
+            self.changes.mark_ready(label, result.file)
             return
-        self._count_failure(certainly_its_own=isinstance(result.error, FileUnusable))
+        self._count_failure(label_at_fault=isinstance(result.error, FileUnusable))
         limit = BAD_FILES_TO_GIVE_UP if isinstance(result.error, FileUnusable) else STRIKES_TO_GIVE_UP
         if result.outcome == Outcome.REFUSED or label.strikes >= limit:
-            self.changes.needs_attention(label, Reason.FILE_MISSING, result.message)
+            self.changes.mark_needs_attention(label, Reason.FILE_MISSING, result.message)
         else:
             self._back_off(Reason.FILE_MISSING)
 
-    def _after_answer_about_doubt(self, doubt: Doubt) -> None:
+    def _handle_doubt_reply(self, doubt: Doubt) -> None:
         label = self.label
-        self._answered()
+        self._record_provider_success()
         if isinstance(self.result.error, Queued):
             label.draft = label.draft | self.result.error.remember
-        if not self.result.error and doubt.is_ended_by_a_no(self.call.attempt.started_at, self.now):
-            self.changes.end_doubt(label, start_afresh=True)
+        if not self.result.error and doubt.is_cleared_by_not_found(self.call.attempt.started_at, self.now):
+            self.changes.clear_doubt(label, new_key=True)
             label.failures = 0
-            self.changes.wait(label, self.now)
+            self.changes.schedule(label, self.now)
         else:
             label.failures += 1
             label.unsettled_since = label.unsettled_since or self.now
             self._back_off(Reason.IN_DOUBT, at_latest=doubt.settled_at)
-        carry_out_verdicts(label, doubt, self.changes)
+        apply_transitions(label, doubt, self.changes)
 
-    def _after_refusal(self, doubt: Doubt) -> None:
+    def _handle_refusal(self, doubt: Doubt) -> None:
         label = self.label
         if self.call.attempt.call != Call.DRAFT:
-            self._answered()
+            self._record_provider_success()
         if (
             self.call.attempt.call == Call.LOOK_UP
             and isinstance(self.result.error, PurchaseFailed)
             and len(doubt.attempts) == 1
             and not doubt.follows_restore
         ):
-            self.changes.end_doubt(label, start_afresh=True)
-        if label.step == Step.BUY_SENT:  # This refusal says nothing about the earlier call.
-            self.changes.needs_attention(label, Reason.IN_DOUBT, self.result.message)
+            self.changes.clear_doubt(label, new_key=True)
+        if label.step == Step.BUY_SENT:  # An earlier attempt may still have bought it.
+            self.changes.mark_needs_attention(label, Reason.IN_DOUBT, self.result.message)
         elif label.cancel_requested:
             self.changes.cancel(label)
         else:
-            self.changes.end_doubt(label, start_afresh=True)  # A provider may replay a refusal to the old key.
-            self.changes.needs_attention(label, Reason.REFUSED, self.result.message)
+            self.changes.clear_doubt(label, new_key=True)  # A provider may replay a refusal to the old key.
+            self.changes.mark_needs_attention(label, Reason.REFUSED, self.result.message)
 
-    def _after_failure(self, doubt: Doubt) -> None:
+    def _handle_failure(self, doubt: Doubt) -> None:
         label, result, guards = self.label, self.result, self.guards
         in_doubt = label.step == Step.BUY_SENT
         reason = Reason.IN_DOUBT if in_doubt else REASONS.get(result.outcome, Reason.UNAVAILABLE)
         label.unsettled_since = None
         if result.outcome == Outcome.THROTTLED:
-            self.changes.wait(label, self.now, reason, result.message)  # The guards hold it back.
-            carry_out_verdicts(label, doubt, self.changes)
+            self.changes.schedule(label, self.now, reason, result.message)  # The throttle delays it.
+            apply_transitions(label, doubt, self.changes)
             return
 
         self._count_failure()
         has_untried_mirror = result.outcome != Outcome.ACCOUNT and label.failures % len(guards.provider.urls) != 0
-        guards.leave_url(self.call.url)
+        guards.switch_url(self.call.url)
         self._back_off(reason, at_latest=self.failover.allowed_at(label))
-        still_pending = carry_out_verdicts(label, doubt, self.changes)
+        still_pending = apply_transitions(label, doubt, self.changes)
         if guards.is_unhealthy or (not (has_untried_mirror and still_pending) and label.strikes < STRIKES_TO_SUSPECT):
-            self._blame_provider()
+            self._record_provider_failure()
         if not still_pending:
             return
         if label.strikes >= STRIKES_TO_GIVE_UP:
-            self.changes.needs_attention(label, Reason.IN_DOUBT if in_doubt else Reason.KEEPS_FAILING, result.message)
+            self.changes.mark_needs_attention(
+                label, Reason.IN_DOUBT if in_doubt else Reason.KEEPS_FAILING, result.message
+            )
         elif has_untried_mirror:
             label.next_attempt_at, label.priority = self.now, self.call.label.priority
         elif target := self.failover.target_for(label):
             label.priority = self.call.label.priority
             self.changes.move(label, guards.provider, target)
 
-    def _blame_provider(self) -> None:
-        if not self._speaks_for_provider:
+    def _record_provider_failure(self) -> None:
+        if not self._counts_for_health:
             return
         if self.result.outcome == Outcome.ACCOUNT:
             self.guards.hold(self.result.message)
         else:
-            self.guards.failed(self.result.message, needs_person=self.label.awaits_decision)
+            self.guards.record_failure(self.result.message, needs_decision=self.label.awaits_decision)
 
-    def _count_failure(self, *, certainly_its_own: bool = False) -> None:
+    def _count_failure(self, *, label_at_fault: bool = False) -> None:
         failed_at, served_at = self.call.last_failed_at, self.guards.health.served_at
         self.label.failures += 1
-        if certainly_its_own or (failed_at and served_at and served_at > failed_at):
+        if label_at_fault or (failed_at and served_at and served_at > failed_at):
             self.label.strikes += 1
 
     def _back_off(self, reason: Reason, *, at_latest: datetime | None = None) -> None:
         until = self.now + backoff(self.label.failures)
         if at_latest and self.now < at_latest < until:
             until = at_latest
-        self.label.priority = max(self.label.priority, Label.URGENT + 1)  # Its operator has moved on.
-        self.changes.wait(self.label, until, reason, self.result.message)
+        self.label.priority = max(self.label.priority, Label.URGENT + 1)  # The operator is no longer waiting.
+        self.changes.schedule(self.label, until, reason, self.result.message)

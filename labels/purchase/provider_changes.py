@@ -1,4 +1,4 @@
-"""Change a provider without confusing the purchases that are under way."""
+"""Save a provider's settings safely while its purchases are under way."""
 
 import uuid
 
@@ -12,16 +12,16 @@ from labels.resilience.guards import Guards, lock_health
 
 @transaction.atomic
 def save_provider(provider: Provider, *, same_account: bool = False) -> None:
-    """A new URL or key is a new account, where earlier keys mean nothing, unless `same_account` says otherwise."""
+    """Unless `same_account` is set, a new URL or API key means a new account, which knows no earlier purchase."""
     if provider.pk:
         health = lock_health(provider.pk)
         stored = health.provider
-        moved = (stored.urls[0], stored.api_key) != (provider.urls[0], provider.api_key)
-        is_new_account = stored.kind != provider.kind or (moved and not same_account)
+        credentials_changed = (stored.urls[0], stored.api_key) != (provider.urls[0], provider.api_key)
+        is_new_account = stored.kind != provider.kind or (credentials_changed and not same_account)
         provider.account = uuid.uuid4() if is_new_account else stored.account
         if is_new_account:  # Another account has other prices, and a test account's are made up.
             Quote.objects.filter(provider=provider).delete()
-        if is_new_account or moved or stored.urls != provider.urls:
+        if is_new_account or credentials_changed or stored.urls != provider.urls:
             health.generation += 1
             health.url_index = 0
         Guards(health, clock.now()).try_again_now()

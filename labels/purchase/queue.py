@@ -12,14 +12,14 @@ from labels.models import Attempt, Health, Label, Step, Void
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
 
 
-def trust_the_index() -> None:
-    """For the rest of this transaction, read the queue in its index's order.
+def prefer_index_order() -> None:
+    """For the rest of this transaction, make PostgreSQL read the queue in index order.
 
-    PostgreSQL's statistics nearly always say that nothing is pending, so it would sort a whole backlog for each claim.
+    Its statistics nearly always say that nothing is pending, so it would sort a whole backlog for each claim.
     """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            # Without `jit`, since a sort that cannot be avoided now looks costly enough to compile.
+            # JIT is off too: `enable_sort` inflates the cost of unavoidable sorts, which would trigger compilation.
             cursor.execute("SELECT set_config('enable_sort', 'off', true), set_config('jit', 'off', true)")
 
 
@@ -40,7 +40,7 @@ def in_flight(provider_id: int, now: datetime) -> QuerySet[Label]:
 
 
 def trial_candidates(provider_id: int, now: datetime) -> QuerySet[Label]:
-    """Due or not, and the longest untried first, so that one bad label cannot speak for the provider."""
+    """Labels to test an unhealthy provider with, due or not. They rotate, so one bad label cannot block recovery."""
     freshly_drafted = Q(step=Step.DRAFTED, reason_code="")
     return (
         unclaimed(provider_id, now)
@@ -57,16 +57,16 @@ def trial_candidates(provider_id: int, now: datetime) -> QuerySet[Label]:
 def providers_with_work(now: datetime) -> list[int]:
     waiting = Label.objects.filter(provider_id=OuterRef("pk"), next_attempt_at__isnull=False)
     voids = Void.objects.filter(provider_id=OuterRef("pk"), due_at__isnull=False)
-    on_trial = Q(circuit=Health.Circuit.HALF_OPEN) | Q(held_until__lte=now)
+    recovering = Q(circuit=Health.Circuit.HALF_OPEN) | Q(held_until__lte=now)
     work = (
         Q(probe_at__lte=now) & (Q(provider__archived=False) | Q(Exists(voids)))
         | Q(Exists(waiting.filter(next_attempt_at__lte=now)))
-        | (on_trial | Q(probe_at__lte=now) | Q(provider__give_up_after_s__isnull=False)) & Q(Exists(waiting))
+        | (recovering | Q(probe_at__lte=now) | Q(provider__give_up_after_s__isnull=False)) & Q(Exists(waiting))
     )
     return list(Health.objects.filter(work).values_list("pk", flat=True))
 
 
-def doubts_of(labels: Iterable[Label]) -> dict[int, list[Attempt]]:
+def unsettled_attempts(labels: Iterable[Label]) -> dict[int, list[Attempt]]:
     found = defaultdict(list)
     if ids := [label.pk for label in labels if label.step == Step.BUY_SENT]:
         for attempt in Attempt.objects.filter(label_id__in=ids, unsettled=True).order_by("pk"):

@@ -1,4 +1,4 @@
-"""No surprise bills: whether a priced label may be bought without asking anyone."""
+"""Spending limits: whether a priced label may be bought without a person's approval."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -11,15 +11,15 @@ from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider
 
-SMALL_CHANGE = Decimal(1)  # A rise of less than this is no surprise, whatever share of the quote it is.
+MIN_PRICE_RISE = Decimal(1)  # A smaller rise over the quote never needs approval, whatever its percentage.
 
 
-def _amount(number: Decimal | float) -> str:
+def _format_amount(number: Decimal | float) -> str:
     return number_format(f"{number:.2f}")
 
 
 class Budget:
-    """Lives within a turn, whose lock makes the day's cap exact across processes."""
+    """Use it within one dispatch cycle: the cycle's lock makes the daily cap exact across processes."""
 
     def __init__(self, provider: Provider, now: datetime) -> None:
         self.provider = provider
@@ -31,24 +31,26 @@ class Budget:
         today = Label.objects.filter(provider=self.provider, spent_on=self.today)
         return today.aggregate(total=Sum("price"))["total"] or Decimal(0)
 
-    def objection(self, label: Label) -> str:
+    def approval_reason(self, label: Label) -> str:
         provider, price = self.provider, label.price
         if price is None or (label.approved_price is not None and price <= label.approved_price):
             return ""
-        amounts = {"price": f"{_amount(price)} {label.currency}"}
+        amounts = {"price": f"{_format_amount(price)} {label.currency}"}
         if provider.max_price is not None and price > Decimal(str(provider.max_price)):
-            words = _("It costs %(price)s, and the cap for one label is %(cap)s.")
-            return words % (amounts | {"cap": _amount(provider.max_price)})
-        if (quote := label.shipment.quoted) and self._is_far_above(label, price, Decimal(quote.amount), quote.currency):
-            words = _("It costs %(price)s, but was quoted at %(quote)s.")
-            return words % (amounts | {"quote": f"{_amount(Decimal(quote.amount))} {quote.currency}"})
+            message = _("It costs %(price)s, and the cap for one label is %(cap)s.")
+            return message % (amounts | {"cap": _format_amount(provider.max_price)})
+        if (quote := label.shipment.quoted) and self._exceeds_quote(
+            label, price, Decimal(quote.amount), quote.currency
+        ):
+            message = _("It costs %(price)s, but was quoted at %(quote)s.")
+            return message % (amounts | {"quote": f"{_format_amount(Decimal(quote.amount))} {quote.currency}"})
         if provider.max_daily_spend is not None and self.spent + price > Decimal(str(provider.max_daily_spend)):
-            words = _("At %(price)s it would take the day's spend over the cap of %(cap)s.")
-            return words % (amounts | {"cap": _amount(provider.max_daily_spend)})
+            message = _("At %(price)s it would take the day's spend over the cap of %(cap)s.")
+            return message % (amounts | {"cap": _format_amount(provider.max_daily_spend)})
         return ""
 
-    def _is_far_above(self, label: Label, price: Decimal, quoted: Decimal, currency: str) -> bool:
-        allowed = max(SMALL_CHANGE, quoted * self.provider.quote_tolerance_percent / 100)
+    def _exceeds_quote(self, label: Label, price: Decimal, quoted: Decimal, currency: str) -> bool:
+        allowed = max(MIN_PRICE_RISE, quoted * self.provider.quote_tolerance_percent / 100)
         return currency != label.currency or price - quoted > allowed
 
     def spend(self, label: Label) -> None:

@@ -1,26 +1,26 @@
-"""Carry out what `decide` says, for as long as that needs no call."""
+"""Apply the transitions that `planning` chooses, which need no call to the provider."""
 
 from labels.models import Call, Label, Reason
 from labels.purchase.changes import Changes
-from labels.purchase.planning import Doubt, Verdict, next_move
+from labels.purchase.planning import Doubt, Transition, plan_next
 
 
-def carry_out_verdicts(label: Label, doubt: Doubt, changes: Changes) -> Call | None:
-    """Take every step that needs no call. Returns the call that comes next, if the label is still pending."""
+def apply_transitions(label: Label, doubt: Doubt, changes: Changes) -> Call | None:
+    """Returns the call to make next, or None if the label is no longer pending."""
     while True:
-        match move := next_move(label, doubt, changes.now):
-            case Verdict.FORGET_DOUBT:
-                changes.end_doubt(label, start_afresh=False)
-            case Verdict.CANCEL:
+        match planned := plan_next(label, doubt, changes.now):
+            case Transition.CLEAR_DOUBT:
+                changes.clear_doubt(label, new_key=False)
+            case Transition.CANCEL:
                 changes.cancel(label)
                 return None
-            case Verdict.ASK_A_PERSON:
-                changes.needs_attention(label, Reason.IN_DOUBT, _why_in_doubt(doubt))
+            case Transition.NEEDS_DECISION:
+                changes.mark_needs_attention(label, Reason.IN_DOUBT, _doubt_message(doubt))
                 return None
             case _:
-                return move
+                return planned
 
 
-def _why_in_doubt(doubt: Doubt) -> str:
-    cause = next((sent for sent in doubt.attempts if sent.is_restore_placeholder), doubt.attempts[0])
+def _doubt_message(doubt: Doubt) -> str:
+    cause = next((attempt for attempt in doubt.attempts if attempt.is_restore_placeholder), doubt.attempts[0])
     return cause.message or "Labelkeep stopped while the purchase was under way."

@@ -1,4 +1,4 @@
-"""Tell providers about voided labels, for as long as it takes."""
+"""Send voids to providers, retrying until each is confirmed or refused."""
 
 from datetime import timedelta
 from functools import partial
@@ -9,9 +9,9 @@ from labels.models import Void
 from labels.providers.connection import connect, safe_message
 from labels.providers.errors import ProviderError, Queued, Refused
 from labels.resilience import permits
-from labels.resilience.guards import HOLD
+from labels.resilience.guards import ACCOUNT_HOLD
 
-REFUND_POLL_AT_MOST = timedelta(hours=12)  # Carriers take weeks, so the wait doubles up to this.
+MAX_REFUND_POLL_INTERVAL = timedelta(hours=12)  # Carriers take weeks, so the wait doubles up to this.
 
 
 def send_due() -> int:
@@ -21,13 +21,13 @@ def send_due() -> int:
 
 def _send(void: Void) -> dict[str, Any]:
     guards = permits.acquire(void.provider_id)
-    provider = guards.provider  # Read with the URL, so that the key and the account belong to it.
+    provider = guards.provider  # Read together with the URL, so the API key and account match that URL.
     if void.account != provider.account:
         return {"state": Void.State.BY_HAND, "last_error": "It was bought on an earlier account."}
     try:
         connect(provider, guards.url).void(void.purchase_id, void.remembered)
     except Queued as queued:
-        due_at = guards.now + min(REFUND_POLL_AT_MOST, max(HOLD, guards.now - void.created_at))
+        due_at = guards.now + min(MAX_REFUND_POLL_INTERVAL, max(ACCOUNT_HOLD, guards.now - void.created_at))
         return {"state": Void.State.REFUNDING, "remembered": void.remembered | queued.remember, "due_at": due_at}
     except Refused as error:
         return {"state": Void.State.BY_HAND, "last_error": safe_message(error, provider)}

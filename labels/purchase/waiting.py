@@ -1,4 +1,4 @@
-"""A web request's part: start the calls at once, and wait only while an answer is likely."""
+"""Start a web request's purchases at once, and wait only while a result is likely to come soon."""
 
 import time
 from collections.abc import Iterable
@@ -11,21 +11,21 @@ from labels import clock
 from labels.models import Health, Label
 from labels.purchase import queue
 from labels.purchase.dispatcher import dispatcher
-from labels.purchase.outcomes import PROMPT_S
+from labels.purchase.outcomes import PROMPT_REPLY_S
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
 
-WAIT_S = PROMPT_S
+WAIT_S = PROMPT_REPLY_S
 POLL_S = 0.1  # For labels that another process finishes.
 
 
 def start(provider_ids: Iterable[int], seconds: float = WAIT_S) -> None:
-    """This process serves them for as long as an operator waits. After that the worker carries on."""
+    """Dispatch these providers' labels in this process for `seconds`. After that the worker takes over."""
     dispatcher.start(provider_ids, for_s=max(seconds, WAIT_S))
 
 
 def start_and_wait(labels: QuerySet[Label], seconds: float = WAIT_S) -> None:
-    """Call after the commit. When the wait ends the calls carry on: cutting a purchase short only creates doubt."""
+    """Call after the commit. Calls continue after the wait ends, since aborting a purchase would leave it in doubt."""
     give_up_at = time.monotonic() + seconds
     pending = labels.filter(next_attempt_at__isnull=False)
     providers = dict(pending.values_list("pk", "provider_id"))
@@ -34,21 +34,21 @@ def start_and_wait(labels: QuerySet[Label], seconds: float = WAIT_S) -> None:
         start(provider_ids, seconds)
         if not seconds or all(map(_calls_are_overdue, provider_ids)):
             return
-        while (left_s := give_up_at - time.monotonic()) > 0 and _answer_is_near(pending):
+        while (left_s := give_up_at - time.monotonic()) > 0 and _result_is_expected(pending):
             close_old_connections()
             changed.wait(min(left_s, POLL_S))
             changed.clear()
 
 
 def _calls_are_overdue(provider_id: int) -> bool:
-    """Some call has outlasted an operator's patience, and none has ended promptly since it began."""
+    """A call has been running for over `WAIT_S`, and no call has ended promptly since it began."""
     now = clock.now()
     overdue = queue.in_flight(provider_id, now).filter(called_at__lte=now - timedelta(seconds=WAIT_S))
     began = overdue.order_by("-called_at").values_list("called_at", flat=True).first()
     return began is not None and not Health.objects.filter(pk=provider_id, prompt_at__gt=began).exists()
 
 
-def _answer_is_near(pending: QuerySet[Label]) -> bool:
+def _result_is_expected(pending: QuerySet[Label]) -> bool:
     now = clock.now()
     label = (
         pending.filter(next_attempt_at__lte=now + timedelta(seconds=0.05)).select_related("provider__health").first()
@@ -70,5 +70,5 @@ def _will_be_called(label: Label, now: datetime) -> bool:
 def _will_fail_over(label: Label, now: datetime) -> bool:
     provider = label.provider
     guards = Guards(provider.health, now)
-    is_left = guards.is_unhealthy and not guards.is_paused
-    return is_left and Failover(provider, now).target_for(label) is not None
+    may_fail_over = guards.is_unhealthy and not guards.is_paused
+    return may_fail_over and Failover(provider, now).target_for(label) is not None

@@ -12,9 +12,9 @@ from labels.jobs.lease import LEASE
 from labels.models import Health
 
 WINDOW = 20
-FIRST_WAIT_S = 5
-LONGEST_WAIT_S = 30
-LONGEST_COSTLY_WAIT_S = 900  # When each trial leaves a label for a person to sort out.
+FIRST_PROBE_WAIT_S = 5
+MAX_PROBE_WAIT_S = 30
+MAX_PROBE_WAIT_IN_DOUBT_S = 900  # Used when each failed trial purchase leaves a label that a person must decide.
 
 
 class _CallFailed(Exception):
@@ -40,18 +40,18 @@ class _HealthStorage(pybreaker.CircuitBreakerStorage):
 
     def increment_counter(self) -> None:
         self.health.failures_in_a_row += 1
-        self._remember("x")
+        self._add_to_window("x")
 
     def reset_counter(self) -> None:
         self.health.failures_in_a_row = 0
-        self._remember(".")
+        self._add_to_window(".")
 
-    def _remember(self, mark: str) -> None:
+    def _add_to_window(self, mark: str) -> None:
         self.health.window = (self.health.window + mark)[-WINDOW:]
 
     @property
     def counter(self) -> int:
-        """pybreaker knows only failures in a row, so a half-failed window reads as enough of them."""
+        """pybreaker counts only consecutive failures, so report its threshold when half of a full window has failed."""
         window = self.health.window
         half_failed = len(window) == WINDOW and window.count("x") * 2 >= WINDOW
         return self.health.provider.failures_to_open if half_failed else self.health.failures_in_a_row
@@ -66,7 +66,7 @@ class _HealthStorage(pybreaker.CircuitBreakerStorage):
 
     @opened_at.setter
     def opened_at(self, moment: datetime) -> None:
-        """pybreaker offers this machine's time; `Circuit` keeps the database's."""
+        """Ignored: pybreaker passes this machine's time, and `Circuit` stores the database's."""
 
 
 class Circuit:
@@ -80,7 +80,7 @@ class Circuit:
         )
 
     def begin_probe(self) -> bool:
-        """True for the one caller that should probe now. A prober that died is replaced after its lease."""
+        """True for the one caller that should probe now. If it dies, another may probe when its lease ends."""
         if self.health.probe_at is None or self.health.probe_at > self.now:
             return False
         self._breaker.half_open()
@@ -93,18 +93,18 @@ class Circuit:
     def probe_passed(self) -> None:
         self.health.probe_at = None
 
-    def succeeded(self) -> None:
+    def record_success(self) -> None:
         self._breaker.call(lambda: None)
         self.health.down_since = None
         self.health.probe_wait_s = 0
 
-    def failed(self, *, needs_person: bool = False) -> None:
+    def record_failure(self, *, needs_decision: bool = False) -> None:
         with contextlib.suppress(_CallFailed):
             self._breaker.call(_fail)
         health = self.health
         if health.circuit == Health.Circuit.OPEN:
-            longest_s = LONGEST_COSTLY_WAIT_S if needs_person else LONGEST_WAIT_S
-            health.probe_wait_s = max(FIRST_WAIT_S, health.probe_wait_s, min(health.probe_wait_s * 2, longest_s))
+            max_wait_s = MAX_PROBE_WAIT_IN_DOUBT_S if needs_decision else MAX_PROBE_WAIT_S
+            health.probe_wait_s = max(FIRST_PROBE_WAIT_S, health.probe_wait_s, min(health.probe_wait_s * 2, max_wait_s))
             health.probe_at = self.now + timedelta(seconds=health.probe_wait_s)
             health.down_since = health.down_since or self.now
 

@@ -19,7 +19,7 @@ class Failover:
 
     @cached_property
     def available_fallbacks(self) -> list[Provider]:
-        """The fallback, its fallback and so on, leaving out those that are in trouble themselves."""
+        """The fallback, its fallback and so on, without those that are archived or blocked."""
         chain: list[Provider] = []
         next_id = self.provider.fallback_id
         while next_id and next_id != self.provider.pk and self._providers[next_id] not in chain:

@@ -10,9 +10,9 @@ from functools import cached_property
 from labels.models import Health, Reason
 from labels.resilience.circuit import Circuit
 
-HOLD = timedelta(minutes=1)
+ACCOUNT_HOLD = timedelta(minutes=1)
 DEFAULT_RETRY_AFTER_S = 5
-LONGEST_RETRY_AFTER_S = 3600  # A mistaken header must not stop the warehouse for days.
+MAX_RETRY_AFTER_S = 3600  # A mistaken header must not stop the warehouse for days.
 
 
 def lock_health(provider_id: int) -> Health:
@@ -38,7 +38,7 @@ class Guards:
 
     @property
     def block(self) -> Block | None:
-        """Why no label may be sent at all."""
+        """Why the provider may not be called now, or None if it may."""
         health = self.health
         if self.is_paused:
             return Block(Reason.PAUSED, None)
@@ -58,7 +58,7 @@ class Guards:
 
     @property
     def is_unhealthy(self) -> bool:
-        """It has failed, and no purchase has gone through since. At most one label at a time tries it."""
+        """The provider failed and has not recovered. Until it does, only one trial label at a time is sent."""
         return self.health.circuit != Health.Circuit.CLOSED or self.health.held_since is not None
 
     @property
@@ -72,7 +72,7 @@ class Guards:
 
     @property
     def tokens(self) -> float:
-        """The bucket holds one second's calls."""
+        """The calls that the rate limit allows now. The token bucket holds one second's worth."""
         rate = self.provider.rate_per_second
         if not rate:
             return float("inf")
@@ -85,7 +85,7 @@ class Guards:
         rate = self.provider.rate_per_second
         return max(0, 1 - self.tokens) / rate if rate else 0
 
-    def spend_token(self) -> None:
+    def take_token(self) -> None:
         if self.provider.rate_per_second:
             self.health.tokens, self.health.tokens_at = self.tokens - 1, self.now
 
@@ -93,34 +93,34 @@ class Guards:
         may_call = not self.is_paused and not self.is_throttled
         return may_call and self.health.is_down and self.circuit.begin_probe()
 
-    def answered(self) -> None:
-        """The provider did its job, be it with a label or with a refusal."""
+    def record_success(self) -> None:
+        """The provider answered properly. A refusal counts, since it shows that the provider works."""
         health = self.health
         if self.is_unhealthy:
             health.ramp = 2
-        elif health.ramp:  # One more for each success doubles it each round.
+        elif health.ramp:  # Adding one for each success doubles the concurrency with each round of calls.
             health.ramp = health.ramp + 1 if health.ramp < self.provider.max_concurrency else None
-        self.circuit.succeeded()
+        self.circuit.record_success()
         health.held_since = health.held_until = None
         health.last_error = ""
 
-    def failed(self, message: str, *, needs_person: bool = False) -> None:
+    def record_failure(self, message: str, *, needs_decision: bool = False) -> None:
         self.health.last_error = message
-        self.circuit.failed(needs_person=needs_person)
+        self.circuit.record_failure(needs_decision=needs_decision)
 
-    def leave_url(self, url: str) -> None:
+    def switch_url(self, url: str) -> None:
         if url == self.url:
             self.health.url_index = (self.health.url_index + 1) % len(self.provider.urls)
 
     def hold(self, message: str) -> None:
         health = self.health
-        health.generation += 1  # A success that was already under way does not lift it.
+        health.generation += 1  # So that a call already in flight cannot end the hold by succeeding.
         health.held_since = health.held_since or self.now
-        health.held_until = self.now + HOLD
+        health.held_until = self.now + ACCOUNT_HOLD
         health.last_error = message
 
     def throttle(self, retry_after_s: float | None, *, look_up: bool = False) -> None:
-        seconds = DEFAULT_RETRY_AFTER_S if retry_after_s is None else min(max(retry_after_s, 1), LONGEST_RETRY_AFTER_S)
+        seconds = DEFAULT_RETRY_AFTER_S if retry_after_s is None else min(max(retry_after_s, 1), MAX_RETRY_AFTER_S)
         health, until = self.health, self.now + timedelta(seconds=seconds)
         if look_up and self.provider.adapter.look_up_interval_s(self.provider):
             health.look_up_at = max(health.look_up_at or until, until)
@@ -136,7 +136,7 @@ class Guards:
         return None
 
     def try_again_now(self) -> None:
-        """Cut short Labelkeep's own waits. The provider's Retry-After still stands."""
+        """End the account hold's and the circuit's waits. The provider's Retry-After still applies."""
         if self.health.held_until:
             self.health.held_until = self.now
         if self.health.circuit == Health.Circuit.OPEN:

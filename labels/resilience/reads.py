@@ -1,6 +1,6 @@
-"""Free reads that a person is waiting for: all at once, under one short deadline, and never raising.
+"""Free provider calls that a user waits for, such as rates. They run in parallel under one deadline and never raise.
 
-A provider's mirrors are raced, which is safe only because nothing is bought.
+All of a provider's mirrors are called and the first reply wins, which is safe only because nothing is bought.
 """
 
 import logging
@@ -23,12 +23,12 @@ from labels.resilience import permits
 logger = logging.getLogger(__name__)
 
 DEADLINE_S = 4
-REST_S = 15  # After a failure. Reads do not open the circuit, but nobody should wait twice for the same silence.
+COOLDOWN_S = 15  # A failed read does not open the circuit, so skip the provider this long to spare users the wait.
 
 _pool = ThreadPoolExecutor(128, "labelkeep-read")
 _lock = threading.Lock()
-_under_way: Counter[int] = Counter()
-_resting_until: dict[tuple[int, object], float] = {}
+_in_flight: Counter[int] = Counter()
+_cooldown_until: dict[tuple[int, object], float] = {}
 
 Read = Callable[[Adapter], Any]
 
@@ -37,31 +37,31 @@ Read = Callable[[Adapter], Any]
 class ReadResult:
     value: Any = None  # None if there was no answer.
     refusal: Refused | None = None
-    words: str = ""
+    message: str = ""
 
 
-class _CannotSay(ProviderError):
-    """The provider is up, and has no answer to this one question."""
+class _Unsupported(ProviderError):
+    """The provider is up, but does not serve this read."""
 
 
-def read_all(questions: Sequence[tuple[Provider, Read]], deadline_s: float = DEADLINE_S) -> list[ReadResult]:
+def read_all(reads: Sequence[tuple[Provider, Read]], deadline_s: float = DEADLINE_S) -> list[ReadResult]:
     give_up_at = time.monotonic() + deadline_s
-    races = [(provider, _begin(provider, read, deadline_s)) for provider, read in questions]
-    had_its_time = deadline_s >= DEADLINE_S
-    return [_first_answer(provider, race, give_up_at, had_its_time) for provider, race in races]
+    started = [(provider, _start(provider, read, deadline_s)) for provider, read in reads]
+    had_full_deadline = deadline_s >= DEADLINE_S
+    return [_first_result(provider, futures, give_up_at, had_full_deadline) for provider, futures in started]
 
 
-def _begin(provider: Provider, read: Read, deadline_s: float) -> set[Future[Any]]:
-    if provider.adapter.offline or _resting_until.get((provider.pk, provider.account), 0) > time.monotonic():
+def _start(provider: Provider, read: Read, deadline_s: float) -> set[Future[Any]]:
+    if provider.adapter.offline or _cooldown_until.get((provider.pk, provider.account), 0) > time.monotonic():
         return set()
     try:
         provider = permits.acquire(provider.pk).provider
     except TryAgain:
         return set()
     with _lock:
-        if _under_way[provider.pk] >= provider.max_concurrency * len(provider.urls):
+        if _in_flight[provider.pk] >= provider.max_concurrency * len(provider.urls):
             return set()
-        _under_way[provider.pk] += len(provider.urls)
+        _in_flight[provider.pk] += len(provider.urls)
 
     def call(url: str) -> Any:
         transport = Transport(min(deadline_s, provider.timeout_s))
@@ -69,19 +69,21 @@ def _begin(provider: Provider, read: Read, deadline_s: float) -> set[Future[Any]
             return read(connect(provider, url, transport))
         except (NotProcessed, AccountTrouble) as error:  # Such as a plan that leaves out address checks.
             if (transport.last_status or 500) < 500:
-                raise _CannotSay from error
+                raise _Unsupported from error
             raise
         finally:
             with _lock:
-                _under_way[provider.pk] -= 1
+                _in_flight[provider.pk] -= 1
 
     return {_pool.submit(call, url) for url in provider.urls}
 
 
-def _first_answer(provider: Provider, race: set[Future[Any]], give_up_at: float, had_its_time: bool) -> ReadResult:
-    must_rest = bool(race) and had_its_time
-    while race:
-        ended, race = wait(race, max(0, give_up_at - time.monotonic()), FIRST_COMPLETED)
+def _first_result(
+    provider: Provider, futures: set[Future[Any]], give_up_at: float, had_full_deadline: bool
+) -> ReadResult:
+    needs_cooldown = bool(futures) and had_full_deadline
+    while futures:
+        ended, futures = wait(futures, max(0, give_up_at - time.monotonic()), FIRST_COMPLETED)
         if not ended:
             break
         for call in ended:
@@ -89,13 +91,13 @@ def _first_answer(provider: Provider, race: set[Future[Any]], give_up_at: float,
                 case None:
                     return ReadResult(call.result())
                 case Refused() as refusal:
-                    return ReadResult(refusal=refusal, words=safe_message(refusal, provider))
-                case _CannotSay():
-                    must_rest = False
+                    return ReadResult(refusal=refusal, message=safe_message(refusal, provider))
+                case _Unsupported():
+                    needs_cooldown = False
                 case Throttled(retry_after_s=seconds):
                     permits.throttle(provider.pk, seconds)
                 case error if not isinstance(error, ProviderError):
                     logger.error("provider=%s a read failed with %s", provider.pk, type(error).__name__)
-    if must_rest:
-        _resting_until[provider.pk, provider.account] = time.monotonic() + REST_S
+    if needs_cooldown:
+        _cooldown_until[provider.pk, provider.account] = time.monotonic() + COOLDOWN_S
     return ReadResult()

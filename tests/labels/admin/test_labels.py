@@ -91,7 +91,7 @@ def test_cancel_asks_first_and_never_voids_a_ready_label(admin_client, labels):
 
 
 def test_too_many_labels_at_once_are_refused(admin_client, provider, submit, monkeypatch):
-    monkeypatch.setattr(label_admin, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(label_admin, "MAX_SELECTED", 1)
 
     page = act(admin_client, "cancel", submit(provider, "A", "B"), confirmed="yes")
 

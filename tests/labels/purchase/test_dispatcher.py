@@ -92,14 +92,14 @@ def test_draining_uses_every_slot_and_no_more(make_provider, sandbox):
 
 
 def test_a_result_outlives_a_database_failure(make_provider, sandbox, monkeypatch):
-    failures, finish = [OperationalError("disk full")] * 2, cycle._Turn.finish
+    failures, finish = [OperationalError("disk full")] * 2, cycle.Cycle.finish
 
     def failing_finish(self):
         if self.report.touched and failures:
             raise failures.pop()
         return finish(self)
 
-    monkeypatch.setattr(cycle._Turn, "finish", failing_finish)
+    monkeypatch.setattr(cycle.Cycle, "finish", failing_finish)
     label = new_label(make_provider("mute", sandbox))
     dispatcher.drain()
     assert (failures, fresh(label).status, purchases_sent(sandbox)) == ([], Status.READY, 1)
