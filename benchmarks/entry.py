@@ -10,6 +10,8 @@ from functools import partial
 import django
 from django.core.management import call_command
 
+from packages_app.packages.shipment_input import ShipmentInput
+
 ADDRESS = {"name": "Ada Quill", "street1": "90 Church St", "city": "New York", "state": "NY", "postal_code": "10007"}
 # Ten first names, so that two letters match a tenth of everything. One package in ten went to the same company.
 MADE_UP = {
@@ -34,7 +36,7 @@ def fill(count: int) -> None:
 
     save_sender(ADDRESS | {"country": "US"})
     save_provider(Provider(name="own", kind="house"))
-    register({"recipient": ADDRESS | {"country": "US"}, "weight_g": 500})
+    register(ShipmentInput.from_json({"recipient": ADDRESS | {"country": "US"}, "weight_g": 500}))
     columns = [field.column for field in Package._meta.concrete_fields]
     values = ", ".join(MADE_UP.get(column, f'"{column}"') for column in columns)
     keys = "search_name, search_surname, search_company, search_postcode"

@@ -11,6 +11,7 @@ import django
 
 from benchmarks.support import Timer, memory_mb, p95_ms, package, scratch_product
 from labelkeep.sandbox import Sandbox
+from packages_app.packages.shipment_input import ShipmentInput
 from tests.support.product import Process, Product, table_for
 
 BATCH = 10_000
@@ -49,7 +50,7 @@ def fill(count: int) -> None:
     from packages_app.models import Batch
     from packages_app.packages.registration import default_provider, default_sender, register
 
-    register(package("SO-1"))
+    register(ShipmentInput.from_json(package("SO-1")))
     Batch.objects.create(provider=default_provider(), sender=default_sender())
     numbers = f"WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})"
     with transaction.atomic(), connection.cursor() as cursor:

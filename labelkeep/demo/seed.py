@@ -9,9 +9,11 @@ from django.utils.crypto import salted_hmac
 from labelkeep.embedded_sandbox import practice_carrier
 from labels.models import Provider
 from labels.purchase.provider_changes import save_provider
+from labels.shipment import Address
 from packages_app.models import Package
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
+from packages_app.packages.shipment_input import ShipmentInput
 
 SENDER = {"name": "Dock 1", "company": "Example Supply Co.", "street1": "5840 Oak St", "city": "Austin",
           "state": "TX", "postal_code": "78701", "country": "US"}  # fmt: skip
@@ -60,5 +62,5 @@ def plant() -> None:
     if not Package.objects.exists():
         house = Provider.objects.in_use().filter(kind="house").first()
         for reference, weight_g, recipient in SAMPLES:
-            details = {"reference": reference, "recipient": recipient, "weight_g": weight_g}
-            register(details, provider=house if reference == HOUSE_SAMPLE else None, actor="demo", wait=0)
+            given = ShipmentInput(reference=reference, recipient=Address(**recipient), weight_g=weight_g)
+            register(given, provider=house if reference == HOUSE_SAMPLE else None, actor="demo", wait=0)

@@ -13,8 +13,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from labels.purchase.actions import NotPossible
-from packages_app.packages.registration import Duplicate, KeyReused
-from packages_app.packages.shipments import Invalid
+from packages_app.common.idempotency import KeyReused
+from packages_app.validation import Invalid
 
 
 def error(status: int, code: str, message: str, fields: dict[str, str] | None = None, **more: Any) -> JsonResponse:
@@ -36,11 +36,11 @@ def _unauthorized() -> JsonResponse:
     return response
 
 
-def handle_on(api: NinjaAPI) -> None:
+def add_handlers(api: NinjaAPI) -> None:
+    """For errors that any call may raise. A feature adds its own with `api.exception_handler`."""
     answers: dict[type[Exception], Callable[[Any], JsonResponse]] = {
         ValidationError: lambda exc: _invalid({_field_name(item["loc"]): item["msg"] for item in exc.errors}),
         Invalid: lambda exc: _invalid(exc.problems),
-        Duplicate: lambda exc: error(409, "duplicate", str(exc), {"reference": str(exc)}, package_id=exc.earlier.pk),
         KeyReused: lambda exc: error(
             422, "key_reused", "This key was used with another body.", {"Idempotency-Key": "Use a new key."}
         ),

@@ -43,4 +43,4 @@ api = Api(
     auth=Bearer(),
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
-errors.handle_on(api)
+errors.add_handlers(api)

@@ -13,9 +13,9 @@ from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Provider, Status
 from labels.purchase import actions, waiting
 from packages_app.batches import storing
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch, Sender, SkippedRow
 from packages_app.orders.rows import Row
-from packages_app.packages.registration import Once
 from packages_app.validation import clean_text
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def start(
     provider: Provider,
     sender: Sender,
     actor: str,
-    once: Once | None = None,
+    idempotency_key: IdempotencyKey | None = None,
     left_out: Sequence["LeftOut"] = (),
     expected: Sequence[dict[str, str]] = (),
     wait: float = waiting.WAIT_S,
@@ -40,14 +40,14 @@ def start(
     With `hand_over`, rows that are still unstored after that time are left to the worker.
     """
     give_up_at = time.monotonic() + wait
-    batch = once.earlier(Batch) if once else None
+    batch = idempotency_key.find_existing(Batch) if idempotency_key else None
     if batch is None:
         batch = Batch(title=clean_text(title)[:200], provider=provider, sender=sender, created_by=actor)
         batch.expected = list(expected)
         try:
-            _commit(batch, rows, left_out, once)
+            _commit(batch, rows, left_out, idempotency_key)
         except IntegrityError:
-            if not (batch := once.earlier(Batch) if once else None):
+            if not (batch := idempotency_key.find_existing(Batch) if idempotency_key else None):
                 raise
     providers = {provider.pk, *(row.provider_id for row in rows if row.provider_id)}
     while storing.store_next(batch):
@@ -61,15 +61,17 @@ def start(
     return batch
 
 
-def _commit(batch: Batch, rows: Sequence[Row], left_out: Sequence["LeftOut"], once: Once | None) -> None:
+def _commit(
+    batch: Batch, rows: Sequence[Row], left_out: Sequence["LeftOut"], idempotency_key: IdempotencyKey | None
+) -> None:
     skipped = [(each.row, each.reference, each.reason, None) for each in left_out] + [
-        (row.number, row.details["reference"], row.left_out_because, row.earlier_id)
+        (row.number, row.shipment_input.reference, row.left_out_because, row.earlier_id)
         for row in rows
         if row.left_out_because
     ]
     rows = [row for row in rows if not row.left_out_because]
-    if once:
-        batch.request_key, batch.request_digest = once.key, once.digest
+    if idempotency_key:
+        batch.request_key, batch.request_digest = idempotency_key.key, idempotency_key.digest
     with transaction.atomic():
         batch.storing_until = timezone.now() + LEASE if rows else None
         batch.save()

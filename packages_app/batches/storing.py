@@ -33,7 +33,9 @@ def put_aside(batch: Batch, rows: Sequence[Row]) -> None:
     chunks = list(chunked(rows, ROWS_PER_CHUNK))
     language = {"language": translation.get_language()}  # Whoever stores the rows words their problems in it.
     UnstoredRows.objects.bulk_create(
-        UnstoredRows(batch=batch, count=len(chunk), rows_json=json.dumps(language | {"rows": list(map(vars, chunk))}))
+        UnstoredRows(
+            batch=batch, count=len(chunk), rows_json=json.dumps(language | {"rows": [row.to_json() for row in chunk]})
+        )
         for chunk in chunks
     )
 
@@ -44,7 +46,7 @@ def store_next(batch: Batch) -> bool:
     if chunk is None:
         return False
     aside = json.loads(chunk.rows_json)
-    rows = [Row(**fields) for fields in aside["rows"]]
+    rows = [Row.from_json(fields) for fields in aside["rows"]]
     for races_left in reversed(range(RACES)):
         try:
             with translation.override(aside["language"]):
@@ -136,7 +138,9 @@ def _package(batch: Batch, checked: Checked, label: Label | None, unlabelled: St
     if checked.problems:
         # What no column could hold is kept as it was typed.
         unfit = [name for name in ("weight_g", *SIZES) if name in checked.problems]
-        typed = {name: f"{value} {name.rpartition('_')[2]}" for name in unfit if (value := row.details.get(name))}
+        typed = {
+            name: f"{value} {name.rpartition('_')[2]}" for name in unfit if (value := getattr(row.shipment_input, name))
+        }
         texts = {name: text for name in ("reference", "service") if len(text := getattr(shipment, name)) > SHORT}
         package.problems, package.typed = _cleaned(checked.problems), _cleaned(typed | texts | row.typed)
         blanks: dict[str, Any] = dict.fromkeys(unfit) | {name: text[:SHORT] for name, text in texts.items()}

@@ -7,8 +7,8 @@ from typing import Self
 from django.http import HttpRequest
 
 from packages_app.bench.current import bench_of
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Bench
-from packages_app.packages.registration import Once
 
 NEXT_PLACE = "next_place"
 
@@ -31,7 +31,9 @@ class PrintOptions:
             request.user.get_username(),
             start=places.get(params.get("start", "")) or next_place(request),
             slips=params["slips"] == "1" if "slips" in params else bench.slips,
-            key=Once.of([request.path, dict(params.lists())], None).key if params.get("token") else uuid.uuid4(),
+            key=IdempotencyKey.of([request.path, dict(params.lists())], None).key
+            if params.get("token")
+            else uuid.uuid4(),
         )
 
     @property

@@ -14,12 +14,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from packages_app.common.fields import whole_number
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, load_package, page_of, version_of
 from packages_app.handovers import loading, scan_to_load, sheet
 from packages_app.handovers.forms import HandoverForm
 from packages_app.models import Handover, Package
 from packages_app.packages import scanning, stages
-from packages_app.packages.registration import Once
 from packages_app.validation import clean_text
 
 BOXES_SHOWN = 25
@@ -32,7 +32,7 @@ def handover_list(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         carrier, now = form.cleaned_data["carrier"], formats.date_format(timezone.localtime(), "j M, H:i")
         name = form.cleaned_data["name"] or f"{carrier[:70] or _('Truck')} {now}"
-        key = Once.of([request.path, dict(request.POST.lists())], None).key
+        key = IdempotencyKey.of([request.path, dict(request.POST.lists())], None).key
         details = {"name": name, "carrier": carrier, "created_by": actor(request)}
         return redirect(Handover.objects.get_or_create(request_key=key, defaults=details)[0])
     open_first = Handover.objects.order_by(F("closed_at").desc(nulls_first=True), "-pk")

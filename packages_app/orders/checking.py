@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -18,7 +18,8 @@ from labels.shipment import Address, Shipment
 from packages_app.models import Batch, Package, Sender
 from packages_app.models.package import LIVE, search_key
 from packages_app.orders.rows import Row
-from packages_app.packages import customs
+from packages_app.packages import customs, duplicates
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import inspect_shipment
 
 RECENT = timedelta(days=2)  # Past this, the same recipient with no reference is taken for a new order.
@@ -80,10 +81,11 @@ def validate(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[Ch
     return checked
 
 
-def _declared(row: Row, sender: Sender) -> dict[str, Any]:
-    if row.details.get("customs") or not row.items:
-        return row.details
-    return row.details | {"customs": customs.from_items(row.items, weight_g=row.details["weight_g"], sender=sender)}
+def _declared(row: Row, sender: Sender) -> ShipmentInput:
+    given = row.shipment_input
+    if given.customs or not row.items:
+        return given
+    return replace(given, customs=customs.from_items(row.items, weight_g=given.weight_g, sender=sender))
 
 
 def mark_repeats(checked: Sequence[Checked], batch: Batch | None = None) -> None:
@@ -96,11 +98,8 @@ def mark_repeats(checked: Sequence[Checked], batch: Batch | None = None) -> None
 
 def _mark_by_reference(checked: Sequence[Checked]) -> None:
     known = defaultdict(list)
-    columns = ("pk", "status", "reference", "recipient_fields", "label_id")
-    for packages in _having("search_reference", (each.shipment.reference for each in checked)):
-        for pk, status, reference, recipient, label_id in packages.values_list(*columns):
-            if status in LIVE:
-                known[reference].append(_Earlier(_who(Address(**recipient)), label_id is not None, pk))
+    for use in duplicates.uses_of(each.shipment.reference for each in checked):
+        known[use.reference].append(_Earlier(_who(Address(**use.recipient_fields)), use.takes_reference, use.pk))
     for each in checked:
         who, earlier_ones = _who(each.recipient), known[each.shipment.reference]
         if earlier_ones:

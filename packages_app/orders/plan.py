@@ -7,14 +7,15 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from labels.models import Provider
+from labels.shipment import Money
 from packages_app.batches import running
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.imports import Order, Table, read_orders
 from packages_app.models import Batch, Sender
 from packages_app.orders import memory, services
 from packages_app.orders.checking import Checked, Fate, check
 from packages_app.orders.choices import Choices
 from packages_app.orders.rows import Row
-from packages_app.packages.registration import Once
 from packages_app.validation import parse_weight
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class Plan:
             grams, weighed = self._weight(order, from_skus)
             row = Row.of_order(order, weight_g=grams, currency=currency, allow_duplicate=order.row in again)
             if problem := self._by_row.problems.get(key):
-                row.details["weight_g"] = None
+                row.shipment_input.weight_g = None
                 row.problems["weight_g"], row.typed["weight_g"] = problem, self.choices.row_weights[key]
             rows.append(row)
             notes.append((weighed, self.choices.row_weights.get(key, "")))
@@ -169,21 +170,22 @@ class Plan:
             product.problem = self._by_sku.problems.get(sku, "")
         return sorted(found.values(), key=lambda each: (not each.problem, bool(each.weight_g), -each.orders))
 
-    def start(self, *, title: str, actor: str, once: Once, pricing: "Pricing | None") -> Batch:
+    def start(self, *, title: str, actor: str, idempotency_key: IdempotencyKey, pricing: "Pricing | None") -> Batch:
         memory.remember_layout(self.table, self.mapping, {name: self.settings.get(name, "") for name in REMEMBERED})
         memory.remember_weights(self._weights_of_one() | self._by_sku.grams)
         services.remember(self.provider, self.methods)
         rows = [entry.checked.as_shown() for entry in self.entries]
         if pricing:
             for row in rows:
-                row.details["quoted"] = pricing.quotes.get(str(row.number))
+                quote = pricing.quotes.get(str(row.number))
+                row.shipment_input.quoted = Money.from_json(quote) if quote else None
         return running.start(
             rows,
             title=title,
             provider=self.provider,
             sender=self.sender,
             actor=actor,
-            once=once,
+            idempotency_key=idempotency_key,
             left_out=self.read.left_out,
             expected=pricing.totals if pricing else (),
             hand_over=True,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
+from labels.shipment import Address
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import SIZES
 
 if TYPE_CHECKING:
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
 @dataclass(kw_only=True)
 class Row:
     number: int
-    details: dict[str, Any]  # As `build_shipment` takes them.
+    shipment_input: ShipmentInput
     provider_id: int | None = None  # Where it is not the batch's.
     allow_duplicate: bool = False
     items: list[dict[str, Any]] = field(default_factory=list)
@@ -22,14 +24,30 @@ class Row:
     left_out_because: str = ""  # Set where a preview showed it as a repeat.
     earlier_id: int | None = None
 
+    def to_json(self) -> dict[str, Any]:
+        """The stored form of a staged row, in which the input's key is `details`."""
+        data = dict(vars(self))
+        data["details"] = data.pop("shipment_input").to_json()
+        return data
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        others = {name: value for name, value in data.items() if name != "details"}
+        return cls(shipment_input=ShipmentInput.from_json(data["details"]), **others)
+
     @classmethod
     def of_order(cls, order: "Order", *, weight_g: int | None, currency: str, allow_duplicate: bool = False) -> Self:
         """`currency` is for the items that name none."""
-        details = {name: getattr(order, name) for name in ("reference", "recipient", "service", *SIZES)}
         replaced = "weight_g" if weight_g else None
         return cls(
             number=order.row,
-            details=details | {"weight_g": weight_g or order.weight_g},
+            shipment_input=ShipmentInput(
+                reference=order.reference,
+                recipient=Address(**order.recipient),
+                service=order.service,
+                weight_g=weight_g or order.weight_g,
+                **{size: getattr(order, size) for size in SIZES},
+            ),
             allow_duplicate=allow_duplicate,
             items=[{"currency": currency} | item for item in order.items] if currency else order.items,
             shipping_method=order.shipping_method,

@@ -60,7 +60,7 @@ def assign(
     undecided = _("No service is chosen for the shipping method “%(method)s” yet.")
     methods: dict[str, Method] = {}
     for row in rows:
-        if row.details.get("service"):
+        if row.shipment_input.service:
             continue
         own = AS_THE_BATCH
         if methods_count and (key := method_key(row.shipping_method)):
@@ -68,7 +68,7 @@ def assign(
             method.orders += 1
             if not (own := method.service):
                 row.problems["service"] = undecided % {"method": method.name[:200]}
-        row.details["service"] = service if own == AS_THE_BATCH else own
+        row.shipment_input.service = service if own == AS_THE_BATCH else own
     return sorted(methods.values(), key=lambda method: (bool(method.service), -method.orders))
 
 

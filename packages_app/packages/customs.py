@@ -9,7 +9,7 @@ from labels.models import Provider
 from labels.shipment import Address, Customs
 from packages_app.models import Sender
 from packages_app.validation.borders import crosses_border
-from packages_app.validation.customs import MAX_LINES, clean_customs
+from packages_app.validation.customs import MAX_LINES, CustomsInput, CustomsLineInput, clean_customs
 
 
 def is_required(provider: Provider, sender: Address, recipient: Address) -> bool:
@@ -18,19 +18,19 @@ def is_required(provider: Provider, sender: Address, recipient: Address) -> bool
 
 
 def inspect_customs(
-    given: Mapping[str, Any] | None, provider: Provider, sender: Address, recipient: Address, weight_g: int | None
+    given: CustomsInput | None, provider: Provider, sender: Address, recipient: Address, weight_g: int | None
 ) -> tuple[Customs | None, dict[str, str]]:
     required = is_required(provider, sender, recipient)
-    if given and (count := len(given.get("lines") or ())) > MAX_LINES and (required or not given.get("drafted")):
+    if given and (count := len(given.lines)) > MAX_LINES and (required or not given.drafted):
         # None of it is kept: the first lines alone would later pass for the whole list.
         words = _("This has %(count)s customs lines. Use at most %(limit)s lines, by grouping like items.")
         return None, {"customs": words % {"count": count, "limit": MAX_LINES}}
     if required:
-        customs, problems = clean_customs(given or {}, weight_g)
+        customs, problems = clean_customs(given or CustomsInput(), weight_g)
         return customs if customs.lines else None, problems
-    if not given or not given.get("lines"):
+    if not given or not given.lines:
         return None, {}
-    if not given.get("drafted"):
+    if not given.drafted:
         return clean_customs(given, weight_g)
     # Nobody asked for this one, so it goes along only where it is of use and holds nothing up.
     if not crosses_border(sender, recipient):
@@ -41,7 +41,7 @@ def inspect_customs(
 
 def from_items(
     items: Sequence[Mapping[str, Any]], *, weight_g: int | None, sender: Sender | Address
-) -> dict[str, Any] | None:
+) -> CustomsInput | None:
     """Items with no weight share what is left of the package's, and come from the sender's country unless they say.
 
     A missing value or currency stays missing.
@@ -53,17 +53,17 @@ def from_items(
     unweighed = sum(item["quantity"] for item in items if not item.get("weight_g"))
     share_g = max(0, left_g) // unweighed if unweighed else 0
     currencies = {item["currency"] for item in items if item.get("currency")}
-    lines = [
-        {
-            "description": item.get("description", ""),
-            "quantity": item["quantity"],
-            "unit_value": item.get("value", ""),
-            "unit_weight_g": item.get("weight_g") or share_g,
-            "origin_country": item.get("origin_country") or home,
-            "hs_code": item.get("hs_code", ""),
-            "sku": item.get("sku", ""),
-        }
+    lines = tuple(
+        CustomsLineInput(
+            description=item.get("description", ""),
+            quantity=item["quantity"],
+            unit_value=item.get("value", ""),
+            unit_weight_g=item.get("weight_g") or share_g,
+            origin_country=item.get("origin_country") or home,
+            hs_code=item.get("hs_code", ""),
+            sku=item.get("sku", ""),
+        )
         for item in items
-    ]
+    )
     currency = currencies.pop() if len(currencies) == 1 else ""
-    return {"contents": "merchandise", "currency": currency, "lines": lines, "drafted": True}
+    return CustomsInput(contents="merchandise", currency=currency, lines=lines, drafted=True)

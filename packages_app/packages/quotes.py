@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.core import signing
 
@@ -51,12 +52,12 @@ def sign(shipment: Shipment, provider_id: int, service: str, price: Money) -> st
     return _signer(shipment, provider_id, service).sign_object([str(price.amount), price.currency])
 
 
-def quoted(signed: str, shipment: Shipment, provider_id: int) -> dict[str, str] | None:
+def quoted(signed: str, shipment: Shipment, provider_id: int) -> Money | None:
     try:
         amount, currency = _signer(shipment, provider_id, shipment.service).unsign_object(signed)
     except signing.BadSignature:
         return None
-    return {"amount": amount, "currency": currency}
+    return Money(Decimal(amount), currency)
 
 
 def _signer(shipment: Shipment, provider_id: int, service: str) -> signing.Signer:

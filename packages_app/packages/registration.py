@@ -1,11 +1,8 @@
 """Registering and correcting a package: the one path behind the form, the API and the demo."""
 
-import hashlib
-import json
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -14,73 +11,39 @@ from django.utils.translation import gettext as _
 from labels.models import Label, Provider, Status
 from labels.purchase import actions, intake, waiting
 from labels.shipment import Shipment
-from packages_app.models import Batch, Package, Sender
-from packages_app.models.package import LIVE, search_key
-from packages_app.packages.shipments import Invalid, build_shipment, build_shipments
+from packages_app.common.idempotency import IdempotencyKey
+from packages_app.models import Package, Sender
+from packages_app.packages.duplicates import Duplicate, find_duplicate
+from packages_app.packages.shipment_input import ShipmentInput
+from packages_app.packages.shipments import build_shipment, build_shipments
 from packages_app.signals import packages_stored
+from packages_app.validation import Invalid
 
-Registered = TypeVar("Registered", Package, Batch)
 INHERITED = ("items", "shipping_method", "batch_id", "row", "consignment")  # By a package that takes another's place.
 
 
-class Duplicate(Exception):
-    def __init__(self, earlier: Package) -> None:
-        super().__init__(
-            _("The reference %(reference)s is already registered as package %(number)s.")
-            % {"reference": earlier.reference, "number": earlier.pk}
-        )
-        self.earlier = earlier
-
-
-class KeyReused(Exception):
-    """The request's key was used before, for something else."""
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
-
-
-@dataclass(frozen=True, slots=True)
-class Once:
-    """Marks a request, so that however often it arrives it registers one package."""
-
-    key: uuid.UUID
-    digest: str
-
-    @classmethod
-    def of(cls, key: object, content: object) -> Self:
-        return cls(uuid.UUID(_digest(key)[:32]), _digest(content))
-
-    def earlier(self, model: type[Registered]) -> Registered | None:
-        for found in model._default_manager.filter(request_key=self.key):
-            if found.request_digest != self.digest:
-                raise KeyReused
-            return found
-        return None
-
-
 def register(
-    details: Mapping[str, Any],
+    given: ShipmentInput,
     *,
     provider: Provider | None = None,
     sender: Sender | None = None,
     allow_duplicate: bool = False,
     actor: str = "",
-    once: Once | None = None,
+    idempotency_key: IdempotencyKey | None = None,
     in_place_of: Package | None = None,
     wait: float = waiting.WAIT_S,
 ) -> Package:
     """Store a package with its label, start the purchase and wait for it up to `wait` seconds.
 
-    `details` has `reference`, `recipient` (a mapping), `weight_g`, and optionally the three sizes, `service`,
-    `customs`, `quoted`, `invoice_number`, `notes` (a list), `is_return` and `more_boxes`: a list with each further
-    box's `weight_g`, sizes and `customs`. The first box is returned, and its `boxes` has them all.
+    The first box is returned, and its `boxes` has them all.
     Raises Invalid, Duplicate or KeyReused, and then nothing is stored. Call it outside any transaction.
     """
-    package = once.earlier(Package) if once else None
+    package = idempotency_key.find_existing(Package) if idempotency_key else None
     if package is None:
         provider, sender = provider or default_provider(), sender or default_sender()
-        shipments = build_shipments(_as_the_box(details, in_place_of) if in_place_of else details, sender, provider)
+        if in_place_of:
+            given = given.as_piece(in_place_of.piece, in_place_of.pieces)
+        shipments = build_shipments(given, sender, provider)
         shared: dict[str, Any] = {"sender": sender, "allow_duplicate": allow_duplicate, "created_by": actor}
         if in_place_of:
             shared |= {field: getattr(in_place_of, field) for field in INHERITED}
@@ -88,13 +51,13 @@ def register(
             shared["consignment"] = uuid.uuid4()
         boxes = [Package(**shared) for _shipment in shipments]
         package = boxes[0]
-        if once:
-            package.request_key, package.request_digest = once.key, once.digest
+        if idempotency_key:
+            package.request_key, package.request_digest = idempotency_key.key, idempotency_key.digest
         try:
             _store(boxes, shipments, provider)
         except (Duplicate, IntegrityError):
             # A copy of this request, or another with its reference, may have got there first.
-            if not (package := once.earlier(Package) if once else None):
+            if not (package := idempotency_key.find_existing(Package) if idempotency_key else None):
                 _refuse_duplicate(shipments[0], boxes[0], allow_duplicate)
                 raise
     if package.consignment and not in_place_of:
@@ -103,13 +66,9 @@ def register(
     return carry_on(package, wait)
 
 
-def _as_the_box(details: Mapping[str, Any], package: Package) -> dict[str, Any]:
-    return {**details, "piece": package.piece, "pieces": package.pieces, "more_boxes": ()}
-
-
 def correct(
     package: Package,
-    details: Mapping[str, Any],
+    given: ShipmentInput,
     *,
     label_id: int | None,
     provider: Provider,
@@ -121,7 +80,7 @@ def correct(
 
     Raises Invalid, Duplicate or NotPossible.
     """
-    shipment = build_shipment(_as_the_box(details, package), sender, provider)
+    shipment = build_shipment(given.as_piece(package.piece, package.pieces), sender, provider)
     same_reference = (shipment.reference, shipment.is_return) == (package.reference, package.is_return)
     same_reference &= package.label is not None or package.allow_duplicate
     try:
@@ -197,18 +156,10 @@ def _store(boxes: Sequence[Package], shipments: Sequence[Shipment], provider: Pr
         packages_stored.send(Package, packages=boxes, labels=labels)
 
 
-def _with_reference(key: str, reference: str) -> QuerySet[Package]:
-    alike = Package.objects.filter(search_reference=key, reference=reference).order_by("-pk")
-    return alike.only("reference", "status", "label", "piece", "consignment", "is_return")
-
-
 def _refuse_duplicate(shipment: Shipment, package: Package, allowed: bool) -> None:
-    """Its fellow boxes are no duplicates, and returns are compared only with returns."""
-    if shipment.reference and not allowed:
-        # The status is checked here, lest the database choose the status index over the reference's.
-        for other in _with_reference(search_key(shipment.reference), shipment.reference):
-            is_fellow = (
-                package.consignment and other.consignment == package.consignment and other.piece != shipment.piece
-            )
-            if other.status in LIVE and other.label_id and other.is_return == shipment.is_return and not is_fellow:
-                raise Duplicate(other)
+    if not allowed and (
+        earlier := find_duplicate(
+            shipment.reference, is_return=shipment.is_return, consignment=package.consignment, piece=shipment.piece
+        )
+    ):
+        raise Duplicate(earlier)

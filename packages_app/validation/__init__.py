@@ -2,6 +2,7 @@
 
 from packages_app.validation.addresses import MAX_LENGTHS, clean_address, country_of_place
 from packages_app.validation.countries import country_choices, country_code
+from packages_app.validation.errors import Invalid
 from packages_app.validation.form_rules import address_form_rules
 from packages_app.validation.measures import MAX_LENGTH_MM, MAX_WEIGHT_G, parse_length, parse_weight
 from packages_app.validation.text import clean_text
@@ -10,6 +11,7 @@ __all__ = [
     "MAX_LENGTHS",
     "MAX_LENGTH_MM",
     "MAX_WEIGHT_G",
+    "Invalid",
     "address_form_rules",
     "clean_address",
     "clean_text",

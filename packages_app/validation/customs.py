@@ -1,9 +1,8 @@
 """A customs declaration, tidied and checked before anything is bought."""
 
 import re
-from collections.abc import Mapping
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from babel.numbers import is_currency
 from django.utils.translation import gettext as _
@@ -28,16 +27,37 @@ AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,2}0*)?")
 HS_CODE = re.compile(r"[0-9]{6,14}")
 
 
-def clean_customs(given: Mapping[str, Any], weight_g: int | None) -> tuple[Customs, dict[str, str]]:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CustomsLineInput:
+    description: str | None = None
+    quantity: int | None = None
+    unit_value: str | int | float | None = None  # As it was written; the API also takes a JSON number.
+    unit_weight_g: int | None = None
+    origin_country: str | None = None
+    hs_code: str | None = None
+    sku: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CustomsInput:
+    """A declaration before validation. Any part may be missing."""
+
+    contents: str | None = None
+    currency: str | None = None
+    lines: tuple[CustomsLineInput, ...] = ()
+    drafted: bool = False  # Labelkeep made it from an order's items; nobody asked for it.
+
+
+def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, dict[str, str]]:
     """What could be read is kept beside the problems, so that a person can complete it."""
     problems = {}
-    contents, currency = _text(given, "contents") or "merchandise", _text(given, "currency").upper()
+    contents, currency = _text(given.contents) or "merchandise", _text(given.currency).upper()
     if contents not in CONTENTS:
         problems["customs.contents"] = _("Use one of: %(choices)s.") % {"choices": ", ".join(CONTENTS)}
     if not is_currency(currency):
         problems["customs.currency"] = _("Give the values' currency as three letters, such as USD or EUR.")
 
-    lines, given_lines = [], given.get("lines") or []
+    lines, given_lines = [], given.lines
     for place, given_line in enumerate(given_lines[:MAX_LINES]):
         line, faults = _clean_line(given_line)
         lines.append(line)
@@ -54,17 +74,17 @@ def clean_customs(given: Mapping[str, Any], weight_g: int | None) -> tuple[Custo
     return Customs(lines=tuple(lines), currency=currency, contents=contents), problems
 
 
-def _clean_line(given: Mapping[str, Any]) -> tuple[CustomsLine, dict[str, str]]:
-    value, origin, hs_code = (_text(given, field) for field in ("unit_value", "origin_country", "hs_code"))
+def _clean_line(given: CustomsLineInput) -> tuple[CustomsLine, dict[str, str]]:
+    value, origin, hs_code = _text(given.unit_value), _text(given.origin_country), _text(given.hs_code)
     amount, country, digits = read_amount(value), country_code(origin), re.sub(r"[. -]", "", hs_code)
     line = CustomsLine(
-        description=_text(given, "description"),
-        quantity=given.get("quantity") or 0,
+        description=_text(given.description),
+        quantity=given.quantity or 0,
         unit_value=f"{amount:.2f}" if amount else value,
-        unit_weight_g=given.get("unit_weight_g") or 0,
+        unit_weight_g=given.unit_weight_g or 0,
         origin_country=country or origin,
         hs_code=digits if HS_CODE.fullmatch(digits) else hs_code,
-        sku=_text(given, "sku"),
+        sku=_text(given.sku),
     )
     problems = {}
     if not line.description:
@@ -94,6 +114,5 @@ def read_amount(text: str) -> Decimal | None:
     return Decimal(plain) if plain and AMOUNT.fullmatch(plain) else None
 
 
-def _text(given: Mapping[str, Any], field: str) -> str:
-    value = given.get(field)
+def _text(value: str | float | None) -> str:
     return "" if value is None else clean_text(str(value))

@@ -13,9 +13,10 @@ from packages_app.orders.rows import Row
 from packages_app.packages.entry.units import size_text, weight_text
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.validation import parse_length, parse_weight
 from scripts import _catalogs
-from tests.packages_app.samples import SENDER, details, typed
+from tests.packages_app.samples import SENDER, details, shipment_input, typed
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[.\d]*[sdf%]|\{\w+\}|</?\w+[^>]*>")
 PORTUGUESE = {"Accept-Language": "pt-BR,pt;q=0.9,en;q=0.8"}
@@ -115,7 +116,7 @@ def test_measures_that_fill_a_form_have_a_comma_and_read_back():
 
 
 def test_a_large_id_is_never_grouped(operator, house):
-    package = register(details("FIRST"), provider=house)
+    package = register(shipment_input("FIRST"), provider=house)
     Package.objects.filter(pk=package.pk).update(id=12345)
     for address in ("/", "/packages/", "/packages/12345/"):
         page = operator.get(address).text
@@ -135,7 +136,10 @@ def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender,
     batch = Batch.objects.create(provider=house, sender=sender, storing_until=timezone.now())
     rows = [details("A"), details("A"), details("B") | {"weight_g": None}]
     with translation.override("pt-br"):
-        storing.put_aside(batch, [Row(number=number, details=row) for number, row in enumerate(rows, 1)])
+        storing.put_aside(
+            batch,
+            [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)],
+        )
     storing.finish_abandoned()
     assert batch.skipped.get().reason == "Já registrado na linha 1."
     assert batch.packages.get(row=3).problems == {"weight_g": "Informe o peso."}

@@ -6,7 +6,7 @@ from packages_app.models import ApiToken
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
 from tests.packages_app.postage import carrier, post  # noqa: F401
-from tests.packages_app.samples import SENDER, details
+from tests.packages_app.samples import SENDER, shipment_input
 
 
 @pytest.fixture
@@ -28,10 +28,10 @@ def api(sender):
 @pytest.fixture
 def refused(sender, sandbox, provider):
     sandbox.script(Fault.REFUSED)
-    return register(details("REFUSED"), provider=provider)
+    return register(shipment_input("REFUSED"), provider=provider)
 
 
 @pytest.fixture
 def in_doubt(sender, sandbox, make_provider):
     sandbox.script(Fault.LOSE_REPLY)
-    return register(details("DOUBT"), provider=make_provider("mute", sandbox))
+    return register(shipment_input("DOUBT"), provider=make_provider("mute", sandbox))

@@ -2,6 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 
+from packages_app.packages.shipment_input import ShipmentInput
+
 SENDER = {
     "name": "Dock 1",
     "company": "Acme Parts",
@@ -23,6 +25,10 @@ RECIPIENT = {
 
 def details(reference="SO-1", **recipient):
     return {"reference": reference, "recipient": RECIPIENT | recipient, "weight_g": 1500}
+
+
+def shipment_input(reference="SO-1", **recipient):
+    return ShipmentInput.from_json(details(reference, **recipient))
 
 
 def typed(**changes):

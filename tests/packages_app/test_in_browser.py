@@ -7,7 +7,7 @@ from labels.shipment import Money
 from packages_app.models import Package
 from packages_app.packages.registration import carry_on, register
 from tests.packages_app.postage import TORONTO
-from tests.packages_app.samples import RECIPIENT, details
+from tests.packages_app.samples import RECIPIENT, shipment_input
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_register_print_and_next_by_keyboard(house, bench):
 
 def test_a_pending_page_turns_ready_by_itself_and_leaves_the_focus_alone(provider, sandbox, bench, live_server):
     sandbox.stop()
-    package = register(details())
+    package = register(shipment_input())
     bench.goto(live_server.url + package.get_absolute_url())
     bench.focus("#next")
 

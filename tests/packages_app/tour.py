@@ -10,9 +10,10 @@ from labelkeep.sandbox import Fault
 from labels.models import Label, Printer, PrintJob, Tracking
 from packages_app.models import Bench
 from packages_app.packages.registration import register
+from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.batches.pages import buy, line, paste
 from tests.packages_app.postage import MUGS, TORONTO
-from tests.packages_app.samples import RECIPIENT, details, typed
+from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
 
 
 class Tour:
@@ -39,7 +40,7 @@ class Tour:
         yield from map(self.at, (*lists, "/scan/", "/bench/", "/printers/", "/password/"))
 
     def entry(self, post):
-        register(details("OLD"), provider=post)
+        register(shipment_input("OLD"), provider=post)
         page = self.page
         self.at("/register/")
         page.keyboard.type("ada")
@@ -61,19 +62,21 @@ class Tour:
 
     def packages(self, post, sandbox, provider):
         customs = {"contents": "merchandise", "currency": "USD", "signer": "Olga", "lines": [MUGS]}
-        abroad = register(details("ABROAD", **TORONTO) | {"customs": customs}, provider=post)
+        abroad = register(ShipmentInput.from_json(details("ABROAD", **TORONTO) | {"customs": customs}), provider=post)
         yield self.at(abroad.get_absolute_url())
         yield self.at(f"/packages/{abroad.pk}/cancel/")
         self.client.post(f"/packages/{abroad.pk}/cancel/")
         yield self.at(abroad.get_absolute_url())
-        yield self.at(register(details("OLD") | {"is_return": True}, provider=post).get_absolute_url())
+        yield self.at(
+            register(ShipmentInput.from_json(details("OLD") | {"is_return": True}), provider=post).get_absolute_url()
+        )
         boxes = details("TWO") | {"more_boxes": [{"weight_g": 900}]}
-        yield self.at(register(boxes, provider=post).get_absolute_url())
+        yield self.at(register(ShipmentInput.from_json(boxes), provider=post).get_absolute_url())
         sandbox.script(Fault.REFUSED, Fault.LOSE_REPLY)
-        yield self.at(register(details("REFUSED"), provider=provider).get_absolute_url())
-        yield self.at(f"/packages/{register(details('DOUBT'), provider=provider).pk}/decide/")
+        yield self.at(register(shipment_input("REFUSED"), provider=provider).get_absolute_url())
+        yield self.at(f"/packages/{register(shipment_input('DOUBT'), provider=provider).pk}/decide/")
         sandbox.switches.down = True
-        yield self.at(register(details("WAITS"), provider=provider).get_absolute_url())
+        yield self.at(register(shipment_input("WAITS"), provider=provider).get_absolute_url())
         earlier = timezone.now() - timedelta(days=5)
         Label.objects.filter(package__reference="TWO").update(test=False, bought_at=earlier)
         Tracking.objects.update(created_at=earlier)

@@ -19,8 +19,9 @@ from packages_app.orders import memory, services
 from packages_app.orders.rows import Row
 from packages_app.packages.api.packages import provider_named, sender_named
 from packages_app.packages.api.schemas import BatchRow
-from packages_app.packages.shipments import SIZES, Invalid
-from packages_app.validation import country_code
+from packages_app.packages.shipment_input import ShipmentInput
+from packages_app.packages.shipments import SIZES
+from packages_app.validation import Invalid, country_code
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_TYPED = 1000
@@ -95,7 +96,7 @@ def _problems(error: ValidationError, whole: str) -> dict[str, str]:
 
 def _row(number: int, sent: Any, providers: dict[str, int]) -> Row:
     """Whatever is usable of an invalid package is kept, so that it can be fixed on its page."""
-    row = Row(number=number, details={})
+    row = Row(number=number, shipment_input=ShipmentInput())
     try:
         BatchRow.model_validate(sent)
     except ValidationError as error:
@@ -103,15 +104,16 @@ def _row(number: int, sent: Any, providers: dict[str, int]) -> Row:
     package = sent if isinstance(sent, dict) else {}
     recipient = package["recipient"] if isinstance(package.get("recipient"), dict) else {}
 
-    row.details["recipient"] = {name: _text(recipient.get(name)) for name in Address.__slots__}
-    row.details |= {name: _text(package.get(name)) for name in ("reference", "service")}
+    usable: dict[str, Any] = {name: _text(package.get(name)) for name in ("reference", "service")}
+    usable["recipient"] = {name: _text(recipient.get(name)) for name in Address.__slots__}
     for name in ("weight_g", *SIZES):
         value = package.get(name)
-        row.details[name] = value if type(value) is int else None
+        usable[name] = value if type(value) is int else None
         if name in row.problems and _text(value):
             row.typed[name] = f"{_text(value)} {name.rpartition('_')[2]}"
     if not any(name.partition(".")[0] == "customs" for name in row.problems):
-        row.details["customs"] = package.get("customs")
+        usable["customs"] = package.get("customs")
+    row.shipment_input = ShipmentInput.from_json(usable)
     row.allow_duplicate = package.get("allow_duplicate") is True
     if name := _text(package.get("provider")):
         row.provider_id = providers.get(name)

@@ -27,12 +27,12 @@ from packages_app.bench import customs_forms, papers
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
 from packages_app.bench.api.packages import note_printed
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch
 from packages_app.orders import checking
-from packages_app.packages import registration
-from packages_app.packages.api.packages import IdempotencyKey, Wait, actor
+from packages_app.packages.api.packages import IdempotencyHeader, Wait, actor
 from packages_app.packages.api.schemas import Error
-from packages_app.packages.shipments import Invalid
+from packages_app.validation import Invalid
 
 MAX_BODY_BYTES = imports.MAX_BYTES + 64 * 1024  # Room for the form around the file.
 FILE_BODY = {"multipart/form-data": {"schema": OrderFile.model_json_schema() | {"required": ["file"]}}}
@@ -56,7 +56,7 @@ def _takes(content: dict[str, Any]) -> dict[str, Any]:
     openapi_extra=_takes(JSON_BODY | FILE_BODY),
 )
 @decorate_view(body_limit(MAX_BODY_BYTES))
-def register_batch(request: HttpRequest, wait: Wait = WAIT_S, key: IdempotencyKey = None) -> Status[StoredBatch]:
+def register_batch(request: HttpRequest, wait: Wait = WAIT_S, key: IdempotencyHeader = None) -> Status[StoredBatch]:
     """Every row stands alone: an invalid one is stored as `needs_attention`, and a repeated one is `skipped`."""
     is_file = request.content_type == "multipart/form-data"
     sent = batch_input.from_file(request) if is_file else batch_input.from_json(request)
@@ -66,7 +66,7 @@ def register_batch(request: HttpRequest, wait: Wait = WAIT_S, key: IdempotencyKe
         provider=sent.provider,
         sender=sent.sender,
         actor=actor(request),
-        once=registration.Once.of(["api", key], sent.content) if key else None,
+        idempotency_key=IdempotencyKey.of(["api", key], sent.content) if key else None,
         left_out=sent.left_out,
         wait=wait,
     )

@@ -7,7 +7,7 @@ from ninja.params import models as params
 
 from packages_app.bench import papers
 from packages_app.packages.api.schemas import Error
-from packages_app.packages.shipments import Invalid
+from packages_app.validation import Invalid
 
 MAX_ZPL_LABELS = 1_000  # Each is drawn as a picture.
 PDF = {

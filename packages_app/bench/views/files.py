@@ -145,4 +145,6 @@ def _print_many(request: HttpRequest, kind: str, packages: list[Package], name: 
         return HttpResponse(status=204)
     if options.bench.printer:
         return redirect(reverse("bench:delivery", args=[options.key], query={"back": referring_page(request)}))
-    return redirect(f"{request.path}?{urlencode(options.query | {'package': sorted(selected_ids(request))}, doseq=True)}")
+    return redirect(
+        f"{request.path}?{urlencode(options.query | {'package': sorted(selected_ids(request))}, doseq=True)}"
+    )

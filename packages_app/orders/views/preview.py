@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, page_of
 from packages_app.imports import TARGETS, LeftOut, Unreadable, missing_targets
 from packages_app.models import Batch, Draft
@@ -24,14 +25,13 @@ from packages_app.orders.forms.preview import SettingsForm, take_mapping, take_p
 from packages_app.orders.plan import Entry, Plan
 from packages_app.orders.pricing import Pricing, price
 from packages_app.orders.reading import read_draft
-from packages_app.packages.registration import Once
 
 MAX_PRODUCTS = MAX_METHODS = 40
 COLUMNS_A_PAGE = 100
 
 
-def _once(pk: uuid.UUID) -> Once:
-    return Once.of(["draft", pk], None)
+def _idempotency_key(pk: uuid.UUID) -> IdempotencyKey:
+    return IdempotencyKey.of(["draft", pk], None)
 
 
 def _with_draft(view: Callable[[HttpRequest, Draft, Choices], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -40,7 +40,7 @@ def _with_draft(view: Callable[[HttpRequest, Draft, Choices], HttpResponse]) -> 
     @wraps(view)
     def find_draft(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
         draft = Draft.objects.current().filter(pk=pk).first()
-        if batch := _once(pk).earlier(Batch):
+        if batch := _idempotency_key(pk).find_existing(Batch):
             return redirect(batch)
         if draft is None:
             messages.info(request, _("That preview was discarded or has expired. Nothing was bought from it."))
@@ -77,13 +77,18 @@ def preview(request: HttpRequest, draft: Draft, choices: Choices) -> HttpRespons
 
 
 def _buy(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
-    once = _once(draft.pk)
+    idempotency_key = _idempotency_key(draft.pk)
     shown = plan.fingerprint()
     if plan.entries and request.POST["buy"] == shown and not (plan.has_unreadable_settings or plan.undecided_methods):
-        batch = plan.start(title=draft.title, actor=actor(request), once=once, pricing=Pricing.kept_with(draft, shown))
+        batch = plan.start(
+            title=draft.title,
+            actor=actor(request),
+            idempotency_key=idempotency_key,
+            pricing=Pricing.kept_with(draft, shown),
+        )
         draft.delete()
         return redirect(batch)
-    if earlier := once.earlier(Batch):  # The first half of a double click made these rows duplicates.
+    if earlier := idempotency_key.find_existing(Batch):  # The first half of a double click made these rows duplicates.
         return redirect(earlier)
     messages.warning(request, _("Nothing was bought yet: the preview has changed. Check it, then buy."))
     return redirect(draft)

@@ -1,5 +1,6 @@
 """What the package page's buttons do. Whether it is allowed is for `labels.purchase.actions` to say."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from django.http import HttpRequest
@@ -19,7 +20,7 @@ from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, prov
 from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
 from packages_app.packages.forms import BoughtForm, LabelFileForm
 from packages_app.packages.forms.decision import MAX_FILE_MB
-from packages_app.packages.shipments import Invalid
+from packages_app.validation import Invalid
 
 MAX_UPLOAD_BYTES = MAX_FILE_MB * 2**20 + MAX_BODY_BYTES
 FILE = {"file": {"type": "string", "format": "binary", "description": "The label, as a PDF or a picture."}}
@@ -71,7 +72,7 @@ def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackag
     try:
         fixed = registration.correct(
             package,
-            body.model_dump(exclude_none=True) | {"is_return": package.is_return},
+            replace(body.to_input(), is_return=package.is_return),
             label_id=editable.pk if editable else None,  # Without one, only a repeat of the last fix succeeds.
             provider=provider_named(body.provider or (holder.provider.name if holder else None)),
             sender=sender_named(body.sender or package.sender.title),

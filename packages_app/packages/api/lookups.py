@@ -65,7 +65,7 @@ class Whereabouts(BaseModel):
 def get_rates(request: HttpRequest, body: RateRequest) -> Offers:
     """Of the named provider, or else of all that have prices. Buys nothing."""
     provider = provider_named(body.provider)
-    shipment = build_shipment(body.model_dump(exclude_none=True), sender_named(body.sender), provider)
+    shipment = build_shipment(body.to_input(), sender_named(body.sender), provider)
     menus = quotes.menus_for(shipment, [provider] if body.provider else list(Provider.objects.in_use()))
     return Offers(offers=[_offer(menu) for menu in menus])
 

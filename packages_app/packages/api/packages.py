@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import P, QueryEx, Router, Status
 from ninja.decorators import decorate_view
@@ -10,23 +10,30 @@ from ninja.params import models as params
 
 from labels import models as labels
 from labels.purchase.waiting import WAIT_S
-from packages_app.api.errors import body_limit
+from packages_app.api.errors import body_limit, error
+from packages_app.api.root import api
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Package, Sender
 from packages_app.packages import registration
 from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
-from packages_app.packages.shipments import Invalid
-from packages_app.validation import clean_text
+from packages_app.packages.duplicates import Duplicate
+from packages_app.validation import Invalid, clean_text
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_WAIT_S = 30  # A wait holds one of the server's threads.
 
 Wait = Annotated[float, params.Query(WAIT_S, ge=0, le=MAX_WAIT_S, description="Seconds to wait for the labels.")]
-IdempotencyKey = Annotated[
+IdempotencyHeader = Annotated[
     str | None,
     params.Header(None, alias="Idempotency-Key", max_length=255, description="A repeat gives the same result."),
 ]
 
 router = Router(tags=["Packages"])
+
+
+@api.exception_handler(Duplicate)
+def duplicate_error(request: HttpRequest, duplicate: Duplicate) -> HttpResponse:
+    return error(409, "duplicate", str(duplicate), {"reference": str(duplicate)}, package_id=duplicate.earlier.pk)
 
 
 @router.post(
@@ -37,24 +44,23 @@ router = Router(tags=["Packages"])
 )
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def register_package(
-    request: HttpRequest, body: NewPackage, wait: Wait = WAIT_S, key: IdempotencyKey = None
+    request: HttpRequest, body: NewPackage, wait: Wait = WAIT_S, key: IdempotencyHeader = None
 ) -> Status[StoredPackage]:
     """201 means that the package is stored. While it is `pending`, Labelkeep keeps trying by itself."""
-    details = body.model_dump(exclude_none=True)
-    once = registration.Once.of(["api", key], details) if key else None
+    idempotency_key = IdempotencyKey.of(["api", key], body.model_dump(exclude_none=True)) if key else None
     try:
         package = registration.register(
-            details,
+            body.to_input(),
             provider=provider_named(body.provider),
             allow_duplicate=body.allow_duplicate,
             sender=sender_named(body.sender),
             actor=actor(request),
-            once=once,
+            idempotency_key=idempotency_key,
             wait=wait,
         )
     except Invalid:
         # A repeat is still answered after its provider was archived.
-        if not (earlier := once and once.earlier(Package)):
+        if not (earlier := idempotency_key and idempotency_key.find_existing(Package)):
             raise
         package = earlier
     return Status(201, StoredPackage.of(package))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from labels.models import Status
 from packages_app.models import Package
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.status import why_not_ready
 
 Text = Annotated[str, Field(max_length=1000)]
@@ -83,6 +84,9 @@ class Addressed(Box):
 
     recipient: Address
     provider: Text | None = Field(None, description="A provider's name. Without it, the default one.")
+
+    def to_input(self) -> ShipmentInput:
+        return ShipmentInput.from_json(self.model_dump(exclude_none=True))
 
 
 class BatchRow(Addressed):

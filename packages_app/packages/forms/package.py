@@ -1,4 +1,4 @@
-"""The form that registers or corrects a package. The rules are in `registering.shipments`."""
+"""The form that registers or corrects a package. The rules are in `packages.shipments`."""
 
 import uuid
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from labels.models import Provider
 from labels.shipment import Address, Shipment
 from packages_app.common.fields import text_field
+from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import BoxPreset, Package, Sender
 from packages_app.packages import customs, quotes
 from packages_app.packages.forms.address import ADDRESS_FIELDS, AddressForm
@@ -19,7 +20,7 @@ from packages_app.packages.forms.customs import LineForm, blank_line, filled_lin
 from packages_app.packages.forms.parcel import ParcelForm
 from packages_app.packages.forms.source import SourceForm
 from packages_app.packages.forms.typed import FORM_FIELD_OF, as_typed
-from packages_app.packages.registration import Once
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
 from packages_app.validation import clean_address
 from packages_app.validation.borders import crosses_border
@@ -119,7 +120,7 @@ class PackageForm(AddressForm, ParcelForm, SourceForm):
         provider, sender = self.chosen_provider, self.chosen_sender
         if not (provider and sender and self.place_so_far()) or self.errors.keys() & FORM_FIELD_OF.values():
             return None
-        shipment, problems = inspect_shipment(self._described, sender, provider)
+        shipment, problems = inspect_shipment(ShipmentInput.from_json(self._content), sender, provider)
         return replace(shipment, customs=None) if any(path.startswith("customs") for path in problems) else shipment
 
     def check_address(self) -> Address:
@@ -146,11 +147,13 @@ class PackageForm(AddressForm, ParcelForm, SourceForm):
         return {"contents": typed.get("contents"), "currency": typed.get("currency"), "lines": lines} if lines else None
 
     @property
-    def _described(self) -> dict[str, Any]:
+    def _content(self) -> dict[str, Any]:
+        """The form in the shape of an API body. Its digest is stored as part of the idempotency key."""
         typed = self.cleaned_data
         return {
             "recipient": self.typed_address,
-            **{name: typed.get(name, "") for name in ("reference", "service", "invoice_number", "is_return")},
+            **{name: typed.get(name, "") for name in ("reference", "service", "invoice_number")},
+            "is_return": typed.get("is_return", False),
             **self.measures,
             "notes": typed.get("notes", "").splitlines(),
             "customs": self._declared_in(1),
@@ -166,11 +169,12 @@ class PackageForm(AddressForm, ParcelForm, SourceForm):
         return {name: value for name in HABITS if (value := self.data.get(name, "")) or not name.endswith("_unit")}
 
     @property
-    def details(self) -> dict[str, Any]:
+    def shipment_input(self) -> ShipmentInput:
+        given = ShipmentInput.from_json(self._content)
         signed, provider = self.cleaned_data["quote"], self.chosen_provider
         if signed and provider and (shipment := self.shipment_so_far()):
-            return self._described | {"quoted": quotes.quoted(signed, shipment, provider.pk)}
-        return self._described
+            given.quoted = quotes.quoted(signed, shipment, provider.pk)
+        return given
 
     @property
     def allows_duplicate(self) -> bool:
@@ -179,10 +183,10 @@ class PackageForm(AddressForm, ParcelForm, SourceForm):
         )
 
     @property
-    def once(self) -> Once:
+    def idempotency_key(self) -> IdempotencyKey:
         """The content is part of the key: a form sent again from the Back button, changed, is a new package.
 
         The quote is not, since a price may arrive between the two halves of a double click.
         """
-        content = [self._described, *(self.data.get(field) for field in ("provider", "sender", "ship_again"))]
-        return Once.of(["form", self.cleaned_data["token"], content], content)
+        content = [self._content, *(self.data.get(field) for field in ("provider", "sender", "ship_again"))]
+        return IdempotencyKey.of(["form", self.cleaned_data["token"], content], content)

@@ -18,11 +18,12 @@ from packages_app.common.views import actor, load_package
 from packages_app.models import Package
 from packages_app.models.package import LIVE
 from packages_app.packages import registration
+from packages_app.packages.duplicates import Duplicate, find_duplicate
 from packages_app.packages.entry import address_book, habits
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
-from packages_app.packages.shipments import Invalid
 from packages_app.signals import registered_on_form
+from packages_app.validation import Invalid
 
 DOUBLE_CLICK_S = 10  # A repeat sooner than this needs no explaining.
 
@@ -65,12 +66,12 @@ def _register(
     def save() -> Package | str:
         began = timezone.now()
         package = registration.register(
-            form.details,
+            form.shipment_input,
             provider=form.cleaned_data["provider"],
             sender=form.cleaned_data["sender"],
             allow_duplicate=form.allows_duplicate,
             actor=actor(request),
-            once=form.once,
+            idempotency_key=form.idempotency_key,
             in_place_of=in_place_of,
         )
         if (began - package.created_at).total_seconds() > DOUBLE_CLICK_S:
@@ -106,7 +107,7 @@ def fix(request: HttpRequest, pk: int) -> HttpResponse:
     def save() -> Package | str:
         fixed = registration.correct(
             package,
-            form.details,
+            form.shipment_input,
             label_id=form.cleaned_data["label_id"],
             provider=form.cleaned_data["provider"] or registration.default_provider(),
             sender=form.cleaned_data["sender"] or registration.default_sender(),
@@ -136,13 +137,13 @@ def _handle(
 ) -> HttpResponse:
     earlier = None
     if request.method != "POST" and package and "duplicate" in package.problems:
-        earlier = Package.objects.with_reference(package.reference).filter(status__in=LIVE).exclude(label=None).last()
+        earlier = find_duplicate(package.reference)
     if request.method == "POST" and form.is_valid():
         try:
             return redirect(save())
         except Invalid as invalid:
             show_problems(form, invalid.problems)
-        except registration.Duplicate as duplicate:
+        except Duplicate as duplicate:
             earlier = duplicate.earlier
         except NotPossible as error:
             form.add_error(None, str(error))

@@ -6,7 +6,7 @@ from standardwebhooks import Webhook
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import sending
 from packages_app.packages.registration import register
-from tests.packages_app.samples import details
+from tests.packages_app.samples import shipment_input
 
 ENDPOINTS = "/admin/fallback_worker/endpoint/"
 DELIVERIES = "/admin/fallback_worker/webhookdelivery/"
@@ -41,7 +41,7 @@ def test_only_a_web_address_is_taken(admin_client):
 
 
 def test_a_delivery_can_be_read_and_resent_and_goes_with_its_endpoint(admin_client, endpoint, hook, provider):
-    register(details("<b>1</b>"))
+    register(shipment_input("<b>1</b>"))
     sending.send_due()
     pk = WebhookDelivery.objects.get().pk
     for page in (f"{DELIVERIES}?endpoint__id__exact={endpoint.pk}", f"{DELIVERIES}{pk}/change/"):

@@ -11,7 +11,8 @@ from labels.purchase import actions
 from packages_app.batches import running
 from packages_app.orders.rows import Row
 from packages_app.packages import registration
-from tests.packages_app.samples import RECIPIENT, at_once, details
+from packages_app.packages.shipment_input import ShipmentInput
+from tests.packages_app.samples import RECIPIENT, at_once, details, shipment_input
 from tests.support.labels import one_round
 
 
@@ -21,14 +22,14 @@ def told():
 
 
 def start_batch(provider, sender, *rows):
-    rows = [Row(number=number, details=row) for number, row in enumerate(rows, 1)]
+    rows = [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)]
     return running.start(rows, provider=provider, sender=sender, actor="olga", wait=0)
 
 
 def test_ready_attention_and_voided_are_each_told_once_and_without_an_address(endpoint, provider, sandbox):
-    package = registration.register(details("A"))
+    package = registration.register(shipment_input("A"))
     sandbox.script(Fault.REFUSED)
-    registration.register(details("B"))
+    registration.register(shipment_input("B"))
     registration.cancel(package, "olga")
     registration.cancel(package, "olga")
 
@@ -40,11 +41,11 @@ def test_ready_attention_and_voided_are_each_told_once_and_without_an_address(en
 
 
 def test_house_labels_and_bad_rows_are_told_though_their_status_never_changes(endpoint, sender, house):
-    registration.register(details("A") | {"more_boxes": [{"weight_g": 1}]})
+    registration.register(ShipmentInput.from_json(details("A") | {"more_boxes": [{"weight_g": 1}]}))
     batch = start_batch(house, sender, details("B"), details("BAD", postal_code="x"))
     events.release_finished_batches()
     unchanged = {"provider": house, "sender": sender, "allow_duplicate": False, "actor": "olga"}
-    registration.correct(batch.packages.get(row=2), details("BAD"), label_id=None, **unchanged)
+    registration.correct(batch.packages.get(row=2), shipment_input("BAD"), label_id=None, **unchanged)
 
     assert sorted(told(), key=str) == [
         ("batch.finished", None),
@@ -58,7 +59,7 @@ def test_each_endpoint_gets_only_what_it_asked_for(make_endpoint, hook, provider
     make_endpoint("voids", hook.url, on_ready=False)
     make_endpoint("off", hook.url, enabled=False)
 
-    registration.cancel(registration.register(details()), "olga")
+    registration.cancel(registration.register(shipment_input()), "olga")
 
     assert sorted(WebhookDelivery.objects.values_list("endpoint__name", "payload__type")) == [
         ("all", "package.ready"),
@@ -68,7 +69,7 @@ def test_each_endpoint_gets_only_what_it_asked_for(make_endpoint, hook, provider
 
 
 def test_a_change_that_is_rolled_back_takes_its_event_along(endpoint, provider):
-    package = registration.register(details("A"))
+    package = registration.register(shipment_input("A"))
 
     with transaction.atomic():
         actions.cancel(package.label, "olga")
@@ -79,7 +80,7 @@ def test_a_change_that_is_rolled_back_takes_its_event_along(endpoint, provider):
 
 
 def test_without_an_endpoint_a_change_costs_one_query(sender, provider, django_assert_num_queries):
-    label = registration.register(details()).label
+    label = registration.register(shipment_input()).label
 
     with django_assert_num_queries(1):
         events._labels_changed([label])

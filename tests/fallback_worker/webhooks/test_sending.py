@@ -9,7 +9,7 @@ from fallback_worker.monitoring import problems
 from fallback_worker.webhooks import events, sending
 from labels import clock as database_clock
 from packages_app.packages.registration import register
-from tests.packages_app.samples import details
+from tests.packages_app.samples import details, shipment_input
 from tests.support.labels import claim, fresh, new_label
 from tests.support.product import table_for, wait_until
 from tests.support.raw_server import RawServer
@@ -30,7 +30,7 @@ def states():
 
 
 def test_the_official_library_verifies_a_delivery(endpoint, hook, provider):
-    register(details('Nº "1" <ü>'))
+    register(shipment_input('Nº "1" <ü>'))
 
     assert (sending.send_due(), sending.send_due()) == (1, 0)
 
@@ -97,7 +97,7 @@ def test_a_receiver_that_hangs_delays_neither_a_label_nor_another_receiver(make_
         sweep = pool.submit(sending.send_due)
         wait_until(lambda: stuck.requests)
 
-        assert register(details()).status == "ready"
+        assert register(shipment_input()).status == "ready"
         wait_until(lambda: hook.requests, 10)
 
         assert len(stuck.requests) == 1

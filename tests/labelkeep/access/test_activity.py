@@ -3,6 +3,7 @@ import re
 from labels.models import Event
 from packages_app.packages import registration
 from packages_app.packages.senders import save_sender
+from packages_app.packages.shipment_input import ShipmentInput
 from tests.support.product import RECIPIENT, SENDER
 
 
@@ -14,8 +15,8 @@ def found(client, **query):
 def test_an_admin_finds_who_registered_printed_and_voided(admin_client, provider, house):
     save_sender(SENDER)
     box = {"recipient": RECIPIENT, "weight_g": 500}
-    bought = registration.register(box | {"reference": "A-1"}, provider=provider, actor="ana")
-    registration.register(box | {"reference": "B-2"}, provider=house, actor="API: erp")
+    bought = registration.register(ShipmentInput.from_json(box | {"reference": "A-1"}), provider=provider, actor="ana")
+    registration.register(ShipmentInput.from_json(box | {"reference": "B-2"}), provider=house, actor="API: erp")
     admin_client.post(f"/packages/{bought.pk}/print/", {"what": "label"})
     registration.cancel(bought, "bo")
 
@@ -28,10 +29,14 @@ def test_an_admin_finds_who_registered_printed_and_voided(admin_client, provider
 def test_an_edit_is_one_entry_and_no_cancellation(admin_client, make_provider, sandbox):
     save_sender(SENDER)
     box = {"recipient": RECIPIENT, "weight_g": 500, "reference": "A-1"}
-    package = registration.register(box, provider=make_provider("acme", sandbox, paused=True), actor="ana", wait=0)
+    package = registration.register(
+        ShipmentInput.from_json(box), provider=make_provider("acme", sandbox, paused=True), actor="ana", wait=0
+    )
 
     as_it_was = {"label_id": package.label_id, "provider": package.label.provider, "sender": package.sender}
-    registration.correct(package, box | {"weight_g": 600}, **as_it_was, allow_duplicate=False, actor="bo")
+    registration.correct(
+        package, ShipmentInput.from_json(box | {"weight_g": 600}), **as_it_was, allow_duplicate=False, actor="bo"
+    )
 
     assert found(admin_client) == [("ana", "Registered", "A-1"), ("bo", "Edited", "A-1")]
     assert found(admin_client, did="edited") == [("bo", "Edited", "A-1")]
@@ -39,7 +44,9 @@ def test_an_edit_is_one_entry_and_no_cancellation(admin_client, make_provider, s
 
 def test_the_pages_lead_through_every_record_and_keep_the_search(admin_client, house):
     save_sender(SENDER)
-    label = registration.register({"recipient": RECIPIENT, "weight_g": 500, "reference": "A-1"}, actor="ana").label
+    label = registration.register(
+        ShipmentInput.from_json({"recipient": RECIPIENT, "weight_g": 500, "reference": "A-1"}), actor="ana"
+    ).label
     Event.objects.bulk_create(Event(label=label, kind="reprinted", actor="bo") for _ in range(100))
 
     assert [len(found(admin_client, p=page)) for page in (1, 2, 3, 10**30)] == [50, 50, 1, 0]

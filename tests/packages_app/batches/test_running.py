@@ -6,13 +6,18 @@ from packages_app.batches.progress import progress_of
 from packages_app.models import Package
 from packages_app.orders.rows import Row
 from packages_app.packages import registration
-from tests.packages_app.samples import at_once, details
+from packages_app.packages.duplicates import Duplicate
+from packages_app.packages.shipment_input import ShipmentInput
+from tests.packages_app.samples import at_once, details, shipment_input
 
 
 @pytest.fixture
 def start(sender, house):
     def start(*packages, **options):
-        rows = [Row(number=number, details=package) for number, package in enumerate(packages, 1)]
+        rows = [
+            Row(number=number, shipment_input=ShipmentInput.from_json(package))
+            for number, package in enumerate(packages, 1)
+        ]
         return running.start(rows, provider=house, sender=sender, actor="olga", **options)
 
     return start
@@ -26,7 +31,7 @@ def half_stored(start, monkeypatch):
 
 def fix(package, house, **changes):
     options = {"provider": house, "sender": package.sender, "allow_duplicate": False, "actor": "olga"} | changes
-    return registration.correct(package, details(package.reference, name="Bo Marsh"), label_id=None, **options)
+    return registration.correct(package, shipment_input(package.reference, name="Bo Marsh"), label_id=None, **options)
 
 
 def test_workers_finish_a_batch_that_its_request_left_and_store_each_row_once(half_stored):
@@ -55,7 +60,7 @@ def test_a_bad_row_gets_one_label_however_often_its_fix_is_sent(start, house):
 
 def test_a_duplicate_row_is_bought_only_on_purpose(start, house):
     start(details("A"), details("A", name="Bo Marsh"))
-    with pytest.raises(registration.Duplicate):
+    with pytest.raises(Duplicate):
         fix(Package.objects.get(row=2), house)
     assert fix(Package.objects.get(row=2), house, allow_duplicate=True).status == "ready"
 

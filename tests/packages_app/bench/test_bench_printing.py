@@ -9,7 +9,7 @@ from packages_app.bench import auto_print, jobs
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, pages_of, paste, run_batch
-from tests.packages_app.samples import at_once, details, typed
+from tests.packages_app.samples import at_once, shipment_input, typed
 
 
 def orders(pages):
@@ -17,7 +17,7 @@ def orders(pages):
 
 
 def test_a_double_click_sends_one_label_and_the_page_says_sent(house, bench, operator, paper):
-    url = registration.register(details()).get_absolute_url()
+    url = registration.register(shipment_input()).get_absolute_url()
     at_once(3, lambda _: operator.post(f"{url}print/", {"token": "one"}))
     assert orders(paper()) == ["SO-1"]
     assert "sent to Zebra" in operator.get(url).text
@@ -27,7 +27,7 @@ def test_a_double_click_sends_one_label_and_the_page_says_sent(house, bench, ope
 
 def test_a_cancelled_job_leaves_its_label_unprinted(house, bench, operator, paper, raw_printer):
     raw_printer.off()
-    url = registration.register(details()).get_absolute_url()
+    url = registration.register(shipment_input()).get_absolute_url()
     operator.post(f"{url}print/")
     assert not paper()
     assert "Waiting for Zebra" in operator.get(url).text
@@ -53,7 +53,7 @@ def test_an_unreadable_label_stays_unprinted_and_the_rest_of_its_job_prints(
 
 def test_what_may_not_have_printed_is_sent_again_once_and_only_when_asked(house, bench, operator, paper, raw_printer):
     raw_printer.jams = 1
-    url = registration.register(details()).get_absolute_url()
+    url = registration.register(shipment_input()).get_absolute_url()
     operator.post(f"{url}print/")
     assert paper() == paper() == []
     assert "may not have printed" in operator.get(url).text
@@ -95,7 +95,7 @@ def test_sheets_start_at_the_place_asked_for_and_the_next_print_goes_on_from_the
 @pytest.mark.parametrize("cookie", ["99", "nonsense", "9" * 30])
 def test_a_bench_that_is_gone_means_the_dialog(house, operator, cookie):
     operator.cookies["bench"] = cookie
-    url = registration.register(details()).get_absolute_url()
+    url = registration.register(shipment_input()).get_absolute_url()
     assert pypdfium2.PdfDocument(operator.post(f"{url}print/", follow=True).content)[0].get_size() == (288, 432)
 
 

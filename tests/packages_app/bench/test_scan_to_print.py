@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 from labels.models import Label
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration, scanning
-from tests.packages_app.samples import details, typed
+from packages_app.packages.shipment_input import ShipmentInput
+from tests.packages_app.samples import details, shipment_input, typed
 from tests.support.product import wait_until
 
 USPS = "9400111899223197428490"
@@ -12,7 +13,7 @@ SSCC = "106141411234567897"
 
 
 def test_codes_are_found_as_scanners_send_them_and_only_whole(house, sender):
-    package = registration.register(details("#Web-1042"))
+    package = registration.register(shipment_input("#Web-1042"))
     for number, codes in {
         USPS: [USPS, f"42010007{USPS}", f"]C1420100071234\x1d{USPS}", f"(420) 10007 (94){USPS[2:]}"],
         SSCC: [f"00{SSCC}", f"]C100{SSCC}", f"(00) {SSCC}"],
@@ -30,10 +31,10 @@ def scan(operator, code):
 
 
 def test_a_scan_that_prints_nothing_says_why(refused, provider, sandbox, bench, operator, paper):
-    voided = registration.register(details("VOID"))
+    voided = registration.register(shipment_input("VOID"))
     registration.cancel(voided, "olga")
     sandbox.stop()
-    registration.register(details("LATE"), wait=0)
+    registration.register(shipment_input("LATE"), wait=0)
     assert [scan(operator, code) for code in ("REFUSED", voided.label.tracking_number, "LATE", "WHAT")] == [
         ("bad", "Needs attention"),
         ("bad", "Voided"),
@@ -45,7 +46,7 @@ def test_a_scan_that_prints_nothing_says_why(refused, provider, sandbox, bench, 
 
 def test_an_order_prints_its_ready_boxes_and_later_only_the_rest(refused, bench, operator, paper):
     for _ in range(2):
-        registration.register(details("REFUSED"), allow_duplicate=True)
+        registration.register(shipment_input("REFUSED"), allow_duplicate=True)
     assert scan(operator, "REFUSED") == ("wait", "Printing 2 of 3 labels")
     operator.post(f"/packages/{refused.pk}/retry/")
     assert scan(operator, "REFUSED") == ("good", "Printing 1 label")
@@ -63,7 +64,7 @@ def screen(page, live_server, operator):
 
 
 def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, screen, paper):
-    packages = [registration.register(details(f"SO-{number}")) for number in range(4)]
+    packages = [registration.register(shipment_input(f"SO-{number}")) for number in range(4)]
     expect(screen.locator("#no-bench")).to_be_focused()
     screen.keyboard.press("ArrowUp")
     screen.keyboard.press("Enter")
@@ -91,7 +92,7 @@ def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, scre
 
 def test_quick_scans_each_reach_the_dialog_and_a_lost_one_is_named(house, screen):
     for number in range(3):
-        registration.register(details(f"SO-{number}"))
+        registration.register(shipment_input(f"SO-{number}"))
     screen.goto(screen.url.replace("/bench/", "/scan/"))
     expect(screen.locator("#code")).to_be_focused()
     screen.keyboard.type("SO-0\nSO-1\n")
@@ -145,15 +146,15 @@ def test_printing_the_last_package_keeps_what_is_typed_for_the_next(house, bench
 
 
 def test_a_voided_order_does_not_print_its_return_label_instead(house, bench, operator, paper):
-    registration.cancel(registration.register(details()), "olga")
-    registration.register(details() | {"is_return": True})
+    registration.cancel(registration.register(shipment_input()), "olga")
+    registration.register(ShipmentInput.from_json(details() | {"is_return": True}))
     assert scan(operator, "SO-1") == ("bad", "Voided")
     assert not paper()
 
 
 def test_a_box_whose_print_broke_off_is_not_called_printed(house, bench, operator, paper, raw_printer):
     raw_printer.jams = 1
-    registration.register(details())
+    registration.register(shipment_input())
     scan(operator, "SO-1")
     assert not paper()
     assert scan(operator, "SO-1") == ("wait", "May not have printed")

@@ -9,13 +9,13 @@ from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.packages import registration, stages
 from tests.packages_app.batches.pages import line, run_batch
-from tests.packages_app.samples import at_once, details
+from tests.packages_app.samples import at_once, shipment_input
 
 
 @pytest.fixture
 def printed(operator, house):
     def make(reference, **options):
-        package = registration.register(details(reference), provider=house, **options)
+        package = registration.register(shipment_input(reference), provider=house, **options)
         operator.post(f"/packages/{package.pk}/print/")
         return package
 
@@ -41,7 +41,7 @@ def test_the_page_counts_the_boxes_and_names_the_missing(operator, printed, truc
     for reference in ("A-1", "A-2", "A-3", "BACK"):
         printed(reference)
     Package.objects.filter(reference="BACK").update(is_return=True)
-    registration.register(details("UNPRINTED"))
+    registration.register(shipment_input("UNPRINTED"))
 
     assert scan(operator, truck, "A-1") == scan(operator, truck, "A-3") == ("Loaded", "good")
 
@@ -53,8 +53,8 @@ def test_the_page_counts_the_boxes_and_names_the_missing(operator, printed, truc
 
 def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make_provider, sandbox):
     registration.cancel(printed("VOID"), "olga")
-    registration.register(details("UNPRINTED"))
-    registration.register(details("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0)
+    registration.register(shipment_input("UNPRINTED"))
+    registration.register(shipment_input("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0)
     Package.objects.filter(pk=printed("BACK").pk).update(is_return=True)
     printed("TWO"), printed("TWO", allow_duplicate=True)
     other, gone = Handover.objects.create(name="Other"), Handover.objects.create(name="Gone")
@@ -78,7 +78,7 @@ def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make
 
 
 def test_a_label_that_another_program_printed_is_loaded_by_its_own_barcode(operator, house, truck):
-    package = registration.register(details())
+    package = registration.register(shipment_input())
     assert scan(operator, truck, package.label.tracking_number) == ("Loaded", "good")
     assert not stages.packages_in("to_print").exists()
 
@@ -184,7 +184,7 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     keys.press("d")
     expect(page.locator("#shipped-today strong")).to_have_text("2")
 
-    registration.register(details("NEW"))
+    registration.register(shipment_input("NEW"))
     expect(page.locator("#to-print strong")).to_have_text("1")
     keys.press("/")
     expect(page.locator("#search")).to_be_focused()

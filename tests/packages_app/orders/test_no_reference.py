@@ -6,6 +6,7 @@ from labels.purchase.actions import NotPossible
 from packages_app.batches import storing
 from packages_app.models import Package
 from packages_app.packages import registration
+from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.batches.api_calls import rows_of, send
 from tests.packages_app.samples import at_once, details
 
@@ -23,7 +24,15 @@ def test_a_corrected_list_buys_only_the_correction_and_retires_its_bad_row(api, 
     second = send(api, [ADA, BO]).json()
     assert (statuses(api, first), statuses(api, second)) == (["ready", "cancelled"], ["ready"])
     with pytest.raises(NotPossible):
-        registration.correct(bad, BO, label_id=None, provider=house, sender=bad.sender, allow_duplicate=False, actor="")
+        registration.correct(
+            bad,
+            ShipmentInput.from_json(BO),
+            label_id=None,
+            provider=house,
+            sender=bad.sender,
+            allow_duplicate=False,
+            actor="",
+        )
     assert Label.objects.count() == 2
 
 
@@ -65,5 +74,5 @@ def test_simultaneous_copies_buy_each_label_once(api, house, monkeypatch):
 
 @pytest.mark.parametrize("reference", ["", "SO-1"])
 def test_a_return_is_not_an_earlier_shipment_of_its_order(api, house, reference):
-    registration.register(details(reference) | {"is_return": True})
+    registration.register(ShipmentInput.from_json(details(reference) | {"is_return": True}))
     assert statuses(api, send(api, [details(reference)]).json()) == ["ready"]

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from packages_app.models import ApiToken, Sender
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
-from tests.packages_app.samples import SENDER, details
+from tests.packages_app.samples import SENDER, shipment_input
 
 
 def test_saving_the_sender_again_updates_it_and_a_bad_one_names_its_field(sender):
@@ -36,7 +36,7 @@ def test_a_new_token_is_shown_once_and_stored_hashed(admin_client):
 
 
 def test_packages_can_be_found_and_read_but_not_changed(sender, house, admin_client):
-    package = register(details())
+    package = register(shipment_input())
     url = "/admin/packages_app/package/"
 
     assert "SO-1" in admin_client.get(url, {"q": "quill"}).text

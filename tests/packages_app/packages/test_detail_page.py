@@ -10,11 +10,11 @@ from packages_app.models import Package
 from packages_app.packages import history
 from packages_app.packages.registration import register
 from packages_app.urls import urlpatterns
-from tests.packages_app.samples import details
+from tests.packages_app.samples import shipment_input
 
 
 def test_every_page_and_file_needs_sign_in(sender, house):
-    package = register(details())
+    package = register(shipment_input())
     for pattern in (pattern for pattern in urlpatterns if pattern.name != "address-labels"):
         url = "/" + str(pattern.pattern).replace("<int:pk>", str(package.pk)).replace(
             "<uuid:pk>", str(package.label.key)
@@ -23,7 +23,7 @@ def test_every_page_and_file_needs_sign_in(sender, house):
 
 
 def test_only_print_records_a_print_and_the_second_is_a_reprint(operator, house):
-    package = register(details())
+    package = register(shipment_input())
     url = package.get_absolute_url()
     printed = Event.objects.filter(kind__endswith="printed").order_by("pk").values_list("kind", "actor")
 
@@ -41,18 +41,18 @@ def test_only_print_records_a_print_and_the_second_is_a_reprint(operator, house)
 
 
 def test_a_voided_label_cannot_be_printed_and_frees_its_reference(operator, house):
-    url = register(details()).get_absolute_url()
+    url = register(shipment_input()).get_absolute_url()
 
     assert "Voided" in operator.post(f"{url}cancel/", follow=True).text
     assert operator.get(f"{url}label.pdf").status_code == 409
     assert operator.post(f"{url}print/", headers={"X-Print-Frame": "1"}).status_code == 409
     assert Package.objects.get().printed_at is None
-    assert register(details()).status == "ready"
+    assert register(shipment_input()).status == "ready"
 
 
 def test_a_pending_page_polls_has_a_ticket_and_stops_once_ready(operator, provider, sandbox):
     sandbox.stop()
-    package = register(details())
+    package = register(shipment_input())
     url = package.get_absolute_url()
 
     assert "every 1s" in operator.get(url).text
@@ -75,7 +75,7 @@ def test_a_person_can_say_that_it_was_bought(operator, in_doubt, sandbox, house)
     assert sale.key in operator.get(url).text
     assert "tracking_number" in operator.post(url, {}).context["form"].errors
 
-    file = io.BytesIO(labels_pdf([register(details(), provider=house).label]))
+    file = io.BytesIO(labels_pdf([register(shipment_input(), provider=house).label]))
     page = operator.post(url, {"tracking_number": sale.tracking_number, "file": file}, follow=True)
 
     assert "Ready to print" in page.text
@@ -97,7 +97,7 @@ def test_a_label_in_doubt_cannot_be_edited(operator, in_doubt):
 
 @pytest.mark.parametrize("good", [True, False])
 def test_a_missing_file_can_be_uploaded(operator, provider, good):
-    package = register(details())
+    package = register(shipment_input())
     content = labels_pdf([package.label]) if good else b"not a label"
     LabelFile.objects.all().delete()
     Tracking.objects.all().delete()
@@ -111,7 +111,7 @@ def test_a_missing_file_can_be_uploaded(operator, provider, good):
 
 
 def test_a_long_history_is_bounded(operator, house):
-    package = register(details())
+    package = register(shipment_input())
     Event.objects.bulk_create(Event(label=package.label, kind="reprinted") for _ in range(200))
 
     page = operator.get(package.get_absolute_url())

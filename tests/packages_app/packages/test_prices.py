@@ -9,7 +9,7 @@ from labels.shipment import Money
 from packages_app.models import Package
 from packages_app.packages.registration import register
 from tests.packages_app.postage import quote_of
-from tests.packages_app.samples import details, typed
+from tests.packages_app.samples import shipment_input, typed
 
 
 def prices(client, **changes):
@@ -95,7 +95,7 @@ def test_address_advice_is_asked_once_and_is_silent_while_the_provider_is_down(o
 
 
 def test_void_and_reship_voids_once_and_buys_one_label_however_often_it_is_pressed(operator, post):
-    url = register(details("")).get_absolute_url()
+    url = register(shipment_input("")).get_absolute_url()
     assert operator.get(f"{url}reship/").url == url
 
     pages = [operator.post(f"{url}cancel/?then=reship", follow=True) for _click in range(2)]
@@ -108,7 +108,7 @@ def test_void_and_reship_voids_once_and_buys_one_label_however_often_it_is_press
 
 
 def test_the_last_known_tracking_is_shown_with_its_time_and_a_refresh_is_asked_for(operator, post):
-    url, earlier = register(details()).get_absolute_url(), timezone.now() - timedelta(hours=2)
+    url, earlier = register(shipment_input()).get_absolute_url(), timezone.now() - timedelta(hours=2)
     Label.objects.update(bought_at=earlier)
     scans = [{"at": None, "description": "<Sorted>", "place": "Austin"}]
     Tracking.objects.update(stage="in_transit", scans=scans, checked_at=earlier)
@@ -121,7 +121,7 @@ def test_the_last_known_tracking_is_shown_with_its_time_and_a_refresh_is_asked_f
 
 
 def test_unused_postage_is_linked_until_it_is_voided(operator, post):
-    package, earlier = register(details()), timezone.now() - timedelta(days=5)
+    package, earlier = register(shipment_input()), timezone.now() - timedelta(days=5)
     assert "/packages/unused/" not in operator.get("/packages/").text
     Label.objects.update(test=False, bought_at=earlier)
     Tracking.objects.update(created_at=earlier)

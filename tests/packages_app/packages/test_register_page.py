@@ -4,7 +4,7 @@ from django.test import Client
 from labels.models import Label
 from packages_app.models import Package
 from packages_app.packages.registration import register
-from tests.packages_app.samples import at_once, details, typed
+from tests.packages_app.samples import at_once, shipment_input, typed
 
 
 def test_registering_leads_to_the_label(operator, provider, sandbox):
@@ -37,8 +37,8 @@ def test_a_form_changed_after_back_is_a_new_package(operator, house):
 
 
 def test_a_duplicate_is_stopped_and_can_be_shipped_again_on_purpose(operator, house):
-    earlier = register(details())
-    register(details("SO-2"))
+    earlier = register(shipment_input())
+    register(shipment_input("SO-2"))
 
     assert f'href="{earlier.get_absolute_url()}"' in operator.post("/register/", typed()).text
     assert "already registered" in operator.post("/register/", typed(reference="SO-2", ship_again="SO-1")).text
@@ -93,7 +93,7 @@ def test_fixing_a_refused_package_twice_over_buys_one_label_and_keeps_its_histor
 
 
 def test_a_fix_cannot_take_another_packages_reference(operator, refused):
-    register(details("TAKEN"))
+    register(shipment_input("TAKEN"))
 
     page = operator.post(f"/packages/{refused.pk}/fix/", typed(reference="TAKEN", label_id=refused.label_id))
 

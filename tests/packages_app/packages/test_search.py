@@ -5,12 +5,12 @@ from django.test.utils import CaptureQueriesContext
 from packages_app.models import Package
 from packages_app.packages import search
 from packages_app.packages.registration import register
-from tests.packages_app.samples import details
+from tests.packages_app.samples import shipment_input
 
 
 def test_a_package_is_found_by_each_thing_that_an_operator_knows(sender, house):
-    register(details("OTHER", postal_code="10013"))
-    package = register(details("#SO-77", name="Jörg van Müller", company="Brew & Co"))
+    register(shipment_input("OTHER", postal_code="10013"))
+    package = register(shipment_input("#SO-77", name="Jörg van Müller", company="Brew & Co"))
     number = package.label.tracking_number
 
     for text in (
@@ -34,7 +34,7 @@ def test_a_package_is_found_by_each_thing_that_an_operator_knows(sender, house):
 def test_paging_walks_both_ways_without_gaps(sender, house, monkeypatch, nearest):
     monkeypatch.setattr(search, "NEAREST", nearest)
     monkeypatch.setattr(search, "PAGE_SIZE", 2)
-    newest_first = [register(details(f"R{number}")) for number in range(5)][::-1]
+    newest_first = [register(shipment_input(f"R{number}")) for number in range(5)][::-1]
 
     first = search.find(text="ada")
     second = search.find(text="ada", before=first.older_than)
@@ -54,7 +54,7 @@ def test_lists_take_the_same_queries_however_long(operator, api, make_provider, 
     counts = []
     for more in (1, 8):
         for _ in range(more):
-            register(details(""), provider=paused, wait=0)
+            register(shipment_input(""), provider=paused, wait=0)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200
         counts.append(len(queries))
@@ -67,8 +67,8 @@ def test_a_mangled_address_still_gives_a_list(operator, query):
 
 
 def test_a_reference_is_found_by_its_number_alone(sender, house):
-    wanted = [register(details(reference)) for reference in ("SO-1042", "INV-2027-001042", "A1042-2")]
-    register(details("SO-21042"))
+    wanted = [register(shipment_input(reference)) for reference in ("SO-1042", "INV-2027-001042", "A1042-2")]
+    register(shipment_input("SO-21042"))
     assert search.find(text="1042").packages == wanted[::-1]
 
 
@@ -80,7 +80,7 @@ def test_no_search_reads_the_whole_table(db):
 
 @pytest.mark.parametrize("number", [7, 999_999, 12_345_678])
 def test_only_a_whole_ticket_code_opens_its_package(operator, house, number):
-    Package.objects.filter(pk=register(details("SO-1")).pk).update(id=number)
+    Package.objects.filter(pk=register(shipment_input("SO-1")).pk).update(id=number)
     package = Package.objects.get(pk=number)
     scanned = operator.get("/packages/", {"q": package.ticket_code.lower(), "status": "pending"})
     assert scanned["Location"] == package.get_absolute_url()

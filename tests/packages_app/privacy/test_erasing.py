@@ -10,12 +10,14 @@ from fallback_worker.monitoring import counters
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
 from packages_app.models import Draft, Package, Printout
 from packages_app.packages import registration
+from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.entry import address_book
-from packages_app.packages.registration import Duplicate, register
+from packages_app.packages.registration import register
+from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.privacy import erasing
 from packages_app.privacy.models import Policy
 from packages_app.urls import api as ninja_api
-from tests.packages_app.samples import details
+from tests.packages_app.samples import details, shipment_input
 from tests.support.labels import fresh
 
 NAME = "Zebulon Quixby"
@@ -38,7 +40,7 @@ def everywhere(refused, provider, sender):
     order = details("SO-9", name=NAME, street1="7 Quixby Row") | {"notes": [NAME]}
     Label.objects.update(frozen_shipment=refused.label.frozen_shipment | {"recipient": order["recipient"]})
     same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
-    package = printed(registration.correct(refused, order, label_id=refused.label_id, **same))
+    package = printed(registration.correct(refused, ShipmentInput.from_json(order), label_id=refused.label_id, **same))
     address_book.learn(package)
     Package.objects.update(items=[{"description": NAME, "quantity": 1}], typed={"weight_g": NAME})
     Label.objects.update(last_error=NAME, draft={"to": NAME}, file_url=f"https://files.test/{NAME}", has_forms=True)
@@ -53,7 +55,7 @@ def everywhere(refused, provider, sender):
 
 
 def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
-    other = printed(register(details("OTHER"), provider=house))
+    other = printed(register(shipment_input("OTHER"), provider=house))
     assert f'name="package" value="{everywhere.pk}"' in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
     assert len(tables_naming("Quixby")) >= 9
 
@@ -62,11 +64,11 @@ def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
     assert not LabelFile.objects.exists()
     assert fresh(other).recipient.name == "Ada Quill"
     with pytest.raises(Duplicate):
-        register(details("SO-9"), provider=house)
+        register(shipment_input("SO-9"), provider=house)
 
 
 def test_an_erased_package_opens_everywhere_and_its_label_says_so(everywhere, admin_client, api, house):
-    other, pk = register(details("OTHER"), provider=house), everywhere.pk
+    other, pk = register(shipment_input("OTHER"), provider=house), everywhere.pk
     erasing.erase([pk])
 
     assert "were erased" in admin_client.get(everywhere.get_absolute_url()).text
@@ -96,12 +98,12 @@ def test_what_an_erp_prints_is_erased_once_it_says_so_and_the_spec_has_the_410(a
 
 
 def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, house, clock):
-    old, unprinted, voided = (register(details(reference), provider=house) for reference in "ABC")
-    back = register(details("R") | {"is_return": True}, provider=house)
+    old, unprinted, voided = (register(shipment_input(reference), provider=house) for reference in "ABC")
+    back = register(ShipmentInput.from_json(details("R") | {"is_return": True}), provider=house)
     registration.cancel(voided, "olga")
     printed(old), printed(back)
     clock.shift(timedelta(days=31))
-    printed(register(details("NEW"), provider=house))
+    printed(register(shipment_input("NEW"), provider=house))
     tasks.apply_retention.run()
     assert not Package.objects.exclude(erased_at=None).exists()
 
@@ -113,7 +115,7 @@ def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, 
 
 
 def test_old_attempts_go_but_not_their_count_nor_a_doubt(in_doubt, provider, clock):
-    register(details(), provider=provider)
+    register(shipment_input(), provider=provider)
     counted = counters.read()[0]
     clock.shift(timedelta(days=91))
     tasks.apply_retention.run()

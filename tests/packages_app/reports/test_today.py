@@ -9,7 +9,7 @@ from packages_app.handovers import loading
 from packages_app.models import Handover, PrintRun
 from packages_app.packages import search, stages
 from packages_app.packages.registration import register
-from tests.packages_app.samples import details
+from tests.packages_app.samples import shipment_input
 
 
 def ship(package):
@@ -24,13 +24,13 @@ def test_the_first_day_says_how_to_begin(operator):
 
 
 def test_each_figure_leads_to_exactly_its_packages(operator, house, refused, make_provider, sandbox):
-    printed = register(details("PRINTED"), provider=house)
+    printed = register(shipment_input("PRINTED"), provider=house)
     operator.post(f"/packages/{printed.pk}/print/")
     wanted = {
-        "to_print": register(details("NEW"), provider=house),
-        "pending": register(details("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0),
+        "to_print": register(shipment_input("NEW"), provider=house),
+        "pending": register(shipment_input("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0),
         "needs_attention": refused,
-        "shipped_today": ship(register(details("GONE"), provider=house)),
+        "shipped_today": ship(register(shipment_input("GONE"), provider=house)),
     }
     today = operator.get("/")
     for stage, package in wanted.items():
@@ -43,7 +43,7 @@ def test_each_figure_leads_to_exactly_its_packages(operator, house, refused, mak
 
 def test_the_day_turns_at_the_sites_midnight(sender, house, settings):
     settings.TIME_ZONE = "America/Chicago"
-    yesterday, today = register(details("A")), register(details("B"))
+    yesterday, today = register(shipment_input("A")), register(shipment_input("B"))
     for package, hour in ((yesterday, 5), (today, 6)):
         with time_machine.travel(datetime(2027, 1, 2, hour, 30, tzinfo=UTC)):
             ship(package)
@@ -52,9 +52,9 @@ def test_the_day_turns_at_the_sites_midnight(sender, house, settings):
 
 
 def test_print_all_prints_what_the_page_showed_once(operator, house):
-    printed = register(details("PRINTED"))
+    printed = register(shipment_input("PRINTED"))
     operator.post(f"/packages/{printed.pk}/print/")
-    shown, _ = register(details("SHOWN")), register(details("SINCE"))
+    shown, _ = register(shipment_input("SHOWN")), register(shipment_input("SINCE"))
     replies = {operator.post("/prints/all/", {"token": "one", "up_to": shown.pk}).url for _ in range(2)}
     run = PrintRun.objects.get()
     assert replies == {f"{run.get_absolute_url()}#print"}
@@ -63,7 +63,7 @@ def test_print_all_prints_what_the_page_showed_once(operator, house):
 
 def test_an_endless_backlog_is_neither_counted_out_nor_printed(operator, house, monkeypatch):
     monkeypatch.setattr(stages, "MAX_COUNTED", 2)
-    newest = [register(details(f"R{number}")) for number in range(3)][-1]
+    newest = [register(shipment_input(f"R{number}")) for number in range(3)][-1]
     assert "<strong>2+</strong>" in operator.get("/").text
     assert "Too many" in operator.post("/prints/all/", {"up_to": newest.pk}).text
     assert not PrintRun.objects.exists()
@@ -73,7 +73,7 @@ def test_the_page_takes_the_same_queries_however_full(operator, house):
     counts = []
     for more in (1, 5):
         for _ in range(more):
-            ship(register(details("")))
+            ship(register(shipment_input("")))
         with CaptureQueriesContext(connection) as queries:
             operator.get("/")
         counts.append(len(queries))

@@ -5,7 +5,7 @@ from labelkeep.sandbox import Fault
 from labels.models import Event, Provider, Tracking
 from packages_app.models import ApiToken, Package, Sender
 from packages_app.packages.registration import register
-from tests.packages_app.samples import RECIPIENT, SENDER, details
+from tests.packages_app.samples import RECIPIENT, SENDER, details, shipment_input
 
 URL = "/api/v1/packages"
 JSON = "application/json"
@@ -74,7 +74,7 @@ def test_a_rate_can_be_bought_and_a_price_far_above_its_quote_approved(api, post
 
 
 def test_tracking_gives_what_was_last_heard(api, post):
-    url = f"{URL}/{register(details(), provider=Provider.objects.get()).pk}/tracking"
+    url = f"{URL}/{register(shipment_input(), provider=Provider.objects.get()).pk}/tracking"
     assert api.get(url).json()["stage"] == "unknown"
     scans = [{"at": None, "description": "Left at the door", "place": "New York"}]
 

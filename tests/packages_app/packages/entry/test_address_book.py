@@ -7,7 +7,7 @@ from packages_app.packages.entry.address_book import suggest
 from packages_app.packages.entry.units import size_text, weight_text
 from packages_app.packages.registration import cancel, register
 from packages_app.validation import parse_length, parse_weight
-from tests.packages_app.samples import SENDER, details, typed
+from tests.packages_app.samples import SENDER, shipment_input, typed
 
 
 def streets(text):
@@ -15,9 +15,9 @@ def streets(text):
 
 
 def test_the_forms_and_the_apis_recipients_are_each_suggested_once_newest_first(operator, house):
-    register(details("A", street1="1 Elm St"))
+    register(shipment_input("A", street1="1 Elm St"))
     operator.post("/register/", typed(reference="B"))
-    latest = register(details("C"))
+    latest = register(shipment_input("C"))
 
     for text in ("ad", "QUÍ", "1000"):
         assert streets(text) == ["90 Church St", "1 Elm St"]
@@ -27,14 +27,14 @@ def test_the_forms_and_the_apis_recipients_are_each_suggested_once_newest_first(
 
 def test_a_recent_customer_of_the_form_is_found_among_many_names_that_start_alike(operator, house):
     for letter in "abcdefgh":
-        register(details(letter, name=f"Ada {letter}"))
+        register(shipment_input(letter, name=f"Ada {letter}"))
     operator.post("/register/", typed(name="Ada Zed"))
 
     assert suggest("ada")[0].recipient.name == "Ada Zed"
 
 
 def test_a_forgotten_address_stays_away_until_something_new_is_sent_to_it(operator, house):
-    register(details("A"))
+    register(shipment_input("A"))
     operator.post("/register/", typed())
     operator.post(f"/packages/{Package.objects.last().pk}/forget/")
     assert streets("ada") == []

@@ -5,10 +5,13 @@ from labelkeep.sandbox import Fault
 from labels.models import Label
 from packages_app.batches.results import export
 from packages_app.models import Batch, Package
-from packages_app.packages.registration import Duplicate, cancel, register
-from packages_app.packages.shipments import MAX_BOXES, Invalid, inspect_shipment
+from packages_app.packages.duplicates import Duplicate
+from packages_app.packages.registration import cancel, register
+from packages_app.packages.shipment_input import ShipmentInput
+from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
+from packages_app.validation import Invalid
 from tests.packages_app.postage import TORONTO
-from tests.packages_app.samples import at_once, details, typed
+from tests.packages_app.samples import at_once, details, shipment_input, typed
 
 THREE = {"weight_unit": "kg", "box-2-weight": "2", "box-7-weight": "300 g"}
 
@@ -34,7 +37,7 @@ def test_three_boxes_sent_six_times_at_once_buy_three_labels(operator, provider,
     assert [(each.piece, each.pieces, each.weight_g) for each in shipments] == [(1, 3, 1500), (2, 3, 2000), (3, 3, 300)]
     assert len(set(sandbox.ledger.numbers_for("SO-1"))) == len(sandbox.ledger.sales) == 3
     with pytest.raises(Duplicate):
-        register(details())
+        register(shipment_input())
 
 
 def test_one_bad_box_stores_none_and_so_do_too_many(operator, house):
@@ -43,7 +46,7 @@ def test_one_bad_box_stores_none_and_so_do_too_many(operator, house):
 
     for more, path in (([{"weight_g": 0}], "more_boxes.0.weight_g"), ([{"weight_g": 1}] * MAX_BOXES, "more_boxes")):
         with pytest.raises(Invalid) as raised:
-            register(details() | {"more_boxes": more})
+            register(ShipmentInput.from_json(details() | {"more_boxes": more}))
         assert list(raised.value.problems) == [path]
     assert not Label.objects.exists()
 
@@ -62,7 +65,7 @@ def test_a_refused_box_is_fixed_alone_and_keeps_its_piece_and_notes(operator, pr
 
 
 def test_a_reshipped_box_is_no_duplicate_of_its_fellows(operator, house):
-    second = register(details() | {"more_boxes": [{"weight_g": 20}]}).boxes[1]
+    second = register(ShipmentInput.from_json(details() | {"more_boxes": [{"weight_g": 20}]})).boxes[1]
     cancel(second, "test")
 
     send_again(operator, f"/packages/{second.pk}/reship/")
@@ -86,14 +89,14 @@ def test_the_first_lines_of_too_long_a_list_are_not_kept_as_if_they_were_all(sen
     one = {"description": "Mug", "quantity": 1, "unit_value": "4", "unit_weight_g": 1, "origin_country": "US"}
     given = details(**TORONTO) | {"customs": {"currency": "USD", "lines": [one] * 101}}
 
-    shipment, problems = inspect_shipment(given, sender, post)
+    shipment, problems = inspect_shipment(ShipmentInput.from_json(given), sender, post)
 
     assert shipment.customs is None
     assert "101 customs lines" in problems["customs"]
 
 
 def test_a_return_swaps_the_addresses_and_is_a_duplicate_only_of_a_return(operator, provider, sandbox):
-    url = f"/packages/{register(details()).pk}/return/"
+    url = f"/packages/{register(shipment_input()).pk}/return/"
 
     assert send_again(operator, url, token="one").url == send_again(operator, url, token="one").url
     assert "already registered" in send_again(operator, url).text
@@ -108,7 +111,7 @@ def test_a_problem_with_a_returning_customer_stands_beside_their_field(operator,
 
 
 def test_a_new_package_to_the_same_customer_has_no_reference_or_invoice(operator, house):
-    first = register(details() | {"invoice_number": "123"})
+    first = register(ShipmentInput.from_json(details() | {"invoice_number": "123"}))
 
     send_again(operator, f"/packages/{first.pk}/again/")
 
@@ -117,7 +120,7 @@ def test_a_new_package_to_the_same_customer_has_no_reference_or_invoice(operator
 
 
 def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, house, sender):
-    batch, old = Batch.objects.create(provider=house, sender=sender), register(details())
+    batch, old = Batch.objects.create(provider=house, sender=sender), register(shipment_input())
     Package.objects.update(batch=batch, row=7)
     cancel(old, "test")
 

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from packages_app.models import Package
 from packages_app.packages.registration import register
+from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details
 
 COUNT_KEYS = "addEventListener('keydown', () => { sessionStorage.keys = Number(sessionStorage.keys ?? 0) + 1; }, true)"
@@ -10,7 +11,7 @@ COUNT_KEYS = "addEventListener('keydown', () => { sessionStorage.keys = Number(s
 
 @pytest.fixture
 def form(house, operator, live_server, page):
-    register(details("OLD") | {"length_mm": 305, "width_mm": 203, "height_mm": 102})
+    register(ShipmentInput.from_json(details("OLD") | {"length_mm": 305, "width_mm": 203, "height_mm": 102}))
     page.context.add_cookies(
         [{"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}]
     )
@@ -114,7 +115,7 @@ def test_the_last_packages_ticket_is_printed_from_the_next_form(form, make_provi
 
 
 def test_boxes_that_were_printed_since_their_page_was_drawn_are_not_printed_again(form, operator, live_server):
-    first = register(details("TWO") | {"more_boxes": [{"weight_g": 900}]})
+    first = register(ShipmentInput.from_json(details("TWO") | {"more_boxes": [{"weight_g": 900}]}))
     form.goto(f"{live_server.url}{first.get_absolute_url()}#print-boxes")
     operator.post("/scan/", {"code": "TWO"})
     form.locator("#print-boxes").press("Enter")
