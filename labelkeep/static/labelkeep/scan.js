@@ -1,4 +1,4 @@
-// The scan field of packages/_scan.html. It is emptied at once and never replaced, so a quick next scan is not lost.
+// The scan field of bench/_scan_field.html. It is emptied at once and never replaced, so a quick next scan is not lost.
 "use strict";
 
 (() => {

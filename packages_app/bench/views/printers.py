@@ -51,7 +51,7 @@ def _queue_of(printer: Printer) -> dict[str, Any]:
 
 
 def delivery_context(key: uuid.UUID) -> dict[str, Any]:
-    """For bench/_sent.html, which then keeps itself up to date."""
+    """For bench/_print_status.html, which then keeps itself up to date."""
     delivery = Printout.objects.filter(request_key=key).progress()
     version = version_of(delivery)
     url = reverse("bench:delivery", args=[key], query={"seen": version})

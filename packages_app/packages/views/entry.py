@@ -45,10 +45,10 @@ def read_address(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def last(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "packages/form/_last.html", {"last": load_package(pk)})
+    return render(request, "packages/form/_last_package.html", {"last": load_package(pk)})
 
 
 @require_safe
 @never_cache
 def boxes(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "packages/form/_fellow_boxes.html", {"package": load_package(pk)})
+    return render(request, "packages/_boxes.html", {"package": load_package(pk)})
