@@ -14,6 +14,8 @@ from functools import partial
 import django
 from django.core.management import call_command
 
+from labels.items import Item
+from labels.pages import Slip
 from labels.shipment import Address, Shipment
 
 SENDER = Address(
@@ -76,8 +78,8 @@ def papers() -> None:
     report("1,000 on A4", partial(documents.on_paper, pdf, "a4"), 1)
     for dpi in documents.ZPL_DPIS:
         report(f"1,000 as ZPL, {dpi} dpi", partial(documents.to_zpl, pdf, dpi), 1)
-    items = [{"sku": f"MUG-{line}", "description": "Enamel mug, blue", "quantity": 2} for line in range(3)]
-    slips = [documents.Slip(each.reference, 1, SENDER, each.recipient, items) for each in shipments]
+    items = [Item(sku=f"MUG-{line}", description="Enamel mug, blue", quantity=2) for line in range(3)]
+    slips = [Slip(each.reference, 1, SENDER, each.recipient, items) for each in shipments]
     report("1,000 slips", partial(documents.slips_pdf, slips), 1)
     rows = [documents.HandoverRow(1, each.reference, "94" * 11, "USPS", each.recipient, 900) for each in shipments] * 5
     report("handover of 5,000", partial(documents.handover_pdf, "Truck", datetime.now(UTC), rows, "a4"), 1)

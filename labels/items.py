@@ -1,8 +1,8 @@
 """A line of an order or a package. Packing slips and customs declarations are made from these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Self
 
 from labels.serialization import Serializable, omitted_when
 
@@ -18,3 +18,6 @@ class Item(Serializable):
     weight_g: Annotated[int | None, omitted_when(None)] = None
     hs_code: Annotated[str, omitted_when("")] = ""
     origin_country: Annotated[str, omitted_when("")] = ""
+
+    def with_default_currency(self, currency: str) -> Self:
+        return replace(self, currency=currency) if currency and not self.currency else self

@@ -1,7 +1,10 @@
-"""What a label is made from. A label keeps a frozen copy, so later edits cannot change what was bought."""
+"""The shipment that a label is bought for. The label keeps a frozen copy, which later edits cannot change."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Annotated
+
+from pydantic import Field, field_serializer
 
 from labels.money import Money
 from labels.serialization import Serializable, omitted_when
@@ -33,11 +36,22 @@ class Address(Serializable):
 class CustomsLine:
     description: str
     quantity: int
-    unit_value: str
+    unit_value: Decimal  # In the declaration's currency.
     unit_weight_g: int
     origin_country: str
     hs_code: str = ""
     sku: str = ""
+    # The text that was given, if it is not a valid amount. Only a shipment that failed validation has one.
+    invalid_value: Annotated[str | None, Field(exclude=True)] = None
+
+    @property
+    def total_value(self) -> Decimal:
+        return self.unit_value * self.quantity
+
+    @field_serializer("unit_value")
+    def _value_as_text(self, value: Decimal) -> str:
+        """Invalid text is stored as it was given, so that a person can correct it."""
+        return str(value) if self.invalid_value is None else self.invalid_value
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

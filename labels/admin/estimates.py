@@ -1,4 +1,4 @@
-"""The price table that stands in when a provider is down and has never quoted a lane."""
+"""Estimated prices, shown when a provider is down and has no earlier quote for a shipment."""
 
 from django.contrib import admin
 

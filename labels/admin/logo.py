@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
+from labels.documents import BadFile, one_bit_logo
 from labels.models import Logo
 
 _MAX_MB = 5
@@ -26,8 +27,6 @@ class LogoForm(forms.ModelForm):
         fields = ["picture"]
 
     def clean_picture(self) -> None:
-        from labels.documents import BadFile, one_bit_logo
-
         upload = self.cleaned_data["picture"]
         if upload.size > _MAX_MB * 1_000_000:
             raise forms.ValidationError(f"The file is larger than {_MAX_MB} MB.")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import zxingcpp
 
 QUIET_MODULES = 10
-_ROOM = 796  # Dots for the bars and their quiet zones: the label's width, less 1 mm a side for a printer's drift.
+_MAX_WIDTH = 796  # In dots, with quiet zones: the label's width, less 1 mm a side for a printer's drift.
 _MODULE_DOTS = (4, 3, 2)  # 0.5 mm where it fits. One dot does not scan.
-_ENCODABLE = re.compile(r"[ -~]{1,66}")  # Even in pairs of digits, no more fit.
+_ENCODABLE = re.compile(r"[ -~]{1,66}")  # Longer text cannot fit, even when encoded as pairs of digits.
 _DARK_RUN = re.compile(b"\x00+")
 
 
@@ -33,7 +33,7 @@ def code128(text: str, *, gs1: bool = False) -> Bars | None:
     if not _ENCODABLE.fullmatch(text) or text.isspace():
         return None
     pixels, width = _encode(text, zxingcpp.BarcodeFormat.Code128, gs1=gs1)
-    dots = next((dots for dots in _MODULE_DOTS if (width + 2 * QUIET_MODULES) * dots <= _ROOM), None)
+    dots = next((dots for dots in _MODULE_DOTS if (width + 2 * QUIET_MODULES) * dots <= _MAX_WIDTH), None)
     return Bars(_runs(pixels[:width]), width, dots) if dots else None
 
 

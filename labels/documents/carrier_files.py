@@ -1,4 +1,4 @@
-"""A carrier's own label file: check it when it arrives, and make a page of a picture."""
+"""Validate a carrier's label file, and draw image files as PDF pages."""
 
 import io
 import re
@@ -9,10 +9,10 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from labels.documents.framing import frame_picture
-from labels.documents.marking import STRIP_POINTS, mark_canvas
+from labels.documents.normalize import normalize_image
 from labels.documents.page import PAGE_POINTS
-from labels.documents.pdfium import opened
+from labels.documents.pdfium import open_locked
+from labels.documents.watermark import STRIP_POINTS, watermark_canvas
 
 MAX_PAGES = 50
 MAX_PIXELS = 16_000_000  # Enough for a 4x6 in label at 600 dpi, or a Letter page at 400.
@@ -20,43 +20,43 @@ _FORMATS = ("PNG", "JPEG", "GIF")
 
 
 class BadFile(Exception):
-    """The file would not print. The message says why, in words for an operator."""
+    """The file would not print. The message says why, for an operator to read."""
 
 
 def check_file(content: bytes) -> None:
     if is_pdf(content):
         _check_pdf(content)
     else:
-        decode_picture(content)
+        decode_image(content)
 
 
 def is_pdf(content: bytes) -> bool:
-    return b"%PDF-" in content[:1024]  # Readers allow a little rubbish before the header.
+    return b"%PDF-" in content[:1024]  # PDF readers accept stray bytes before the header.
 
 
-def draw_picture(canvas: Canvas, content: bytes, *, test: bool) -> None:
+def draw_label_image(canvas: Canvas, content: bytes, *, test: bool) -> None:
     """One 4x6 page with the label upright."""
-    foot = STRIP_POINTS if test else 0
-    picture = frame_picture(on_white(decode_picture(content)))
-    canvas.drawImage(ImageReader(picture), 0, foot, PAGE_POINTS[0], PAGE_POINTS[1] - foot)
+    strip_height = STRIP_POINTS if test else 0
+    image = normalize_image(to_grayscale(decode_image(content)))
+    canvas.drawImage(ImageReader(image), 0, strip_height, PAGE_POINTS[0], PAGE_POINTS[1] - strip_height)
     if test:
-        mark_canvas(canvas)
+        watermark_canvas(canvas)
     canvas.showPage()
 
 
-def draw_form(canvas: Canvas, content: bytes) -> None:
-    """At the size that the picture states if that is a paper's, and otherwise as wide as a Letter page."""
-    picture = on_white(decode_picture(content))
-    dpi = picture.info.get("dpi", (0, 0))[0]
-    if not dpi or not 3.5 <= min(picture.size) / dpi <= 9:
-        dpi = min(picture.size) / 8.5
-    size = picture.width * 72 / dpi, picture.height * 72 / dpi
+def draw_form_image(canvas: Canvas, content: bytes) -> None:
+    """Uses the image's own DPI if that gives a plausible paper size, and otherwise the width of a Letter page."""
+    image = to_grayscale(decode_image(content))
+    dpi = image.info.get("dpi", (0, 0))[0]
+    if not dpi or not 3.5 <= min(image.size) / dpi <= 9:
+        dpi = min(image.size) / 8.5
+    size = image.width * 72 / dpi, image.height * 72 / dpi
     canvas.setPageSize(size)
-    canvas.drawImage(ImageReader(picture), 0, 0, *size)
+    canvas.drawImage(ImageReader(image), 0, 0, *size)
     canvas.showPage()
 
 
-def _what_came(content: bytes) -> str:
+def _describe_wrong_format(content: bytes) -> str:
     start = content[:4096].lower()
     if re.search(rb"<(!doctype html|html|head|body)\b", start):
         return _("The file is a web page (HTML), not a PDF or a picture of a label.")
@@ -67,7 +67,7 @@ def _what_came(content: bytes) -> str:
 
 def _check_pdf(content: bytes) -> None:
     try:
-        with opened(content) as document:
+        with open_locked(content) as document:
             if len(document) > MAX_PAGES:
                 raise BadFile(_("The PDF has more than %(limit)d pages.") % {"limit": MAX_PAGES})
             for index in range(len(document)):
@@ -78,23 +78,24 @@ def _check_pdf(content: bytes) -> None:
         raise BadFile(_("The PDF is damaged or has no pages.")) from error
 
 
-def decode_picture(content: bytes) -> Image.Image:
+def decode_image(content: bytes) -> Image.Image:
     too_large = _("The picture has more than %(limit)d million pixels.") % {"limit": MAX_PIXELS // 1_000_000}
     try:
-        picture = Image.open(io.BytesIO(content), formats=_FORMATS)
-        if picture.width * picture.height > MAX_PIXELS:
+        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        if image.width * image.height > MAX_PIXELS:
             raise BadFile(too_large)
-        picture.load()
+        image.load()
     except Image.DecompressionBombError as error:
         raise BadFile(too_large) from error
     except Image.UnidentifiedImageError as error:
-        raise BadFile(_what_came(content)) from error
+        raise BadFile(_describe_wrong_format(content)) from error
     except (OSError, SyntaxError, ValueError) as error:
         raise BadFile(_("The picture is damaged or cut short.")) from error
-    return picture
+    return image
 
 
-def on_white(picture: Image.Image) -> Image.Image:
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("L")
+def to_grayscale(image: Image.Image) -> Image.Image:
+    """Transparent areas become white."""
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("L")

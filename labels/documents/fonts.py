@@ -53,23 +53,23 @@ def font(bold: bool) -> Font:
     return Font("figbo" if bold else "figo")
 
 
-def tidy(text: str) -> str:
-    """The text as it is printed: accents composed, one space between words, nothing invisible."""
+def normalize_text(text: str) -> str:
+    """Compose accents, collapse whitespace and remove invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
-def unprintable(text: str) -> list[str]:
+def unprintable_characters(text: str) -> list[str]:
     """The characters that would print as boxes or in the wrong shape or order, each once."""
     if text.isascii() and text.isprintable():
         return []
-    return list(dict.fromkeys("".join(_unprintable_runs().findall(tidy(text)))))
+    return list(dict.fromkeys("".join(_unprintable_runs().findall(normalize_text(text)))))
 
 
-def salvage(text: str) -> str:
-    """For text that cannot be refused: an ellipsis stands for whatever cannot be printed."""
-    return _unprintable_runs().sub("…", tidy(text))
+def replace_unprintable(text: str) -> str:
+    """Replace unprintable characters with an ellipsis. For text that cannot be refused."""
+    return _unprintable_runs().sub("…", normalize_text(text))
 
 
 @cache

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from labels.documents.imposition import paper_layout
+from labels.documents.localization import format_date, format_number, format_page_number
+from labels.documents.localization import gettext as _
 from labels.documents.page import DPI, Align, Page, new_canvas
-from labels.documents.paper import stock_of
 from labels.documents.typesetting import Box
-from labels.documents.wording import date_text, number_text, page_of
-from labels.documents.wording import gettext as _
 from labels.shipment import Address
 
 _MARGIN = 104
-_TABLE_TOP, _ROW = 240, 44
-_FOOT = 60
-_SIGNING = 400  # The totals and the signature lines.
+_TABLE_TOP, _ROW_HEIGHT = 240, 44
+_FOOTER_HEIGHT = 60
+_SIGNATURES_HEIGHT = 400  # The totals and the signature lines.
 _GAP = 18
 
 
@@ -39,44 +39,44 @@ class _Column(NamedTuple):
 
 
 def handover_pdf(title: str, at: datetime, rows: Iterable[HandoverRow], paper: str = "a4") -> bytes:
-    """On "a4" or "letter". Any text is taken."""
+    """`paper` is "a4" or "letter". Unprintable text is replaced, never refused."""
     if paper not in ("a4", "letter"):
         raise ValueError("A handover list is printed on a4 or letter.")
-    size, rows = stock_of(paper).size, list(rows)
-    width, bottom = round(size[0] * DPI / 72) - 2 * _MARGIN, round(size[1] * DPI / 72) - _MARGIN - _FOOT
+    size, rows = paper_layout(paper).size, list(rows)
+    width, bottom = round(size[0] * DPI / 72) - 2 * _MARGIN, round(size[1] * DPI / 72) - _MARGIN - _FOOTER_HEIGHT
     at = timezone.localtime(at, timezone.get_default_timezone())
-    when, columns = f"{date_text(at)} {at:%H:%M}", _columns(width)
-    pages = _paginate(len(rows), bottom - _TABLE_TOP - _ROW)
+    when, columns = f"{format_date(at)} {at:%H:%M}", _columns(width)
+    pages = _paginate(len(rows), bottom - _TABLE_TOP - _ROW_HEIGHT)
     canvas = new_canvas(_("Handover list"), compress=True)
     canvas.setPageSize(size)
-    for number, places in enumerate(pages, 1):
+    for number, indexes in enumerate(pages, 1):
         page = Page(canvas, size[1])
-        head, foot = Box(_MARGIN, _MARGIN, width, 34, 26, 17), Box(_MARGIN, bottom + 26, width, 34, 22, 17)
-        page.write(_("HANDOVER LIST"), head, bold=True)
-        page.write(when, head, "right")
+        header, footer = Box(_MARGIN, _MARGIN, width, 34, 26, 17), Box(_MARGIN, bottom + 26, width, 34, 22, 17)
+        page.write(_("HANDOVER LIST"), header, bold=True)
+        page.write(when, header, "right")
         page.write(title, Box(_MARGIN, _MARGIN + 40, width, 80, 56, 20), bold=True)
-        end = _table(page, columns, [_cells(place + 1, rows[place]) for place in places], width)
+        end = _table(page, columns, [_cells(index + 1, rows[index]) for index in indexes], width)
         if number == len(pages):
             _totals(page, rows, end, width)
             _signatures(page, end + 170, width)
-        page.write(_("Packages in all: %(count)d") % {"count": len(rows)}, foot)
-        page.write(page_of(number, len(pages)), foot, "right")
+        page.write(_("Packages in all: %(count)d") % {"count": len(rows)}, footer)
+        page.write(format_page_number(number, len(pages)), footer, "right")
         page.finish()
     return canvas.getpdfdata()
 
 
-def _paginate(count: int, room: int) -> list[range]:
-    """The signatures never stand on a page without a row."""
-    most, most_on_last = room // _ROW, (room - _SIGNING) // _ROW
+def _paginate(count: int, height: int) -> list[range]:
+    """The last page, which has the signatures, always keeps at least one row."""
+    per_page, on_last_page = height // _ROW_HEIGHT, (height - _SIGNATURES_HEIGHT) // _ROW_HEIGHT
     pages, start = [], 0
-    while count - start > most_on_last:
-        pages.append(range(start, min(start + most, count - 1)))
+    while count - start > on_last_page:
+        pages.append(range(start, min(start + per_page, count - 1)))
         start = pages[-1].stop
     return [*pages, range(start, count)]
 
 
 def _columns(width: int) -> list[_Column]:
-    shares: list[tuple[str, int, Align]] = [
+    percent_widths: list[tuple[str, int, Align]] = [
         ("#", 5, "right"),
         (_("Package"), 8, "right"),
         (_("Reference"), 16, "left"),
@@ -86,31 +86,31 @@ def _columns(width: int) -> list[_Column]:
         ("kg", 8, "right"),
     ]
     columns, left = [], _MARGIN
-    for heading, share, align in shares:
-        step = (width + _GAP) * share // 100
-        columns.append(_Column(heading, Box(left, 0, step - _GAP, _ROW - 2, largest=23, smallest=17), align))
+    for heading, percent, align in percent_widths:
+        step = (width + _GAP) * percent // 100
+        columns.append(_Column(heading, Box(left, 0, step - _GAP, _ROW_HEIGHT - 2, max_size=23, min_size=17), align))
         left += step
     return columns
 
 
-def _cells(place: int, row: HandoverRow) -> list[str]:
+def _cells(index: int, row: HandoverRow) -> list[str]:
     to = row.recipient
     recipient = to if isinstance(to, str) else ", ".join(filter(None, (to.name or to.company, to.city)))
-    return [str(place), str(row.number), row.reference, row.tracking_number, row.carrier, recipient, _kg(row.weight_g)]
+    return [str(index), str(row.number), row.reference, row.tracking_number, row.carrier, recipient, _kg(row.weight_g)]
 
 
 def _kg(grams: int) -> str:
-    return number_text(f"{grams / 1000:.2f}")
+    return format_number(f"{grams / 1000:.2f}")
 
 
 def _table(page: Page, columns: list[_Column], rows: list[list[str]], width: int) -> int:
-    """Returns where it ends."""
+    """Returns the position of the table's bottom edge."""
     top = _TABLE_TOP
-    for place, cells in enumerate([[column.heading for column in columns], *rows]):
+    for index, cells in enumerate([[column.heading for column in columns], *rows]):
         for text, column in zip(cells, columns, strict=True):
-            page.write(text, column.box._replace(top=top + 1), column.align, bold=place == 0)
-        top += _ROW
-        page.fill(_MARGIN, top - 1, width, 3 if place in (0, len(rows)) else 1)
+            page.write(text, column.box._replace(top=top + 1), column.align, bold=index == 0)
+        top += _ROW_HEIGHT
+        page.fill(_MARGIN, top - 1, width, 3 if index in (0, len(rows)) else 1)
     return top
 
 

@@ -1,6 +1,6 @@
 """A 4x6 in page, measured from its top left corner in the dots of a 203 dpi printer.
 
-Whole numbers therefore lie on the printer's grid. Marks are collected as PDF operators and given to the canvas at
+Whole numbers therefore lie on the printer's grid. PDF operators are collected and given to the canvas all at
 once, which is several times quicker than one canvas call for each bar and line.
 """
 
@@ -13,8 +13,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from labels.documents.barcodes import Bars, Matrix
-from labels.documents.fonts import font, salvage
-from labels.documents.typesetting import LEADING, Block, Box, squeeze
+from labels.documents.fonts import font, replace_unprintable
+from labels.documents.typesetting import LEADING, Box, TextBlock, fit_or_truncate
 
 PAGE_POINTS = (288, 432)
 DPI = 203
@@ -23,10 +23,10 @@ MARGIN = 28
 INNER_WIDTH = WIDTH - 2 * MARGIN
 _POINTS_PER_DOT = 72 / DPI
 _HEADING_SIZE = 17
-_BASELINE = 0.94  # Of the size, below the top of a line: capitals sit in its middle.
+_BASELINE = 0.94  # Distance from a line's top, as a share of the font size. It centres capitals in the line.
 
 Align = Literal["left", "centre", "right"]
-_SHARE_BEFORE = {"left": 0, "centre": 0.5, "right": 1}
+_ALIGN_OFFSET = {"left": 0, "centre": 0.5, "right": 1}
 
 rl_config.useA85 = 0  # Binary streams are a fifth smaller.
 
@@ -39,76 +39,76 @@ def new_canvas(title: str, *, compress: bool) -> Canvas:
     return canvas
 
 
-def on_grid(points: float) -> float:
+def snap_to_dots(points: float) -> float:
     return round(points / _POINTS_PER_DOT) * _POINTS_PER_DOT
 
 
 class Page:
     def __init__(self, canvas: Canvas, height_points: float = PAGE_POINTS[1]) -> None:
         self._canvas = canvas
-        self._marks = [f"q {_POINTS_PER_DOT:.9f} 0 0 {-_POINTS_PER_DOT:.9f} 0 {height_points} cm"]
+        self._operators = [f"q {_POINTS_PER_DOT:.9f} 0 0 {-_POINTS_PER_DOT:.9f} 0 {height_points} cm"]
 
     def finish(self) -> None:
-        self._canvas.addLiteral("\n".join([*self._marks, "Q"]))
+        self._canvas.addLiteral("\n".join([*self._operators, "Q"]))
         self._canvas.showPage()
 
     def fill(self, left: int, top: int, width: int, height: int) -> None:
-        self._marks.append(f"{left} {top} {width} {height} re f")
+        self._operators.append(f"{left} {top} {width} {height} re f")
 
     def rule(self, top: int, thickness: int = 3) -> None:
         self.fill(MARGIN, top, INNER_WIDTH, thickness)
 
     def text(self, left: int, baseline: int, text: str, size: int, *, bold: bool = False) -> None:
-        face, document = font(bold), self._canvas._doc
-        shown = ""
-        for subset, codes in [(0, text.encode())] if text.isascii() else face.splitString(text, document):
-            shown += f"{face.getSubsetInternalName(subset, document)} {size} Tf<{codes.hex()}>Tj"
-        self._marks.append(f"BT 1 0 0 -1 {left} {baseline} Tm{shown} ET")
+        typeface, document = font(bold), self._canvas._doc
+        operators = ""
+        for subset, codes in [(0, text.encode())] if text.isascii() else typeface.splitString(text, document):
+            operators += f"{typeface.getSubsetInternalName(subset, document)} {size} Tf<{codes.hex()}>Tj"
+        self._operators.append(f"BT 1 0 0 -1 {left} {baseline} Tm{operators} ET")
 
-    def block(self, block: Block, box: Box, align: Align = "left", *, middle: bool = False) -> None:
+    def block(self, block: TextBlock, box: Box, align: Align = "left", *, middle: bool = False) -> None:
         step = block.size * LEADING
         top = box.top + (box.height - step * len(block.lines)) / 2 * middle
-        for place, (text, bold) in enumerate(block.lines):
-            spare = 0 if align == "left" else box.width - font(bold).width(text) * block.size
-            left = box.left + round(spare * _SHARE_BEFORE[align])
-            self.text(left, round(top + place * step + block.size * _BASELINE), text, block.size, bold=bold)
+        for index, (text, bold) in enumerate(block.lines):
+            free_width = 0 if align == "left" else box.width - font(bold).width(text) * block.size
+            left = box.left + round(free_width * _ALIGN_OFFSET[align])
+            self.text(left, round(top + index * step + block.size * _BASELINE), text, block.size, bold=bold)
 
     def heading(self, left: int, baseline: int, text: str) -> None:
         self.text(left, baseline, text, _HEADING_SIZE, bold=True)
 
     def write(self, text: str, box: Box, align: Align = "left", *, bold: bool = False) -> None:
-        """Any text, halfway down its box."""
-        self.block(squeeze([(salvage(text), bold)], box), box, align, middle=True)
+        """Draw any text, centred vertically in the box and truncated if it does not fit."""
+        self.block(fit_or_truncate([(replace_unprintable(text), bold)], box), box, align, middle=True)
 
     def logo(self, png: bytes, box: Box) -> None:
-        """In the box's top right corner. A document has one logo, which its pages share."""
-        picture = Image.open(io.BytesIO(png))
+        """Draw the logo in the box's top right corner. It is embedded once and shared by all pages."""
+        image = Image.open(io.BytesIO(png))
         if not self._canvas.hasForm("logo"):
             self._canvas.beginForm("logo", 0, 0, 1, 1)
-            self._canvas.drawImage(ImageReader(picture.convert("L")), 0, 0, 1, 1)
+            self._canvas.drawImage(ImageReader(image.convert("L")), 0, 0, 1, 1)
             self._canvas.endForm()
-        scale = min(box.width / picture.width, box.height / picture.height)
-        width, height = (max(1, round(side * scale)) for side in picture.size)
-        self._canvas.addLiteral(self._marks[0])
+        scale = min(box.width / image.width, box.height / image.height)
+        width, height = (max(1, round(side * scale)) for side in image.size)
+        self._canvas.addLiteral(self._operators[0])
         self._canvas.addLiteral(f"{width} 0 0 {-height} {box.left + box.width - width} {box.top + height} cm")
         self._canvas.doForm("logo")
         self._canvas.addLiteral("Q")
 
-    def banner(self, block: Block, box: Box, padding: int) -> None:
+    def banner(self, block: TextBlock, box: Box, padding: int) -> None:
         """White text on black."""
         self.fill(box.left - padding, box.top - padding, box.width + 2 * padding, box.height + 2 * padding)
-        self._marks.append("1 g")
+        self._operators.append("1 g")
         self.block(block, box, "centre", middle=True)
-        self._marks.append("0 g")
+        self._operators.append("0 g")
 
     def bars(self, bars: Bars, top: int, height: int) -> None:
         """Centred, and as one path: PDFium widens bars that are filled one by one."""
         left = (WIDTH - bars.modules * bars.module_dots) // 2
         path = "".join([f"{start} 0 {end - start} 1 re " for start, end in bars.runs])
-        self._marks.append(f"q {bars.module_dots} 0 0 {height} {left} {top} cm {path}f Q")
+        self._operators.append(f"q {bars.module_dots} 0 0 {height} {left} {top} cm {path}f Q")
 
     def matrix(self, matrix: Matrix, left: int, top: int, side: int) -> None:
         dots = side // matrix.modules
         inset = (side - dots * matrix.modules) // 2
         path = "".join([f"{start} {y} {end - start} 1 re " for y, row in enumerate(matrix.rows) for start, end in row])
-        self._marks.append(f"q {dots} 0 0 {dots} {left + inset} {top + inset} cm {path}f Q")
+        self._operators.append(f"q {dots} 0 0 {dots} {left + inset} {top + inset} cm {path}f Q")

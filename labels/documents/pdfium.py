@@ -1,4 +1,4 @@
-"""The way in to PDFium, which crashes when two threads use it at once, even on separate documents."""
+"""Locked access to PDFium, which crashes when two threads use it at once, even on separate documents."""
 
 import threading
 from collections.abc import Iterator
@@ -11,15 +11,15 @@ PDFIUM_LOCK = threading.RLock()
 
 
 @contextmanager
-def opened(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
-    """Holds the lock, and closes the document under it, so that the garbage collector never has to."""
+def open_locked(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
+    """Hold the lock while the document is open. It is closed here, since the garbage collector would not lock."""
     with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(content)) as document:
         yield document
 
 
 @contextmanager
-def kept_open(content: bytes) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
-    """The document and its page count, for long work that takes the lock a step at a time and lets others in."""
+def open_unlocked(content: bytes) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
+    """Yield the document and its page count without the lock. For long work, which locks for each step."""
     with PDFIUM_LOCK:
         document = pypdfium2.PdfDocument(content)
         count = len(document)
@@ -31,6 +31,6 @@ def kept_open(content: bytes) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
 
 
 def render(page: pypdfium2.PdfPage, scale: float) -> Image.Image:
-    """A grey picture that outlives the page. Call it with the lock held."""
+    """A grayscale image that stays valid after the page is closed. Call with the lock held."""
     with closing(page.render(scale=scale, grayscale=True)) as bitmap:
         return bitmap.to_pil().copy()

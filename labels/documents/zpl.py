@@ -1,4 +1,4 @@
-"""Any PDF of labels as ZPL. Each page goes as a picture, so no text reaches the printer and its fonts do not matter."""
+"""Convert a PDF to ZPL. Each page is sent as an image, so no text reaches the printer and its fonts do not matter."""
 
 import base64
 import binascii
@@ -9,41 +9,41 @@ import pypdfium2
 from PIL import Image
 from pypdfium2 import raw
 
-from labels.documents.paper import Place, stock_of
-from labels.documents.pdfium import PDFIUM_LOCK, kept_open
+from labels.documents.imposition import Slot, paper_layout
+from labels.documents.pdfium import PDFIUM_LOCK, open_unlocked
 
 ZPL_DPIS = (203, 300)
-_FIELD_BYTES = 99_999  # The most that one ^GF may hold.
+_MAX_FIELD_BYTES = 99_999  # The most that one ^GF may hold.
 
 
 def to_zpl(pdf: bytes, dpi: int, paper: str = "4x6") -> bytes:
     """One format for each 4x6 page. It sets the width and length, and leaves darkness, speed and media alone."""
-    size, places = stock_of(paper)
+    size, slots = paper_layout(paper)
     if dpi not in ZPL_DPIS:
         raise ValueError("ZPL is made at 203 or 300 dpi.")
-    if len(places) > 1:
+    if len(slots) > 1:
         raise ValueError("ZPL is for single labels, not for sheets.")
     width, height = (round(side * dpi / 72) for side in size)
     formats = []
-    with kept_open(pdf) as (document, count):
+    with open_unlocked(pdf) as (document, count):
         for index in range(count):
             with PDFIUM_LOCK, closing(document[index]) as page:
-                dots = _dots(page, places[0].for_page(page.get_size()), dpi, width, height)
-            formats.append(b"^XA^PW%d^LL%d\n%s^XZ\n" % (width, height, _graphic(dots, len(dots) // height)))
+                dots = _render_bitmap(page, slots[0].for_page(page.get_size()), dpi, width, height)
+            formats.append(b"^XA^PW%d^LL%d\n%s^XZ\n" % (width, height, _graphic_fields(dots, len(dots) // height)))
     return b"".join(formats)
 
 
-def _dots(page: pypdfium2.PdfPage, place: Place, dpi: int, width: int, height: int) -> bytes:
-    """Eight to a byte, with 1 for black."""
+def _render_bitmap(page: pypdfium2.PdfPage, slot: Slot, dpi: int, width: int, height: int) -> bytes:
+    """Eight dots to a byte, with 1 for black."""
     with closing(pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-        area = [round(points * dpi / 72) for points in (place.left, place.top, place.width, place.height)]
+        area = [round(points * dpi / 72) for points in (slot.left, slot.top, slot.width, slot.height)]
         raw.FPDF_RenderPageBitmap(bitmap, page, *area, 0, raw.FPDF_ANNOT | raw.FPDF_GRAYSCALE)
         return bitmap.to_pil().convert("1", dither=Image.Dither.NONE).tobytes("raw", "1;I")
 
 
-def _graphic(dots: bytes, row_bytes: int) -> bytes:
-    rows = _FIELD_BYTES // row_bytes
+def _graphic_fields(dots: bytes, row_bytes: int) -> bytes:
+    rows = _MAX_FIELD_BYTES // row_bytes
     fields = []
     for top in range(0, len(dots) // row_bytes, rows):
         band = dots[top * row_bytes : (top + rows) * row_bytes]

@@ -1,4 +1,4 @@
-"""What is shown when a provider cannot be asked for its prices."""
+"""Stored quotes and estimates, shown when a provider cannot give live prices."""
 
 from decimal import Decimal
 
@@ -7,7 +7,7 @@ from django.db import models
 
 
 class Quote(models.Model):
-    """A provider's latest rates for one lane and parcel."""
+    """A provider's latest rates for one lane: an origin, a destination, a weight and a size."""
 
     provider = models.ForeignKey("labels.Provider", on_delete=models.CASCADE, related_name="+", db_index=False)
     lane = models.CharField(max_length=32, help_text="A digest of the two postcodes, the weight and the size.")
@@ -22,7 +22,7 @@ class Quote(models.Model):
 
 
 class Estimate(models.Model):
-    """One cell of an admin's price table. The narrowest region and then the lowest weight that fit are used."""
+    """One row of an admin's price table. The narrowest region and then the lowest weight that fit are used."""
 
     provider = models.ForeignKey("labels.Provider", on_delete=models.CASCADE, related_name="estimates")
     service = models.CharField(max_length=60, help_text="As the register page names it, such as USPS Priority.")

@@ -1,4 +1,4 @@
-"""Printers that the server reaches itself, and what waits for them."""
+"""Printers that the server connects to directly, and their print jobs."""
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -6,12 +6,14 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from labels.models.fields import TypedJSONField
 from labels.models.job import Job
+from labels.pages import PrintPage
+from labels.papers import PAPERS, labels_per_sheet
 
 
 def paper_choices() -> list[tuple[str, object]]:
-    from labels.documents import PAPERS
-
+    """Released migrations refer to this function by its path."""
     return list(PAPERS.items())
 
 
@@ -49,17 +51,15 @@ class Printer(models.Model):
 
     @property
     def paper_name(self) -> str:
-        return str(dict(paper_choices())[self.paper])
+        return str(PAPERS[self.paper])
 
     def clean(self) -> None:
-        from labels.documents import PAPERS, labels_per_sheet
-
-        if self.language == self.Language.ZPL and self.paper in PAPERS and labels_per_sheet(self.paper) > 1:
+        if self.language == self.Language.ZPL and labels_per_sheet(self.paper) > 1:
             raise ValidationError({"paper": "ZPL printers take single labels, not sheets."})
 
 
 class PrintJob(Job):
-    """Some labels, or any other 4x6 document. A printer's jobs leave one at a time, in order."""
+    """Some labels, or any other 4x6 document. A printer's jobs are sent one at a time, in order."""
 
     class State(models.TextChoices):
         WAITING = "waiting", _("Waiting for the printer")
@@ -70,7 +70,9 @@ class PrintJob(Job):
         DROPPED = "dropped", _("Not sent")
 
     printer = models.ForeignKey(Printer, on_delete=models.CASCADE, related_name="jobs")
-    pages = models.JSONField(default=list, help_text="Labels, drawn when they are sent. Emptied once it is over.")
+    pages = TypedJSONField(
+        list[PrintPage], default=list, help_text="Labels, drawn when they are sent. Emptied once it is over."
+    )
     document = models.BinaryField(null=True, help_text="A PDF in place of labels. Emptied once it is over.")
     start = models.PositiveSmallIntegerField(default=1, help_text="The first free place on a sheet.")
     title = models.CharField(max_length=200)

@@ -16,8 +16,8 @@ from labels.rates import Rate
 from labels.resilience import reads
 from labels.shipment import Shipment
 
-STILL_LIVE = timedelta(minutes=10)  # Editing a form must not ask the same question again and again.
-KEPT = timedelta(days=30)
+LIVE_FOR = timedelta(minutes=10)  # So that editing a form does not repeat the same rate request.
+QUOTE_RETENTION = timedelta(days=30)
 LANES_PER_QUERY = 900
 
 
@@ -38,29 +38,29 @@ class Offer:
 
 
 def offers_for(shipment: Shipment, providers: Sequence[Provider]) -> list[Offer]:
-    """One for each provider, within a few seconds whatever they do."""
+    """One offer for each provider. Returns within a few seconds, even if a provider hangs."""
     pairs = [(provider, shipment) for provider in providers]
-    return refreshed(pairs, [PriceBook(provider, [shipment]).offer(shipment) for provider in providers])
+    return refresh_offers(pairs, [StoredPrices(provider, [shipment]).offer(shipment) for provider in providers])
 
 
-def refreshed(
+def refresh_offers(
     pairs: Sequence[tuple[Provider, Shipment]], known: Sequence[Offer], deadline_s: float = reads.DEADLINE_S
 ) -> list[Offer]:
-    """Ask for those that are not live. Any that gets no answer stays as it was."""
+    """Request rates for the offers that are not live. An offer is unchanged if its provider does not answer."""
     offers = list(known)
-    stale = [place for place, offer in enumerate(offers) if offer.source != Source.LIVE]
-    answers = reads.read_all([(pairs[place][0], methodcaller("rates", pairs[place][1])) for place in stale], deadline_s)
-    for place, answer in zip(stale, answers, strict=True):
-        provider, shipment = pairs[place]
+    stale = [index for index, offer in enumerate(offers) if offer.source != Source.LIVE]
+    answers = reads.read_all([(pairs[index][0], methodcaller("rates", pairs[index][1])) for index in stale], deadline_s)
+    for index, answer in zip(stale, answers, strict=True):
+        provider, shipment = pairs[index]
         if answer.value:
-            offers[place] = _remember(provider, shipment, answer.value)
+            offers[index] = _save_quote(provider, shipment, answer.value)
         elif answer.refusal and not isinstance(answer.refusal, NotOffered):
-            offers[place] = Offer(provider, refusal=answer.message)
+            offers[index] = Offer(provider, refusal=answer.message)
     return offers
 
 
-def _remember(provider: Provider, shipment: Shipment, rates: list[Rate]) -> Offer:
-    shown = sorted(map(_for_showing, rates), key=lambda rate: rate.amount)
+def _save_quote(provider: Provider, shipment: Shipment, rates: list[Rate]) -> Offer:
+    shown = sorted(map(_without_id, rates), key=lambda rate: rate.amount)
     quote = Quote(
         provider=provider, lane=lane_of(shipment), rates=[rate.to_json() for rate in shown], at=timezone.now()
     )
@@ -70,19 +70,22 @@ def _remember(provider: Provider, shipment: Shipment, rates: list[Rate]) -> Offe
     return Offer(provider, Source.LIVE, shown, quote.at)
 
 
-def _for_showing(rate: Rate) -> Rate:
-    """With no id, so that nothing can be bought from it."""
+def _without_id(rate: Rate) -> Rate:
+    """A stored rate is only for display. Without its id, it cannot be used to buy."""
     return replace(storable_rate(rate), id="")
 
 
 def lane_of(shipment: Shipment) -> str:
-    ends = [(end.country, end.postal_code or end.city) for end in (shipment.sender, shipment.recipient)]
+    """A digest of what a price depends on: origin, destination, weight and size."""
+    addresses = [
+        (address.country, address.postal_code or address.city) for address in (shipment.sender, shipment.recipient)
+    ]
     parcel = shipment.weight_g, shipment.length_mm, shipment.width_mm, shipment.height_mm
-    return hashlib.blake2b(repr((ends, parcel)).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(repr((addresses, parcel)).encode(), digest_size=16).hexdigest()
 
 
-class PriceBook:
-    """What is known of a provider's prices for some shipments without asking it."""
+class StoredPrices:
+    """A provider's stored quotes and estimates for some shipments. It makes no request."""
 
     def __init__(self, provider: Provider, shipments: Iterable[Shipment]) -> None:
         self.provider = provider
@@ -91,24 +94,35 @@ class PriceBook:
         lanes, now = list(set(map(lane_of, shipments))), timezone.now()
         for start in range(0, len(lanes), LANES_PER_QUERY):
             for quote in Quote.objects.filter(provider=provider, lane__in=lanes[start : start + LANES_PER_QUERY]):
-                source = Source.LIVE if now - quote.at < STILL_LIVE else Source.EARLIER
+                source = Source.LIVE if now - quote.at < LIVE_FOR else Source.EARLIER
                 self._quoted[quote.lane] = Offer(provider, source, list(map(Rate.from_json, quote.rates)), quote.at)
 
     def offer(self, shipment: Shipment) -> Offer:
         if quoted := self._quoted.get(lane_of(shipment)):
             return quoted
-        fitting = [cell for cell in self._estimates if _fits(cell, shipment)]
-        fitting.sort(key=lambda cell: (len(cell.region), bool(cell.country), -cell.up_to_g))
-        best = {cell.service: cell for cell in fitting}.values()
-        rates = [Rate(carrier="", service=c.service, amount=c.amount, currency=c.currency, days=c.days) for c in best]
-        return Offer(self.provider, Source.ESTIMATE if rates else Source.NONE, sorted(rates, key=lambda r: r.amount))
+        matching = [estimate for estimate in self._estimates if _applies_to(estimate, shipment)]
+        matching.sort(key=lambda estimate: (len(estimate.region), bool(estimate.country), -estimate.up_to_g))
+        best = {estimate.service: estimate for estimate in matching}.values()
+        rates = [
+            Rate(
+                carrier="",
+                service=estimate.service,
+                amount=estimate.amount,
+                currency=estimate.currency,
+                days=estimate.days,
+            )
+            for estimate in best
+        ]
+        return Offer(
+            self.provider, Source.ESTIMATE if rates else Source.NONE, sorted(rates, key=lambda rate: rate.amount)
+        )
 
 
-def _fits(cell: Estimate, shipment: Shipment) -> bool:
-    to, region = shipment.recipient, cell.region.upper()
-    in_region = region == to.state.upper() or to.postal_code.startswith(region)
-    return shipment.weight_g <= cell.up_to_g and cell.country in ("", to.country) and in_region
+def _applies_to(estimate: Estimate, shipment: Shipment) -> bool:
+    recipient, region = shipment.recipient, estimate.region.upper()
+    in_region = region == recipient.state.upper() or recipient.postal_code.startswith(region)
+    return shipment.weight_g <= estimate.up_to_g and estimate.country in ("", recipient.country) and in_region
 
 
 def forget_old_quotes() -> None:
-    Quote.objects.filter(at__lt=timezone.now() - KEPT).delete()
+    Quote.objects.filter(at__lt=timezone.now() - QUOTE_RETENTION).delete()

@@ -1,5 +1,6 @@
-"""What many shipments are expected to cost, without asking the provider about each of thousands."""
+"""The expected cost of many shipments, from stored prices and a sample of live ones."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,35 +9,40 @@ from decimal import Decimal
 
 from labels.models import Provider
 from labels.money import CENT, Money
-from labels.pricing.offers import PriceBook, Source, lane_of, refreshed
+from labels.pricing.offers import Source, StoredPrices, lane_of, refresh_offers
 from labels.rates import choose
 from labels.resilience.reads import DEADLINE_S
 from labels.shipment import Shipment
 
-MAX_ASKED = 40  # A fifth of a minute's calls at the strictest carrier.
-MIN_TIME_S = 1.5
+MAX_RATE_REQUESTS = 40  # A fifth of the strictest carrier's limit for one minute.
+MIN_REQUEST_TIME_S = 1.5
 
 
 @dataclass(frozen=True)
 class ExpectedCost:
-    quoted: list[Money | None]  # For each shipment, where a quote gives its own price.
+    quoted: list[Money | None]  # Each shipment's quoted price, or None if it has no quote.
     totals: list[Money]  # By currency. Shipments with no price count at the average of the others.
-    sources: Counter[Source]  # How many shipments have a price from where.
+    sources: Counter[Source]  # The number of shipments priced from each source.
 
 
 def expected_cost(shipments: Sequence[Shipment], provider: Provider) -> ExpectedCost:
-    book = PriceBook(provider, shipments)
+    stored = StoredPrices(provider, shipments)
     by_lane = {lane_of(shipment): shipment for shipment in shipments}
-    offers = {lane: book.offer(shipment) for lane, shipment in by_lane.items()}
+    offers = {lane: stored.offer(shipment) for lane, shipment in by_lane.items()}
 
     stale = [lane for lane, offer in offers.items() if offer.source != Source.LIVE]
-    sample, give_up_at = stale[:: -(-len(stale) // MAX_ASKED) or 1], time.monotonic() + DEADLINE_S + MIN_TIME_S
+    sample, deadline = (
+        stale[:: math.ceil(len(stale) / MAX_RATE_REQUESTS) or 1],
+        time.monotonic() + DEADLINE_S + MIN_REQUEST_TIME_S,
+    )
     for start in range(0, len(sample), provider.max_concurrency):
-        if (left_s := give_up_at - time.monotonic()) < MIN_TIME_S:
+        if (remaining_s := deadline - time.monotonic()) < MIN_REQUEST_TIME_S:
             break
         lanes = sample[start : start + provider.max_concurrency]
-        asked = refreshed([(provider, by_lane[lane]) for lane in lanes], [offers[lane] for lane in lanes], left_s)
-        offers.update(zip(lanes, asked, strict=True))
+        refreshed = refresh_offers(
+            [(provider, by_lane[lane]) for lane in lanes], [offers[lane] for lane in lanes], remaining_s
+        )
+        offers.update(zip(lanes, refreshed, strict=True))
 
     quoted: list[Money | None] = []
     sums, sources = defaultdict[str, Decimal](Decimal), Counter[Source]()

@@ -1,9 +1,8 @@
-"""Keep each printer's jobs until it takes them. A job that may have printed is never sent again unasked."""
+"""Queue print jobs until their printer accepts them. A job that may have printed is resent only on request."""
 
 from collections.abc import Container, Iterable
-from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import close_old_connections, transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -13,166 +12,154 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from labels import clock
+from labels.documents import BadFile, labels_pdf, on_paper, test_page_pdf, to_zpl
 from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Printer, PrintJob, Status
-from labels.printing.links import CONNECT_S, GOODBYE_S, SEND_S, PrinterError, open_link
-from labels.shipment import Address
-
-if TYPE_CHECKING:
-    from labels.documents import Slip
+from labels.pages import PrintPage
+from labels.papers import labels_per_sheet
+from labels.printing.connections import (
+    CLOSE_TIMEOUT_S,
+    CONNECT_TIMEOUT_S,
+    SEND_TIMEOUT_S,
+    PrinterError,
+    open_connection,
+)
 
 State = PrintJob.State
 LONGEST_BACKOFF_S = 5  # Someone is usually standing at the printer.
 
-# Sent inside the transaction that took `label_id` out of `job`. `dropped` is the ended job that now stands for it.
+# Sent inside the transaction that removed `label_id` from `job`. `dropped` is the job that records its failure.
 label_left_out = Signal()
 
 
-def page(label_id: int, caption: str = "", slip: "Slip | None" = None) -> dict[str, Any]:
-    """One of a job's `pages`."""
-    return {"label": label_id, "caption": caption, "slip": slip and asdict(slip)}
-
-
 def enqueue(jobs: Iterable[PrintJob]) -> list[PrintJob]:
-    """A label is left out unless it is still ready when its job's turn comes."""
+    """A label is left out unless it is still ready when its job is sent."""
     created = PrintJob.objects.bulk_create(jobs)
     wake_worker()
     return created
 
 
 def drop(jobs: QuerySet[PrintJob]) -> int:
-    """Those that have not begun to leave."""
+    """Cancel the jobs that are still waiting, and return how many there were."""
     return jobs.filter(state=State.WAITING).update(
-        lease=None, **_ended(State.DROPPED, gettext_noop("It was cancelled."))
+        lease=None, **_final_fields(State.DROPPED, gettext_noop("It was cancelled."))
     )
 
 
 def keep_only(job: PrintJob, label_ids: Container[int | None], title: str) -> bool:
-    """False if it has begun to leave. A worker that holds its old pages loses its lease."""
-    pages = [each for each in job.pages if each["label"] in label_ids]
+    """Returns False if sending has started. A worker that loaded the old pages loses its lease."""
+    pages = [page for page in job.pages if page.label in label_ids]
     waiting = PrintJob.objects.filter(pk=job.pk, state=State.WAITING)
     return bool(waiting.update(pages=pages, title=title, lease=None, due_at=clock.now()))
 
 
 def send_test_page(printer: Printer, actor: str) -> None:
-    from labels.documents import test_page_pdf
-
     enqueue([PrintJob(printer=printer, title=_("Test page"), document=test_page_pdf(printer.name), actor=actor)])
 
 
 def send_again(job: PrintJob, actor: str) -> PrintJob | None:
-    """One that may not have printed joins the end of the queue, once. Needs a transaction."""
-    if not PrintJob.objects.filter(pk=job.pk, state=State.UNSURE).update(**_ended(State.REPEATED)):
+    """Queue a copy of a job that may not have printed, at most once. Call inside a transaction."""
+    if not PrintJob.objects.filter(pk=job.pk, state=State.UNSURE).update(**_final_fields(State.REPEATED)):
         return None
-    same = {name: getattr(job, name) for name in ("printer", "pages", "document", "start", "title")}
-    return enqueue([PrintJob(actor=actor, **same)])[0]
+    copied = {name: getattr(job, name) for name in ("printer", "pages", "document", "start", "title")}
+    return enqueue([PrintJob(actor=actor, **copied)])[0]
 
 
 def confirm(job: PrintJob) -> None:
-    """A person saw that it did print."""
-    PrintJob.objects.filter(pk=job.pk, state=State.UNSURE).update(**_ended(State.SENT))
+    """Record that an operator saw the job print."""
+    PrintJob.objects.filter(pk=job.pk, state=State.UNSURE).update(**_final_fields(State.SENT))
 
 
 def send_due() -> int:
     earlier = PrintJob.objects.filter(printer=OuterRef("printer"), pk__lt=OuterRef("pk"), due_at__isnull=False)
-    heads = PrintJob.objects.filter(~Exists(earlier)).select_related("printer")
+    next_jobs = PrintJob.objects.filter(~Exists(earlier)).select_related("printer")
     send = partial(
         run_due,
         work=_send,
-        timeout_s=lambda job: CONNECT_S + SEND_S + GOODBYE_S,
+        timeout_s=lambda job: CONNECT_TIMEOUT_S + SEND_TIMEOUT_S + CLOSE_TIMEOUT_S,
         max_backoff_s=LONGEST_BACKOFF_S,
     )
-    return run_per_destination(heads, "printer", send)
+    return run_per_destination(next_jobs, "printer", send)
 
 
 def _send(job: PrintJob) -> dict[str, Any]:
-    from labels.documents import BadFile
-
     if job.state == State.SENDING:
-        return _ended(State.UNSURE, gettext_noop("Labelkeep stopped while sending it."))
-    pages = _still_good(job)
+        return _final_fields(State.UNSURE, gettext_noop("Labelkeep stopped while sending it."))
+    pages = _printable_pages(job)
     if job.pages and not pages:
-        return _ended(State.DROPPED, gettext_noop("Its label was voided."))
+        return _final_fields(State.DROPPED, gettext_noop("Its label was voided."))
     try:
-        data = _rendered(job, pages)
+        data = _render(job, pages)
     except BadFile as error:
-        return _send_the_readable(job, pages, str(error))
-    has_begun = False
+        return _send_readable_pages(job, pages, str(error))
+    started = False
     try:
-        with open_link(job.printer) as send:
-            if _still_good(job) != pages:  # Connecting may have taken a while.
+        with open_connection(job.printer) as send:
+            if _printable_pages(job) != pages:  # Connecting may have taken a while.
                 raise TryAgain("", at=clock.now())
-            has_begun = bool(PrintJob.objects.filter(pk=job.pk, lease=job.lease).update(state=State.SENDING))
+            started = bool(PrintJob.objects.filter(pk=job.pk, lease=job.lease).update(state=State.SENDING))
             close_old_connections()
-            if has_begun:
+            if started:
                 send(data)
     except PrinterError as error:
-        if not has_begun:
+        if not started:
             raise TryAgain(str(error)) from error
-        return _ended(State.UNSURE, str(error))
-    return _ended(State.SENT)
+        return _final_fields(State.UNSURE, str(error))
+    return _final_fields(State.SENT)
 
 
-def _send_the_readable(job: PrintJob, pages: list[dict[str, Any]], why: str) -> dict[str, Any]:
+def _send_readable_pages(job: PrintJob, pages: list[PrintPage], reason: str) -> dict[str, Any]:
     """Each unreadable label becomes a dropped job of its own, so that the operator is told which and why."""
-    problems = {each["label"]: problem for each in pages if (problem := _problem_with(job, each))}
-    rest = [each for each in pages if each["label"] not in problems] if problems else []
-    fields = {"pages": rest} if rest else _ended(State.DROPPED, why)
+    errors = {page.label: error for page in pages if (error := _render_error(job, page))}
+    readable = [page for page in pages if page.label not in errors] if errors else []
+    fields = {"pages": readable} if readable else _final_fields(State.DROPPED, reason)
     with transaction.atomic():
         if not PrintJob.objects.filter(pk=job.pk, lease=job.lease).update(**fields):
             raise TryAgain("", at=clock.now())
-        for label in Label.objects.filter(pk__in=[each["label"] for each in pages if each not in rest]):
-            dropped = _dropped_alone(job, label, problems[label.pk]) if rest else job
+        for label in Label.objects.filter(pk__in=[page.label for page in pages if page not in readable]):
+            dropped = _create_dropped_job(job, label, errors[label.pk]) if readable else job
             label_left_out.send(PrintJob, job=job, dropped=dropped, label_id=label.pk)
-    job.pages = rest
-    return _send(job) if rest else fields
+    job.pages = readable
+    return _send(job) if readable else fields
 
 
-def _problem_with(job: PrintJob, page: dict[str, Any]) -> str:
-    from labels.documents import BadFile
-
+def _render_error(job: PrintJob, page: PrintPage) -> str:
     try:
-        _rendered(job, [page])
+        _render(job, [page])
     except BadFile as error:
         return str(error)
     return ""
 
 
-def _dropped_alone(job: PrintJob, label: Label, why: str) -> PrintJob:
+def _create_dropped_job(job: PrintJob, label: Label, reason: str) -> PrintJob:
     title = label.reference or label.tracking_number
-    return PrintJob.objects.create(printer=job.printer, title=title, actor=job.actor, **_ended(State.DROPPED, why))
+    return PrintJob.objects.create(
+        printer=job.printer, title=title, actor=job.actor, **_final_fields(State.DROPPED, reason)
+    )
 
 
-def _still_good(job: PrintJob) -> list[dict[str, Any]]:
-    statuses = dict(Label.objects.filter(pk__in=[each["label"] for each in job.pages]).values_list("pk", "status"))
-    return [each for each in job.pages if statuses.get(each["label"]) == Status.READY]
+def _printable_pages(job: PrintJob) -> list[PrintPage]:
+    statuses = dict(Label.objects.filter(pk__in=[page.label for page in job.pages]).values_list("pk", "status"))
+    return [page for page in job.pages if statuses.get(page.label) == Status.READY]
 
 
-def _rendered(job: PrintJob, pages: list[dict[str, Any]]) -> bytes:
-    from labels import documents
-
+def _render(job: PrintJob, pages: list[PrintPage]) -> bytes:
     printer = job.printer
     pdf = bytes(job.document) if job.document else _labels_pdf(pages)
     if printer.language == Printer.Language.ZPL:
-        return documents.to_zpl(pdf, printer.dpi, printer.paper)
-    start = job.start if job.start <= documents.labels_per_sheet(printer.paper) else 1  # Its paper may have changed.
-    return documents.on_paper(pdf, printer.paper, start=start)
+        return to_zpl(pdf, printer.dpi, printer.paper)
+    start = job.start if job.start <= labels_per_sheet(printer.paper) else 1  # Its paper may have changed.
+    return on_paper(pdf, printer.paper, start=start)
 
 
-def _labels_pdf(pages: list[dict[str, Any]]) -> bytes:
-    from labels.documents import Slip, labels_pdf
-
-    captions = {each["label"]: each["caption"] for each in pages}
-    slips = {
-        each["label"]: Slip(**slip | {role: Address(**slip[role]) for role in ("sender", "recipient")})
-        for each in pages
-        if (slip := each["slip"])
-    }
+def _labels_pdf(pages: list[PrintPage]) -> bytes:
+    captions = {page.label: page.caption for page in pages}
+    slips = {page.label: page.slip for page in pages if page.slip}
     labels = Label.objects.in_bulk(captions)
     return labels_pdf([labels[pk] for pk in captions], captions, slips)
 
 
-def _ended(state: str, why: str = "") -> dict[str, Any]:
-    emptied: dict[str, Any] = {} if state == State.UNSURE else {"document": None, "pages": []}
-    return {"state": state, "last_error": why, "ended_at": timezone.now(), "due_at": None} | emptied
+def _final_fields(state: str, reason: str = "") -> dict[str, Any]:
+    cleared: dict[str, Any] = {} if state == State.UNSURE else {"document": None, "pages": []}
+    return {"state": state, "last_error": reason, "ended_at": timezone.now(), "due_at": None} | cleared

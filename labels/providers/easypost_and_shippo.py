@@ -3,7 +3,6 @@
 import re
 import sys
 from dataclasses import replace
-from decimal import Decimal
 
 from labels.providers.base import AddressAdvice, Draft
 from labels.providers.errors import AccountTrouble, NotProcessed
@@ -85,6 +84,6 @@ def is_low_value_us_export(shipment: Shipment) -> bool:
     """Only then is the exemption from filing with US Customs claimed on the sender's behalf."""
     if not (customs := shipment.customs):
         return False
-    total = sum(Decimal(line.unit_value) * line.quantity for line in customs.lines)
+    total = sum(line.total_value for line in customs.lines)
     at_most_usd = total if customs.currency == "USD" else total * DEAREST_CURRENCY_USD
     return shipment.sender.country == "US" and at_most_usd < US_FILING_THRESHOLD

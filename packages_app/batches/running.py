@@ -11,6 +11,7 @@ from labels.chunking import pause_for_other_writers
 from labels.jobs.lease import LEASE
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Provider, Status
+from labels.money import Money
 from labels.purchase import actions, waiting
 from packages_app.batches import storing
 from packages_app.common.idempotency import IdempotencyKey
@@ -31,7 +32,7 @@ def start(
     actor: str,
     idempotency_key: IdempotencyKey | None = None,
     left_out: Sequence["LeftOut"] = (),
-    expected: Sequence[dict[str, str]] = (),
+    expected: Sequence[Money] = (),
     wait: float = waiting.WAIT_S,
     hand_over: bool = False,
 ) -> Batch:

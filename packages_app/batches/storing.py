@@ -11,6 +11,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone, translation
 
 from labels.chunking import chunked, pause_for_other_writers
+from labels.items import Item
 from labels.jobs.lease import LEASE
 from labels.models import Label, Provider, Status
 from labels.purchase import intake
@@ -132,7 +133,7 @@ def _package(batch: Batch, checked: Checked, label: Label | None, unlabelled: St
         allow_duplicate=row.allow_duplicate,
         label_id=label.pk if label else None,
         status=label.status if label else unlabelled,
-        items=[_cleaned(item) for item in row.items],
+        items=[Item.from_json(_cleaned(item.to_json())) for item in row.items],
         shipping_method=clean_text(row.shipping_method)[:200],
     )
     if checked.problems:

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from labels.models import Printer, PrintJob
+from labels.pages import PrintPage
 from labels.printing import spool
 from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
@@ -36,7 +37,7 @@ def send(
             job.document = papers.document(kind, group)
         else:
             job.pages = [
-                spool.page(
+                PrintPage(
                     each.label_id,
                     papers.caption(run, numbers[each.pk], each.row) if run else "",
                     papers.slip_of(each) if options.slips and each.has_slip else None,

@@ -1,25 +1,25 @@
 """Labels, tickets and slips as documents. Making one records nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
+from labels.items import Item
 from labels.models import Label
+from labels.pages import Slip
 from packages_app.models import Package, Printout, PrintRun
-
-if TYPE_CHECKING:
-    from labels.documents import Slip
 
 CHUNK = 500
 Kind = Printout.Kind
 
 
-def slip_of(package: Package) -> "Slip":
-    from labels.documents import Slip
+def slip_of(package: Package) -> Slip:
 
-    items = package.items or (package.customs or {}).get("lines", [])
+    items = package.items or [
+        Item(sku=line["sku"], description=line["description"], quantity=line["quantity"])
+        for line in (package.customs or {}).get("lines", [])
+    ]
     sender = package.sender.address
     return Slip(package.reference, package.pk, sender, package.recipient, items, package.piece, package.pieces)
 

@@ -1,10 +1,10 @@
 """What is in an order's box: its items, weight and sizes."""
 
 from collections.abc import Callable
-from typing import Any
 
 from django.utils.translation import gettext as _
 
+from labels.items import Item
 from packages_app.imports.amounts import SIDES, Amounts, quantity_of
 from packages_app.imports.lines import ENDED, Cells, Line
 from packages_app.imports.order import Order
@@ -37,7 +37,7 @@ def fill_contents(order: Order, lines: list[Line], amounts: Amounts) -> None:
     currency = next((line.cells["currency"].upper() for line in lines if "currency" in line.cells), "")
     order.items = [_item(order, ln.cells, currency, amounts) for ln in lines if has_item(ln.cells) and is_to_ship(ln)]
     if order.weight_g is None and not order.problems.keys() & {"weight_g", "items"}:
-        weights = [item.get("weight_g", 0) * item["quantity"] for item in order.items]
+        weights = [(item.weight_g or 0) * item.quantity for item in order.items]
         if sum(weights) > MAX_WEIGHT_G:
             order.flag("weight_g", _("The items weigh more than a package may. Check their unit and quantity."))
         elif weights and all(weights):
@@ -64,34 +64,38 @@ def _agreed(
     return next(iter(found), None)
 
 
-def _item(order: Order, cells: Cells, currency: str, amounts: Amounts) -> dict[str, Any]:
+def _item(order: Order, cells: Cells, currency: str, amounts: Amounts) -> Item:
     quantity = quantity_of(cells.get("quantity", "1"))
     if quantity is None:
         problem = _("The quantity “%(value)s” is not a whole number.") % {"value": cells["quantity"]}
         order.flag("items", problem, cells["quantity"])
-    item = {"sku": cells.get("sku", ""), "description": cells.get("description", ""), "quantity": quantity or 1}
+    unit_value, item_currency, weight_g = None, "", None
     if priced := next((target for target in ("value", "line_value") if target in cells), ""):
         try:
             value, sign = amounts.price(cells[priced], priced)
         except ValueError as error:
             order.flag("items", str(error), cells[priced])
         else:
-            item["value"] = str(value if priced == "value" else round(value / (quantity or 1), 2))
-            if currency := cells.get("currency", "").upper() or sign or currency:
-                item["currency"] = currency
+            unit_value = value if priced == "value" else round(value / (quantity or 1), 2)
+            item_currency = cells.get("currency", "").upper() or sign or currency
     # Beside a weight for the package, the items' own are not worth stopping for.
     if "item_weight" in cells:
         needed_unit = amounts.needs_weight_unit
         try:
-            if weight := amounts.weight(cells, "item_weight"):
-                item["weight_g"] = weight
+            weight_g = amounts.weight(cells, "item_weight") or None
         except ValueError as error:
             if order.weight_g is None:
                 order.flag("weight_g", str(error), cells["item_weight"])
             else:
                 amounts.needs_weight_unit = needed_unit
-    if "hs_code" in cells:
-        item["hs_code"] = cells["hs_code"]
-    if origin := cells.get("origin_country"):
-        item["origin_country"] = country_code(origin) or origin
-    return item
+    origin = cells.get("origin_country", "")
+    return Item(
+        sku=cells.get("sku", ""),
+        description=cells.get("description", ""),
+        quantity=quantity or 1,
+        value=unit_value,
+        currency=item_currency,
+        weight_g=weight_g,
+        hs_code=cells.get("hs_code", ""),
+        origin_country=origin and (country_code(origin) or origin),
+    )

@@ -1,7 +1,8 @@
 """What reading a file gives."""
 
 from dataclasses import dataclass, field
-from typing import Any
+
+from labels.items import Item
 
 
 @dataclass(slots=True)
@@ -15,7 +16,7 @@ class Order:
     height_mm: int | None = None
     shipping_method: str = ""
     service: str = ""
-    items: list[dict[str, Any]] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)
     typed: dict[str, str] = field(default_factory=dict)
 

@@ -4,6 +4,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from labels.models.fields import TypedJSONField
+from labels.money import Money
+
 
 class Batch(models.Model):
     title = models.CharField(max_length=200, blank=True)
@@ -11,7 +14,7 @@ class Batch(models.Model):
     sender = models.ForeignKey("Sender", on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.CharField(max_length=160, blank=True)
-    expected = models.JSONField(default=list, help_text="The total that its preview showed, by currency.")
+    expected = TypedJSONField(list[Money], default=list, help_text="The total that its preview showed, by currency.")
     cancelled_at = models.DateTimeField(null=True)
     storing_until = models.DateTimeField(
         null=True, db_index=True, help_text="Set while it has unstored rows. Past it, the worker takes over."

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from labels.models.printer import paper_choices
+from labels.papers import labels_per_sheet
 
 
 class Bench(models.Model):
@@ -55,7 +56,6 @@ class Bench(models.Model):
         """Where on a sheet printing may start. Empty for single labels."""
         if self.paper == "4x6":  # Most sites never load the PDF libraries for this.
             return range(0)
-        from labels.documents import labels_per_sheet
 
         count = labels_per_sheet(self.paper)
         return range(1, count + 1) if count > 1 else range(0)

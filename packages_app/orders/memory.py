@@ -34,8 +34,8 @@ def contents(order: Order) -> dict[str, int]:
     """How many of each SKU it holds. Empty unless that is known for every item."""
     counts: dict[str, int] = {}
     for item in order.items:
-        sku, quantity = clean_text(item.get("sku") or ""), item.get("quantity")
-        if not (0 < len(sku) <= SKU_LENGTH and quantity and quantity > 0):
+        sku, quantity = clean_text(item.sku), item.quantity
+        if not (0 < len(sku) <= SKU_LENGTH and quantity > 0):
             return {}
         counts[sku] = counts.get(sku, 0) + quantity
     return counts

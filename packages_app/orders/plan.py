@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from labels.models import Provider
-from labels.shipment import Money
 from packages_app.batches import running
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.imports import Order, Table, read_orders
@@ -161,7 +160,7 @@ class Plan:
         for order in filter(memory.lacks_weight, self.read.orders):
             for sku in memory.contents(order):
                 if sku not in found:
-                    names = (item.get("description", "") for item in order.items if item["sku"] == sku)
+                    names = (item.description for item in order.items if item.sku == sku)
                     found[sku] = Product(sku, next(names, ""))
                 found[sku].orders += 1
         known = memory.sku_weights(found) | self._by_sku.grams
@@ -177,8 +176,7 @@ class Plan:
         rows = [entry.checked.as_shown() for entry in self.entries]
         if pricing:
             for row in rows:
-                quote = pricing.quotes.get(str(row.number))
-                row.shipment_input.quoted = Money.from_json(quote) if quote else None
+                row.shipment_input.quoted = pricing.quotes.get(row.number)
         return running.start(
             rows,
             title=title,

@@ -4,8 +4,10 @@ import time
 from dataclasses import dataclass
 from typing import Any, Self
 
+from labels.money import Money
 from labels.pricing.offers import Source, offers_for
 from labels.pricing.totals import expected_cost
+from labels.serialization import Serializable
 from packages_app.models import Draft
 from packages_app.orders.checking import Checked, Fate
 from packages_app.orders.plan import Plan
@@ -14,17 +16,17 @@ FRESH_S = 120  # Paging must not use up the carrier's calls, but one that was do
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pricing:
+class Pricing(Serializable):
     fingerprint: str  # Of the plan that was priced.
     at: float
-    totals: list[dict[str, str]]
+    totals: list[Money]
     sources: dict[str, int]
-    quotes: dict[str, dict[str, str]]  # By row.
+    quotes: dict[int, Money]  # By row.
 
     @classmethod
     def kept_with(cls, draft: Draft, fingerprint: str) -> Self | None:
         kept: dict[str, Any] = draft.pricing or {}
-        return cls(**kept) if kept.get("fingerprint") == fingerprint else None
+        return cls.from_json(kept) if kept.get("fingerprint") == fingerprint else None
 
     @property
     def is_fresh(self) -> bool:
@@ -46,11 +48,11 @@ def price(draft: Draft, plan: Plan, fingerprint: str) -> Pricing:
     pricing = Pricing(
         fingerprint=fingerprint,
         at=time.time(),
-        totals=[total.to_json() for total in cost.totals],
+        totals=cost.totals,
         sources={source.value: count for source, count in cost.sources.items()},
-        quotes={str(each.row.number): quote.to_json() for each, quote in quotes if quote},
+        quotes={each.row.number: quote for each, quote in quotes if quote},
     )
-    Draft.objects.filter(pk=draft.pk).update(pricing=vars(pricing))
+    Draft.objects.filter(pk=draft.pk).update(pricing=pricing.to_json())
     return pricing
 
 

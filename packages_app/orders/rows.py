@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
+from labels.items import Item
 from labels.shipment import Address
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import SIZES
@@ -17,7 +18,7 @@ class Row:
     shipment_input: ShipmentInput
     provider_id: int | None = None  # Where it is not the batch's.
     allow_duplicate: bool = False
-    items: list[dict[str, Any]] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     shipping_method: str = ""
     problems: dict[str, str] = field(default_factory=dict)  # Found while reading it.
     typed: dict[str, str] = field(default_factory=dict)
@@ -26,13 +27,14 @@ class Row:
 
     def to_json(self) -> dict[str, Any]:
         """The stored form of a staged row, in which the input's key is `details`."""
-        data = dict(vars(self))
+        data = vars(self) | {"items": [item.to_json() for item in self.items]}
         data["details"] = data.pop("shipment_input").to_json()
         return data
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         others = {name: value for name, value in data.items() if name != "details"}
+        others["items"] = [Item.from_json(item) for item in data["items"]]
         return cls(shipment_input=ShipmentInput.from_json(data["details"]), **others)
 
     @classmethod
@@ -49,7 +51,7 @@ class Row:
                 **{size: getattr(order, size) for size in SIZES},
             ),
             allow_duplicate=allow_duplicate,
-            items=[{"currency": currency} | item for item in order.items] if currency else order.items,
+            items=[item.with_default_currency(currency) for item in order.items],
             shipping_method=order.shipping_method,
             problems={name: str(words) for name, words in order.problems.items() if name != replaced},
             typed={name: cell for name, cell in order.typed.items() if name != replaced},

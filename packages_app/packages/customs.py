@@ -1,10 +1,10 @@
 """When a package needs a customs declaration, and one drafted from an order's items."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
+from labels.items import Item
 from labels.models import Provider
 from labels.shipment import Address, Customs
 from packages_app.models import Sender
@@ -39,9 +39,7 @@ def inspect_customs(
     return None if problems else customs, {}
 
 
-def from_items(
-    items: Sequence[Mapping[str, Any]], *, weight_g: int | None, sender: Sender | Address
-) -> CustomsInput | None:
+def from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sender | Address) -> CustomsInput | None:
     """Items with no weight share what is left of the package's, and come from the sender's country unless they say.
 
     A missing value or currency stays missing.
@@ -49,19 +47,19 @@ def from_items(
     if not items:
         return None
     home = (sender.address if isinstance(sender, Sender) else sender).country
-    left_g = (weight_g or 0) - sum(item.get("weight_g", 0) * item["quantity"] for item in items)
-    unweighed = sum(item["quantity"] for item in items if not item.get("weight_g"))
+    left_g = (weight_g or 0) - sum((item.weight_g or 0) * item.quantity for item in items)
+    unweighed = sum(item.quantity for item in items if not item.weight_g)
     share_g = max(0, left_g) // unweighed if unweighed else 0
-    currencies = {item["currency"] for item in items if item.get("currency")}
+    currencies = {item.currency for item in items if item.currency}
     lines = tuple(
         CustomsLineInput(
-            description=item.get("description", ""),
-            quantity=item["quantity"],
-            unit_value=item.get("value", ""),
-            unit_weight_g=item.get("weight_g") or share_g,
-            origin_country=item.get("origin_country") or home,
-            hs_code=item.get("hs_code", ""),
-            sku=item.get("sku", ""),
+            description=item.description,
+            quantity=item.quantity,
+            unit_value="" if item.value is None else str(item.value),
+            unit_weight_g=item.weight_g or share_g,
+            origin_country=item.origin_country or home,
+            hs_code=item.hs_code,
+            sku=item.sku,
         )
         for item in items
     )

@@ -7,9 +7,10 @@ from decimal import Decimal
 from django.core import signing
 
 from labels.models import Provider
+from labels.money import Money
 from labels.pricing.offers import Offer, lane_of, offers_for
 from labels.rates import Rate, choose
-from labels.shipment import CHEAPEST, FASTEST, Money, Shipment
+from labels.shipment import CHEAPEST, FASTEST, Shipment
 
 SALT = "packages_app.quotes"
 

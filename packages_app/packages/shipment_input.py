@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from labels.shipment import Address, Money
+from labels.money import Money
+from labels.shipment import Address
 from packages_app.validation.customs import CustomsInput
 
 

@@ -8,6 +8,7 @@ from babel.numbers import is_currency
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from labels.money import CENT
 from labels.shipment import Customs, CustomsLine
 from packages_app.validation.countries import country_code
 from packages_app.validation.measures import MAX_WEIGHT_G, plain_decimal
@@ -80,7 +81,8 @@ def _clean_line(given: CustomsLineInput) -> tuple[CustomsLine, dict[str, str]]:
     line = CustomsLine(
         description=_text(given.description),
         quantity=given.quantity or 0,
-        unit_value=f"{amount:.2f}" if amount else value,
+        unit_value=(amount or Decimal(0)).quantize(CENT),
+        invalid_value=None if amount else value,
         unit_weight_g=given.unit_weight_g or 0,
         origin_country=country or origin,
         hs_code=digits if HS_CODE.fullmatch(digits) else hs_code,

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone, translation
 
-from labels.documents.wording import number_text
+from labels.documents.localization import format_number
 from packages_app.batches import storing
 from packages_app.models import ApiToken, Batch, Package
 from packages_app.orders.rows import Row
@@ -126,10 +126,10 @@ def test_a_large_id_is_never_grouped(operator, house):
 
 def test_numbers_on_paper_follow_the_site_and_not_the_browser(settings):
     with translation.override("pt-br"):
-        assert number_text("1.25") == "1.25"
+        assert format_number("1.25") == "1.25"
     settings.LANGUAGE_CODE = "pt-br"
     with translation.override("en"):
-        assert number_text("1.25") == "1,25"
+        assert format_number("1.25") == "1,25"
 
 
 def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender, house):

@@ -32,5 +32,5 @@ RATES = [
         ("Express", None),
     ],
 )
-def test_the_choice_is_never_a_guess(service, chosen):
+def test_choose_returns_the_matching_rate_or_none(service, chosen):
     assert getattr(choose(RATES, service), "name", None) == chosen

@@ -1,9 +1,11 @@
+from decimal import Decimal
+
 import pytest
 from playwright.sync_api import expect
 
 from labels.models import Event, Label
+from labels.money import Money
 from labels.purchase import actions
-from labels.shipment import Money
 from packages_app.models import Package
 from packages_app.packages.registration import carry_on, register
 from tests.packages_app.postage import TORONTO
@@ -83,7 +85,7 @@ def test_prices_arrive_without_taking_the_focus_and_one_is_chosen_by_keyboard(ho
     expect(bench.locator("#print")).to_be_focused()
     label = Label.objects.get()
     assert (label.provider, label.shipment.service) == (post, "USPS Priority")
-    assert label.shipment.quoted == Money("9.50", "USD")
+    assert label.shipment.quoted == Money(Decimal("9.50"), "USD")
 
 
 def test_an_international_package_gets_its_lines_and_its_forms_come_before_the_next(post, bench):

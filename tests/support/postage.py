@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from decimal import Decimal
 
 from labels.models import Provider
 from labels.providers.base import PurchaseRequest
@@ -12,7 +13,7 @@ from tests.support.raw_server import RawServer
 
 BOX = {"length_mm": 254, "width_mm": 200, "height_mm": 100}
 MUGS = CustomsLine(
-    description="Mug", quantity=3, unit_value="4.10", unit_weight_g=100, origin_country="US", hs_code="691200"
+    description="Mug", quantity=3, unit_value=Decimal("4.10"), unit_weight_g=100, origin_country="US", hs_code="691200"
 )
 ABROAD = BOX | {
     "sender": replace(SENDER, phone="5125550100", email="dock@example.com"),

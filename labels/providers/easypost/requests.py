@@ -1,7 +1,5 @@
 """Labelkeep's shipments in EasyPost's words."""
 
-from decimal import Decimal
-
 from labels.providers.easypost_and_shippo import address_json, is_low_value_us_export, printed_reference
 from labels.providers.loose_json import Json, filled
 from labels.providers.translate import inches, ounces
@@ -29,7 +27,7 @@ def _customs_json(customs: Customs, shipment: Shipment) -> Json:
         filled(
             description=line.description,
             quantity=line.quantity,
-            value=float(Decimal(line.unit_value) * line.quantity),
+            value=float(line.total_value),
             currency=customs.currency,
             weight=float(ounces(line.unit_weight_g * line.quantity)),
             origin_country=line.origin_country,

@@ -1,7 +1,5 @@
 """Labelkeep's shipments in Shippo's words."""
 
-from decimal import Decimal
-
 from labels.providers.easypost_and_shippo import address_json, is_low_value_us_export, printed_reference
 from labels.providers.loose_json import Json, filled
 from labels.providers.translate import ounces
@@ -31,7 +29,7 @@ def _customs_json(customs: Customs, shipment: Shipment) -> Json:
         filled(
             description=line.description,
             quantity=line.quantity,
-            value_amount=str(Decimal(line.unit_value) * line.quantity),
+            value_amount=str(line.total_value),
             value_currency=customs.currency,
             origin_country=line.origin_country,
             tariff_number=line.hs_code,

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from labels.items import Item
 from labels.models import Status
-from labels.shipment import Customs, Money
+from labels.money import Money
+from labels.shipment import Customs
 from packages_app.batches.costs import cost_of
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch
@@ -88,7 +90,7 @@ class PreviewedPackage(BaseModel):
     height_mm: int | None
     service: str
     shipping_method: str
-    items: list[dict[str, Any]]
+    items: list[Item]
     customs: Customs | None = None
 
     @classmethod

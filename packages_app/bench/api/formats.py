@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from django.http import HttpResponse
 from ninja.params import models as params
 
+from labels.papers import PAPERS, labels_per_sheet
 from packages_app.bench import papers
 from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
@@ -34,7 +35,7 @@ def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:
 
 def check(paper: str, *, start: int = 1, dpi: int | None = None) -> None:
     """Refuse options that do not go together, before anything is drawn."""
-    from labels.documents import PAPERS, ZPL_DPIS, labels_per_sheet
+    from labels.documents import ZPL_DPIS
 
     if paper not in PAPERS:
         raise Invalid({"paper": f"Use one of {', '.join(PAPERS)}."})

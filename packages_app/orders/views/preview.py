@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from labels.money import Money
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, page_of
 from packages_app.imports import TARGETS, LeftOut, Unreadable, missing_targets
@@ -103,9 +104,9 @@ def _lines(request: HttpRequest, plan: Plan) -> tuple[str, Page]:
     return show, page_of(request, lines)
 
 
-def _quotes_on(page: Page, pricing: Pricing | None) -> dict[int, dict[str, str]]:
+def _quotes_on(page: Page, pricing: Pricing | None) -> dict[int, Money]:
     numbers = [line.checked.row.number for line in page if isinstance(line, Entry)]
-    return {number: quote for number in numbers if pricing and (quote := pricing.quotes.get(str(number)))}
+    return {number: quote for number in numbers if pricing and (quote := pricing.quotes.get(number))}
 
 
 def _show(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:

@@ -2,7 +2,7 @@ import pytest
 from i18naddress import load_validation_data
 
 from labels.documents import address_lines
-from labels.documents.fonts import unprintable
+from labels.documents.fonts import unprintable_characters
 from labels.shipment import Address
 
 FIELDS = ("name", "company", "street1", "number", "street2", "district", "city", "state", "postal_code")
@@ -39,4 +39,4 @@ def test_no_country_drops_or_repeats_a_field_or_adds_unprintable_text():
     for country in [*countries, "", "Narnia", "../x", "all"]:
         text = " ".join(address_lines(Address(country=country, **{field: f"<{field}>" for field in FIELDS})))
         assert [text.count(f"<{field}>") for field in FIELDS] == [1] * len(FIELDS), country
-        assert not unprintable(text), country
+        assert not unprintable_characters(text), country

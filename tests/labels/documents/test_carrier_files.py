@@ -8,9 +8,9 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from labels.documents import BadFile, check_file, forms_pdf, label_png, labels_pdf
-from labels.documents.pdfium import opened
+from labels.documents.pdfium import open_locked
 from labels.models import CustomsForm, Label, LabelFile, Provider
-from tests.labels.documents.printed import drawn_label, encoded, pages
+from tests.labels.documents.helpers import drawn_label, encoded, pages
 
 NUMBER = "9400111899223197428490"
 
@@ -29,7 +29,7 @@ def label_picture():
 
 
 def label_on_sheet(size, turn, x, y, page_rotation):
-    with opened(labels_pdf([drawn_label(tracking_number=NUMBER)])) as label:
+    with open_locked(labels_pdf([drawn_label(tracking_number=NUMBER)])) as label:
         sheet = pypdfium2.PdfDocument.new()
         page = sheet.new_page(*size)
         form = label.page_as_xobject(0, sheet).as_pageobject()
@@ -64,7 +64,7 @@ def assert_upright_and_full_size(page):
 
 
 @pytest.mark.parametrize("file_format", ["PNG", "JPEG", "GIF"])
-def test_a_whole_picture_prints_and_half_of_one_is_turned_down(stored, file_format):
+def test_a_complete_image_prints_and_a_truncated_one_is_refused(stored, file_format):
     content = encoded(label_picture(), file_format)
     check_file(content)
     assert_upright_and_full_size(*pages(labels_pdf([stored(content)])))
@@ -86,7 +86,7 @@ def test_a_whole_picture_prints_and_half_of_one_is_turned_down(stored, file_form
         (lambda: encoded(Image.new("1", (5000, 5000))), "16 million"),
     ],
 )
-def test_a_file_that_would_not_print_is_turned_down_with_the_reason(make, words):
+def test_a_file_that_would_not_print_is_refused_with_the_reason(make, words):
     with pytest.raises(BadFile, match=words):
         check_file(make())
 
@@ -108,7 +108,7 @@ def test_merging_keeps_one_copy_of_the_fonts(stored):
     assert labels_pdf([drawn, carriers] * 20).count(b"/FontFile2") == 2
 
 
-def test_one_carriers_pdf_is_given_as_it_came(stored):
+def test_one_carriers_pdf_is_returned_unchanged(stored):
     content = text_pdf("carrier")
     assert labels_pdf([stored(content)]) == content
 
@@ -119,13 +119,13 @@ def test_a_missing_file_is_an_error_and_never_a_missing_page(stored):
 
 
 @pytest.mark.parametrize("turn", [90, -90])
-def test_a_sideways_8x4_picture_is_turned_upright(stored, turn):
+def test_a_sideways_8x4_image_is_turned_upright(stored, turn):
     tall = Image.new("L", (812, 1624), 255)
     tall.paste(label_picture())
     assert_upright_and_full_size(*pages(labels_pdf([stored(encoded(tall.rotate(turn, expand=True)))])))
 
 
-def test_a_label_in_the_corner_of_a_transparent_picture_fills_the_page(stored):
+def test_a_label_in_the_corner_of_a_transparent_image_fills_the_page(stored):
     sheet = Image.new("RGBA", (1726, 2233), (0, 0, 0, 0))
     sheet.paste(label_picture(), (60, 60))
     assert_upright_and_full_size(*pages(labels_pdf([stored(encoded(sheet))])))
@@ -156,11 +156,11 @@ def test_a_full_page_form_keeps_its_size(stored):
     assert pages(labels_pdf([stored(text_pdf("customs", size=(612, 792)))]), dpi=10)[0].size == (612, 792)
 
 
-def test_the_picture_of_a_label_is_its_first_page_dot_for_dot(stored):
-    picture = Image.open(io.BytesIO(label_png(stored(tracking_number=NUMBER))))
-    assert (picture.format, picture.size) == ("PNG", (812, 1218))
+def test_the_png_is_the_first_page_at_printer_resolution(stored):
+    image = Image.open(io.BytesIO(label_png(stored(tracking_number=NUMBER))))
+    assert (image.format, image.size) == ("PNG", (812, 1218))
     bars = (0, 900, 812, 1100)
-    assert picture.crop(bars).point(lambda level: 255 * (level > 127)) == label_picture().crop(bars)
+    assert image.crop(bars).point(lambda level: 255 * (level > 127)) == label_picture().crop(bars)
 
 
 def sheet_with_instructions(size, turn, x, y, label=None):
@@ -201,7 +201,7 @@ def test_a_long_label_with_ink_to_its_end_keeps_its_bars(stored, kind, height):
     assert page.dots.crop((300, 1190, 500, 1218)).histogram()[0] > 1000
 
 
-def test_an_upside_down_picture_is_turned(stored):
+def test_an_upside_down_image_is_turned(stored):
     assert_upright_and_full_size(*pages(labels_pdf([stored(encoded(label_picture().rotate(180)))])))
 
 
@@ -235,7 +235,7 @@ def test_forms_come_in_the_labels_order_at_their_own_size(stored):
 
 
 @pytest.mark.parametrize("content", [b"%PDF-1.4 and no more", b"rubbish"])
-def test_a_corrupt_form_or_label_is_named(stored, content):
+def test_a_corrupt_form_or_label_is_reported_with_its_reference(stored, content):
     label = stored(content)
     CustomsForm.objects.create(label=label, content=content)
     for make in (forms_pdf, labels_pdf):
@@ -249,5 +249,5 @@ def test_a_long_run_of_carriers_pdfs_keeps_its_order_and_one_copy_of_their_font(
     merged = labels_pdf([stored(file) for file in files])
     assert all(page.shows(number) for page, number in zip(pages(merged, dpi=5), numbers, strict=True))
     assert len(merged) < sum(map(len, files)) / 5
-    with opened(merged) as document:
+    with open_locked(merged) as document:
         assert pypdfium2.raw.FPDF_DocumentHasValidCrossReferenceTable(document)

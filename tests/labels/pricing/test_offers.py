@@ -1,12 +1,11 @@
 from dataclasses import replace
-from decimal import Decimal
 
 import pytest
 
 from labelkeep.sandbox import Sandbox
 from labels.models import Estimate
 from labels.pricing.offers import Source, offers_for
-from labels.pricing.totals import MAX_ASKED, expected_cost
+from labels.pricing.totals import MAX_RATE_REQUESTS, expected_cost
 from labels.providers.errors import AccountTrouble, NotProcessed
 from labels.purchase.provider_changes import save_provider
 from labels.resilience import reads
@@ -46,12 +45,12 @@ def test_the_narrowest_region_and_lightest_weight_win(house):
     assert [offers_for(shipment(recipient=to), [house])[0].rates[0].amount for to in places] == [4, 2, 1]
 
 
-def test_a_mirror_wins_the_race_against_a_hanging_url(make_provider, sandbox, hanging):
+def test_a_mirror_answers_when_the_main_url_hangs(make_provider, sandbox, hanging):
     [offer] = offers_for(shipment(), [make_provider("acme", hanging, mirrors=[sandbox.url])])
     assert offer.source == Source.LIVE
 
 
-def test_a_hanging_provider_costs_the_others_nothing(make_provider, provider, hanging):
+def test_a_hanging_provider_does_not_delay_the_others(make_provider, provider, hanging):
     questions = [
         (each, lambda adapter: adapter.rates(shipment())) for each in (make_provider("slow", hanging), provider)
     ]
@@ -59,7 +58,7 @@ def test_a_hanging_provider_costs_the_others_nothing(make_provider, provider, ha
 
 
 @pytest.mark.parametrize("error", [NotProcessed("UPS is not responding."), AccountTrouble("Not in your plan.")])
-def test_a_question_that_a_well_provider_cannot_answer_hides_no_prices(provider, error):
+def test_a_failed_request_to_a_healthy_provider_does_not_block_later_quotes(provider, error):
     def unanswerable(adapter):
         adapter.probe()
         raise error
@@ -68,7 +67,7 @@ def test_a_question_that_a_well_provider_cannot_answer_hides_no_prices(provider,
     assert offers_for(shipment(), [provider])[0].source == Source.LIVE
 
 
-def test_running_out_of_a_short_deadline_hides_no_prices(make_provider, hanging):
+def test_a_missed_short_deadline_does_not_block_later_quotes(make_provider, hanging):
     provider = make_provider("slow", hanging)
     assert reads.read_all([(provider, lambda adapter: adapter.rates(shipment()))], 0.2) == [reads.ReadResult()]
     hanging.switches.slow = False
@@ -76,7 +75,7 @@ def test_running_out_of_a_short_deadline_hides_no_prices(make_provider, hanging)
 
 
 @pytest.mark.parametrize(("same_account", "source"), [(True, Source.LIVE), (False, Source.NONE)])
-def test_quotes_do_not_outlive_their_account(provider, same_account, source):
+def test_quotes_are_deleted_when_the_account_changes(provider, same_account, source):
     offers_for(shipment(), [provider])
     provider.api_key = "another"
     save_provider(provider, same_account=same_account)
@@ -90,8 +89,8 @@ def test_a_refusal_is_passed_on(provider):
 
 def test_a_batchs_total_is_exact_for_few_lanes_and_sampled_for_many(provider, sandbox):
     few = expected_cost([shipment(), shipment(), shipment(service="fastest")], provider)
-    assert Decimal(few.totals[0].amount) == sum(Decimal(each.amount) for each in few.quoted)
+    assert few.totals[0].amount == sum(each.amount for each in few.quoted)
     assert (few.quoted[0] != few.quoted[2], len(sandbox.ledger.calls)) == (True, 1)
     many = expected_cost([shipment(weight_g=grams) for grams in range(1000, 1400)], provider)
-    assert len(sandbox.ledger.calls) <= 1 + MAX_ASKED
+    assert len(sandbox.ledger.calls) <= 1 + MAX_RATE_REQUESTS
     assert (many.sources[Source.LIVE] > 0, many.sources[Source.NONE] > 0, len(many.totals)) == (True, True, 1)

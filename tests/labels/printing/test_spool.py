@@ -2,6 +2,7 @@ import pytest
 
 from labels import documents
 from labels.models import Printer, PrintJob
+from labels.pages import PrintPage
 from labels.printing import spool
 from labels.purchase import actions
 from tests.support.labels import new_labels
@@ -15,7 +16,7 @@ def printer(house, raw_printer):
 
 def queue_up(printer, labels):
     return spool.enqueue(
-        PrintJob(printer=printer, pages=[spool.page(label.pk)], title=label.reference) for label in labels
+        PrintJob(printer=printer, pages=[PrintPage(label.pk)], title=label.reference) for label in labels
     )
 
 

@@ -48,7 +48,7 @@ def test_customs_lines_are_totals_and_the_form_is_kept(provider, carrier, clock)
 
 
 def test_no_export_exemption_is_claimed_for_dear_goods(provider, carrier):
-    customs = replace(ABROAD["customs"], lines=(replace(ABROAD["customs"].lines[0], unit_value="900"),))
+    customs = replace(ABROAD["customs"], lines=(replace(ABROAD["customs"].lines[0], unit_value=Decimal("900")),))
     connect(provider, carrier.url).draft(shipment(**ABROAD | {"customs": customs}))
     assert "eel_pfc" not in bodies_sent(carrier, "/shipments")[0]["shipment"]["customs_info"]
 

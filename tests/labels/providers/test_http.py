@@ -10,11 +10,11 @@ from django.core.exceptions import ValidationError
 from labelkeep.cli.site_file import apply
 from labelkeep.sandbox import Fault
 from labels.models import Provider, Status
+from labels.money import Money
 from labels.providers.connection import check_connection, connect
 from labels.providers.errors import NotOffered, Refused
 from labels.purchase import actions, voids
 from labels.purchase.provider_changes import save_provider
-from labels.shipment import Money
 from tests.support.labels import fresh, health_of, new_label, one_round, run_for
 from tests.support.stand_ins import http
 from tests.support.stand_ins.base import StandIn
@@ -92,7 +92,7 @@ def change(provider, **settings):
         ({}, {"service": "Priority"}, None),
         ({"max_price": 20}, {}, Decimal("6.25")),
         ({"max_daily_spend": 20}, {}, Decimal("6.25")),
-        ({}, {"service": "Priority", "quoted": Money("9.50", "USD")}, Decimal("9.50")),
+        ({}, {"service": "Priority", "quoted": Money(Decimal("9.50"), "USD")}, Decimal("9.50")),
     ],
 )
 def test_rates_are_asked_for_only_when_a_price_matters(make_provider, system, buy, settings, fields, price):
@@ -102,7 +102,7 @@ def test_rates_are_asked_for_only_when_a_price_matters(make_provider, system, bu
 
 def test_a_system_with_no_rates_sells_unpriced_but_cannot_choose(make_provider, system, buy):
     provider, system.has_rates = make_provider("acme", system), False
-    assert buy(provider, quoted=Money("9.50", "USD")).status == Status.READY
+    assert buy(provider, quoted=Money(Decimal("9.50"), "USD")).status == Status.READY
     assert "gives no rates, so the fastest" in buy(provider, reference="A-2", service="fastest").last_error
 
 
@@ -110,7 +110,7 @@ def test_a_system_with_no_rates_sells_unpriced_but_cannot_choose(make_provider, 
 @pytest.mark.parametrize("drafted_first", [False, True])
 def test_a_system_with_no_rates_sells_nothing_while_it_has_a_cap(make_provider, system, clock, cap, drafted_first):
     provider, system.has_rates = make_provider("acme", system), False
-    label = new_label(provider, quoted=Money("9.50", "USD"))
+    label = new_label(provider, quoted=Money(Decimal("9.50"), "USD"))
     if drafted_first:
         one_round(provider)
     setattr(provider, cap, 20)

@@ -94,7 +94,7 @@ def test_a_named_service_waits_for_its_carrier(adapter, carrier):
 
 @pytest.mark.parametrize("fault", [Fault.NONE, Fault.LOSE_REPLY])
 def test_the_invoice_comes_with_the_label(buy, fault):
-    line = CustomsLine(description="Mug", quantity=2, unit_value="4.50", unit_weight_g=20, origin_country="US")
+    line = CustomsLine(description="Mug", quantity=2, unit_value=Decimal("4.50"), unit_weight_g=20, origin_country="US")
     label = buy(fault, customs=Customs(lines=(line,), currency="USD"))
     assert (label.status, label.has_forms) == (Status.READY, True)
 

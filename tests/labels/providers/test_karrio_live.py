@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import pypdfium2
 import pytest
@@ -110,7 +111,7 @@ def test_karrio_takes_customs_lines_and_dimensions(karrio, reference):
     abroad = Address(
         name="Zoë Roy", street1="9 Rue Peel", city="Montréal", state="QC", postal_code="H3A 1T1", country="CA"
     )
-    line = CustomsLine(description="Mug", quantity=2, unit_value="4.50", unit_weight_g=20, origin_country="US")
+    line = CustomsLine(description="Mug", quantity=2, unit_value=Decimal("4.50"), unit_weight_g=20, origin_country="US")
     customs = Customs(lines=(line,), currency="USD", contents="returned_goods")
     parcel = shipment(
         reference, recipient=abroad, customs=customs, weight_g=40, length_mm=205, width_mm=90, height_mm=9

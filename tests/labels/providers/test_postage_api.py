@@ -1,4 +1,5 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
@@ -13,5 +14,5 @@ from tests.support.postage import MUGS
     [("2499.99", "USD", True), ("2500.00", "USD", False), ("2400.00", "GBP", False), ("50.00", "CAD", True)],
 )
 def test_the_filing_exemption_is_claimed_only_where_the_value_is_surely_low(value, currency, exempt):
-    customs = Customs(lines=(replace(MUGS, quantity=1, unit_value=value),), currency=currency)
+    customs = Customs(lines=(replace(MUGS, quantity=1, unit_value=Decimal(value)),), currency=currency)
     assert is_low_value_us_export(shipment(customs=customs)) == exempt

@@ -13,7 +13,7 @@ from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, fresh, health_of, run_for, shipment
 from tests.support.stand_ins.shipengine import Provider, problem
 
-MUGS = CustomsLine(description="Mug", quantity=2, unit_value="4.50", unit_weight_g=20, origin_country="US")
+MUGS = CustomsLine(description="Mug", quantity=2, unit_value=Decimal("4.50"), unit_weight_g=20, origin_country="US")
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def test_every_request_fits_the_specification(provider_data):
     line = CustomsLine(
         description="Mug",
         quantity=2,
-        unit_value="4.50",
+        unit_value=Decimal("4.50"),
         unit_weight_g=20,
         origin_country="US",
         hs_code="691200",

@@ -5,12 +5,12 @@ import pytest
 from labelkeep.sandbox import Fault
 from labels import clock as database_clock
 from labels.models import Label, Status
+from labels.money import Money
 from labels.purchase import actions
 from labels.purchase.calls import perform
 from labels.purchase.moving import move
 from labels.purchase.planning import RATE_LIFETIME
 from labels.purchase.spending import Budget
-from labels.shipment import Money
 from tests.support.labels import claim, fresh, new_label, new_labels, one_round, record, run_for
 from tests.support.postage import bought
 from tests.support.stand_ins.easypost import Provider as EasyPost
@@ -101,12 +101,12 @@ def test_the_day_counts_what_was_really_paid(capped, carrier, clock):
 @pytest.mark.parametrize(
     ("quote", "live", "waits"),
     [
-        (Money("20.00", "USD"), "25.00", False),
-        (Money("20.00", "USD"), "25.01", True),
-        (Money("2.00", "USD"), "3.00", False),
-        (Money("2.00", "USD"), "3.01", True),
-        (Money("20.00", "USD"), "5.00", False),
-        (Money("20.00", "EUR"), "20.00", True),
+        (Money(Decimal("20.00"), "USD"), "25.00", False),
+        (Money(Decimal("20.00"), "USD"), "25.01", True),
+        (Money(Decimal("2.00"), "USD"), "3.00", False),
+        (Money(Decimal("2.00"), "USD"), "3.01", True),
+        (Money(Decimal("20.00"), "USD"), "5.00", False),
+        (Money(Decimal("20.00"), "EUR"), "20.00", True),
     ],
 )
 def test_a_price_far_above_the_quote_waits(capped, carrier, clock, quote, live, waits):

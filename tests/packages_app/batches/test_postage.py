@@ -121,7 +121,7 @@ def test_customs_are_checked_in_the_preview_and_forms_are_asked_for_until_printe
     assert operator.get(preview).context["problems"] == [("customs.lines.0.unit_value", 1)]
     batch = buy(operator, preview).context["batch"]
     [declared] = Label.objects.get().shipment.customs.lines
-    assert (declared.quantity, declared.unit_value, declared.unit_weight_g) == (2, "12.50", 300)
+    assert (declared.quantity, declared.unit_value, declared.unit_weight_g) == (2, Decimal("12.50"), 300)
 
     run = operator.post(f"/batches/{batch.pk}/print/", follow=True).context["run"]
     forms = f"/prints/{run.pk}/forms.pdf"

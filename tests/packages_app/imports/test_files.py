@@ -55,13 +55,13 @@ def test_an_unclosed_quote_is_refused_with_its_line(later):
 
 def test_stray_quotes_between_tabs_are_only_characters():
     orders = read('Name\tStreet\tItem\nAnn\t1 Main St\t"Big Sky\nBo\t2 Elm St\tRuler 12"\n').orders
-    assert [order.items[0]["description"] for order in orders] == ['"Big Sky', 'Ruler 12"']
+    assert [order.items[0].description for order in orders] == ['"Big Sky', 'Ruler 12"']
 
 
 def test_a_stray_quote_between_tabs_does_not_undo_the_quoting_of_other_cells():
     rows = ['"Ann"\t1 Main St\t"Big Sky', 'Bo\t"2 Elm St\nFlat 1"\t"Ruler 12"""']
     orders = read("\n".join(["Name\tStreet\tItem", *rows])).orders
-    assert [(o.recipient["name"], o.recipient["street1"], o.items[0]["description"]) for o in orders] == [
+    assert [(o.recipient["name"], o.recipient["street1"], o.items[0].description) for o in orders] == [
         ("Ann", "1 Main St", '"Big Sky'),
         ("Bo", "2 Elm St Flat 1", 'Ruler 12"'),
     ]
@@ -161,7 +161,7 @@ def survives(content, mapping):
     for result in (read_orders(table, imports.guess_mapping(table)), read_orders(table.without_header(), mapping)):
         rows = [entry.row for entry in (*result.orders, *result.left_out)]
         assert len(rows) == len(set(rows))
-        json.dumps([order.items for order in result.orders], allow_nan=False)
+        json.dumps([item.to_json() for order in result.orders for item in order.items], allow_nan=False)
 
 
 MAPPINGS = st.dictionaries(st.integers(-1, 8), st.sampled_from(list(TARGETS)))

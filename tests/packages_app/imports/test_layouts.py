@@ -118,5 +118,5 @@ def test_woocommerce_quantities_and_a_dispatched_column_are_read():
         "2,Processing,Yes,Bo,2 High St,Leeds,LS1 4AP,MUG,1\n"
         "3,Trash,No,Cy,3 High St,Leeds,LS1 4AP,MUG,1\n"
     )
-    assert [(order.reference, order.items[0]["quantity"]) for order in found.orders] == [("1", 2)]
+    assert [(order.reference, order.items[0].quantity) for order in found.orders] == [("1", 2)]
     assert [each.reference for each in found.left_out] == ["2", "3"]

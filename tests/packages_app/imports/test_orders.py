@@ -1,5 +1,8 @@
+from decimal import Decimal
+
 import pytest
 
+from labels.items import Item
 from packages_app.validation import clean_address
 from tests.packages_app.imports.reading import SAMPLES, read
 
@@ -28,19 +31,19 @@ def test_an_orders_rows_are_one_package_wherever_they_are():
     first, second = orders("Order;SKU;Qty;Price;Item status;Weight kg", *rows).orders
     assert (first.weight_g, second.reference) == (2000, "2")
     assert first.items == [
-        {"sku": "A", "description": "", "quantity": 2, "value": "1200.50", "currency": "BRL"},
-        {"sku": "D", "description": "", "quantity": 1, "value": "3.5"},
+        Item(sku="A", quantity=2, value=Decimal("1200.50"), currency="BRL"),
+        Item(sku="D", value=Decimal("3.5")),
     ]
 
 
 def test_amazons_item_price_is_divided_by_the_quantity():
     (order,) = orders("order-item-id;sku;quantity-purchased;item-price", "7;A;4;10.00").orders
-    assert order.items[0]["value"] == "2.50"
+    assert order.items[0].value == Decimal("2.50")
 
 
 def test_item_rows_under_merged_cells_belong_to_the_order_above():
     (order,) = read("Order,Name,Street,Item\n1,Ann,1 Main St,Mug\n,,,Report cover\n").orders
-    assert [item["description"] for item in order.items] == ["Mug", "Report cover"]
+    assert [item.description for item in order.items] == ["Mug", "Report cover"]
 
 
 def test_one_reference_with_two_recipients_keeps_and_flags_both():

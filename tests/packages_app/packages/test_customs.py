@@ -1,5 +1,6 @@
 import pytest
 
+from labels.items import Item
 from labels.shipment import Address
 from packages_app.models import Package
 from packages_app.packages.customs import from_items
@@ -74,7 +75,7 @@ def test_the_lines_may_weigh_as_much_as_the_package_but_no_more(sender, post):
 
 
 def test_items_share_the_weight_but_get_no_value_and_hold_up_only_what_needs_them(sender, post, house):
-    items = [{"description": "Mug", "quantity": 2, "weight_g": 300}, {"description": "Pen", "quantity": 3}]
+    items = [Item(description="Mug", quantity=2, weight_g=300), Item(description="Pen", quantity=3)]
     drafted = {"customs": from_items(items, weight_g=1500, sender=sender)}
     assert [(line.unit_weight_g, line.unit_value) for line in drafted["customs"].lines] == [(300, "")] * 2
 

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from labels.models import Estimate, Label, Quote, Tracking, Void
-from labels.shipment import Money
+from labels.money import Money
 from packages_app.models import Package
 from packages_app.packages.registration import register
 from tests.packages_app.postage import quote_of
@@ -47,8 +47,8 @@ def test_a_provider_that_is_known_to_refuse_says_why_and_is_not_asked(operator, 
 @pytest.mark.parametrize(
     ("changes", "quoted"),
     [
-        ({}, Money("9.50", "USD")),
-        ({"name": "Someone Else"}, Money("9.50", "USD")),
+        ({}, Money(Decimal("9.50"), "USD")),
+        ({"name": "Someone Else"}, Money(Decimal("9.50"), "USD")),
         ({"weight": "2 kg"}, None),
         ({"postal_code": "10008"}, None),
         ({"service": "UPS Express"}, None),

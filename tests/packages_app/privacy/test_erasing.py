@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from fallback_worker import tasks
 from fallback_worker.monitoring import counters
+from labels.items import Item
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
 from packages_app.models import Draft, Package, Printout
 from packages_app.packages import registration
@@ -42,7 +43,7 @@ def everywhere(refused, provider, sender):
     same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
     package = printed(registration.correct(refused, ShipmentInput.from_json(order), label_id=refused.label_id, **same))
     address_book.learn(package)
-    Package.objects.update(items=[{"description": NAME, "quantity": 1}], typed={"weight_g": NAME})
+    Package.objects.update(items=[Item(description=NAME)], typed={"weight_g": NAME})
     Label.objects.update(last_error=NAME, draft={"to": NAME}, file_url=f"https://files.test/{NAME}", has_forms=True)
     Attempt.objects.update(message=NAME)
     Event.objects.update(note=NAME)

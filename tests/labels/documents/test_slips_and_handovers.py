@@ -1,21 +1,24 @@
 import re
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labels import documents
-from labels.documents import HandoverRow, Slip, handover_pdf, labels_pdf, slips_pdf
+from labels.documents import HandoverRow, handover_pdf, labels_pdf, slips_pdf
+from labels.items import Item
 from labels.models import Label, LabelFile, Provider
+from labels.pages import Slip
 from labels.shipment import Address
-from tests.labels.documents.printed import RECIPIENT, SENDER, drawn_label, pages
+from tests.labels.documents.helpers import RECIPIENT, SENDER, drawn_label, pages
 
 NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
 
 
 def slip(count=1, reference="ORDER-1"):
-    items = [{"sku": f"SKU{n}X", "description": "Mug", "quantity": 2, "unit_value": "19.99"} for n in range(count)]
+    items = [Item(sku=f"SKU{n}X", description="Mug", quantity=2, value=Decimal("19.99")) for n in range(count)]
     return Slip(reference, 4711, SENDER, RECIPIENT, items, 2, 3)
 
 
@@ -32,17 +35,17 @@ def test_a_slip_lists_the_items_without_prices():
     assert not page.shows("19.99")
 
 
-def test_a_long_slip_runs_on_and_loses_nothing():
+def test_a_long_slip_continues_on_more_pages_with_every_item():
     printed = pages(slips_pdf([slip(30)]), dpi=1)
     assert re.findall(r"SKU(\d+)X", "".join(page.text for page in printed)) == [str(n) for n in range(30)]
     assert [page.shows(f"Page {n} of 3") and page.shows("ORDER-1") for n, page in enumerate(printed, 1)] == [True] * 3
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.text() | st.sampled_from(["W" * 9000, "²", "\ud800", "9" * 5000]), st.none() | st.integers() | st.floats())
+@given(st.text() | st.sampled_from(["W" * 9000, "²", "\ud800", "9" * 5000]), st.integers())
 def test_odd_text_never_stops_a_slip_or_a_list(text, number):
     address = Address(name=text, city=text, country=text)
-    items = [{"sku": number, "description": text, "quantity": text}, {"sku": text, "quantity": number}, {}]
+    items = [Item(description=text), Item(sku=text, quantity=number), Item()]
     assert pages(slips_pdf([Slip(text, 1, address, address, items)]), dpi=1)[0].shows("PACKING SLIP")
     row = HandoverRow(1, text, text, text, text, 1)
     assert pages(handover_pdf(text, NOON, [row], "a4"), dpi=1)[0].shows("Packages in all: 1")
@@ -68,7 +71,7 @@ def test_each_slip_follows_its_label_whether_drawn_or_a_carriers():
 
 @pytest.mark.parametrize(("paper", "size"), [("a4", (595, 842)), ("letter", (612, 792))])
 @pytest.mark.parametrize("count", [1, 34, 35, 43, 44, 100])
-def test_a_handover_lists_every_box_and_is_signed_once_under_the_last(count, paper, size):
+def test_a_handover_lists_every_box_and_has_signatures_on_the_last_page(count, paper, size):
     printed = handover(count, paper)
     assert re.findall(r"T(\d+)X", "".join(page.text for page in printed)) == [str(n) for n in range(count)]
     for number, page in enumerate(printed, 1):

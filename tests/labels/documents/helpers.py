@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import zxingcpp
 from PIL import Image
 
-from labels.documents.pdfium import opened, render
+from labels.documents.pdfium import open_locked, render
 from labels.models import Label, Provider
 from labels.shipment import Address, Shipment
 
@@ -33,7 +33,7 @@ class Printed:
 
 
 def pages(pdf, dpi=203):
-    with opened(pdf) as document:
+    with open_locked(pdf) as document:
         return [
             Printed(
                 tuple(round(side) for side in page.get_size()),
@@ -53,7 +53,7 @@ def drawn_label(shipment=SHIPMENT, kind="http", **fields):
     return Label(reference=shipment.reference, frozen_shipment=shipment.to_json(), **fields)
 
 
-def encoded(picture, file_format="PNG"):
+def encoded(image, file_format="PNG"):
     file = io.BytesIO()
-    picture.save(file, file_format)
+    image.save(file, file_format)
     return file.getvalue()

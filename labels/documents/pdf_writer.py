@@ -11,74 +11,74 @@ from itertools import pairwise
 
 _CATALOG, _PAGES, _INFO = 1, 2, 3  # As PDFium numbers them in a new document.
 _REFERENCE = re.compile(rb"\((?:\\.|[^\\)])*\)| (\d+) 0 R", re.DOTALL)  # Strings are matched so as to skip them.
-_IMPOSED = re.compile(rb"/X(\d+) (\d+) 0 R")
+_FORM_REFERENCE = re.compile(rb"/X(\d+) (\d+) 0 R")
 
 
-class Stitcher:
+class PdfWriter:
     def __init__(self) -> None:
         self._file = io.BytesIO()
         self._file.write(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
         self._offsets: dict[int, int] = {}
         self._streams: dict[bytes, int] = {}
-        self._last = _INFO
+        self._last_number = _INFO
 
     def add(self, part: bytes) -> list[int]:
-        """Returns the numbers of its pages."""
+        """Append a PDF, and return the object numbers of its pages."""
         objects = _objects(part)
         numbers = self._copy(objects)
-        return [numbers[int(kid)] for kid in _REFERENCE.findall(objects[_PAGES])]
+        return [numbers[int(page_number)] for page_number in _REFERENCE.findall(objects[_PAGES])]
 
     def add_forms(self, part: bytes) -> list[int]:
-        """Takes one page on which PDFium has imposed others, and returns the numbers of their forms, in order."""
+        """Copy the form XObjects of a one-page PDF that PDFium imposed, and return their object numbers in order."""
         objects = _objects(part)
-        [kid] = _REFERENCE.findall(objects[_PAGES])
-        forms = sorted((int(name), int(old)) for name, old in _IMPOSED.findall(objects.pop(int(kid))))
+        [page_number] = _REFERENCE.findall(objects[_PAGES])
+        forms = sorted((int(name), int(old)) for name, old in _FORM_REFERENCE.findall(objects.pop(int(page_number))))
         numbers = self._copy(objects)
         return [numbers[old] for _, old in forms]
 
     def add_sheet(self, size: tuple[float, float], forms: Iterable[tuple[int, Sequence[float]]]) -> int:
-        """A page that shows each form through its matrix."""
-        marks, names = b"", {}
+        """Add a page that draws each form XObject with its transformation matrix."""
+        operators, names = b"", {}
         for form, matrix in forms:
-            marks += b"q %.6f %.6f %.6f %.6f %.6f %.6f cm/X%d Do Q\n" % (*matrix, form)
+            operators += b"q %.6f %.6f %.6f %.6f %.6f %.6f cm/X%d Do Q\n" % (*matrix, form)
             names[form] = b"/X%d %d 0 R" % (form, form)
-        contents, page = self._last + 1, self._last + 2
-        self._last = page
-        self._write(contents, b"<</Length %d>>stream\r\n%s\r\nendstream" % (len(marks), marks))
+        contents, page = self._last_number + 1, self._last_number + 2
+        self._last_number = page
+        self._write(contents, b"<</Length %d>>stream\r\n%s\r\nendstream" % (len(operators), operators))
         head = b"/Type/Page/Parent 2 0 R/MediaBox[0 0 %.4f %.4f]/Contents %d 0 R" % (*size, contents)
         self._write(page, b"<<%s/Resources<</XObject<<%s>>>>>>" % (head, b"".join(names.values())))
         return page
 
     def _copy(self, objects: Mapping[int, bytes]) -> dict[int, int]:
         """Returns each object's new number."""
-        numbers, fresh = {_PAGES: _PAGES}, []
+        numbers, to_write = {_PAGES: _PAGES}, []
         for old, body in objects.items():
             if old <= _INFO:
                 continue
             head, keyword, data = body.partition(b"stream\r\n")
-            new = self._last + 1
+            new = self._last_number + 1
             if keyword and b" 0 R" not in head:
                 new = self._streams.setdefault(hashlib.sha256(body).digest(), new)
             numbers[old] = new
-            if new > self._last:
-                self._last = new
-                fresh.append((new, head, keyword + data))
+            if new > self._last_number:
+                self._last_number = new
+                to_write.append((new, head, keyword + data))
 
         def renumbered(found: re.Match[bytes]) -> bytes:
             if not found[1]:
                 return found[0]
             return b" %d 0 R" % numbers[int(found[1])] if int(found[1]) in numbers else b" null"
 
-        for new, head, rest in fresh:
+        for new, head, rest in to_write:
             self._write(new, _REFERENCE.sub(renumbered, head) + rest)
         return numbers
 
     def finish(self, pages: Iterable[int], title: str) -> bytes:
-        kids = [b"%d 0 R" % page for page in pages]
+        page_references = [b"%d 0 R" % page for page in pages]
         self._write(_CATALOG, b"<</Type/Catalog/Pages 2 0 R/ViewerPreferences<</PrintScaling/None>>>>")
-        self._write(_PAGES, b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(kids), b" ".join(kids)))
+        self._write(_PAGES, b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(page_references), b" ".join(page_references)))
         self._write(_INFO, b"<</Creator(Labelkeep)/Title<FEFF%s>>>" % title.encode("utf-16-be").hex().encode())
-        start, size = self._file.tell(), self._last + 1
+        start, size = self._file.tell(), self._last_number + 1
         self._file.write(b"xref\n0 %d\n0000000000 65535 f \n" % size)
         self._file.writelines(b"%010d 00000 n \n" % self._offsets[number] for number in range(1, size))
         self._file.write(b"trailer\n<</Size %d/Root 1 0 R/Info 3 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (size, start))

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 from labels.documents import check_fits, labels_pdf, on_paper, one_bit_logo
 from labels.models import Logo
 from labels.shipment import Shipment
-from tests.labels.documents.printed import SHIPMENT, drawn_label, encoded, pages, shipment_to
+from tests.labels.documents.helpers import SHIPMENT, drawn_label, encoded, pages, shipment_to
 
 pytestmark = pytest.mark.django_db
 
@@ -32,9 +32,9 @@ def ink(page, area=LOGO_AREA):
 
 
 def red_bar():
-    picture = Image.new("RGBA", (500, 500), (0, 0, 0, 0))
-    ImageDraw.Draw(picture).rectangle((50, 100, 449, 299), fill="red")
-    return encoded(picture)
+    image = Image.new("RGBA", (500, 500), (0, 0, 0, 0))
+    ImageDraw.Draw(image).rectangle((50, 100, 449, 299), fill="red")
+    return encoded(image)
 
 
 def upload(client, content, page="add", args=()):
@@ -43,7 +43,7 @@ def upload(client, content, page="add", args=()):
     )
 
 
-def test_json_keeps_the_extras_and_leaves_out_their_defaults():
+def test_json_keeps_optional_fields_and_leaves_out_their_defaults():
     assert Shipment.from_json(json.loads(json.dumps(FULL.to_json()))) == FULL
     assert set(FULL.to_json()) - set(SHIPMENT.to_json()) == {"piece", "pieces", "is_return", "invoice_number", "notes"}
 
@@ -66,7 +66,7 @@ def test_only_house_labels_show_the_invoice_and_notes():
         ("notes", ("fine", "🎁")),
     ],
 )
-def test_extras_that_would_not_print_are_refused(field, value):
+def test_optional_fields_that_would_not_print_are_refused(field, value):
     assert list(check_fits(replace(SHIPMENT, **{field: value}))) == [field]
 
 
@@ -89,7 +89,7 @@ def test_what_passes_the_check_prints_whole_and_nothing_else_does(notes, invoice
         assert cut
 
 
-def test_words_are_in_the_sites_language_not_the_viewers(settings):
+def test_printed_text_is_in_the_sites_language_not_the_viewers(settings):
     day = {"bought_at": datetime(2027, 2, 10, 12, tzinfo=UTC)}
     with translation.override("pt-br"):
         assert printed(SHIPMENT, **day).shows("10 FEB 2027")
@@ -130,7 +130,7 @@ def test_the_logo_is_read_and_embedded_once(django_assert_num_queries):
     assert pdf.count(b"/Subtype /Image") == on_paper(pdf, "a4").count(b"/Subtype/Image") == 1
 
 
-def test_the_logo_gives_way_to_a_sender_that_needs_its_place():
+def test_the_logo_is_left_out_when_the_sender_needs_the_full_width():
     shipment = replace(SHIPMENT, sender=replace(SHIPMENT.sender, street1="Long Road " * 32))
     without = printed(shipment)
     Logo.objects.create(png=one_bit_logo(red_bar()))

@@ -1,4 +1,4 @@
-"""Words on paper are in the site's language: whoever presses Print is not the one who reads them."""
+"""Printed text uses the site's language, not the language of the user who prints it."""
 
 from datetime import date
 from functools import cache
@@ -8,38 +8,38 @@ from django.utils import translation
 from django.utils.dates import MONTHS_3
 from django.utils.formats import get_format
 
-from labels.documents.fonts import salvage
+from labels.documents.fonts import replace_unprintable
 
 
 def gettext(message: str) -> str:
     return _translated(settings.LANGUAGE_CODE, message)
 
 
-def date_text(day: date) -> str:
+def format_date(day: date) -> str:
     """With the month in letters, so that it reads the same in every country."""
     return f"{day.day:02} {_month_name(settings.LANGUAGE_CODE, day.month)} {day.year}"
 
 
-def number_text(digits: str) -> str:
+def format_number(digits: str) -> str:
     return digits.replace(".", get_format("DECIMAL_SEPARATOR", settings.LANGUAGE_CODE))
 
 
-def piece_of(piece: int, pieces: int) -> str:
+def format_piece_count(piece: int, pieces: int) -> str:
     # Translators: One of several boxes to the same recipient, in large type on its label.
     return gettext("%(piece)d of %(pieces)d") % {"piece": piece, "pieces": pieces}
 
 
-def page_of(page: int, pages: int) -> str:
+def format_page_number(page: int, pages: int) -> str:
     return gettext("Page %(page)d of %(pages)d") % {"page": page, "pages": pages}
 
 
 @cache
 def _translated(language: str, message: str) -> str:
     with translation.override(language):
-        return salvage(translation.gettext(message))
+        return replace_unprintable(translation.gettext(message))
 
 
 @cache
 def _month_name(language: str, month: int) -> str:
     with translation.override(language):
-        return salvage(str(MONTHS_3[month]).upper())
+        return replace_unprintable(str(MONTHS_3[month]).upper())

@@ -7,7 +7,7 @@ from zxingcpp import BarcodeFormat
 
 from labels.documents import Ticket, can_draw_number, check_fits, labels_pdf, tickets_pdf
 from labels.shipment import Address
-from tests.labels.documents.printed import RECIPIENT, drawn_label, pages, shipment_to
+from tests.labels.documents.helpers import RECIPIENT, drawn_label, pages, shipment_to
 
 
 def printed(label, dpi=203, **options):
@@ -37,7 +37,7 @@ def test_bars_are_whole_dots_wide_with_quiet_zones(number, dots):
 
 
 @pytest.mark.parametrize("number", ["", " ", "X" * 32, "1" * 100, "Ñ123", "A\nB"])
-def test_a_number_that_would_not_scan_is_turned_down(number):
+def test_a_number_that_would_not_scan_is_refused(number):
     assert not can_draw_number(number)
 
 
@@ -64,7 +64,7 @@ def test_the_label_shows_the_shipment_with_the_date_in_the_sites_time_zone(setti
 
 
 @pytest.mark.django_db
-def test_house_and_test_labels_say_what_they_are():
+def test_house_and_test_labels_are_marked_as_not_postage():
     assert printed(drawn_label(kind="house")).shows("not postage")
     assert printed(drawn_label(test=True)).shows("SAMPLE")
 
@@ -94,7 +94,7 @@ def test_threads_draw_the_same_dots_as_one_thread_does():
         assert list(pool.map(dots, labels)) == list(map(dots, labels))
 
 
-def test_a_ticket_scans_and_says_that_it_is_no_label():
+def test_a_ticket_scans_and_says_that_it_is_not_a_label():
     first, second = pages(tickets_pdf([Ticket(n, f"BOX{n}", "ORDER-1", RECIPIENT) for n in (1042, 1043)]))
     assert [code.text for page in (first, second) for code in page.codes()] == ["BOX1042", "BOX1043"]
     assert all(first.shows(text) for text in ("NOT A SHIPPING LABEL", "ORDER-1", "Ada Byron", "94105"))

@@ -1,4 +1,4 @@
-"""Mark a test account's label in a strip at its foot. The label is squeezed to make room, so nothing is covered."""
+"""Mark a test account's label in a strip at the bottom. The label is squeezed to make room, so nothing is covered."""
 
 import ctypes
 from contextlib import closing
@@ -8,42 +8,44 @@ from pypdfium2 import raw
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
+from labels.documents.localization import gettext as _
 from labels.documents.page import PAGE_POINTS
-from labels.documents.wording import gettext as _
 
 STRIP_POINTS = 16
 _FONT, _SIZE, _BASELINE = "Helvetica-Bold", 11, 5
 
 
 def _warning() -> tuple[str, float]:
-    """The words, and a size at which they fit in any language."""
+    """The warning, and a font size at which it fits in any language."""
     warning = _("TEST LABEL - NOT POSTAGE - DO NOT SHIP")
     return warning, min(_SIZE, (PAGE_POINTS[0] - 20) / stringWidth(warning, _FONT, 1))
 
 
-def mark_canvas(canvas: Canvas) -> None:
+def watermark_canvas(canvas: Canvas) -> None:
     warning, size = _warning()
     canvas.setFont(_FONT, size)
     canvas.drawCentredString(PAGE_POINTS[0] / 2, _BASELINE, warning)
 
 
-def mark_pdf(document: pypdfium2.PdfDocument) -> None:
+def watermark_pdf(document: pypdfium2.PdfDocument) -> None:
     warning, size = _warning()
     for index in range(len(document)):
         with closing(document[index]) as page:
             # Each matrix is worked out for the page as it is seen, whatever its rotation.
-            turned = pypdfium2.PdfMatrix().rotate(page.get_rotation())
-            left, bottom, right, top = turned.on_rect(*page.get_bbox())
-            back = pypdfium2.PdfMatrix().translate(left, bottom).rotate(-page.get_rotation())
-            squeezed = turned.translate(-left, -bottom).scale(1, 1 - STRIP_POINTS / (top - bottom))
-            matrix = squeezed.translate(0, STRIP_POINTS).multiply(back)
+            rotated = pypdfium2.PdfMatrix().rotate(page.get_rotation())
+            left, bottom, right, top = rotated.on_rect(*page.get_bbox())
+            inverse = pypdfium2.PdfMatrix().translate(left, bottom).rotate(-page.get_rotation())
+            squeezed = rotated.translate(-left, -bottom).scale(1, 1 - STRIP_POINTS / (top - bottom))
+            matrix = squeezed.translate(0, STRIP_POINTS).multiply(inverse)
             clip = matrix.on_rect(*page.get_bbox())
             raw.FPDFPage_TransFormWithClip(page, matrix.to_raw(), raw.FS_RECTF(clip[0], clip[3], clip[2], clip[1]))
         with closing(document[index]) as page:
-            words = raw.FPDFPageObj_NewTextObj(document, _FONT.encode(), size)
+            text_object = raw.FPDFPageObj_NewTextObj(document, _FONT.encode(), size)
             encoded = ctypes.create_string_buffer(f"{warning}\0".encode("utf-16-le"))
-            raw.FPDFText_SetText(words, ctypes.cast(encoded, raw.FPDF_WIDESTRING))
+            raw.FPDFText_SetText(text_object, ctypes.cast(encoded, raw.FPDF_WIDESTRING))
             indent = (right - left - stringWidth(warning, _FONT, size)) / 2
-            raw.FPDFPageObj_Transform(words, *pypdfium2.PdfMatrix().translate(indent, _BASELINE).multiply(back).get())
-            raw.FPDFPage_InsertObject(page, words)
+            raw.FPDFPageObj_Transform(
+                text_object, *pypdfium2.PdfMatrix().translate(indent, _BASELINE).multiply(inverse).get()
+            )
+            raw.FPDFPage_InsertObject(page, text_object)
             page.gen_content()

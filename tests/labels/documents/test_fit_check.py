@@ -8,7 +8,7 @@ from labels.documents import check_address_fits, check_fits, labels_pdf, layout
 from labels.documents.fonts import font
 from labels.documents.typesetting import LEADING, fit
 from labels.shipment import Address
-from tests.labels.documents.printed import SENDER, SHIPMENT, drawn_label, pages, shipment_to
+from tests.labels.documents.helpers import SENDER, SHIPMENT, drawn_label, pages, shipment_to
 
 TEXT_FIELDS = ("name", "company", "street1", "number", "street2", "district", "city", "state", "postal_code", "phone")
 texts = st.text("WMil0 ,ŁЖΩễ\\(", max_size=90)
@@ -57,6 +57,6 @@ def test_whatever_is_accepted_prints_whole(sender, recipient, reference):
 def test_fitted_text_stays_inside_its_box_at_a_legible_size(address, box):
     block = fit(layout.address_text(address), box)
     assume(block)
-    assert box.smallest <= block.size <= box.largest
+    assert box.min_size <= block.size <= box.max_size
     assert len(block.lines) * block.size * LEADING <= box.height + 0.01
     assert all(font(bold).width(text.rstrip()) * block.size <= box.width + 0.01 for text, bold in block.lines)

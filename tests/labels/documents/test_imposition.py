@@ -15,9 +15,10 @@ from reportlab.pdfgen.canvas import Canvas
 from zplkit.rendering import Limits
 from zxingcpp import BarcodeFormat
 
-from labels.documents import PAPERS, labels_pdf, labels_per_sheet, on_paper, to_zpl
-from labels.documents.pdfium import opened
-from tests.labels.documents.printed import SHIPMENT, drawn_label, pages
+from labels.documents import labels_pdf, on_paper, to_zpl
+from labels.documents.pdfium import open_locked
+from labels.papers import PAPERS, labels_per_sheet
+from tests.labels.documents.helpers import SHIPMENT, drawn_label, pages
 
 SSCC, USPS, NARROWEST = "095212340000000129", "9400111899223197428490", "X" * 31
 MILLIMETRES = {
@@ -47,7 +48,7 @@ HARD_NUMBERS = sorted([f"(00){SSCC}", USPS, "94" * 17, NARROWEST])
 @cache
 def carriers_label():
     """A 203 dpi picture, as most carriers send, with bars both ways and the usual 2D codes."""
-    picture = Image.new("L", (812, 1218), 255)
+    image = Image.new("L", (812, 1218), 255)
     for text, kind, scale, turn, corner in [
         ("1Z999AA10123456784", BarcodeFormat.Code128, 3, 0, (20, 1000)),
         ("42094105", BarcodeFormat.Code128, 2, 0, (20, 800)),
@@ -57,16 +58,16 @@ def carriers_label():
         ("DHL 00340434", BarcodeFormat.QRCode, 5, 0, (300, 400)),
     ]:
         code = zxingcpp.create_barcode(text, kind).to_image(scale=scale)
-        picture.paste(Image.frombytes("L", code.shape[::-1], bytes(code)).rotate(turn, expand=True), corner)
+        image.paste(Image.frombytes("L", code.shape[::-1], bytes(code)).rotate(turn, expand=True), corner)
     file = io.BytesIO()
     canvas = Canvas(file, pagesize=(288, 432))
-    canvas.drawImage(ImageReader(picture), 0, 0, 288, 432)
+    canvas.drawImage(ImageReader(image), 0, 0, 288, 432)
     canvas.save()
-    return file.getvalue(), scanned([picture])
+    return file.getvalue(), scanned([image])
 
 
 def scanned(pictures, kinds=BarcodeFormat.All):
-    return sorted(code.text for picture in pictures for code in zxingcpp.read_barcodes(picture, kinds))
+    return sorted(code.text for image in pictures for code in zxingcpp.read_barcodes(image, kinds))
 
 
 def each_place(pdf, paper, dpi):
@@ -101,7 +102,7 @@ def test_every_code_scans_on_every_paper(paper, dpi):
 def test_pages_have_the_papers_exact_size_and_ask_not_to_be_scaled(paper):
     pdf = on_paper(numbered(5), paper)
     assert re.search(rb"/PrintScaling\s*/None", pdf)
-    with opened(pdf) as document:
+    with open_locked(pdf) as document:
         assert len(document) == {1: 5, 2: 3, 4: 2}[labels_per_sheet(paper)]
         size = [side * 25.4 / 72 for side in document.get_page_size(0)]
     assert size == pytest.approx(MILLIMETRES[paper.removesuffix("-2")], abs=0.01)
@@ -119,7 +120,7 @@ def test_4x6_is_left_as_it_is():
         ("a6", 3, ["N0", "N1", "N2"]),
     ],
 )
-def test_labels_fill_the_free_places_in_reading_order(paper, start, expected):
+def test_labels_fill_the_free_slots_in_reading_order(paper, start, expected):
     places = each_place(on_paper(numbered(3), paper, start=start), paper, 100)
     assert ["".join(scanned([place], BarcodeFormat.Code128)) for place in places] == expected
 
@@ -136,7 +137,7 @@ def test_a_page_of_another_size_is_shrunk_whole(rotation):
     canvas = Canvas(file, pagesize=(612, 792))
     canvas.rect(0, 0, 612, 792, fill=1)
     canvas.save()
-    with opened(file.getvalue()) as document:
+    with open_locked(file.getvalue()) as document:
         document[0].set_rotation(rotation)
         document.save(file := io.BytesIO())
     [page] = pages(on_paper(file.getvalue(), "a6"), dpi=72)

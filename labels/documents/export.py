@@ -1,0 +1,142 @@
+"""Export stored labels as one PDF, or as a PNG."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cache
+from itertools import islice
+
+import pypdfium2
+from django.db.models import QuerySet, prefetch_related_objects
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from labels.documents import localization
+from labels.documents.carrier_files import BadFile, draw_form_image, draw_label_image, is_pdf
+from labels.documents.label import LabelContent, draw_label
+from labels.documents.merger import PdfMerger
+from labels.documents.normalize import normalize_pdf
+from labels.documents.page import HEIGHT
+from labels.documents.pdfium import open_locked, render
+from labels.documents.slip import draw_slip
+from labels.documents.watermark import watermark_pdf
+from labels.models import CustomsForm, Label, LabelFile, Logo
+from labels.models.label import Erased
+from labels.pages import Slip
+
+_CHUNK_SIZE = 200  # Labels whose files are loaded by one query.
+# Detecting a page's orientation takes far longer than merging it, so stop after this many upright labels of a service.
+_ASSUME_UPRIGHT_AFTER = 20
+
+
+def for_printing(labels: QuerySet[Label]) -> QuerySet[Label]:
+    """Load only the columns that `labels_pdf` reads. Loading the others takes longer than drawing a label."""
+    printed = ("frozen_shipment", "tracking_number", "carrier", "service", "bought_at", "created_at", "sscc", "test")
+    return labels.select_related("provider").only(*printed, "reference", "drawn", "erased_at", "provider__kind")
+
+
+def labels_pdf(
+    labels: Iterable[Label], captions: Mapping[int, str] | None = None, slips: Mapping[int, Slip] | None = None
+) -> bytes:
+    """One PDF, in the order given. `captions` (small print) and `slips` (after their label) are keyed by label id."""
+    upright_streaks: Counter[tuple[int, str, str]] = Counter()
+    logo = cache(Logo.current)  # Read once, and only if there is a house label.
+    with closing(PdfMerger(localization.gettext("Labels"))) as merger:
+        for label, content in _with_files(labels):
+            # For a single label, compressing the fonts would take longer than all the rest.
+            merger.canvas.setPageCompression(merger.drawn_pages > 0)
+            if content is None:
+                draw_label(merger.canvas, _label_content(label, captions.get(label.pk, "") if captions else "", logo))
+            elif not is_pdf(content):
+                with _errors_with_reference(label):
+                    draw_label_image(merger.canvas, content, test=label.test)
+            else:
+                source = label.provider_id, label.carrier, label.service
+                with _errors_with_reference(label), open_locked(content) as document:
+                    changed = normalize_pdf(document, assume_upright=upright_streaks[source] >= _ASSUME_UPRIGHT_AFTER)
+                    upright_streaks[source] = 0 if changed else upright_streaks[source] + 1
+                    if label.test:
+                        watermark_pdf(document)
+                    merger.add(document, original=None if changed or label.test else content)
+            if slips and label.pk in slips:
+                draw_slip(merger.canvas, slips[label.pk])
+        return merger.pdf()
+
+
+def forms_pdf(labels: Iterable[Label]) -> bytes:
+    """The customs forms of these labels, in order and at their own size. ValueError if there is none."""
+    with closing(PdfMerger(localization.gettext("Customs forms"))) as merger:
+        for chunk in _chunks(labels):
+            forms: dict[int, list[bytes]] = {label.pk: [] for label in chunk}
+            for form in CustomsForm.objects.filter(label__in=list(forms)).order_by("pk"):
+                forms[form.label_id].append(bytes(form.content))
+            for label in chunk:
+                for content in forms[label.pk]:
+                    with _errors_with_reference(label):
+                        _add_form(merger, content)
+        return merger.pdf()
+
+
+def _add_form(merger: PdfMerger, content: bytes) -> None:
+    if is_pdf(content):
+        with open_locked(content) as document:
+            merger.add(document, original=content)
+    else:
+        draw_form_image(merger.canvas, content)
+
+
+@contextmanager
+def _errors_with_reference(label: Label) -> Iterator[None]:
+    try:
+        yield
+    except (BadFile, pypdfium2.PdfiumError) as error:
+        reason = str(error) if isinstance(error, BadFile) else _("The PDF is damaged or has no pages.")
+        message = _("A file of %(reference)s cannot be printed. %(why)s")
+        raise BadFile(message % {"reference": label.reference, "why": reason}) from error
+
+
+def _chunks(labels: Iterable[Label]) -> Iterator[list[Label]]:
+    remaining = iter(labels)
+    while chunk := list(islice(remaining, _CHUNK_SIZE)):
+        yield chunk
+
+
+def label_png(label: Label) -> bytes:
+    """The first page, 1,218 pixels on its longer side: one pixel for each printer dot of a 4x6 in label."""
+    with open_locked(labels_pdf([label])) as document:
+        page = document[0]
+        # Subtract a little, because PDFium rounds any excess up to a whole pixel.
+        image = render(page, (HEIGHT - 0.001) / max(page.get_size()))
+    png = io.BytesIO()
+    image.save(png, "PNG", compress_level=1)
+    return png.getvalue()
+
+
+def _with_files(labels: Iterable[Label]) -> Iterator[tuple[Label, bytes | None]]:
+    for chunk in _chunks(labels):
+        prefetch_related_objects([label for label in chunk if label.drawn], "provider")
+        ids = [label.pk for label in chunk if not label.drawn]
+        files = dict(LabelFile.objects.filter(pk__in=ids).values_list("pk", "content")) if ids else {}
+        for label in chunk:
+            if label.erased_at:
+                raise Erased
+            if not label.drawn and label.pk not in files:
+                raise BadFile(_("The label for %(reference)s has no file.") % {"reference": label.reference})
+            yield label, None if label.drawn else bytes(files[label.pk])
+
+
+def _label_content(label: Label, caption: str, logo: Callable[[], bytes | None]) -> LabelContent:
+    house = label.provider.kind == "house"
+    return LabelContent(
+        shipment=label.shipment,
+        tracking_number=label.tracking_number,
+        shipped_on=timezone.localdate(label.bought_at or label.created_at, timezone.get_default_timezone()),
+        carrier=label.carrier,
+        service=label.service,
+        sscc=label.sscc,
+        test=label.test,
+        house=house,
+        logo=logo() if house else None,
+        caption=caption,
+    )
