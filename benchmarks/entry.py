@@ -55,8 +55,8 @@ def fill(count: int) -> None:
 
 
 def measure() -> None:
-    from packages_app.packages.entry.address_book import suggest
-    from packages_app.packages.entry.pasted import parse_address
+    from packages_app.packages.autofill.address_book import suggest
+    from packages_app.packages.autofill.address_parser import parse_address
 
     jobs = {f"suggest {text}": partial(suggest, text) for text in ("ad", "ada12", "qu", "acme", "10", "zz")}
     texts = {

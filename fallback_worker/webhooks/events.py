@@ -16,7 +16,7 @@ from labels.models import Label, Status
 from labels.signals import status_changed
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch, Package
-from packages_app.packages.status import why_not_ready
+from packages_app.packages.status import explain_status
 from packages_app.signals import packages_stored
 
 State = WebhookDelivery.State
@@ -67,7 +67,7 @@ def _about(package: Any, label: Label | None) -> dict[str, Any]:
         "id": package.id,
         "reference": package.reference,
         "status": str(label.status if label else package.status),
-        "reason_code": (label.reason_code if label else why_not_ready(package).code) or None,
+        "reason_code": (label.reason_code if label else explain_status(package).code) or None,
         "tracking_number": (label and label.tracking_number) or None,
         "carrier": (label and label.carrier) or None,
         "service": (label and label.service) or None,

@@ -49,7 +49,7 @@ def _held_up(provider_id: int, labels: list[Label], now: datetime) -> list[Label
 def unprinted(up_to: int | None = None) -> QuerySet[Package]:
     """`up_to` is a `mark()`: those that came after a page was drawn are left out."""
     late = LatePackage.objects.all() if up_to is None else LatePackage.objects.filter(pk__lte=up_to)
-    return Package.objects.filter(pk__in=late.values("package"), printed_at=None).narrowed_to(Status.READY)
+    return Package.objects.filter(pk__in=late.values("package"), printed_at=None).narrow_by_status(Status.READY)
 
 
 def mark() -> int:

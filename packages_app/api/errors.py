@@ -60,7 +60,7 @@ def no_such_call(request: HttpRequest) -> HttpResponse:
     return error(404, "not_found", "There is no such call.")
 
 
-def in_one_shape(view: Callable[..., Any]) -> Callable[..., Any]:
+def with_json_errors(view: Callable[..., Any]) -> Callable[..., Any]:
     """Always in English. Ninja answers a wrong method by itself, in plain text."""
 
     @wraps(view)

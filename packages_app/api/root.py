@@ -18,7 +18,7 @@ PAGES = ("openapi-json", "openapi-view", "api-root")
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> ApiToken | None:
         if found := ApiToken.find(token):
-            found.note_use()
+            found.record_use()
         return found
 
 
@@ -31,7 +31,7 @@ class Api(NinjaAPI):
         patterns = [*patterns, re_path(r"", errors.no_such_call)]
         for pattern in patterns:
             if isinstance(pattern, URLPattern) and pattern.name not in PAGES:
-                pattern.callback = login_not_required(errors.in_one_shape(pattern.callback))
+                pattern.callback = login_not_required(errors.with_json_errors(pattern.callback))
         return patterns, app, namespace
 
 

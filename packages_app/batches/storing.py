@@ -143,10 +143,10 @@ def _package(batch: Batch, checked: Checked, label: Label | None, unlabelled: St
             name: f"{value} {name.rpartition('_')[2]}" for name in unfit if (value := getattr(row.shipment_input, name))
         }
         texts = {name: text for name in ("reference", "service") if len(text := getattr(shipment, name)) > SHORT}
-        package.problems, package.typed = _cleaned(checked.problems), _cleaned(typed | texts | row.typed)
+        package.problems, package.raw_values = _cleaned(checked.problems), _cleaned(typed | texts | row.typed)
         blanks: dict[str, Any] = dict.fromkeys(unfit) | {name: text[:SHORT] for name, text in texts.items()}
         shipment = replace(shipment, **blanks)
-    package.describe(shipment)
+    package.copy_from_shipment(shipment)
     return package
 
 

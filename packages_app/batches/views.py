@@ -21,7 +21,7 @@ from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, download, page_of, version_of
 from packages_app.models import Batch, Draft, Package, UnstoredRows
 from packages_app.models.package import UNPRINTED
-from packages_app.packages.status import WAITS_FOR_AN_ADMIN, why_not_ready
+from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.views.detail import UNFINISHED
 
 LEFT_OUT = "left_out"
@@ -73,9 +73,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         scope = batch.packages.filter(status=show) if show else batch.packages.all()
         page = page_of(request, scope.order_by("row").values_list("pk", flat=True))
         packages = Package.objects.with_label().filter(pk__in=list(page)).order_by("row")
-        rows = [(package, why_not_ready(package).text) for package in packages]
+        rows = [(package, explain_status(package).text) for package in packages]
     waiting = batch.packages.with_label().filter(status=Status.PENDING).order_by("row").first()
-    hold_up = why_not_ready(waiting) if waiting and progress.seconds_left is None else Explanation()
+    hold_up = explain_status(waiting) if waiting and progress.seconds_left is None else Explanation()
     latest_runs = list(batch.print_runs.filter(count__gt=0).order_by("-pk")[:LATEST])
     cost, approval, forms_due = costs.cost_of(batch), costs.awaiting_approval(batch), customs_forms.due_by_run(batch)
 

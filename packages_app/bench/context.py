@@ -9,7 +9,7 @@ from packages_app.bench import jobs
 from packages_app.bench.auto_print import SESSION_KEY
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import next_place
-from packages_app.packages.entry import habits
+from packages_app.packages.autofill import preferences
 
 
 def bench(request: HttpRequest) -> dict[str, Any]:
@@ -19,7 +19,9 @@ def bench(request: HttpRequest) -> dict[str, Any]:
 
     return {
         "bench": SimpleLazyObject(lambda: bench_of(request)),
-        "last_choices": SimpleLazyObject(lambda: {"weight_unit": "", "size_unit": ""} | habits.of(request).choices),
+        "last_choices": SimpleLazyObject(
+            lambda: {"weight_unit": "", "size_unit": ""} | preferences.of(request).choices
+        ),
         "next_place": lambda: next_place(request),
         "printer_needs_a_look": printer_needs_a_look,
         "prints_unasked": lambda: SESSION_KEY in request.session,

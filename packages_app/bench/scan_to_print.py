@@ -13,7 +13,7 @@ from packages_app.bench import printouts
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout
 from packages_app.models.printout import printer_error
-from packages_app.packages.status import why_not_ready
+from packages_app.packages.status import explain_status
 
 TONES = {"good": "success", "wait": "warning", "bad": "error"}
 
@@ -71,9 +71,9 @@ def _waiting() -> tuple[str, str, str]:
 
 def _not_ready(box: Package) -> tuple[str, str, str]:
     if box.status == Status.PENDING:
-        return "wait", _("No label yet"), f"{why_not_ready(box).text} {_('Put the box aside and scan it later.')}"
+        return "wait", _("No label yet"), f"{explain_status(box).text} {_('Put the box aside and scan it later.')}"
     if box.status == Status.NEEDS_ATTENTION:
-        return "bad", _("Needs attention"), why_not_ready(box).text
+        return "bad", _("Needs attention"), explain_status(box).text
     return "bad", box.get_status_display(), _("Do not ship this box. Take off any label that it has.")
 
 

@@ -13,10 +13,10 @@ from labels.models import Status
 from packages_app.batches.storing import BREATHER_S
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import PackageQuerySet
-from packages_app.packages import stages
+from packages_app.packages import filters
 
 CHUNK = 500  # Boxes in one transaction, so that others can write between.
-MAX_LOADED_AT_ONCE = stages.MAX_COUNTED
+MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
 
 class NotPossible(Exception):
@@ -39,7 +39,7 @@ def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
 def take_all(handover: Handover, printed_by: datetime, actor: str) -> int:
     """Load every printed box, except those printed after the operator's page was shown."""
     ids = list(
-        stages.to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_LOADED_AT_ONCE]
+        filters.ready_to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_LOADED_AT_ONCE]
     )
     taken = 0
     for start in range(0, len(ids), CHUNK):

@@ -19,7 +19,7 @@ from packages_app.common.views import actor, load_package, page_of, version_of
 from packages_app.handovers import loading, scan_to_load, sheet
 from packages_app.handovers.forms import HandoverForm
 from packages_app.models import Handover, Package
-from packages_app.packages import scanning, stages
+from packages_app.packages import filters, scanning
 from packages_app.validation import clean_text
 
 BOXES_SHOWN = 25
@@ -47,8 +47,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         verdict = _handle_scan(request, handover)
         handover = get_object_or_404(Handover, pk=pk)
     now = timezone.now()
-    expected = Package.objects.none() if handover.closed_at else stages.to_load(handover.carrier, printed_by=now)
-    missing = stages.tally(expected)
+    expected = Package.objects.none() if handover.closed_at else filters.ready_to_load(handover.carrier, printed_by=now)
+    missing = filters.capped_count(expected)
     voided = list(loading.voided_on(handover).with_label()[:BOXES_SHOWN])
 
     shows_missing = bool(missing) and request.GET.get("show") != "loaded"
@@ -64,7 +64,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "handover": handover,
         "verdict": verdict,
         "missing": missing,
-        "total": stages.Tally(handover.count + missing.number, missing.is_exact),
+        "total": filters.CappedCount(handover.count + missing.number, missing.is_exact),
         "voided": voided,
         "shows_missing": shows_missing,
         "page": page,
@@ -101,7 +101,7 @@ def take_all(request: HttpRequest, pk: int) -> HttpResponse:
     else:
         if count:
             message = ngettext("%(count)s box was loaded unscanned.", "%(count)s boxes were loaded unscanned.", count)
-            messages.info(request, message % {"count": stages.Tally(count)})
+            messages.info(request, message % {"count": filters.CappedCount(count)})
     return redirect(handover)
 
 
@@ -110,7 +110,7 @@ def take_all(request: HttpRequest, pk: int) -> HttpResponse:
 def close(request: HttpRequest, pk: int) -> HttpResponse:
     handover = get_object_or_404(Handover, pk=pk)
     if request.method != "POST":
-        missing = stages.tally(stages.to_load(handover.carrier))
+        missing = filters.capped_count(filters.ready_to_load(handover.carrier))
         return _confirm(request, handover, missing=missing)
     try:
         loading.close(handover, actor(request))

@@ -1,6 +1,6 @@
+from packages_app.models.autofill import BoxPreset, Contact, FormPreferences
 from packages_app.models.batch import Batch, SkippedRow, UnstoredRows
 from packages_app.models.bench import AutoPrint, Bench
-from packages_app.models.entry import BoxPreset, Contact, Habits
 from packages_app.models.handover import Handover, LoadedBox
 from packages_app.models.package import Package
 from packages_app.models.preview import Draft, Layout, MethodService, SkuWeight
@@ -17,7 +17,7 @@ __all__ = [
     "BoxPreset",
     "Contact",
     "Draft",
-    "Habits",
+    "FormPreferences",
     "Handover",
     "Layout",
     "LoadedBox",

@@ -45,7 +45,7 @@ class PackageQuerySet(models.QuerySet["Package"]):
         """With all that is needed to say where the label stands."""
         return self.select_related("label__provider__health", "loaded__handover")
 
-    def narrowed_to(self, status: str) -> "PackageQuerySet":
+    def narrow_by_status(self, status: str) -> "PackageQuerySet":
         """A status filter for a query that has a better index to use. Nearly every package is ready."""
         if status == Status.READY:
             return self.exclude(status__in=[other for other in Status if other != status])
@@ -76,7 +76,7 @@ class Package(models.Model):
     batch = models.ForeignKey("Batch", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
     row = models.PositiveIntegerField(null=True)
     problems = models.JSONField(default=dict, blank=True, help_text="Why a batch's row has no label, by field.")
-    typed = models.JSONField(default=dict, blank=True, help_text="Its cells that could not be read, by field.")
+    raw_values = models.JSONField(default=dict, blank=True, help_text="Its cells that could not be read, by field.")
 
     label = models.OneToOneField("labels.Label", null=True, on_delete=models.PROTECT, related_name="package")
     status = models.CharField(max_length=20, choices=Status, help_text="A copy of the label's.")
@@ -150,7 +150,7 @@ class Package(models.Model):
         together = Q(consignment=self.consignment) if self.consignment else Q(pk=self.pk)
         return Package.objects.with_label().filter(together).order_by("piece", "pk")
 
-    def describe(self, shipment: Shipment) -> None:
+    def copy_from_shipment(self, shipment: Shipment) -> None:
         """Take over what the shipment says, and the keys that it is found by. Its recipient is always the customer."""
         recipient = shipment.sender if shipment.is_return else shipment.recipient
         self.piece, self.pieces, self.is_return = shipment.piece, shipment.pieces, shipment.is_return

@@ -43,7 +43,7 @@ class ApiToken(models.Model):
     def find(cls, secret: str) -> "ApiToken | None":
         return cls.objects.filter(digest=_digest(secret), revoked_at=None).first()
 
-    def note_use(self) -> None:
+    def record_use(self) -> None:
         now = timezone.now()
         if self.last_used_at is None or now - self.last_used_at > USE_NOTED_EVERY:
             with suppress(DatabaseError):  # On a full disk, labels can still be fetched.

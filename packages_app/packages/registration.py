@@ -63,7 +63,7 @@ def register(
     if package.consignment and not in_place_of:
         waiting.start_and_wait(Label.objects.filter(package__consignment=package.consignment), wait)
         return package.boxes.get(pk=package.pk)
-    return carry_on(package, wait)
+    return start_and_wait(package, wait)
 
 
 def correct(
@@ -89,8 +89,8 @@ def correct(
             _refuse_duplicate(shipment, package, allow_duplicate or same_reference)
             package.allow_duplicate = allow_duplicate or (same_reference and package.allow_duplicate)
             package.sender, package.label, package.status = sender, label, label.status
-            package.problems, package.typed = {}, {}
-            package.describe(shipment)
+            package.problems, package.raw_values = {}, {}
+            package.copy_from_shipment(shipment)
             package.save()
             packages_stored.send(Package, packages=[package], labels=[label])
     except IntegrityError:
@@ -101,7 +101,7 @@ def correct(
         sent_twice = package.label and package.label.pk != label_id and package.label.shipment == shipment
         if not sent_twice:
             raise
-    return carry_on(package)
+    return start_and_wait(package)
 
 
 def _next_label(package: Package, seen_id: int | None, shipment: Shipment, provider: Provider, actor: str) -> Label:
@@ -124,7 +124,7 @@ def cancel(package: Package, actor: str) -> None:
         actions.cancel(package.label, actor)
 
 
-def carry_on(package: Package, wait: float = waiting.WAIT_S) -> Package:
+def start_and_wait(package: Package, wait: float = waiting.WAIT_S) -> Package:
     """Start the calls for a pending label, and return the package as it stands afterwards."""
     if package.status != Status.PENDING:
         return package
@@ -150,7 +150,7 @@ def _store(boxes: Sequence[Package], shipments: Sequence[Shipment], provider: Pr
         _refuse_duplicate(shipments[0], first, first.allow_duplicate)
         labels = intake.submit(shipments, provider, group=first.batch_id, urgent=True, actor=first.created_by)
         for package, shipment, label in zip(boxes, shipments, labels, strict=True):
-            package.describe(shipment)
+            package.copy_from_shipment(shipment)
             package.label, package.status = label, label.status
             package.save()
         packages_stored.send(Package, packages=boxes, labels=labels)

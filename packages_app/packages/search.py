@@ -13,7 +13,7 @@ from django.db.models.lookups import Exact
 from labels.models import Label
 from packages_app.models import Package
 from packages_app.models.package import TICKET_PREFIX, number_key, search_key, starts_with
-from packages_app.packages.stages import packages_in
+from packages_app.packages.filters import filter_packages
 
 PAGE_SIZE = 50
 NEAREST = 3000
@@ -30,7 +30,7 @@ class Page:
 
 def find(*, text: str = "", status: str = "", before: int | None = None, after: int | None = None) -> Page:
     """A page of packages, newest first, that ends just above `after` or starts just below `before`."""
-    scope = packages_in(status, searching=bool(text))
+    scope = filter_packages(status, searching=bool(text))
     if after is not None:
         scope = scope.filter(pk__gt=after)
     elif before is not None:

@@ -21,7 +21,7 @@ def copy_status(labels: Iterable[Label], **signal: Any) -> None:
             Package.objects.filter(label_id__in=chunk).update(status=status)
 
 
-def why_not_ready(package: Package) -> Explanation:
+def explain_status(package: Package) -> Explanation:
     if package.label:
         return explain(package.label)
     if package.status != Status.NEEDS_ATTENTION:

@@ -1,16 +1,16 @@
 from django.urls import path
 
-from packages_app.packages.views import actions, detail, entry, hints, listing, register
+from packages_app.packages.views import actions, autofill, detail, hints, listing, register
 
 app_name = "packages"
 urlpatterns = [
     path("register/", register.register, name="register"),
     path("address-labels/", register.address_labels, name="address-labels"),
-    path("address-book/", entry.suggestions, name="suggestions"),
-    path("read-address/", entry.read_address, name="read-address"),
-    path("packages/<int:pk>/forget/", entry.forget, name="forget"),
-    path("packages/<int:pk>/last/", entry.last, name="last"),
-    path("packages/<int:pk>/boxes/", entry.boxes, name="boxes"),
+    path("address-book/", autofill.suggestions, name="suggestions"),
+    path("read-address/", autofill.read_address, name="read-address"),
+    path("packages/<int:pk>/forget/", autofill.forget, name="forget"),
+    path("packages/<int:pk>/last/", autofill.last, name="last"),
+    path("packages/<int:pk>/boxes/", autofill.boxes, name="boxes"),
     path("packages/<int:pk>/again/", register.again, name="again"),
     path("packages/<int:pk>/return/", register.return_label, name="return"),
     path("prices/", hints.prices, name="prices"),

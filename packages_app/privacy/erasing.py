@@ -14,7 +14,7 @@ from labels.shipment import Address
 from packages_app.batches.storing import BREATHER_S
 from packages_app.models import Contact, Draft, Package, Printout
 from packages_app.models.package import search_key
-from packages_app.packages.entry.address_book import COLUMNS
+from packages_app.packages.autofill.address_book import COLUMNS
 from packages_app.privacy.models import Erasure
 
 CHUNK = 200
@@ -75,7 +75,7 @@ def _erase(package_ids: Sequence[int]) -> list[int]:
         items=[],
         customs=None,
         problems={},
-        typed={},
+        raw_values={},
         **blanks,
     )
     Contact.objects.filter(package__in=ids).update(package=None, **blanks)

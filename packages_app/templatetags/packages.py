@@ -11,9 +11,9 @@ from django.utils.translation import ngettext
 from labels.models import Provider, Status
 from labels.shipment import Address
 from packages_app.models import Package
-from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.autofill.units import size_text, weight_text
+from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.forms.package import PackageForm
-from packages_app.packages.forms.typed import form_field_of
 from packages_app.reports.views.unused import unused_labels
 
 register = template.Library()

@@ -10,7 +10,7 @@ from labels.documents.localization import format_number
 from packages_app.batches import storing
 from packages_app.models import ApiToken, Batch, Package
 from packages_app.orders.rows import Row
-from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
 from packages_app.packages.shipment_input import ShipmentInput

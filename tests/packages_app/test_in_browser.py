@@ -7,7 +7,7 @@ from labels.models import Event, Label
 from labels.money import Money
 from labels.purchase import actions
 from packages_app.models import Package
-from packages_app.packages.registration import carry_on, register
+from packages_app.packages.registration import register, start_and_wait
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT, shipment_input
 
@@ -51,7 +51,7 @@ def test_a_pending_page_turns_ready_by_itself_and_leaves_the_focus_alone(provide
 
     sandbox.start()
     actions.retry_now(package.label, "test")
-    carry_on(Package.objects.get())
+    start_and_wait(Package.objects.get())
 
     expect(bench.locator("img.paper")).to_be_visible()
     expect(bench.locator("#next")).to_be_focused()

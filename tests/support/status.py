@@ -21,5 +21,5 @@ def stored(provider, *references, actor="olga", group=None):
     packages = []
     for label in submit([shipment(reference) for reference in references], provider, group=group):
         packages.append(Package(sender=Sender.objects.get(), label=label, status=label.status, created_by=actor))
-        packages[-1].describe(label.shipment)
+        packages[-1].copy_from_shipment(label.shipment)
     return Package.objects.bulk_create(packages)

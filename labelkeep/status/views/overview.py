@@ -23,7 +23,7 @@ from labels.models import Provider, Void
 from labels.purchase.provider_changes import save_provider, try_again_now
 from labels.resilience.guards import lock_health
 from packages_app.common.fields import whole_number
-from packages_app.packages.status import why_not_ready
+from packages_app.packages.status import explain_status
 
 PAGE_SIZE = 25
 
@@ -49,7 +49,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "reasons": reasons,
         "reason": reason,
         "page": page,
-        "rows": [(package, why_not_ready(package).text) for package in page],
+        "rows": [(package, explain_status(package).text) for package in page],
         "voids": Paginator(voids, PAGE_SIZE).page(1),
         "spares": spares.order_by("-created_at")[:PAGE_SIZE],
         "under_way": [(Void.State(state).label, backlog) for state, backlog in sorted(under_way.items())],

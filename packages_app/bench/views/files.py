@@ -68,7 +68,7 @@ def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def labels_pdf(request: HttpRequest) -> HttpResponse:
-    ready = list(Package.objects.filter(pk__in=selected_ids(request)).narrowed_to(Status.READY).order_by("pk"))
+    ready = list(Package.objects.filter(pk__in=selected_ids(request)).narrow_by_status(Status.READY).order_by("pk"))
     return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label_response()
 
 

@@ -13,7 +13,7 @@ from packages_app.imports import TARGETS
 from packages_app.models import Sender
 from packages_app.orders.choices import Choices
 from packages_app.orders.services import AS_THE_BATCH, known_services
-from packages_app.packages.forms.source import SourceForm
+from packages_app.packages.forms.provider_sender import ProviderSenderForm
 from packages_app.validation import MAX_LENGTHS, clean_text, country_choices
 
 MAX_WEIGHT_TEXT = 40
@@ -23,7 +23,7 @@ def _units(*names: str) -> list[tuple[str, Any]]:
     return [("", _("Not set")), *zip(names, names, strict=True)]
 
 
-class SettingsForm(SourceForm):
+class SettingsForm(ProviderSenderForm):
     service = text_field(_("Service"), max_length=MAX_LENGTHS["service"], placeholder=_("The usual one"))
     country = forms.ChoiceField(label=_("Country"), choices=lambda: [("", ""), *country_choices()], required=False)
     weight = text_field(_("Package weight"), max_length=MAX_WEIGHT_TEXT, placeholder=_("e.g. 500 g"))

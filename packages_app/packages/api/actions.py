@@ -52,7 +52,7 @@ def _label(id: int) -> Label:
 
 
 def _afterwards(id: int, wait: float = 0) -> StoredPackage:
-    return StoredPackage.of(registration.carry_on(_package(id), wait))
+    return StoredPackage.of(registration.start_and_wait(_package(id), wait))
 
 
 def _cleaned(form: LabelFileForm) -> dict[str, Any]:

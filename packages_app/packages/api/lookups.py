@@ -48,7 +48,7 @@ class Scan(BaseModel):
     place: str
 
 
-class Whereabouts(BaseModel):
+class TrackingInfo(BaseModel):
     tracking_number: str | None
     stage: TrackingStage
     scans: list[Scan] = Field(description="Newest first.")
@@ -82,9 +82,9 @@ def _offer(menu: quotes.Menu) -> Offer:
     "/packages/{int:id}/tracking",
     summary="See where it is",
     operation_id="get_tracking",
-    response={200: Whereabouts, frozenset({401, 404}): Error},
+    response={200: TrackingInfo, frozenset({401, 404}): Error},
 )
-def get_tracking(request: HttpRequest, id: int) -> Whereabouts:
+def get_tracking(request: HttpRequest, id: int) -> TrackingInfo:
     """What was last heard. If that is old, the provider is asked in the background."""
     label = get_object_or_404(Package.objects.select_related("label"), pk=id).label
     heard = Tracking()
@@ -92,6 +92,6 @@ def get_tracking(request: HttpRequest, id: int) -> Whereabouts:
         tracking.refresh_soon(label)
         heard = Tracking.objects.filter(label=label).first() or heard
     number = (label and label.tracking_number) or None
-    return Whereabouts(
+    return TrackingInfo(
         tracking_number=number, stage=TrackingStage(heard.stage), scans=heard.scans, checked_at=heard.checked_at
     )

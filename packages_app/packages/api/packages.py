@@ -105,7 +105,7 @@ def list_packages(
     """Oldest first, so that new packages never shift a page. A batch's are in row order."""
     matching = Package.objects.all() if reference is None else Package.objects.with_reference(clean_text(reference))
     if status:
-        matching = matching.filter(status=status) if reference is None else matching.narrowed_to(status)
+        matching = matching.filter(status=status) if reference is None else matching.narrow_by_status(status)
     if batch is not None:
         matching = matching.filter(batch=batch)
     order = "pk" if batch is None else "row"

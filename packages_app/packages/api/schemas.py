@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from labels.models import Status
 from packages_app.models import Package
 from packages_app.packages.shipment_input import ShipmentInput
-from packages_app.packages.status import why_not_ready
+from packages_app.packages.status import explain_status
 
 Text = Annotated[str, Field(max_length=1000)]
 Amount = Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,2})?$")]
@@ -172,7 +172,7 @@ class StoredPackage(BaseModel):
     @classmethod
     def of(cls, package: Package) -> Self:
         label = package.label
-        why = why_not_ready(package)
+        why = explain_status(package)
         priced = label if label and label.price is not None and (label.is_bought or label.awaits_approval) else None
         frozen = label.frozen_shipment if label else {}
         return cls(

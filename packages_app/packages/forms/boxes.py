@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from packages_app.common.fields import offer, text_field
 from packages_app.models import BoxPreset
-from packages_app.packages.entry.units import size_text
+from packages_app.packages.autofill.units import size_text
 from packages_app.validation import parse_weight
 
 Presets = Mapping[str, BoxPreset]

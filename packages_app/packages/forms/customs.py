@@ -63,7 +63,7 @@ def places_in(typed: Mapping[str, Any], prefix: str, field: str) -> list[int]:
     return sorted(int(each[1]) for each in found if each)
 
 
-def customs_as_typed(customs: Mapping[str, Any] | None) -> dict[str, Any]:
+def customs_initial(customs: Mapping[str, Any] | None) -> dict[str, Any]:
     if not customs:
         return {}
     typed = {"contents": customs["contents"], "currency": customs["currency"]}

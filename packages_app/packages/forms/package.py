@@ -17,9 +17,9 @@ from packages_app.models import BoxPreset, Package, Sender
 from packages_app.packages import customs, quotes
 from packages_app.packages.forms.address import ADDRESS_FIELDS, AddressForm
 from packages_app.packages.forms.customs import LineForm, blank_line, filled_lines
+from packages_app.packages.forms.initial import FORM_FIELD_OF, package_initial
 from packages_app.packages.forms.parcel import ParcelForm
-from packages_app.packages.forms.source import SourceForm
-from packages_app.packages.forms.typed import FORM_FIELD_OF, as_typed
+from packages_app.packages.forms.provider_sender import ProviderSenderForm
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
 from packages_app.validation import clean_address
@@ -32,7 +32,7 @@ SIZE_FIELDS = ("length", "width", "height", "preset_name", "service")
 EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
 
 
-class PackageForm(AddressForm, ParcelForm, SourceForm):
+class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     most_boxes = MAX_BOXES
 
     token = forms.CharField(widget=forms.HiddenInput, initial=uuid.uuid4, required=False)
@@ -57,20 +57,20 @@ class PackageForm(AddressForm, ParcelForm, SourceForm):
         data: Any = None,
         *,
         package: Package | None = None,
-        habits: Mapping[str, str] | None = None,
+        preferences: Mapping[str, str] | None = None,
         **prefilled: Any,
     ) -> None:
         self.presets = {str(preset.pk): preset for preset in BoxPreset.objects.all()}
-        habits = habits or {}
-        sender = self.senders.get(habits.get("sender", "")) or next(iter(self.senders.values()), None)
+        preferences = preferences or {}
+        sender = self.senders.get(preferences.get("sender", "")) or next(iter(self.senders.values()), None)
         home = sender.address.country if sender else ""
         initial: dict[str, Any] = {"currency": next(iter(get_territory_currencies(home)), ""), "country": home}
         initial |= (
             {"weight_unit": "lb", "size_unit": "in"} if home == "US" else {"weight_unit": "kg", "size_unit": "cm"}
         )
-        initial |= habits
+        initial |= preferences
         if package:
-            initial |= as_typed(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
+            initial |= package_initial(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
         super().__init__(data, initial=initial | prefilled)
         self.home, self.customs_problem = home, ""
         self.lines = filled_lines(initial if data is None else data)

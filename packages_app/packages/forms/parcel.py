@@ -10,7 +10,7 @@ from packages_app.common.fields import offer, text_field
 from packages_app.models import BoxPreset
 from packages_app.packages.forms.boxes import BoxForm, Presets, preset_choices
 from packages_app.packages.forms.customs import places_in
-from packages_app.packages.forms.typed import FORM_FIELD_OF
+from packages_app.packages.forms.initial import FORM_FIELD_OF
 from packages_app.packages.shipments import SIZES, size_problems
 from packages_app.validation import clean_text, parse_length, parse_weight
 

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 from packages_app.models import Package
+from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.forms.package import PackageForm
 from packages_app.packages.forms.problems import show_problems
-from packages_app.packages.forms.typed import form_field_of
 
 
-def to_fix(package: Package, habits: Mapping[str, str]) -> PackageForm:
+def to_fix(package: Package, preferences: Mapping[str, str]) -> PackageForm:
     """A batch's bad row opens with its problems beside their fields."""
     if not package.problems:
-        return PackageForm(package=package, habits=habits)
-    form = PackageForm(PackageForm(package=package, habits=habits).initial, package=package)
+        return PackageForm(package=package, preferences=preferences)
+    form = PackageForm(PackageForm(package=package, preferences=preferences).initial, package=package)
     form.full_clean()
     problems = {path: words for path, words in package.problems.items() if path != "duplicate"}
     for path in problems:
@@ -21,18 +21,18 @@ def to_fix(package: Package, habits: Mapping[str, str]) -> PackageForm:
     return form
 
 
-def to_reship(package: Package, habits: Mapping[str, str]) -> PackageForm:
+def to_reship(package: Package, preferences: Mapping[str, str]) -> PackageForm:
     """Its token is the package's, so the same form sent from two tabs buys one label."""
-    return PackageForm(package=package, habits=habits, token=f"reship-{package.pk}", quote="")
+    return PackageForm(package=package, preferences=preferences, token=f"reship-{package.pk}", quote="")
 
 
-def to_repeat(package: Package, habits: Mapping[str, str]) -> PackageForm:
+def to_repeat(package: Package, preferences: Mapping[str, str]) -> PackageForm:
     """A new order: what belonged to the old one is left out."""
     return PackageForm(
-        package=package, habits=habits, quote="", reference="", invoice_number="", notes="", is_return=False
+        package=package, preferences=preferences, quote="", reference="", invoice_number="", notes="", is_return=False
     )
 
 
-def to_return(package: Package, habits: Mapping[str, str]) -> PackageForm:
+def to_return(package: Package, preferences: Mapping[str, str]) -> PackageForm:
     fresh = dict.fromkeys(("quote", "service", "invoice_number", "notes"), "")
-    return PackageForm(package=package, habits=habits, is_return=True, contents="returned_goods", **fresh)
+    return PackageForm(package=package, preferences=preferences, is_return=True, contents="returned_goods", **fresh)

@@ -3,8 +3,8 @@
 from django.utils.translation import gettext_lazy as _
 
 from packages_app.packages.forms.address import ADDRESS_FIELDS
+from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.forms.package import EXTRA_FIELDS, SIZE_FIELDS, PackageForm
-from packages_app.packages.forms.typed import form_field_of
 
 
 def show_problems(form: PackageForm, problems: dict[str, str]) -> None:

@@ -31,7 +31,7 @@ def _do(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -
 
 def _carry_on(package: Package) -> HttpResponse:
     package.refresh_from_db(fields=["status"])
-    return redirect(registration.carry_on(package))
+    return redirect(registration.start_and_wait(package))
 
 
 @require_POST

@@ -12,7 +12,7 @@ from packages_app.common.views import load_package, version_of
 from packages_app.models import AutoPrint, Package, Printout
 from packages_app.packages.forms import LabelFileForm
 from packages_app.packages.history import history_of
-from packages_app.packages.status import WAITS_FOR_AN_ADMIN, why_not_ready
+from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.tracking import last_known
 from packages_app.validation.customs import CONTENTS
 
@@ -26,7 +26,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def show(request: HttpRequest, package: Package, file_form: LabelFileForm) -> HttpResponse:
-    label, why = package.label, why_not_ready(package)
+    label, why = package.label, explain_status(package)
     void = label.voids.filter(spare=False).last() if label and label.status == Status.VOIDED else None
     next_try = why.next_attempt_at if why.next_attempt_at and why.next_attempt_at > timezone.now() else None
     history, tracking = history_of(package), last_known(label)

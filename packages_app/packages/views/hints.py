@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from packages_app.packages.advice import advice_on
+from packages_app.packages.address_check import check_address
 from packages_app.packages.forms import PackageForm
 from packages_app.packages.quotes import menus_for
 
@@ -26,7 +26,7 @@ def prices(request: HttpRequest) -> HttpResponse:
 def address_advice(request: HttpRequest) -> HttpResponse:
     form = PackageForm(request.POST)
     address, provider = form.place_so_far(), form.chosen_provider
-    advice = advice_on(address, provider) if address and provider else None
+    advice = check_address(address, provider) if address and provider else None
     context = {"advice": advice, "provider": provider, "changes": advice and json.dumps(advice.changes)}
     return render(request, "packages/form/_advice.html", context)
 

@@ -8,16 +8,16 @@ from django.views.decorators.http import require_safe
 
 from labels.models import Status
 from packages_app.common.views import version_of
-from packages_app.packages import search, stages
-from packages_app.packages.stages import Stage
-from packages_app.packages.status import why_not_ready
+from packages_app.packages import filters, search
+from packages_app.packages.filters import ListFilter
+from packages_app.packages.status import explain_status
 from packages_app.validation import clean_text
 
 TABS = [
-    Stage.TO_PRINT,
+    ListFilter.TO_PRINT,
     Status.PENDING,
     Status.NEEDS_ATTENTION,
-    Stage.SHIPPED_TODAY,
+    ListFilter.SHIPPED_TODAY,
     Status.READY,
     Status.CANCELLED,
     Status.VOIDED,
@@ -26,7 +26,7 @@ TABS = [
 
 class ListQuery(forms.Form):
     q = forms.CharField(required=False)
-    status = forms.ChoiceField(choices=Stage.choices + Status.choices, required=False)
+    status = forms.ChoiceField(choices=ListFilter.choices + Status.choices, required=False)
     before = forms.IntegerField(min_value=0, max_value=2**62, required=False)
     after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
 
@@ -41,8 +41,8 @@ def package_list(request: HttpRequest) -> HttpResponse:
     if scanned := search.by_ticket(text):
         return redirect(scanned)
     page = search.find(text=text, status=status, before=asked.get("before"), after=asked.get("after"))
-    rows = [(package, why_not_ready(package).text) for package in page.packages]
-    counts = {} if text else stages.tallies()
+    rows = [(package, explain_status(package).text) for package in page.packages]
+    counts = {} if text else filters.counts_by_filter()
 
     shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, row.shipped_at) for row in page.packages]
     version = version_of(counts, shown, [why for _, why in rows])

@@ -18,8 +18,8 @@ from packages_app.common.views import actor, load_package
 from packages_app.models import Package
 from packages_app.models.package import LIVE
 from packages_app.packages import registration
+from packages_app.packages.autofill import address_book, preferences
 from packages_app.packages.duplicates import Duplicate, find_duplicate
-from packages_app.packages.entry import address_book, habits
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
 from packages_app.signals import registered_on_form
@@ -30,8 +30,8 @@ DOUBLE_CLICK_S = 10  # A repeat sooner than this needs no explaining.
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def register(request: HttpRequest) -> HttpResponse:
-    usual = habits.of(request)
-    form = PackageForm(request.POST if request.method == "POST" else None, habits=usual.choices)
+    usual = preferences.of(request)
+    form = PackageForm(request.POST if request.method == "POST" else None, preferences=usual.choices)
     return _register(request, form, last=usual.last_package)
 
 
@@ -48,7 +48,7 @@ def return_label(request: HttpRequest, pk: int) -> HttpResponse:
 def _form_from(
     request: HttpRequest, package: Package, prefill: Callable[[Package, dict[str, str]], PackageForm]
 ) -> PackageForm:
-    return PackageForm(request.POST) if request.method == "POST" else prefill(package, habits.of(request).choices)
+    return PackageForm(request.POST) if request.method == "POST" else prefill(package, preferences.of(request).choices)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -81,7 +81,7 @@ def _register(
             registered_on_form.send(Package, request=request, packages=boxes)
             _learn(form, package)
             # A form that was filled in from another package shows that one's choices, not the operator's.
-            habits.remember(request, package, form.choices if "last" in context and not package.is_return else {})
+            preferences.remember(request, package, form.choices if "last" in context and not package.is_return else {})
         if "and_next" in request.POST:
             return reverse("packages:register")
         return f"{package.get_absolute_url()}#print-boxes" if form.boxes else package
@@ -92,7 +92,7 @@ def _register(
 def _learn(form: PackageForm, package: Package) -> None:
     form.save_preset()
     if package.piece == 1 and not package.is_return:
-        address_book.learn(package)
+        address_book.add(package)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

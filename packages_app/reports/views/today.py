@@ -10,8 +10,8 @@ from packages_app.bench.views.print_runs import nothing_to_print, print_many
 from packages_app.common.fields import whole_number
 from packages_app.common.views import version_of
 from packages_app.models import Handover, Package
-from packages_app.packages import stages
-from packages_app.packages.stages import Stage
+from packages_app.packages import filters
+from packages_app.packages.filters import ListFilter
 
 PACKAGES_SHOWN = 8
 HANDOVERS_SHOWN = 4
@@ -21,11 +21,11 @@ MAX_PRINTED_WITHOUT_CONFIRMING = 500
 @require_safe
 @never_cache
 def today(request: HttpRequest) -> HttpResponse:
-    counts, day = stages.tallies(), timezone.localdate()
+    counts, day = filters.counts_by_filter(), timezone.localdate()
     latest = list(Package.objects.with_label().order_by("-pk")[:PACKAGES_SHOWN])
     handovers = [
         *Handover.objects.filter(closed_at=None).order_by("-pk")[:HANDOVERS_SHOWN],
-        *stages.closed_today().order_by("-closed_at")[:HANDOVERS_SHOWN],
+        *filters.handovers_closed_today().order_by("-closed_at")[:HANDOVERS_SHOWN],
     ]
     version = version_of(
         day,
@@ -38,7 +38,7 @@ def today(request: HttpRequest) -> HttpResponse:
     context = {
         "day": day,
         "counts": counts,
-        "asks_first": counts[Stage.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
+        "asks_first": counts[ListFilter.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
         "latest": latest,
         "handovers": handovers,
         "version": version,
@@ -50,10 +50,10 @@ def today(request: HttpRequest) -> HttpResponse:
 @never_cache
 def print_all(request: HttpRequest) -> HttpResponse:
     """`up_to` is the newest package that the page showed, so a batch that came in since is not printed."""
-    waiting = stages.packages_in(Stage.TO_PRINT)
+    waiting = filters.filter_packages(ListFilter.TO_PRINT)
     if request.method == "POST":
         waiting = waiting.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0)
-    count = stages.tally(waiting)
+    count = filters.capped_count(waiting)
     if count and (request.method != "POST" or not count.is_exact):
         return render(request, "reports/print_all.html", {"count": count, "newest": waiting.order_by("pk").last()})
     if request.method == "POST" and (opened := print_many(request, waiting, only_new=True)):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from labels.models import Label
 from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Handover, LoadedBox, Package
-from packages_app.packages import registration, stages
+from packages_app.packages import filters, registration
 from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, shipment_input
 
@@ -80,7 +80,7 @@ def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make
 def test_a_label_that_another_program_printed_is_loaded_by_its_own_barcode(operator, house, truck):
     package = registration.register(shipment_input())
     assert scan(operator, truck, package.label.tracking_number) == ("Loaded", "good")
-    assert not stages.packages_in("to_print").exists()
+    assert not filters.filter_packages("to_print").exists()
 
 
 def test_a_carriers_truck_expects_and_takes_only_its_boxes(operator, printed):
@@ -114,7 +114,7 @@ def test_take_all_leaves_what_was_printed_since_and_discard_puts_all_back(operat
     assert "5 of 6" in operator.post(f"/handovers/{truck.pk}/take-all/", {"printed_by": drawn_at}, follow=True).text
 
     operator.post(f"/handovers/{truck.pk}/discard/")
-    assert (stages.to_load().count(), Handover.objects.count()) == (6, 0)
+    assert (filters.ready_to_load().count(), Handover.objects.count()) == (6, 0)
 
 
 def test_closing_ships_the_boxes_and_freezes_the_list(operator, api, printed, truck):

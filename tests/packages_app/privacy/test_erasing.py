@@ -11,8 +11,8 @@ from labels.items import Item
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
 from packages_app.models import Draft, Package, Printout
 from packages_app.packages import registration
+from packages_app.packages.autofill import address_book
 from packages_app.packages.duplicates import Duplicate
-from packages_app.packages.entry import address_book
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.privacy import erasing
@@ -42,8 +42,8 @@ def everywhere(refused, provider, sender):
     Label.objects.update(frozen_shipment=refused.label.frozen_shipment | {"recipient": order["recipient"]})
     same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
     package = printed(registration.correct(refused, ShipmentInput.from_json(order), label_id=refused.label_id, **same))
-    address_book.learn(package)
-    Package.objects.update(items=[Item(description=NAME)], typed={"weight_g": NAME})
+    address_book.add(package)
+    Package.objects.update(items=[Item(description=NAME)], raw_values={"weight_g": NAME})
     Label.objects.update(last_error=NAME, draft={"to": NAME}, file_url=f"https://files.test/{NAME}", has_forms=True)
     Attempt.objects.update(message=NAME)
     Event.objects.update(note=NAME)

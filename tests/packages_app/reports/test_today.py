@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from packages_app.handovers import loading
 from packages_app.models import Handover, PrintRun
-from packages_app.packages import search, stages
+from packages_app.packages import filters, search
 from packages_app.packages.registration import register
 from tests.packages_app.samples import shipment_input
 
@@ -34,7 +34,7 @@ def test_each_figure_leads_to_exactly_its_packages(operator, house, refused, mak
     }
     today = operator.get("/")
     for stage, package in wanted.items():
-        assert today.context["counts"][stage] == stages.Tally(1)
+        assert today.context["counts"][stage] == filters.CappedCount(1)
         assert f'"/packages/?status={stage}"' in today.text
         for text in ("", "ada"):
             assert operator.get("/packages/", {"status": stage, "q": text}).context["page"].packages == [package]
@@ -62,7 +62,7 @@ def test_print_all_prints_what_the_page_showed_once(operator, house):
 
 
 def test_an_endless_backlog_is_neither_counted_out_nor_printed(operator, house, monkeypatch):
-    monkeypatch.setattr(stages, "MAX_COUNTED", 2)
+    monkeypatch.setattr(filters, "MAX_COUNTED", 2)
     newest = [register(shipment_input(f"R{number}")) for number in range(3)][-1]
     assert "<strong>2+</strong>" in operator.get("/").text
     assert "Too many" in operator.post("/prints/all/", {"up_to": newest.pk}).text
@@ -82,7 +82,7 @@ def test_the_page_takes_the_same_queries_however_full(operator, house):
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
 def test_no_stage_reads_the_whole_table(db):
-    for packages in (stages.packages_in("to_print").order_by("-pk"), stages.to_load()):
+    for packages in (filters.filter_packages("to_print").order_by("-pk"), filters.ready_to_load()):
         assert "package_progress" in packages.explain()
         assert "TEMP B-TREE" not in packages.explain()
-    assert "SCAN" not in stages.packages_in("shipped_today").order_by("-pk").explain()
+    assert "SCAN" not in filters.filter_packages("shipped_today").order_by("-pk").explain()

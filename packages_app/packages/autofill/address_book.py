@@ -25,7 +25,7 @@ def key_of(address: Address) -> str:
     return hashlib.blake2b(repr([folded(part) for part in who]).encode(), digest_size=16).hexdigest()
 
 
-def learn(package: Package) -> None:
+def add(package: Package) -> None:
     key, keys = key_of(package.recipient), {column: getattr(package, column) for column in COLUMNS}
     Contact.objects.filter(package=package).exclude(key=key).update(package=None)  # Its address was corrected.
     _save(Contact(key=key, package=package, **keys), ["package", *COLUMNS])

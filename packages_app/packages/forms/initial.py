@@ -5,8 +5,8 @@ from typing import Any
 
 from packages_app.models import BoxPreset, Package
 from packages_app.packages import quotes
-from packages_app.packages.entry.units import size_text, weight_text
-from packages_app.packages.forms.customs import customs_as_typed
+from packages_app.packages.autofill.units import size_text, weight_text
+from packages_app.packages.forms.customs import customs_initial
 from packages_app.packages.shipments import SIZES
 
 FORM_FIELD_OF = {"weight_g": "weight"} | {size: size.removesuffix("_mm") for size in SIZES}
@@ -16,7 +16,7 @@ def form_field_of(path: str) -> str:
     return FORM_FIELD_OF.get(path, path.removeprefix("recipient.").removeprefix("customs."))
 
 
-def parcel_as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, str]:
+def parcel_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, str]:
     sizes = {size: getattr(package, size) for size in SIZES}
     preset = next((str(preset.pk) for preset in presets if preset.sizes == sizes), "")
     return {
@@ -26,11 +26,11 @@ def parcel_as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit:
     }
 
 
-def as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, Any]:
+def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, Any]:
     typed: dict[str, Any] = {
         **package.recipient_fields,
-        **customs_as_typed(package.customs),
-        **parcel_as_typed(package, presets, weight_unit, size_unit),
+        **customs_initial(package.customs),
+        **parcel_initial(package, presets, weight_unit, size_unit),
         "reference": package.reference,
         "service": package.service,
         "is_return": package.is_return,
@@ -43,7 +43,7 @@ def as_typed(package: Package, presets: Iterable[BoxPreset], weight_unit: str, s
         typed |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
         if shipment.quoted:
             typed["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)
-    if package.typed:  # A file's bare number must not take on this operator's unit unasked.
-        typed |= {form_field_of(path): cell for path, cell in package.typed.items()}
-        typed |= {"weight_unit": ""} if "weight_g" in package.typed else {}
+    if package.raw_values:  # A file's bare number must not take on this operator's unit unasked.
+        typed |= {form_field_of(path): cell for path, cell in package.raw_values.items()}
+        typed |= {"weight_unit": ""} if "weight_g" in package.raw_values else {}
     return typed

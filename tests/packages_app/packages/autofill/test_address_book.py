@@ -3,8 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from packages_app.models import BoxPreset, Package, Sender
-from packages_app.packages.entry.address_book import suggest
-from packages_app.packages.entry.units import size_text, weight_text
+from packages_app.packages.autofill.address_book import suggest
+from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.registration import cancel, register
 from packages_app.validation import parse_length, parse_weight
 from tests.packages_app.samples import SENDER, shipment_input, typed

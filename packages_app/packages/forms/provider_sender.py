@@ -17,7 +17,7 @@ def _title(provider: Provider) -> str:
     return _("%(name)s (test account)") % {"name": provider.name} if provider.test else provider.name
 
 
-class SourceForm(forms.Form):
+class ProviderSenderForm(forms.Form):
     provider = forms.ChoiceField(label=_("Label from"), required=False)
     sender = forms.ChoiceField(label=_("Sent from"), required=False)
 

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from packages_app.common.views import load_package
 from packages_app.models import BoxPreset
-from packages_app.packages.entry import address_book
-from packages_app.packages.entry.pasted import parse_address
-from packages_app.packages.forms.typed import parcel_as_typed
+from packages_app.packages.autofill import address_book
+from packages_app.packages.autofill.address_parser import parse_address
+from packages_app.packages.forms.initial import parcel_initial
 from packages_app.validation import clean_address, country_code
 
 
@@ -20,7 +20,7 @@ from packages_app.validation import clean_address, country_code
 def suggestions(request: HttpRequest) -> HttpResponse:
     presets, units = BoxPreset.objects.all(), [request.GET.get(name, "") for name in ("weight_unit", "size_unit")]
     found = [
-        (package, json.dumps(package.recipient_fields), parcel_as_typed(package, presets, *units))
+        (package, json.dumps(package.recipient_fields), parcel_initial(package, presets, *units))
         for package in address_book.suggest(request.GET.get("name", "")[:200])
     ]
     rows = [(package, address, parcel["weight"], json.dumps(parcel)) for package, address, parcel in found]

@@ -26,7 +26,7 @@ class Advice:
     changes: dict[str, str]
 
 
-def advice_on(address: Address, provider: Provider) -> Advice | None:
+def check_address(address: Address, provider: Provider) -> Advice | None:
     if provider.adapter.check_address is Adapter.check_address:
         return None
     key = f"advice:{provider.account}:{hashlib.sha256(repr(_place(address)).encode()).hexdigest()}"

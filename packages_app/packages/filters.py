@@ -15,13 +15,13 @@ from packages_app.models.package import UNPRINTED, PackageQuerySet
 MAX_COUNTED = 50_000  # Where a program prints its own labels, every package ever made is still to print.
 
 
-class Stage(models.TextChoices):
+class ListFilter(models.TextChoices):
     TO_PRINT = "to_print", _("To print")
     SHIPPED_TODAY = "shipped_today", _("Shipped today")
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class CappedCount:
     number: int
     is_exact: bool = True
 
@@ -32,40 +32,43 @@ class Tally:
         return formats.number_format(self.number, use_l10n=True, force_grouping=True) + ("" if self.is_exact else "+")
 
 
-def tally(packages: QuerySet[Package]) -> Tally:
+def capped_count(packages: QuerySet[Package]) -> CappedCount:
     number = packages.order_by().values("pk")[: MAX_COUNTED + 1].count()
-    return Tally(min(number, MAX_COUNTED), is_exact=number <= MAX_COUNTED)
+    return CappedCount(min(number, MAX_COUNTED), is_exact=number <= MAX_COUNTED)
 
 
-def packages_in(stage: str, *, searching: bool = False) -> QuerySet[Package]:
-    """`stage` is a `Stage`, a status or empty. A search has a better index to use than this filter's."""
+def filter_packages(name: str, *, searching: bool = False) -> QuerySet[Package]:
+    """`name` is a `ListFilter`, a status or empty. `searching` keeps the planner on the search's index."""
     packages = Package.objects.all()
-    if stage == Stage.SHIPPED_TODAY:
-        boxes = LoadedBox.objects.filter(handover__in=closed_today())
+    if name == ListFilter.SHIPPED_TODAY:
+        boxes = LoadedBox.objects.filter(handover__in=handovers_closed_today())
         return packages.filter(
             Exists(boxes.filter(package=OuterRef("pk"))) if searching else Q(pk__in=boxes.values("package"))
         )
-    if stage == Stage.TO_PRINT:
-        packages, stage = packages.filter(UNPRINTED), Status.READY
-    if not stage:
+    if name == ListFilter.TO_PRINT:
+        packages, name = packages.filter(UNPRINTED), Status.READY
+    if not name:
         return packages
-    return packages.narrowed_to(stage) if searching else packages.filter(status=stage)
+    return packages.narrow_by_status(name) if searching else packages.filter(status=name)
 
 
-def to_load(carrier: str = "", *, printed_by: datetime | None = None) -> PackageQuerySet:
+def ready_to_load(carrier: str = "", *, printed_by: datetime | None = None) -> PackageQuerySet:
     """Printed and on no handover, the earliest print first. A return label travels in a box, not on one."""
     printed = Package.objects.filter(status=Status.READY, loaded_at=None, printed_at__lte=printed_by or timezone.now())
     of_carrier = Q(label__carrier__iexact=carrier) if carrier else Q()
     return printed.filter(of_carrier, is_return=False).order_by("printed_at", "pk")
 
 
-def closed_today() -> QuerySet[Handover]:
+def handovers_closed_today() -> QuerySet[Handover]:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
     return Handover.objects.filter(closed_at__gte=midnight)
 
 
-def tallies() -> dict[str, Tally]:
-    counted = {
-        stage.value: tally(packages_in(stage)) for stage in (Stage.TO_PRINT, Status.PENDING, Status.NEEDS_ATTENTION)
+def counts_by_filter() -> dict[str, CappedCount]:
+    counts = {
+        name.value: capped_count(filter_packages(name))
+        for name in (ListFilter.TO_PRINT, Status.PENDING, Status.NEEDS_ATTENTION)
     }
-    return counted | {Stage.SHIPPED_TODAY.value: Tally(sum(closed_today().values_list("count", flat=True)))}
+    return counts | {
+        ListFilter.SHIPPED_TODAY.value: CappedCount(sum(handovers_closed_today().values_list("count", flat=True)))
+    }

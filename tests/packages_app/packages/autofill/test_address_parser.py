@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from packages_app.packages.entry.pasted import MAX_CHARACTERS, parse_address
+from packages_app.packages.autofill.address_parser import MAX_CHARACTERS, parse_address
 from packages_app.validation import clean_address, clean_text
 
 COLUMNS = ("name", "company", "street1", "number", "street2", "district", "city", "state", "postal_code", "country")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from stdnum.br import cpf
 
-from packages_app.packages.entry import pasted_words as words
+from packages_app.packages.autofill import address_patterns as words
 from packages_app.validation import clean_text, country_code, country_of_place
 from packages_app.validation.country_rules import CountryRules, rules_for
 from packages_app.validation.text import folded

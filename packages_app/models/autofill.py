@@ -43,10 +43,10 @@ class BoxPreset(models.Model):
         return {"length_mm": self.length_mm, "width_mm": self.width_mm, "height_mm": self.height_mm}
 
 
-class Habits(models.Model):
+class FormPreferences(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, primary_key=True, on_delete=models.CASCADE, related_name="+")
     choices = models.JSONField(default=dict, help_text="What the form opens with, by field.")
     last_package = models.ForeignKey("Package", null=True, on_delete=models.SET_NULL, related_name="+")
 
     def __str__(self) -> str:
-        return f"Habits of user {self.user_id}"
+        return f"Form preferences of user {self.user_id}"
