@@ -10,7 +10,7 @@ class FallbackWorkerConfig(AppConfig):
         from fallback_worker.webhooks import events
 
         events.listen()
-        # Without Redis only a worker in this process can hear, and it starts the wake-ups itself.
+        # The memory broker reaches only a worker in this process, and that worker connects the waker itself.
         if settings.REDIS_URL:
             from fallback_worker.wake_up import waker
 

@@ -1,18 +1,24 @@
-"""Celery's worker and beat as threads, alike in `serve` and in processes of their own."""
+"""Celery's worker and beat as threads of this process, for `labelkeep serve`, `worker` and `beat`."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from fallback_worker.monitoring.heartbeats import beat_heart, worker_heart
+from celery.beat import Service
+from celery.worker import state
+
+from fallback_worker.app import app
+from fallback_worker.monitoring.heartbeats import beat_heartbeat, worker_heartbeat
+from fallback_worker.registry import TASKS
+from fallback_worker.scheduler import TickScheduler
 from fallback_worker.wake_up import waker
 from labels.purchase.dispatcher import dispatcher
 
 logger = logging.getLogger(__name__)
 
 RESTART_AFTER_S = 5
-BROKER_GOODBYE_S = 3  # A broker that has gone away must not hold up a stop.
+BROKER_CLOSE_TIMEOUT_S = 3  # A broker that has gone away must not hold up a stop.
 
 
 def _keep_running(run: Callable[[], None], name: str, stopping: threading.Event) -> threading.Thread:
@@ -34,45 +40,40 @@ def _keep_running(run: Callable[[], None], name: str, stopping: threading.Event)
 @contextmanager
 def worker() -> Iterator[None]:
     """Leaving the block waits until the calls in flight are recorded."""
-    from celery.worker import state
-
-    from fallback_worker import tasks
-    from fallback_worker.celery import app
 
     def run() -> None:
         app.WorkController(without_mingle=True, without_gossip=True, without_heartbeat=True).start()
 
     stopping = threading.Event()
-    worker_heart.start()
+    worker_heartbeat.start()
     thread = _keep_running(run, "worker", stopping)
     waker.listen()
-    waker.wake()  # For what an earlier run left.
+    waker.wake()  # Picks up the work that an earlier run left.
     try:
         yield
     finally:
         stopping.set()
         dispatcher.stop()
-        with tasks.send_voids.running:
+        with ExitStack() as locks:
+            for task in TASKS:
+                if task.finish_on_stop:
+                    locks.enter_context(task.running)
             state.should_stop = 0
             waker.wake()  # The worker looks at that flag between messages.
-            thread.join(BROKER_GOODBYE_S)
-        worker_heart.stop()
+            thread.join(BROKER_CLOSE_TIMEOUT_S)
+        worker_heartbeat.stop()
 
 
 @contextmanager
 def beat() -> Iterator[None]:
-    from celery.beat import Service
-
-    from fallback_worker.celery import TickScheduler, app
-
-    service = Service(app, scheduler_cls=TickScheduler, remote_control=False)
+    service = Service(app, scheduler_cls=TickScheduler)
     stopping = threading.Event()
-    beat_heart.start()
-    beat_heart.beat()  # Or it would count as silent until its first tick.
+    beat_heartbeat.start()
+    beat_heartbeat.write_if_due()  # Otherwise it would count as silent until its first tick.
     _keep_running(service.start, "beat", stopping)
     try:
         yield
     finally:
         stopping.set()
         service.stop()
-        beat_heart.stop()
+        beat_heartbeat.stop()

@@ -1,9 +1,11 @@
-"""Tell the worker that there is work, without ever delaying or failing whoever made it."""
+"""Tell the worker that there is work, without delaying or failing the request that created it."""
 
 import logging
 import threading
 import time
 
+from fallback_worker.app import EXPIRES_S, TICK_TASKS, app
+from fallback_worker.scheduler import is_queue_full
 from labels.signals import work_waiting
 
 logger = logging.getLogger(__name__)
@@ -13,7 +15,7 @@ FAIL_FAST = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
 
 
 class Waker:
-    """The caller only sets a flag; a thread of its own talks to the broker. If that fails, beat's next tick serves."""
+    """The caller only sets a flag, and a background thread publishes. If that fails, the work waits for beat's tick."""
 
     def __init__(self) -> None:
         self._wanted = threading.Event()
@@ -42,12 +44,10 @@ class Waker:
             time.sleep(PAUSE_S)
 
     def _publish(self) -> None:
-        from fallback_worker.celery import EXPIRES_S, TICKS, app, is_backed_up
-
         with app.connection_for_write(transport_options=FAIL_FAST) as connection:
-            if is_backed_up(connection):
+            if is_queue_full(connection):
                 return
-            for task in TICKS:
+            for task in TICK_TASKS:
                 app.send_task(task, connection=connection, expires=EXPIRES_S, ignore_result=True)
 
 

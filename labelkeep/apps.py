@@ -1,10 +1,16 @@
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
 
+from fallback_worker.signals import celery_command_starting
+from labelkeep.cli.startup import prepare_for_celery_command
+
 
 class SiteConfig(AppConfig):
     name = "labelkeep"
     default = True
+
+    def ready(self) -> None:
+        celery_command_starting.connect(prepare_for_celery_command)
 
 
 class AdminConfig(admin_apps.AdminConfig):

@@ -51,7 +51,7 @@ def is_alive_here(role: str) -> bool:
     return fresh.filter(role=role, host=socket.gethostname()).exists()
 
 
-class Heart:
+class HeartbeatWriter:
     """This process's pulse in one role. A failure to write it never stops the work."""
 
     def __init__(self, role: Role) -> None:
@@ -62,7 +62,7 @@ class Heart:
     def start(self) -> None:
         self._next_at = 0
 
-    def beat(self) -> None:
+    def write_if_due(self) -> None:
         """Call it as often as you like; it writes every `EVERY_S`."""
         if not self._writing.acquire(blocking=False):
             return
@@ -97,5 +97,5 @@ class Heart:
         return Heartbeat.objects.filter(role=self.role, host=socket.gethostname(), pid=os.getpid())
 
 
-worker_heart = Heart(Role.WORKER)
-beat_heart = Heart(Role.BEAT)
+worker_heartbeat = HeartbeatWriter(Role.WORKER)
+beat_heartbeat = HeartbeatWriter(Role.BEAT)

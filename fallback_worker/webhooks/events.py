@@ -1,10 +1,10 @@
 """Write a delivery for each event and endpoint, in the transaction of the event. Nothing here makes a call."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db import connection
 from django.db.models import Exists, OuterRef
 from django.db.models.signals import post_save
 from django.utils import timezone
@@ -20,7 +20,11 @@ from packages_app.packages.status import explain_status
 from packages_app.signals import packages_stored
 
 State = WebhookDelivery.State
-TOLD = (Status.READY, Status.NEEDS_ATTENTION, Status.VOIDED)
+SUBSCRIPTION_FIELDS: dict[str, str] = {
+    Status.READY: "on_ready",
+    Status.NEEDS_ATTENTION: "on_needs_attention",
+    Status.VOIDED: "on_voided",
+}
 OF_A_PACKAGE = ("id", "label_id", "reference", "batch_id", "row", "piece", "pieces", "is_return")
 
 
@@ -35,16 +39,17 @@ def payload(kind: str, data: dict[str, Any], at: datetime) -> dict[str, Any]:
 
 
 def _listeners() -> dict[str, list[int]]:
-    """Endpoint ids by status. Every label passes here, and building this query with the ORM would outlast it."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT id, on_ready, on_needs_attention, on_voided FROM fallback_worker_endpoint WHERE enabled")
-        rows = cursor.fetchall()
-    wanted = {status.value: [row[0] for row in rows if row[column]] for column, status in enumerate(TOLD, 1)}
-    return {status: ids for status, ids in wanted.items() if ids}
+    """The ids of the endpoints that subscribe to each status. A status with no subscriber is left out."""
+    by_status = defaultdict(list)
+    for endpoint in Endpoint.objects.filter(enabled=True).only(*SUBSCRIPTION_FIELDS.values()):
+        for status, field in SUBSCRIPTION_FIELDS.items():
+            if getattr(endpoint, field):
+                by_status[status].append(endpoint.pk)
+    return dict(by_status)
 
 
 def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
-    listeners = _listeners() if any(label.status in TOLD for label in labels) else {}
+    listeners = _listeners() if any(label.status in SUBSCRIPTION_FIELDS for label in labels) else {}
     by_id = {label.pk: label for label in labels if label.status in listeners}
     ids = list(by_id)
     for chunk in chunked(ids):
@@ -56,7 +61,7 @@ def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
 
 def _packages_stored(packages: Sequence[Package], labels: Iterable[Label], **signal: Any) -> None:
     """A house label and a batch's bad row start in their status, so no change tells of them."""
-    listeners = _listeners() if any(package.status in TOLD for package in packages) else {}
+    listeners = _listeners() if any(package.status in SUBSCRIPTION_FIELDS for package in packages) else {}
     by_id: dict[int | None, Label] = {label.pk: label for label in labels}
     _write((_about(each, by_id.get(each.label_id)) for each in packages if each.status in listeners), listeners)
 

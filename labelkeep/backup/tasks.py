@@ -1,8 +1,7 @@
-from fallback_worker.celery import app
-from fallback_worker.tasks import Sweep
+from fallback_worker.registry import task
 from labelkeep.backup import backups
 
 
-@app.task(base=Sweep)
+@task(every_s=60)
 def back_up() -> None:
     backups.nightly()

@@ -34,18 +34,13 @@ def restore(file: Path) -> None:
 @click.command()
 def restored() -> None:
     """Make a database safe that was restored by other means, such as pg_restore. Run it before anything else."""
-    from contextlib import nullcontext
-
-    from labelkeep import data_folder
-
     startup.load_django()
 
     from django.conf import settings
-    from django.db import connection
 
     from labelkeep.backup import post_restore
 
-    with data_folder.exclusive() if connection.vendor == "sqlite" else nullcontext():
+    with startup.data_folder_lock(startup.SETTINGS):
         startup.open_site()
         _report(post_restore.make_safe(post_restore.last_known_change(), [settings.DATA_DIR]))
 

@@ -13,7 +13,7 @@ PORT = click.IntRange(0, 65535)
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        with startup.errors_as_sentences():
+        with startup.one_line_errors():
             return super().invoke(ctx)
 
 
@@ -37,7 +37,7 @@ def serve(host: str, port: int, demo: bool, no_worker: bool) -> None:
         # Nobody can say here by which names the network knows this machine.
         os.environ.setdefault("LABELKEEP_ALLOWED_HOSTS", "*")
     settings_module = "labelkeep.demo.settings" if demo else startup.SETTINGS
-    with startup.sole_server(settings_module):
+    with startup.data_folder_lock(settings_module):
         startup.open_site(settings_module)
 
         from labelkeep.cli import processes
@@ -133,7 +133,10 @@ def reset_password(name: str) -> None:
 def forget_secrets() -> None:
     """Make a site start again after its secret key was lost."""
     startup.load_django()
-    forgotten = [f"Forgot the {secret}." for secret in startup.forget_unreadable_secrets()]
+
+    from labelkeep.db import encrypted_fields
+
+    forgotten = [f"Forgot the {secret}." for secret in encrypted_fields.forget_unreadable_secrets()]
     click.echo("\n".join(forgotten) or "Every secret can be read, so nothing was changed.")
 
 

@@ -1,6 +1,7 @@
-"""Get a command from a bare process to a migrated database, or say in one sentence why not."""
+"""Set up Django and the database for a command, and turn the errors that an admin can fix into one-line messages."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import click
 
 SETTINGS = "labelkeep.settings"
-MIGRATION_LOCK = 0x4C4B4D47  # Any number will do, as long as every process uses the same.
 
 
 def load_django(settings_module: str = SETTINGS) -> None:
@@ -19,30 +19,31 @@ def load_django(settings_module: str = SETTINGS) -> None:
 
 
 def open_site(settings_module: str = SETTINGS) -> None:
+    """Load Django, migrate the database and check the secret key."""
     load_django(settings_module)
+    _prepare_database()
 
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
 
-    with _migration_lock():
-        executor = MigrationExecutor(connection)
-        if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
-            raise click.ClickException(
-                "A newer Labelkeep has used this database; install that version, or restore a backup from before it."
-            )
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if executor.loader.applied_migrations and connection.vendor == "sqlite":
-                from labelkeep.backup import backups
+def _prepare_database() -> None:
+    from labelkeep.db import encrypted_fields, upgrade
 
-                click.echo(f"Backed up before upgrading: {backups.before_upgrade()}", err=True)
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    _check_secret_key()
+    upgrade.migrate()
+    encrypted_fields.check_secret_key()
+
+
+def prepare_for_celery_command(**signal: Any) -> None:
+    """Celery's commands get the same migration, checks and one-line errors as Labelkeep's own."""
+    try:
+        with one_line_errors():
+            _prepare_database()
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
 
 
 @contextmanager
-def sole_server(settings_module: str) -> Iterator[None]:
-    """Any number of servers may share PostgreSQL, but an embedded database has one."""
+def data_folder_lock(settings_module: str) -> Iterator[None]:
+    """Only one server or restore may use an embedded database at a time. PostgreSQL needs no such lock."""
     load_django(settings_module)
 
     from django.db import connection
@@ -53,59 +54,9 @@ def sole_server(settings_module: str) -> Iterator[None]:
         yield
 
 
-def _check_secret_key() -> None:
-    """Under the wrong key a site would start, pass its health check, and then fail at every package."""
-    for rows, field in _encrypted_columns():
-        list(rows.values_list(field))
-
-
-def forget_unreadable_secrets() -> list[str]:
-    """Returns what was forgotten, in words."""
-    from labels.encryption import WrongEncryptionKey
-
-    forgotten = []
-    for rows, field in _encrypted_columns():
-        for pk in rows.values_list("pk", flat=True):
-            try:
-                rows.values_list(field).get(pk=pk)
-            except WrongEncryptionKey:
-                rows.filter(pk=pk).update(**{field: ""})
-                forgotten.append(f"{field} of {rows.model._meta.verbose_name} {pk}")
-    return forgotten
-
-
-def _encrypted_columns() -> Iterator[tuple[Any, str]]:
-    from django.apps import apps
-
-    from labels.encryption import EncryptedTextField
-
-    for model in apps.get_models():
-        for field in model._meta.fields:
-            if isinstance(field, EncryptedTextField):
-                yield model._base_manager.all(), field.name
-
-
 @contextmanager
-def _migration_lock() -> Iterator[None]:
-    from django.conf import settings
-    from django.db import connection
-    from filelock import FileLock
-
-    if connection.vendor == "postgresql":
-        import psycopg
-
-        # Not from the pool, which would answer a wrong password with a timeout.
-        with psycopg.connect(**connection.get_connection_params(), autocommit=True) as holder:
-            holder.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-            yield
-    else:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            yield
-
-
-@contextmanager
-def errors_as_sentences() -> Iterator[None]:
-    """Faults of the machine or the settings need no traceback. Bugs keep theirs."""
+def one_line_errors() -> Iterator[None]:
+    """Report a problem with the machine or the settings without a traceback. A bug keeps its traceback."""
     try:
         yield
     except (click.ClickException, click.Abort, click.exceptions.Exit):

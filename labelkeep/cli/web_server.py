@@ -1,11 +1,9 @@
 """Waitress on a thread of this process, so that pages and the embedded worker share one broker."""
 
-import contextlib
 import ipaddress
 import os
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import click
@@ -13,6 +11,7 @@ import waitress
 from waitress import wasyncore
 
 THREADS = 64  # A registration may wait 5 s for its label, and must not keep other pages waiting.
+STOP_TIMEOUT_S = 120  # How long a stop waits for the requests that have begun.
 MAX_REQUEST_BYTES = 50 * 1024 * 1024
 # Only the last address of X-Forwarded-For counts, which the proxy wrote itself.
 BEHIND_A_PROXY: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
@@ -38,23 +37,6 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-class RequestThreads:
-    """Starts a thread only when all are busy.
-
-    Waitress's own pool takes its threads in turn, so most requests would meet a cold database connection.
-    """
-
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(THREADS, "request")
-
-    def add_task(self, request: Any) -> None:
-        with contextlib.suppress(RuntimeError):  # The server is stopping.
-            self._pool.submit(request.service)
-
-    def shutdown(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
-
-
 class WebServer:
     def __init__(self, listener: socket.socket) -> None:
         from django.conf import settings
@@ -63,7 +45,7 @@ class WebServer:
         self._server: Any = waitress.create_server(
             get_wsgi_application(),
             sockets=[listener],
-            _dispatcher=RequestThreads(),
+            threads=THREADS,
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
@@ -77,4 +59,4 @@ class WebServer:
     def stop(self) -> None:
         """Refuse new connections, and answer the requests that have begun."""
         self._server.trigger.pull_trigger(lambda: wasyncore.dispatcher.close(self._server))
-        self._server.task_dispatcher.shutdown()
+        self._server.task_dispatcher.shutdown(timeout=STOP_TIMEOUT_S)

@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from fallback_worker import tasks
+from fallback_worker.app import app
 from labelkeep.logs import Formatter
 
 STREET, NAME = "42 Harbor Lane", "Ada Oakhollow"
@@ -39,7 +40,7 @@ def test_a_crashed_task_is_logged_with_its_place_and_without_its_data(log, trans
 
     monkeypatch.setattr(tasks.dispatcher, "drain", drain)
     monkeypatch.setattr(tasks.advance_labels, "is_failing", False)
-    tasks.advance_labels.apply()
+    app.tasks[tasks.advance_labels.name].apply()
 
     assert all(word in log() for word in ("advance_labels", "in drain", "ValueError", "KeyError"))
     assert STREET not in log()

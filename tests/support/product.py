@@ -59,7 +59,7 @@ class Process(subprocess.Popen):
     def __init__(self, arguments, log, **options):
         self.log = log
         with log.open("w") as output:
-            super().__init__([*COMMAND, *arguments], stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
+            super().__init__(arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
 
     @property
     def output(self):
@@ -101,9 +101,9 @@ class Product:
         """As `manage.py shell -c`, with the models imported."""
         return self.run("shell", "--settings=labelkeep.settings", "-c", code, command=DJANGO)
 
-    def spawn(self, *arguments):
+    def spawn(self, *arguments, command=COMMAND):
         log = self.folder / f"{len(self.processes)}-{arguments[0]}.log"
-        self.processes.append(Process(arguments, log, env=self.env, cwd=self.folder))
+        self.processes.append(Process([*command, *arguments], log, env=self.env, cwd=self.folder))
         return self.processes[-1]
 
     def configure(self, *providers):

@@ -4,18 +4,18 @@ from django.utils import timezone
 
 from fallback_worker.models import Heartbeat, Role
 from fallback_worker.monitoring import heartbeats
-from fallback_worker.monitoring.heartbeats import Heart
+from fallback_worker.monitoring.heartbeats import HeartbeatWriter
 
 
 def started(role):
-    heart = Heart(role)
-    heart.start()
-    heart.beat()
-    return heart
+    writer = HeartbeatWriter(role)
+    writer.start()
+    writer.write_if_due()
+    return writer
 
 
 def test_a_pulse_goes_silent_and_a_clean_stop_removes_it(transactional_db, clock):
-    heart = started(Role.WORKER)
+    writer = started(Role.WORKER)
     assert [(pulse.role, pulse.is_silent) for pulse in heartbeats.pulses()] == [("worker", False)]
     assert heartbeats.is_alive_here("worker")
     assert not heartbeats.is_alive_here("beat")
@@ -24,8 +24,8 @@ def test_a_pulse_goes_silent_and_a_clean_stop_removes_it(transactional_db, clock
     assert heartbeats.pulses()[0].is_silent
     assert not heartbeats.is_alive_here("worker")
 
-    heart.stop()
-    heart.beat()
+    writer.stop()
+    writer.write_if_due()
     assert heartbeats.pulses() == []
 
 

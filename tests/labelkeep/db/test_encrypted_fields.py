@@ -1,7 +1,7 @@
 import pytest
 
 from fallback_worker.models import Channel, Monitoring
-from labelkeep.cli import startup
+from labelkeep.db import encrypted_fields
 from labels.encryption import WrongEncryptionKey
 
 
@@ -13,9 +13,9 @@ def test_any_secret_under_another_key_stops_a_start_until_it_alone_is_forgotten(
     settings.SECRET_KEY = "another"
     kept = Channel.objects.create(name="kept", password="new")
     with pytest.raises(WrongEncryptionKey):
-        startup._check_secret_key()
+        encrypted_fields.check_secret_key()
 
-    assert startup.forget_unreadable_secrets() == [f"{field} of {model._meta.verbose_name} {lost.pk}"]
+    assert encrypted_fields.forget_unreadable_secrets() == [f"{field} of {model._meta.verbose_name} {lost.pk}"]
 
-    startup._check_secret_key()
+    encrypted_fields.check_secret_key()
     assert Channel.objects.get(pk=kept.pk).password == "new"

@@ -1,0 +1,34 @@
+"""Check the encrypted columns against the secret key, and clear the values that it cannot read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.apps import apps
+
+from labels.encryption import EncryptedTextField, WrongEncryptionKey
+
+
+def check_secret_key() -> None:
+    """Raises WrongEncryptionKey. Otherwise a site with the wrong key would start, then fail at every package."""
+    for rows, field in _encrypted_columns():
+        list(rows.values_list(field))
+
+
+def forget_unreadable_secrets() -> list[str]:
+    """Returns a description of each value that was cleared."""
+    forgotten = []
+    for rows, field in _encrypted_columns():
+        for pk in rows.values_list("pk", flat=True):
+            try:
+                rows.values_list(field).get(pk=pk)
+            except WrongEncryptionKey:
+                rows.filter(pk=pk).update(**{field: ""})
+                forgotten.append(f"{field} of {rows.model._meta.verbose_name} {pk}")
+    return forgotten
+
+
+def _encrypted_columns() -> Iterator[tuple[Any, str]]:
+    for model in apps.get_models():
+        for field in model._meta.fields:
+            if isinstance(field, EncryptedTextField):
+                yield model._base_manager.all(), field.name
