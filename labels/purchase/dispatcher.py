@@ -33,10 +33,10 @@ class ProviderQueue:
     """One provider's calls in this process. Times are monotonic."""
 
     provider_id: int
-    claim_until: float = 0
-    cycle_at: float = math.inf
-    not_before: float = 0
-    maintain_at: float = 0
+    claim_until: float = 0  # After this, only labels already started here are continued.
+    cycle_at: float = math.inf  # The next cycle that looks for due labels.
+    not_before: float = 0  # Set after a cycle failed.
+    maintain_at: float = 0  # The next renewal of leases.
     in_flight: set[ProviderCall] = field(default_factory=set)
     results: list[Result] = field(default_factory=list)
 
@@ -81,9 +81,7 @@ class Dispatcher:
     @property
     def calls_in_flight(self) -> int:
         with self._changed:
-            return sum(
-                len(provider_queue.in_flight) + len(provider_queue.results) for provider_queue in self._queues.values()
-            )
+            return sum(len(each.in_flight) + len(each.results) for each in self._queues.values())
 
     @contextlib.contextmanager
     def watching(self, label_ids: set[int]) -> Iterator[threading.Event]:
@@ -104,10 +102,8 @@ class Dispatcher:
                 return False
             for provider_id in provider_ids:
                 provider_queue = self._queues.setdefault(provider_id, ProviderQueue(provider_id))
-                provider_queue.claim_until, provider_queue.cycle_at = (
-                    max(provider_queue.claim_until, until),
-                    time.monotonic(),
-                )
+                provider_queue.claim_until = max(provider_queue.claim_until, until)
+                provider_queue.cycle_at = time.monotonic()
             self._changed.notify_all()
             must_run = bool(self._queues) and not self._running
             self._running |= must_run
@@ -126,20 +122,14 @@ class Dispatcher:
     def _next_queue(self) -> ProviderQueue | None:
         with self._changed:
             while True:
-                self._queues = {
-                    key: provider_queue
-                    for key, provider_queue in self._queues.items()
-                    if provider_queue.ready_at < math.inf
-                }
+                self._queues = {key: each for key, each in self._queues.items() if each.ready_at < math.inf}
                 if not self._queues:
                     self._running = False
                     self._changed.notify_all()
                     return None
                 now = time.monotonic()
                 # A queue moves to the end when it is served, so a busy provider cannot starve another.
-                if provider_queue := next(
-                    (provider_queue for provider_queue in self._queues.values() if provider_queue.ready_at <= now), None
-                ):
+                if provider_queue := next((each for each in self._queues.values() if each.ready_at <= now), None):
                     self._queues[provider_queue.provider_id] = self._queues.pop(provider_queue.provider_id)
                     return provider_queue
                 if self._stopping_since is not None:

@@ -36,7 +36,7 @@ def after_a_day(clock):
     return Tracking.objects.get()
 
 
-def test_the_last_known_events_outlast_an_outage_and_delivery_ends_the_asking(label, carrier, clock):
+def test_scans_are_kept_through_an_outage_and_polling_stops_on_delivery(label, carrier, clock):
     known = after_a_day(clock)
     assert (known.stage, [scan["place"] for scan in known.scans]) == ("in_transit", ["Dallas", "Austin"])
     carrier.news = (503,)
@@ -46,12 +46,12 @@ def test_the_last_known_events_outlast_an_outage_and_delivery_ends_the_asking(la
     assert (after_a_day(clock).stage, Tracking.objects.get().due_at) == ("delivered", None)
 
 
-def test_purchases_go_first(label, clock):
+def test_tracking_waits_while_a_purchase_is_due(label, clock):
     new_label(label.provider, "A-2")
     assert after_a_day(clock).checked_at is None
 
 
-def test_looking_at_a_package_refreshes_it_but_not_again_and_again(label):
+def test_viewing_a_package_refreshes_its_tracking_only_when_stale(label):
     counts = []
     for _ in range(2):
         tracking.refresh_soon(label)

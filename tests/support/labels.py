@@ -1,4 +1,4 @@
-"""Drive the label path one turn at a time, on the test's own thread and a clock that the test moves."""
+"""Drive the label path one dispatch cycle at a time, on the test's own thread and a clock that the test moves."""
 
 from django.db import transaction
 

@@ -29,7 +29,7 @@ def test_a_cancel_during_the_call_takes_effect_when_it_ends(provider, sandbox, f
     assert fresh(label).status == status
 
 
-def test_an_edit_retires_the_label_once(provider, sandbox):
+def test_an_edit_replaces_the_label_only_once(provider, sandbox):
     label = new_label(provider)
     stale = Label.objects.get(pk=label.pk)
     successor = actions.replace(label, shipment(weight_g=900), provider, "ada")

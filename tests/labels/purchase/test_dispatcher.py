@@ -39,12 +39,12 @@ def gated():
         gate.set()
 
 
-def test_the_request_itself_gets_the_label_through_every_step(make_provider):
+def test_the_web_request_completes_the_purchase_without_the_worker(make_provider):
     with Sandbox(delivers="url") as carrier:
         assert wait_for(new_label(make_provider("acme", carrier))).status == Status.READY
 
 
-def test_the_call_carries_on_when_the_wait_ends_and_stopping_waits_for_it(make_provider, gated):
+def test_the_call_continues_after_the_wait_ends_and_stopping_waits_for_it(make_provider, gated):
     label = wait_for(new_label(make_provider("acme", gated)), 0.1)
     assert gated.arrived.wait(10)
     assert (label.status, dispatcher.calls_in_flight) == (Status.PENDING, 1)
@@ -91,7 +91,7 @@ def test_draining_uses_every_slot_and_no_more(make_provider, sandbox):
     assert (Label.objects.filter(status=Status.READY).count(), sandbox.ledger.most_at_once) == (18, 6)
 
 
-def test_a_result_outlives_a_database_failure(make_provider, sandbox, monkeypatch):
+def test_a_result_is_recorded_after_a_database_failure(make_provider, sandbox, monkeypatch):
     failures, finish = [OperationalError("disk full")] * 2, cycle.Cycle.finish
 
     def failing_finish(self):
@@ -106,7 +106,7 @@ def test_a_result_outlives_a_database_failure(make_provider, sandbox, monkeypatc
     assert label.attempts.get().outcome == "done"
 
 
-def test_a_result_that_cannot_be_saved_takes_no_other_with_it(provider, sandbox):
+def test_a_result_that_cannot_be_saved_does_not_lose_the_others(provider, sandbox):
     def break_on_one(labels, **_):
         if any(label.reference == "A-0" for label in labels):
             raise RuntimeError

@@ -25,7 +25,7 @@ LOST = [Fault.LOSE_REPLY, Fault.GARBLED, Fault.DROP, Fault.ERROR]
 
 @pytest.fixture
 def carrier():
-    """It sells again whenever it is asked again."""
+    """A provider without idempotency: every repeated purchase sells another label."""
     with Sandbox(idempotent=False, delivers="number") as carrier:
         yield carrier
 
@@ -39,7 +39,7 @@ def in_doubt(provider, carrier, *faults):
 
 @pytest.mark.parametrize("fault", LOST)
 @pytest.mark.parametrize("later", [Fault.UNAVAILABLE, Fault.BAD_KEY, Fault.THROTTLED])
-def test_a_keyed_purchase_is_repeated_and_a_later_failure_does_not_end_the_doubt(
+def test_an_idempotent_purchase_is_resent_and_a_later_failure_leaves_it_in_doubt(
     provider, sandbox, clock, fault, later
 ):
     label = in_doubt(provider, sandbox, fault, later)
@@ -51,17 +51,17 @@ def test_a_keyed_purchase_is_repeated_and_a_later_failure_does_not_end_the_doubt
 
 
 @pytest.mark.parametrize("fault", LOST)
-def test_an_askable_provider_sells_one_label(make_provider, carrier, clock, fault):
+def test_a_provider_with_look_up_sells_one_label_after_a_lost_reply(make_provider, carrier, clock, fault):
     provider = make_provider("acme", carrier, lookup=True)
     label = in_doubt(provider, carrier, fault)
     run_for(clock, 110, provider, tick_s=10)
-    assert purchases_sent(carrier) == 1  # Its "no" does not count for 120 s.
+    assert purchases_sent(carrier) == 1  # "Not found" is not trusted for 120 s.
     run_for(clock, 30, provider, tick_s=10)
     assert carrier.ledger.numbers_for("A-1") == [fresh(label).tracking_number]
 
 
 @pytest.mark.parametrize("fault", LOST)
-def test_a_mute_provider_leaves_it_to_a_person_at_once(make_provider, carrier, clock, fault):
+def test_without_idempotency_or_look_up_a_lost_reply_needs_a_decision_at_once(make_provider, carrier, clock, fault):
     provider = make_provider("acme", carrier)
     label = in_doubt(provider, carrier, fault)
     assert (label.awaits_decision, label.reason_code) == (True, "in_doubt")
@@ -73,14 +73,14 @@ def test_a_mute_provider_leaves_it_to_a_person_at_once(make_provider, carrier, c
     assert purchases_sent(carrier) == 1
 
 
-def test_a_free_provider_is_just_asked_again(make_provider, carrier, clock):
+def test_a_purchase_at_a_free_provider_is_resent_after_a_lost_reply(make_provider, carrier, clock):
     provider = make_provider("acme", carrier, free=True)
     label = in_doubt(provider, carrier, Fault.LOSE_REPLY)
     run_for(clock, 4, provider)
     assert (fresh(label).status, purchases_sent(carrier)) == (Status.READY, 2)
 
 
-def test_a_provider_that_replays_its_failure_is_asked_instead(provider, sandbox, clock):
+def test_a_look_up_replaces_repeats_when_the_provider_replays_its_failure(provider, sandbox, clock):
     label = in_doubt(provider, sandbox, Fault.LOSE_REPLY, *[Fault.ERROR] * 50)
     run_for(clock, 30, provider, tick_s=5)
     assert (sandbox.ledger.numbers_for("A-1"), purchases_sent(sandbox)) == ([fresh(label).tracking_number], 3)
@@ -99,7 +99,7 @@ def test_a_refused_repeat_goes_to_a_person(provider, sandbox, clock):
     assert (fresh(label).awaits_decision, label.reason_code) == (True, "in_doubt")
 
 
-def test_an_expired_key_is_neither_repeated_nor_is_its_no_trusted(provider, sandbox, clock):
+def test_after_the_key_expires_nothing_is_resent_and_not_found_is_not_trusted(provider, sandbox, clock):
     label = in_doubt(provider, sandbox, Fault.DROP)
     clock.shift(provider.key_lifetime_s)
     run_for(clock, 1500, provider, tick_s=100)
@@ -107,7 +107,7 @@ def test_an_expired_key_is_neither_repeated_nor_is_its_no_trusted(provider, sand
 
 
 @pytest.mark.parametrize(("look_up", "status"), [(409, Status.NEEDS_ATTENTION), (503, Status.PENDING)])
-def test_only_a_provider_that_answers_uses_up_the_fifteen_minutes(make_provider, clock, look_up, status):
+def test_an_outage_does_not_count_towards_the_fifteen_minutes_of_look_ups(make_provider, clock, look_up, status):
     with RawServer(lambda request: request.reply(504 if request.command == "POST" else look_up)) as raw:
         provider = make_provider("acme", raw, lookup=True)
         label = new_label(provider)
@@ -127,7 +127,7 @@ def test_a_new_key_is_a_new_account_unless_the_admin_says_not(provider, sandbox,
 
 
 @pytest.mark.parametrize("trait", ["free", "idempotent"])
-def test_a_trait_ticked_after_the_send_is_not_trusted(make_provider, carrier, clock, trait):
+def test_a_trait_enabled_after_the_purchase_was_sent_is_not_trusted(make_provider, carrier, clock, trait):
     provider = make_provider("acme", carrier)
     label = new_label(provider)
     perform(*claim(provider))  # The process dies before recording it.
@@ -137,7 +137,7 @@ def test_a_trait_ticked_after_the_send_is_not_trusted(make_provider, carrier, cl
     assert (fresh(label).awaits_decision, purchases_sent(carrier)) == (True, 1)
 
 
-def test_after_a_crash_a_no_counts_from_the_deadline(make_provider, carrier, clock):
+def test_after_a_crash_the_settle_time_starts_at_the_calls_deadline(make_provider, carrier, clock):
     provider = make_provider("acme", carrier, lookup=True)
     label = new_label(provider)
     claim(provider)
@@ -155,7 +155,7 @@ def test_a_stalled_sender_does_not_send_once_its_lease_has_run_out(make_provider
     assert (perform(call).outcome, carrier.ledger.calls) == ("not_processed", [])
 
 
-def test_a_late_purchase_is_adopted_while_a_person_is_being_asked(make_provider, carrier, clock):
+def test_a_late_purchase_is_recorded_while_the_label_awaits_a_decision(make_provider, carrier, clock):
     provider = make_provider("acme", carrier)
     label = new_label(provider)
     late = perform(*claim(provider))
@@ -185,7 +185,7 @@ def test_a_purchase_that_comes_in_second_is_voided(make_provider, carrier, clock
 
 
 @pytest.mark.parametrize(("fault", "status"), [(Fault.LOSE_REPLY, Status.VOIDED), (Fault.DROP, Status.CANCELLED)])
-def test_cancelling_in_doubt_only_asks_or_voids(provider, sandbox, clock, fault, status):
+def test_a_label_cancelled_in_doubt_is_looked_up_or_voided_but_never_resent(provider, sandbox, clock, fault, status):
     label = in_doubt(provider, sandbox, fault)
     actions.cancel(label, "admin")
     run_for(clock, 150, provider, tick_s=10)
@@ -210,7 +210,7 @@ def test_a_person_who_finds_it_bought_gives_the_number(make_provider, carrier):
     assert (Void.objects.get().state, carrier.ledger.sales[0].voided) == ("done", True)
 
 
-def test_postage_needs_its_file_and_a_number_of_its_own(make_provider, sandbox, label_pdf):
+def test_deciding_that_postage_was_bought_needs_a_file_and_an_unused_number(make_provider, sandbox, label_pdf):
     provider = make_provider("acme", sandbox)
     earlier = new_label(provider, "A-0")
     one_round(provider)
@@ -248,7 +248,7 @@ def test_a_provider_that_answers_every_first_purchase_with_409_is_failing(make_p
 
 
 @pytest.mark.parametrize("second", [400, 401, 429, 503, "unreachable"])
-def test_a_later_request_of_a_purchase_says_nothing_about_the_one_that_bought(make_provider, monkeypatch, second):
+def test_a_failed_follow_up_request_leaves_the_purchase_in_doubt(make_provider, monkeypatch, second):
     buy = HttpAdapter.buy
 
     def buy_then_read(adapter, order):

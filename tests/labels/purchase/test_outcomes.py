@@ -42,7 +42,7 @@ def test_a_refusal_is_shown_and_never_sent_again(provider, sandbox, clock):
     assert (purchases_sent(sandbox), health_of(provider).circuit) == (7, "closed")
 
 
-def test_no_outage_is_long_enough_to_exhaust_a_label(provider, sandbox, clock):
+def test_a_label_is_retried_however_long_an_outage_lasts(provider, sandbox, clock):
     sandbox.switches.down = True
     label = new_label(provider)
     run_for(clock, 3 * 86_400, provider, tick_s=3600)
@@ -103,7 +103,7 @@ def test_the_key_is_encrypted_and_kept_out_of_the_history(make_provider):
         {"tracking_number": "番号" * 40},
     ],
 )
-def test_a_file_that_will_not_come_is_never_bought_again(make_provider, clock, file):
+def test_a_label_whose_file_cannot_be_fetched_is_never_bought_again(make_provider, clock, file):
     def answer(request):
         request.reply(*((201, {"tracking_number": "T1"} | file) if request.command == "POST" else (404,)))
 
@@ -118,7 +118,7 @@ def test_a_file_that_will_not_come_is_never_bought_again(make_provider, clock, f
     assert [request.command for request in raw.requests].count("POST") == 1
 
 
-def test_a_damaged_file_is_had_again_by_looking_it_up(make_provider, clock, label_pdf):
+def test_a_damaged_file_is_fetched_again_by_a_look_up(make_provider, clock, label_pdf):
     def answer(request):
         content = label_pdf if request.command == "GET" else b"damaged"
         request.reply(200, {"tracking_number": "T1", "label_pdf": base64.b64encode(content).decode()})
@@ -130,7 +130,7 @@ def test_a_damaged_file_is_had_again_by_looking_it_up(make_provider, clock, labe
     assert (fresh(label).status, bytes(label.file.content)) == (Status.READY, label_pdf)
 
 
-def test_an_adapter_that_crashes_logs_where_but_not_what_it_held(provider, monkeypatch, caplog):
+def test_an_adapter_crash_logs_the_traceback_without_the_message(provider, monkeypatch, caplog):
     def careless_buy(adapter, order):
         raise ValueError(adapter.credentials(), order.shipment.recipient)
 

@@ -17,7 +17,7 @@ from tests.support.labels import claim, fresh, new_label, one_round
 from tests.support.raw_server import RawServer
 
 
-def queued_behind(holder, waiter):
+def run_behind_lock(holder, waiter):
     def wait():
         with contextlib.closing(connection):
             return waiter()
@@ -30,10 +30,10 @@ def queued_behind(holder, waiter):
         return waiting.result()
 
 
-def test_a_turn_that_waited_for_an_admin_obeys_the_new_settings(provider):
+def test_a_cycle_that_waited_for_an_admins_save_uses_the_new_settings(provider):
     new_label(provider)
     provider.paused = True
-    assert queued_behind(lambda: save_provider(provider), lambda: claim(provider)) == []
+    assert run_behind_lock(lambda: save_provider(provider), lambda: claim(provider)) == []
 
 
 def test_a_label_can_be_cancelled_while_it_moves_to_the_fallback(make_provider, provider, sandbox):
@@ -44,11 +44,11 @@ def test_a_label_can_be_cancelled_while_it_moves_to_the_fallback(make_provider, 
         changes.move(*changes.lock(Label.objects.all()), provider, spare)
         changes.save()
 
-    queued_behind(move, lambda: actions.cancel(label, "admin"))
+    run_behind_lock(move, lambda: actions.cancel(label, "admin"))
     assert (fresh(label).status, label.provider) == (Status.CANCELLED, spare)
 
 
-def test_a_void_never_takes_the_old_key_to_a_new_url(provider, monkeypatch):
+def test_a_void_never_sends_the_old_api_key_to_a_new_url(provider, monkeypatch):
     label = new_label(provider)
     one_round(provider)
     actions.cancel(label, "admin")

@@ -63,7 +63,7 @@ def test_the_days_cap_counts_purchases_that_are_still_under_way(capped, carrier,
 
 
 @pytest.mark.parametrize("fault", [Fault.REFUSED, Fault.THROTTLED, Fault.BAD_KEY])
-def test_a_purchase_that_bought_nothing_gives_its_share_back(capped, carrier, clock, fault):
+def test_a_failed_purchase_does_not_count_against_the_daily_cap(capped, carrier, clock, fault):
     provider = capped(max_daily_spend=6.25)
     carrier.script(fault)
     actions.cancel(bought(provider, clock), "ada")
@@ -116,7 +116,7 @@ def test_a_price_far_above_the_quote_waits(capped, carrier, clock, quote, live, 
 
 
 @pytest.mark.parametrize("caps", [{"max_price": 5}, {"max_daily_spend": 5}])
-def test_only_an_approval_buys_it(capped, carrier, clock, caps):
+def test_a_label_over_the_cap_is_bought_only_after_approval(capped, carrier, clock, caps):
     provider = capped(**caps)
     label = bought(provider, clock)
     actions.retry_now(label, "ada")

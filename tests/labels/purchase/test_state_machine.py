@@ -35,7 +35,7 @@ class Warehouse(RuleBasedStateMachine):
         self.references = []
         self.cancelled = set()
         self.unsent = []  # Claimed by a process that has stalled or died.
-        self.unrecorded = []  # Sent by one.
+        self.unrecorded = []  # Sent by such a process, and not recorded.
 
     def provider(self, name):
         return Provider.objects.get(name=name)

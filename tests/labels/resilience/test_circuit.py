@@ -27,13 +27,13 @@ def open_circuit(provider, sandbox):
     return labels
 
 
-def test_five_failures_in_a_row_open_it_and_blocked_labels_spend_no_attempt(provider, sandbox):
+def test_five_failures_in_a_row_open_the_circuit_and_blocked_labels_make_no_attempt(provider, sandbox):
     open_circuit(provider, sandbox)
     blocked = new_label(provider, "B")
     assert (claim(provider), fresh(blocked).attempt_count) == ([], 0)
 
 
-def test_half_of_a_full_window_opens_it(make_provider, sandbox):
+def test_failures_in_half_of_a_full_window_open_the_circuit(make_provider, sandbox):
     provider = make_provider("acme", sandbox, max_concurrency=1)
     sandbox.script(*[Fault.NONE, Fault.ERROR] * 10)
     new_labels(provider, 21)
@@ -68,7 +68,7 @@ def test_there_is_one_probe_at_a_time_and_a_dead_prober_is_replaced(provider, sa
     assert not health_of(provider).is_down
 
 
-def test_recovery_is_one_purchase_and_then_doubles(make_provider, sandbox, clock):
+def test_recovery_starts_with_one_purchase_and_doubles_the_concurrency(make_provider, sandbox, clock):
     provider = make_provider("acme", sandbox, max_concurrency=16)
     open_circuit(provider, sandbox)
     new_labels(provider, 42, "B")
@@ -78,7 +78,7 @@ def test_recovery_is_one_purchase_and_then_doubles(make_provider, sandbox, clock
     assert [sum(isinstance(each, LabelCall) for each in calls) for calls in rounds] == [0, 1, 2, 4, 8, 16, 16]
 
 
-def test_trials_that_need_a_person_grow_rare(make_provider, clock):
+def test_trial_purchases_that_end_in_doubt_are_spaced_further_apart(make_provider, clock):
     with RawServer(lambda request: request.reply(500 if request.command == "POST" else 404)) as raw:
         provider = make_provider("acme", raw, max_concurrency=5)
         new_labels(provider, 50)
@@ -87,7 +87,7 @@ def test_trials_that_need_a_person_grow_rare(make_provider, clock):
     assert Label.objects.filter(status=Status.NEEDS_ATTENTION).count() <= 5 + 10
 
 
-def test_labels_that_always_fail_neither_keep_it_open_nor_retry_for_ever(make_provider, clock):
+def test_labels_that_always_fail_neither_keep_the_circuit_open_nor_retry_for_ever(make_provider, clock):
     numbers = itertools.count()
 
     def answer(request):

@@ -21,7 +21,7 @@ def spare(make_provider, spare_carrier):
     return make_provider("spare", spare_carrier)
 
 
-def test_a_mirror_is_tried_at_once_and_then_first(make_provider, sandbox, clock):
+def test_a_mirror_is_tried_at_once_and_used_for_later_calls(make_provider, sandbox, clock):
     with refusing_url() as dead:
         provider = make_provider("acme", sandbox, url=dead, mirrors=[sandbox.url])
         labels = new_labels(provider, 8)
@@ -33,7 +33,9 @@ def test_a_mirror_is_tried_at_once_and_then_first(make_provider, sandbox, clock)
 
 
 @pytest.mark.parametrize("fault", [Fault.UNAVAILABLE, Fault.BAD_KEY])
-def test_the_fallback_serves_within_the_request_and_then_without_asking_the_first(make_provider, sandbox, spare, fault):
+def test_failover_happens_within_the_request_and_later_labels_skip_the_failed_provider(
+    make_provider, sandbox, spare, fault
+):
     sandbox.script(*[fault] * 10)
     provider = make_provider("acme", sandbox, fallback=spare)
     for number in range(7):
@@ -43,7 +45,7 @@ def test_the_fallback_serves_within_the_request_and_then_without_asking_the_firs
     assert label.attempts.count() == 1
 
 
-def test_a_label_in_doubt_stays_behind(make_provider, sandbox, spare, spare_carrier, clock):
+def test_a_label_in_doubt_does_not_fail_over(make_provider, sandbox, spare, spare_carrier, clock):
     provider = make_provider("acme", sandbox, idempotent=True, fallback=spare)
     sandbox.script(Fault.LOSE_REPLY)
     label = new_label(provider)
@@ -63,7 +65,7 @@ def test_a_label_can_be_made_to_wait_for_its_own_provider_first(make_provider, s
     assert (fresh(label).provider, label.status) == (spare, Status.READY)
 
 
-def test_labels_never_go_in_a_circle(make_provider, sandbox, spare, spare_carrier, clock):
+def test_failover_never_returns_a_label_to_an_earlier_provider(make_provider, sandbox, spare, spare_carrier, clock):
     spare.fallback = provider = make_provider("acme", sandbox, fallback=spare)
     save_provider(spare)
     sandbox.switches.down = spare_carrier.switches.down = True
@@ -72,7 +74,7 @@ def test_labels_never_go_in_a_circle(make_provider, sandbox, spare, spare_carrie
     assert fresh(label).events.filter(kind="moved").count() == 1
 
 
-def test_postage_does_not_reach_the_house_by_way_of_a_free_system(make_provider, sandbox, house, clock):
+def test_postage_does_not_fail_over_to_house_labels_through_a_free_provider(make_provider, sandbox, house, clock):
     sandbox.switches.down = True
     between = make_provider("between", sandbox, free=True, fallback=house)
     provider = make_provider("acme", sandbox, fallback=between)
@@ -81,14 +83,14 @@ def test_postage_does_not_reach_the_house_by_way_of_a_free_system(make_provider,
     assert [fresh(label).status for label in (postage, in_house, named)] == ["pending", "ready", "pending"]
 
 
-def test_an_unfit_fallback_cannot_be_named(make_provider, sandbox, spare, house):
+def test_an_unsuitable_fallback_is_rejected(make_provider, sandbox, spare, house):
     with pytest.raises(ValidationError, match="not postage"):
         make_provider("acme", sandbox, fallback=house)
     with pytest.raises(ValidationError, match="test account"):
         make_provider("acme", sandbox, test=True, fallback=spare)
 
 
-def test_an_admin_moves_what_is_unbought_and_is_told_what_stays(provider, sandbox, house):
+def test_a_move_takes_unbought_labels_and_reports_the_skipped_ones(provider, sandbox, house):
     sandbox.script(Fault.LOSE_REPLY)
     in_doubt = new_label(provider, "DOUBT")
     one_round(provider)

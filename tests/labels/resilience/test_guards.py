@@ -15,7 +15,7 @@ def test_the_bulkhead_counts_live_leases_only(make_provider, sandbox, clock):
     assert len(claim(provider)) == 3
 
 
-def test_the_rate_limit_saves_up_one_seconds_calls(make_provider, sandbox, clock):
+def test_the_rate_limit_allows_a_burst_of_one_seconds_calls(make_provider, sandbox, clock):
     provider = make_provider("acme", sandbox, rate_per_second=0.05)
     new_labels(provider, 10)
     assert (len(one_round(provider)), len(one_round(provider))) == (1, 0)
@@ -23,7 +23,7 @@ def test_the_rate_limit_saves_up_one_seconds_calls(make_provider, sandbox, clock
     assert (len(one_round(provider)), len(one_round(provider))) == (1, 0)
 
 
-def test_a_single_label_goes_first_and_batches_take_turns(make_provider, sandbox):
+def test_a_single_label_goes_first_and_batches_are_interleaved(make_provider, sandbox):
     provider = make_provider("acme", sandbox, max_concurrency=5)
     new_labels(provider, 20, "OLD", group=1)
     one_round(provider)

@@ -1,0 +1,45 @@
+"""Each hint to the query planner in `labels/` has a test here, run on the SQL that the product really sends."""
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from tests.support.labels import claim, new_labels
+
+
+def plan_of(queries, *fragments):
+    [sql] = [query["sql"] for query in queries if all(fragment in query["sql"] for fragment in fragments)]
+    with connection.cursor() as cursor:
+        cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}")
+        return "\n".join(str(row[-1]) for row in cursor.fetchall())
+
+
+def analyze():
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+
+
+def test_a_claim_reads_a_new_backlog_in_index_order_without_sorting_it(provider, house):
+    new_labels(house, 300)
+    analyze()  # The statistics now say that no label is pending.
+    new_labels(provider, 300)
+
+    with transaction.atomic():  # The hint lasts until the end of the transaction.
+        with CaptureQueriesContext(connection) as queries:
+            assert claim(provider)
+        plan = plan_of(queries, 'ORDER BY "labels_label"."priority"')
+
+    assert "label_queue" in plan
+    assert "Sort" not in plan
+    assert "TEMP B-TREE" not in plan
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="The hint is for SQLite's planner.")
+@pytest.mark.parametrize("model", ["label", "attempt", "void"])
+def test_an_admin_list_reads_its_table_alone_and_does_not_sort_it(admin_client, house, model):
+    new_labels(house, 3)
+
+    with CaptureQueriesContext(connection) as queries:
+        admin_client.get(f"/admin/labels/{model}/")
+
+    assert plan_of(queries, f'ORDER BY "labels_{model}"."id" DESC') == f"SCAN labels_{model}"
