@@ -1,5 +1,6 @@
 """An exact amount in one currency."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +18,11 @@ class Money(Serializable):
 
     def __str__(self) -> str:
         return f"{self.amount} {self.currency}"
+
+
+def floor_to_cent(number: float) -> Decimal:
+    """Prices are whole cents, so a cap that is rounded down allows exactly the same ones."""
+    return math.floor(Decimal(str(number)) / CENT) * CENT
 
 
 def totals_by_currency(prices: Iterable[Money]) -> list[Money]:

@@ -14,6 +14,7 @@ from django.db import models, transaction
 
 from labels import adapter_registry
 from labels.models import Provider
+from labels.money import floor_to_cent
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
 from packages_app.packages.senders import save_sender
@@ -28,7 +29,13 @@ TYPE_NAMES = {
     list: "a list",
     dict: "a table",
 }
-COLUMN_TYPES = {models.BooleanField: bool, models.IntegerField: int, models.FloatField: float, models.JSONField: list}
+COLUMN_TYPES = {
+    models.BooleanField: bool,
+    models.IntegerField: int,
+    models.FloatField: float,
+    models.DecimalField: float,
+    models.JSONField: list,
+}
 # `paused` is left out, so that applying the file never undoes a pause made in the admin.
 PROVIDER_COLUMNS = [
     field
@@ -108,7 +115,10 @@ def _apply_provider(provider: Provider, table: Table, *, is_default: bool) -> No
         raise Invalid("it has labels, so its kind cannot change; give the new one another name.")
     kept = {"api_key": provider.api_key}  # The stored key is kept, so the file need not contain it.
     for field in PROVIDER_COLUMNS:
-        setattr(provider, field.name, (kept | table).get(field.name, field.get_default()))
+        value = (kept | table).get(field.name, field.get_default())
+        if isinstance(field, models.DecimalField) and value is not None:
+            value = floor_to_cent(value)
+        setattr(provider, field.name, value)
     declared = provider.adapter.settings_model.model_fields
     provider.adapter_settings = {key: value for key, value in table.items() if key in declared}
     provider.fallback = None

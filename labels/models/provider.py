@@ -65,15 +65,19 @@ class Provider(models.Model):
         blank=True,
         help_text="A label that has waited this long is handed to a person. Empty: never.",
     )
-    max_price = models.FloatField(
+    max_price = models.DecimalField(
         "cap for one label",
+        max_digits=14,
+        decimal_places=2,
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
         help_text="In the account's currency. A dearer label waits for a person. Empty: no cap.",
     )
-    max_daily_spend = models.FloatField(
+    max_daily_spend = models.DecimalField(
         "cap for one day",
+        max_digits=14,
+        decimal_places=2,
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],

@@ -10,11 +10,12 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider
+from labels.money import Money
 
 MIN_PRICE_RISE = Decimal(1)  # A smaller rise over the quote never needs approval, whatever its percentage.
 
 
-def _format_amount(number: Decimal | float) -> str:
+def _format_amount(number: Decimal) -> str:
     return number_format(f"{number:.2f}")
 
 
@@ -36,22 +37,20 @@ class Budget:
         if price is None or (label.approved_price is not None and price <= label.approved_price):
             return ""
         amounts = {"price": f"{_format_amount(price)} {label.currency}"}
-        if provider.max_price is not None and price > Decimal(str(provider.max_price)):
+        if provider.max_price is not None and price > provider.max_price:
             message = _("It costs %(price)s, and the cap for one label is %(cap)s.")
             return message % (amounts | {"cap": _format_amount(provider.max_price)})
-        if (quote := label.shipment.quoted) and self._exceeds_quote(
-            label, price, Decimal(quote.amount), quote.currency
-        ):
+        if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote.amount, quote.currency):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
-            return message % (amounts | {"quote": f"{_format_amount(Decimal(quote.amount))} {quote.currency}"})
-        if provider.max_daily_spend is not None and self.spent + price > Decimal(str(provider.max_daily_spend)):
+            return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
+        if provider.max_daily_spend is not None and self.spent + price > provider.max_daily_spend:
             message = _("At %(price)s it would take the day's spend over the cap of %(cap)s.")
             return message % (amounts | {"cap": _format_amount(provider.max_daily_spend)})
         return ""
 
-    def _exceeds_quote(self, label: Label, price: Decimal, quoted: Decimal, currency: str) -> bool:
-        allowed = max(MIN_PRICE_RISE, quoted * self.provider.quote_tolerance_percent / 100)
-        return currency != label.currency or price - quoted > allowed
+    def _exceeds_quote(self, label: Label, price: Decimal, quote: Money) -> bool:
+        allowed = max(MIN_PRICE_RISE, quote.amount * self.provider.quote_tolerance_percent / 100)
+        return quote.currency != label.currency or price - quote.amount > allowed
 
     def spend(self, label: Label) -> None:
         label.spent_on = self.today

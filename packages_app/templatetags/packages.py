@@ -70,8 +70,8 @@ def field_caption(path: str) -> str:
 
 
 @register.filter
-def money(amount: Decimal | str, currency: str) -> str:
-    return f"{formats.number_format(Decimal(amount), 2, force_grouping=True)}\N{NO-BREAK SPACE}{currency}"
+def money(amount: Decimal, currency: str) -> str:
+    return f"{formats.number_format(amount, 2, force_grouping=True)}\N{NO-BREAK SPACE}{currency}"
 
 
 @register.simple_tag

@@ -16,6 +16,7 @@ from zplkit.rendering import Limits
 from zxingcpp import BarcodeFormat
 
 from labels.documents import labels_pdf, on_paper, to_zpl
+from labels.documents.imposition import paper_layout
 from labels.documents.pdfium import open_locked
 from labels.papers import PAPERS, labels_per_sheet
 from tests.labels.documents.helpers import SHIPMENT, drawn_label, pages
@@ -180,3 +181,8 @@ def test_zpl_holds_no_text_and_sets_only_the_size():
 def test_zpl_is_refused_for_sheets_and_other_resolutions(dpi, paper):
     with pytest.raises(ValueError, match="ZPL is"):
         to_zpl(hard_labels(), dpi, paper)
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_each_paper_has_a_slot_for_every_label_on_a_sheet(paper):
+    assert len(paper_layout(paper).slots) == labels_per_sheet(paper)
