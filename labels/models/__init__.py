@@ -1,4 +1,4 @@
-from labels.models.attempt import Attempt, Call, Outcome
+from labels.models.attempt import Attempt, CallKind, Outcome
 from labels.models.health import Health
 from labels.models.job import Job
 from labels.models.label import CustomsForm, Event, Label, LabelFile, Reason, Status, Step
@@ -12,7 +12,7 @@ from labels.models.void import Void
 
 __all__ = [
     "Attempt",
-    "Call",
+    "CallKind",
     "CustomsForm",
     "Estimate",
     "Event",

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 
-class Call(models.TextChoices):
+class CallKind(models.TextChoices):
     DRAFT = "draft", _("Prepare")
     BUY = "buy", _("Buy")
     LOOK_UP = "look_up", _("Look up")
@@ -24,11 +24,11 @@ class Outcome(models.TextChoices):
 class Attempt(models.Model):
     label = models.ForeignKey("labels.Label", on_delete=models.CASCADE, related_name="attempts")
     provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="+", db_index=False)
-    call = models.CharField(max_length=10, choices=Call)
+    call = models.CharField(max_length=10, choices=CallKind)
     url = models.CharField("URL", max_length=500)
     account = models.UUIDField()
     key = models.UUIDField()
-    traits = models.JSONField(help_text="The provider's terms when this was sent. Doubt is judged by them.")
+    traits = models.JSONField(help_text="The provider's retry and look-up traits when this was sent.")
     started_at = models.DateTimeField(db_index=True)
     deadline = models.DateTimeField()
 

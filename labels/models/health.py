@@ -12,15 +12,19 @@ class Health(models.Model):
     provider = models.OneToOneField("labels.Provider", primary_key=True, on_delete=models.CASCADE)
 
     circuit = models.CharField(max_length=10, choices=Circuit, default=Circuit.CLOSED)
-    generation = models.PositiveIntegerField(default=0, help_text="Calls begun in an earlier one are not counted.")
-    window = models.CharField(max_length=20, blank=True, help_text="The latest calls: x failed, . did not.")
+    generation = models.PositiveIntegerField(
+        default=0, help_text="Rises with each change of circuit or URL. Older calls are not counted."
+    )
+    window = models.CharField(
+        max_length=20, blank=True, help_text="The latest calls: x for a failure, . for a success."
+    )
     failures_in_a_row = models.PositiveIntegerField(default=0)
     down_since = models.DateTimeField(null=True)
     probe_at = models.DateTimeField(null=True, help_text="When the next probe is due, or the running one is given up.")
     probe_wait_s = models.FloatField(default=0)
     last_error = models.TextField(blank=True)
 
-    held_since = models.DateTimeField(null=True, help_text="Account trouble began.")
+    held_since = models.DateTimeField(null=True, help_text="When the account trouble began.")
     held_until = models.DateTimeField(null=True)
     throttled_until = models.DateTimeField(null=True)
     look_up_at = models.DateTimeField(null=True, help_text="The next look-up, where those have their own limit.")
@@ -32,7 +36,7 @@ class Health(models.Model):
     url_index = models.PositiveSmallIntegerField(default=0)
 
     served_at = models.DateTimeField(null=True, help_text="The last purchase that went through.")
-    prompt_at = models.DateTimeField(null=True, help_text="The last call that ended before an operator would give up.")
+    prompt_at = models.DateTimeField(null=True, help_text="The last call that ended within an operator's wait.")
 
     class Meta:
         verbose_name_plural = "health"

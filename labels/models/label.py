@@ -69,9 +69,11 @@ class Label(models.Model):
     failures = models.PositiveIntegerField(default=0, help_text="In a row; sets the backoff.")
     strikes = models.PositiveIntegerField(default=0, help_text="Failures while the provider served other labels.")
     called_at = models.DateTimeField("last try", null=True)
-    unsettled_since = models.DateTimeField(null=True, help_text="Look-ups have been answered but settled nothing.")
+    unsettled_since = models.DateTimeField(
+        null=True, help_text="Since when the provider's replies have left it in doubt."
+    )
     waiting_since = models.DateTimeField(default=timezone.now)
-    next_attempt_at = models.DateTimeField("next try", null=True, help_text="Set exactly while pending.")
+    next_attempt_at = models.DateTimeField("next try", null=True, help_text="Set if and only if the label is pending.")
     lease = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
 
@@ -84,7 +86,7 @@ class Label(models.Model):
     tracking_number = models.CharField(max_length=100, blank=True, db_index=True)
     carrier = models.CharField(max_length=100, blank=True)
     service = models.CharField(max_length=100, blank=True)
-    purchase_id = models.TextField(blank=True, help_text="The provider's name for the purchase.")
+    purchase_id = models.TextField(blank=True, help_text="The provider's id for the purchase.")
     account = models.UUIDField(null=True, help_text="The provider's account that the draft or purchase is on.")
     file_url = models.TextField(blank=True)
     form_urls = models.JSONField(default=list)
@@ -203,7 +205,7 @@ class Event(models.Model):
     label = models.ForeignKey(Label, on_delete=models.CASCADE, related_name="events")
     kind = models.CharField(max_length=20, choices=Kind)
     at = models.DateTimeField(default=timezone.now)
-    actor = models.CharField(max_length=160, blank=True, help_text="Empty when Labelkeep did it unasked.")
+    actor = models.CharField(max_length=160, blank=True, help_text="Empty when Labelkeep did it automatically.")
     note = models.TextField(blank=True)
 
     def __str__(self) -> str:

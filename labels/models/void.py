@@ -19,7 +19,7 @@ class Void(Job):
     account = models.UUIDField()
     purchase_id = models.TextField()
     tracking_number = models.CharField(max_length=100)
-    remembered = models.JSONField(default=dict, help_text="What the provider needs to say how the refund stands.")
+    remembered = models.JSONField(default=dict, help_text="Data for asking the provider about the refund.")
     spare = models.BooleanField(default=False, help_text="A late second purchase, not the label's own.")
     state = models.CharField(max_length=20, choices=State, default=State.WAITING)
 

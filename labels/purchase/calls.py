@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from labels import documents
 from labels.jobs.lease import LEASE
-from labels.models import Attempt, Call, Label, Outcome, Provider
+from labels.models import Attempt, CallKind, Label, Outcome, Provider
 from labels.providers.base import Adapter, Draft, Purchase, PurchaseRequest, has_cap
 from labels.providers.connection import connect, safe_message, storable, storable_currency, storable_rate
 from labels.providers.errors import (
@@ -82,7 +82,7 @@ def request_for(label: Label) -> PurchaseRequest:
 
 def perform(call: ProviderCall) -> Result:
     """Never raises: an exception in an adapter is classified like a network error."""
-    buying = isinstance(call, LabelCall) and call.attempt.call == Call.BUY
+    buying = isinstance(call, LabelCall) and call.attempt.call == CallKind.BUY
     transport = Transport(
         call.provider.timeout_s,
         # A purchase must not be sent after its first lease ends: another process may have taken the label by then.
@@ -104,11 +104,11 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
         return {}
     label, order = call.label, request_for(call.label)
     match call.attempt.call:
-        case Call.DRAFT:
+        case CallKind.DRAFT:
             return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)}
-        case Call.BUY:
+        case CallKind.BUY:
             return _validate_purchase(adapter.buy(order))
-        case Call.LOOK_UP:
+        case CallKind.LOOK_UP:
             purchase = adapter.look_up(order)
             return _validate_purchase(purchase) if purchase else {"message": "The provider has no such label."}
         case _:

@@ -15,7 +15,7 @@ from labels import clock
 from labels.chunking import ROWS_PER_TRANSACTION
 from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
-from labels.models import Attempt, Call, Label, Reason, Step
+from labels.models import Attempt, CallKind, Label, Reason, Step
 from labels.providers.transport import Stopwatch
 from labels.purchase import queue
 from labels.purchase.calls import LabelCall, ProviderCall, Result
@@ -143,7 +143,7 @@ class Cycle:
         doubts, to_issue = queue.unsettled_attempts(labels), []
         for label in labels:
             kind = apply_transitions(label, Doubt(doubts[label.pk], self.provider), self.changes)
-            if kind == Call.BUY and offline:
+            if kind == CallKind.BUY and offline:
                 to_issue.append(label)
             elif kind and self._check_limits(label, kind):
                 self._lease_for_call(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
@@ -154,18 +154,18 @@ class Cycle:
             # Trial labels are claimed even when not due, so without a delay a postponed one would cause a busy loop.
             self.report.next_cycle_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
 
-    def _check_limits(self, label: Label, kind: Call) -> bool:
-        if kind == Call.LOOK_UP and (later := self.guards.reserve_look_up()):
+    def _check_limits(self, label: Label, kind: CallKind) -> bool:
+        if kind == CallKind.LOOK_UP and (later := self.guards.reserve_look_up()):
             self.changes.schedule(label, later, Reason.IN_DOUBT, label.last_error)
             return False
-        if kind == Call.BUY and label.is_unbought and label.price is not None:
+        if kind == CallKind.BUY and label.is_unbought and label.price is not None:
             if approval_reason := self.budget.approval_reason(label):
                 self.changes.mark_needs_attention(label, Reason.PRICE, approval_reason)
                 return False
             self.budget.spend(label)
         return True
 
-    def _lease_for_call(self, label: Label, kind: Call, earlier_unsettled: list[Attempt]) -> None:
+    def _lease_for_call(self, label: Label, kind: CallKind, earlier_unsettled: list[Attempt]) -> None:
         provider, lease = self.provider, uuid.uuid4()
         attempt = Attempt(
             label_id=label.pk,
@@ -177,7 +177,7 @@ class Cycle:
             traits=asdict(provider.adapter.traits(provider)),
             started_at=self.now,
             deadline=self.now + timedelta(seconds=provider.timeout_s),
-            unsettled=kind == Call.BUY,
+            unsettled=kind == CallKind.BUY,
         )
         self.report.calls.append(
             LabelCall(
@@ -197,7 +197,7 @@ class Cycle:
         label.lease, label.lease_until, label.called_at = lease, self.now + LEASE, self.now
         label.next_attempt_at = min(label.next_attempt_at or self.now, self.now)
         label.attempt_count += 1
-        if kind == Call.BUY:
+        if kind == CallKind.BUY:
             label.step = Step.BUY_SENT
 
     def _fail_over(self) -> None:

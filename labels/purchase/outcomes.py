@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from labels.jobs.backoff import backoff
-from labels.models import Attempt, Call, Event, Health, Label, Outcome, Reason, Step, Void
+from labels.models import Attempt, CallKind, Event, Health, Label, Outcome, Reason, Step, Void
 from labels.providers.base import Purchase
 from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillWorking
 from labels.purchase.calls import LabelCall, Result
@@ -55,7 +55,7 @@ class ResultHandler:
     def apply(self) -> None:
         attempt, result = self._end_attempt(), self.result
         if result.outcome == Outcome.THROTTLED:
-            self.guards.throttle(result.retry_after_s, look_up=attempt.call == Call.LOOK_UP)
+            self.guards.throttle(result.retry_after_s, look_up=attempt.call == CallKind.LOOK_UP)
         if self.label.lease != self.call.lease:
             if result.purchase:
                 self._handle_late_purchase(result.purchase)
@@ -67,7 +67,7 @@ class ResultHandler:
         if result.purchase:
             self._record_provider_success()
             self._mark_bought(result.purchase)
-        elif attempt.call == Call.FETCH:
+        elif attempt.call == CallKind.FETCH:
             self._handle_fetch()
         elif self._is_doubt_reply:
             self._handle_doubt_reply(doubt)
@@ -106,11 +106,11 @@ class ResultHandler:
             return bool(self.call.earlier_unsettled) or (
                 self.label.step == Step.BUY_SENT and isinstance(self.result.error, Queued)
             )
-        return self.call.attempt.call == Call.LOOK_UP and not self.result.error
+        return self.call.attempt.call == CallKind.LOOK_UP and not self.result.error
 
     def _record_provider_success(self) -> None:
         # A free call counts only during recovery. Otherwise its success would hide purchases that fail.
-        is_purchase = self.call.attempt.call == Call.BUY
+        is_purchase = self.call.attempt.call == CallKind.BUY
         if self._counts_for_health and (is_purchase or self.guards.is_unhealthy):
             self.guards.record_success()
 
@@ -169,10 +169,10 @@ class ResultHandler:
 
     def _handle_refusal(self, doubt: Doubt) -> None:
         label = self.label
-        if self.call.attempt.call != Call.DRAFT:
+        if self.call.attempt.call != CallKind.DRAFT:
             self._record_provider_success()
         if (
-            self.call.attempt.call == Call.LOOK_UP
+            self.call.attempt.call == CallKind.LOOK_UP
             and isinstance(self.result.error, PurchaseFailed)
             and len(doubt.attempts) == 1
             and not doubt.follows_restore

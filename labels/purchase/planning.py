@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum
 
-from labels.models import Attempt, Call, Label, Provider, Step
+from labels.models import Attempt, CallKind, Label, Provider, Step
 from labels.providers.base import Traits, has_cap
 
 MAX_UNSETTLED_TIME = timedelta(minutes=15)
@@ -76,31 +76,31 @@ class Doubt:
         return self._same_account and self.trusts_not_found(now) and looked_up_at >= self.settled_at
 
 
-def plan_next(label: Label, doubt: Doubt, now: datetime) -> Call | Transition:
+def plan_next(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transition:
     if label.step == Step.BOUGHT:
-        return Call.FETCH
+        return CallKind.FETCH
     if label.step == Step.BUY_SENT:
         return _plan_in_doubt(label, doubt, now)
     if label.cancel_requested:
         return Transition.CANCEL
     provider = doubt.provider
     if label.price is None and has_cap(provider):  # Even if it was drafted, unpriced, before the cap was set.
-        return Call.DRAFT
+        return CallKind.DRAFT
     if label.step == Step.DRAFTED:
         is_fresh = label.account == provider.account and label.drafted_at and now - label.drafted_at < RATE_LIFETIME
-        return Call.BUY if is_fresh else Call.DRAFT
-    return Call.DRAFT if provider.adapter.needs_draft(provider, label.shipment) else Call.BUY
+        return CallKind.BUY if is_fresh else CallKind.DRAFT
+    return CallKind.DRAFT if provider.adapter.needs_draft(provider, label.shipment) else CallKind.BUY
 
 
-def _plan_in_doubt(label: Label, doubt: Doubt, now: datetime) -> Call | Transition:
+def _plan_in_doubt(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transition:
     if doubt.is_harmless:
         return Transition.CLEAR_DOUBT
     may_look_up = doubt.can_look_up and not _look_ups_exhausted(label, doubt, now)
     if may_look_up and len(doubt.attempts) >= LOST_REPLIES_BEFORE_LOOK_UP:
-        return Call.LOOK_UP
+        return CallKind.LOOK_UP
     if doubt.can_repeat(now) and not label.cancel_requested and not _is_unsettled_too_long(label):
-        return Call.BUY
-    return Call.LOOK_UP if may_look_up else Transition.NEEDS_DECISION
+        return CallKind.BUY
+    return CallKind.LOOK_UP if may_look_up else Transition.NEEDS_DECISION
 
 
 def _is_unsettled_too_long(label: Label) -> bool:

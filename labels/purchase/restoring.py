@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from labels.jobs.wake_up import wake_worker
-from labels.models import Attempt, Call, Event, Health, Label, Outcome, Provider, Reason, RestorePause, Status, Step
+from labels.models import Attempt, CallKind, Event, Health, Label, Outcome, Provider, Reason, RestorePause, Status, Step
 from labels.providers.base import Purchase, Traits
 from labels.purchase.actions import file_required, for_each_unfinished
 from labels.purchase.changes import Changes
@@ -50,7 +50,7 @@ def put_in_doubt(labels: QuerySet[Label], since: datetime, *, ask: bool) -> None
             Attempt(
                 label=label,
                 provider=provider,
-                call=Call.BUY,
+                call=CallKind.BUY,
                 url="",  # See `Attempt.is_restore_placeholder`.
                 account=provider.account if can_look_up else uuid.uuid4(),  # An unknown account prevents look-ups.
                 key=label.key,

@@ -1,11 +1,11 @@
 """Apply the transitions that `planning` chooses, which need no call to the provider."""
 
-from labels.models import Call, Label, Reason
+from labels.models import CallKind, Label, Reason
 from labels.purchase.changes import Changes
 from labels.purchase.planning import Doubt, Transition, plan_next
 
 
-def apply_transitions(label: Label, doubt: Doubt, changes: Changes) -> Call | None:
+def apply_transitions(label: Label, doubt: Doubt, changes: Changes) -> CallKind | None:
     """Returns the call to make next, or None if the label is no longer pending."""
     while True:
         match planned := plan_next(label, doubt, changes.now):

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from labels.models import Call, Label, Status
+from labels.models import CallKind, Label, Status
 from labels.purchase import actions
 from packages_app.common.views import actor, load_package, load_with_label
 from packages_app.models import Package
@@ -94,7 +94,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             return _carry_on(package)
-    purchase = label.attempts.filter(call=Call.BUY, unsettled=True).select_related("provider").first()
+    purchase = label.attempts.filter(call=CallKind.BUY, unsettled=True).select_related("provider").first()
     return render(
         request, "packages/decide.html", {"package": package, "label": label, "form": form, "purchase": purchase}
     )

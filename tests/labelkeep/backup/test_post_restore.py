@@ -14,7 +14,7 @@ from fallback_worker.monitoring import problems
 from labelkeep.backup import backups, comparison, post_restore, reconciliation
 from labelkeep.backup.models import Schedule
 from labelkeep.status import banner
-from labels.models import Call, Label, Printer, PrintJob, Serial, Status
+from labels.models import CallKind, Label, Printer, PrintJob, Serial, Status
 from labels.providers.house import make_sscc
 from labels.purchase import actions, restoring
 from labels.purchase.explain import explain
@@ -46,7 +46,7 @@ def test_no_trait_lets_an_unfinished_label_be_bought(make_provider, sandbox, clo
 
     assert fresh(label).awaits_decision
     assert "restored from a backup" in explain(label).text
-    assert label.attempts.filter(call=Call.LOOK_UP).count() == ("lookup" in terms)
+    assert label.attempts.filter(call=CallKind.LOOK_UP).count() == ("lookup" in terms)
     actions.retry_unfinished(Label.objects.all(), "root")
     run_for(clock, 600, provider, tick_s=300)
     assert purchases_sent(sandbox) == 0

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from labels import documents
-from labels.models import Call, Label, Status
+from labels.models import CallKind, Label, Status
 from labels.providers.connection import check_connection, connect
 from labels.purchase import actions, voids
 from labels.purchase.calls import perform
@@ -91,7 +91,7 @@ def test_a_reply_dropped_by_a_proxy_buys_one_label(karrio, reference):
         provider = karrio(proxy.url)
         label = new_label(provider, reference)
         finish(provider)
-    assert (fresh(label).status, label.attempts.get(call=Call.BUY).outcome) == (Status.READY, "in_doubt")
+    assert (fresh(label).status, label.attempts.get(call=CallKind.BUY).outcome) == (Status.READY, "in_doubt")
     assert sold_by_karrio(reference) == [(reference, label.tracking_number, "created")]
 
 
