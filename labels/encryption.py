@@ -1,4 +1,4 @@
-"""A text column that is encrypted at rest, and fails loudly under the wrong key."""
+"""A text column that is encrypted at rest, and raises an error if read with the wrong key."""
 
 import base64
 import hashlib

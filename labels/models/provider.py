@@ -148,6 +148,7 @@ class Provider(models.Model):
             raise ValidationError(problems)
 
     def why_not_fall_back_to(self, other: "Provider") -> str:
+        """The reason, or an empty string if `other` can be this provider's fallback."""
         if other.pk == self.pk:
             return "A provider cannot be its own fallback."
         if other.test != self.test:
@@ -166,7 +167,7 @@ def _is_base_url(value: object) -> bool:
 
 
 class Serial(models.Model):
-    """The last house number issued in a series. Providers with one prefix share a series."""
+    """The last house number issued in a series. Providers with the same GS1 prefix share a series."""
 
     series = models.CharField(max_length=20, primary_key=True)
     last = models.BigIntegerField(default=0)

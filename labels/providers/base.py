@@ -1,4 +1,4 @@
-"""What an adapter is: a translator for one kind of provider, with no retry, state or guard logic."""
+"""The adapter interface. An adapter translates calls for one kind of provider, and has no retry or state logic."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,40 +16,47 @@ from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
 
 @dataclass(frozen=True, kw_only=True)
 class Traits:
-    """What can be done about a purchase whose reply was lost."""
+    """What a provider guarantees, which decides how a purchase is resolved after a lost reply.
 
-    free: bool = False
-    repeatable: bool = False
-    askable: bool = False
-    no_is_final: bool = False
-    route: str = ""  # How a key reaches the provider. On another route, neither a repeat nor a "no" means anything.
-    key_lifetime_s: float
-    settle_s: float
+    Each attempt stores these by field name, so renaming one needs a data migration.
+    """
+
+    free: bool = False  # A duplicate label costs nothing.
+    repeatable: bool = False  # Sending the same request again never buys twice.
+    askable: bool = False  # `look_up` finds what was bought.
+    no_is_final: bool = False  # If `look_up` finds nothing, nothing was bought.
+    route: str = ""  # How the key is sent. If it changes, repeats and look-ups no longer cover earlier attempts.
+    key_lifetime_s: float  # How long after the first attempt the guarantees hold.
+    settle_s: float  # How long after an attempt an empty look-up can be trusted.
 
 
 @dataclass(frozen=True, kw_only=True)
 class PurchaseRequest:
+    """One label to buy. `key` is its idempotency key, and `draft` holds `Draft.remember` and the chosen rate."""
+
     key: str
     shipment: Shipment
     draft: dict[str, Any] = field(default_factory=dict)
 
     @property
     def rate(self) -> Rate | None:
-        """The one that was chosen from the draft's."""
+        """The rate that was chosen from the draft, if there was one."""
         return Rate.from_json(self.draft["rate"]) if "rate" in self.draft else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
+    """A shipment's rates, and whatever the provider prepared for buying one of them."""
+
     rates: list[Rate]
-    remember: dict[str, Any] = field(default_factory=dict)  # Committed, and comes back in `order.draft`.
+    remember: dict[str, Any] = field(default_factory=dict)  # Saved before buying; see `PurchaseRequest.draft`.
     remarks: str = ""  # Why some carriers gave no rate.
-    unpriced: bool = False  # It has no rates, and sells all the same.
+    unpriced: bool = False  # The provider gives no rates, but can still sell the label.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Purchase:
-    """With neither `file` nor `file_url`, Labelkeep draws the label."""
+    """A label that was bought. If it has neither `file` nor `file_url`, Labelkeep draws it."""
 
     tracking_number: str
     carrier: str = ""
@@ -57,9 +64,9 @@ class Purchase:
     purchase_id: str = ""
     file: bytes | None = None
     file_url: str = ""
-    forms: tuple[bytes, ...] = ()  # Customs papers.
-    form_urls: tuple[str, ...] = ()  # Only beside a `file_url`.
-    price: Decimal | None = None  # Where the reply gives it; otherwise the chosen rate's stands.
+    forms: tuple[bytes, ...] = ()  # Customs forms.
+    form_urls: tuple[str, ...] = ()  # Used only together with `file_url`.
+    price: Decimal | None = None  # None: the chosen rate's price is recorded.
     currency: str = ""
     test: bool = False
     sscc: bool = False
@@ -94,12 +101,12 @@ class Adapter:
 
     title: ClassVar[str]
     default_url: ClassVar[str] = ""
-    offline: ClassVar[bool] = False  # It has `issue` in place of the calls.
+    offline: ClassVar[bool] = False  # It makes labels with `issue`, and makes no network calls.
     looks_up_by_key: ClassVar[bool] = False  # Otherwise a look-up needs the label's draft.
     own_settings: ClassVar[tuple[str, ...]] = ()  # Optional `Provider` columns that the admin shows for this kind.
     settings_model: ClassVar[type[AdapterSettings]] = AdapterSettings
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
-    may_draw: ClassVar[bool] = False  # It may give a number with no file.
+    may_draw: ClassVar[bool] = False  # A purchase may have no file, in which case Labelkeep draws the label.
 
     def __init__(self, provider: Provider, url: str, transport: Transport) -> None:
         self.provider = provider
@@ -113,22 +120,22 @@ class Adapter:
 
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:
-        """Problems by field name."""
+        """Error messages by setting name."""
         return {} if cls.offline or provider.url or cls.default_url else {"url": "This kind of provider needs a URL."}
 
     @classmethod
     def is_test_key(cls, key: str) -> bool | None:
-        """None where the key does not show it."""
+        """None if the key's format does not tell."""
         return None
 
     @classmethod
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
-        """What this provider is known to refuse, by field such as `recipient.street1`. Makes no call."""
+        """Error messages for what the provider would refuse, by field such as `recipient.street1`. Makes no call."""
         return {}
 
     @classmethod
     def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
-        """Wherever a price matters. A cap asks for a draft whatever this says."""
+        """Whether to get rates before buying. A provider with a cap always does, whatever this returns."""
         return not cls.offline and (
             has_cap(provider) or shipment.quoted is not None or shipment.service in (CHEAPEST, FASTEST)
         )
@@ -140,7 +147,7 @@ class Adapter:
 
     @classmethod
     def look_up_interval_s(cls, provider: Provider) -> float:
-        """Above zero where look-ups have a limit of their own. Reaching it does not pause purchases."""
+        """The minimum time between look-ups, if they have their own rate limit. It does not delay purchases."""
         return 0
 
     @classmethod
@@ -153,8 +160,8 @@ class Adapter:
         raise NotImplementedError
 
     @classmethod
-    def purchase_id(cls, order: PurchaseRequest) -> str:
-        """The provider's name for this order's purchase, where that is known without its reply."""
+    def purchase_id(cls, request: PurchaseRequest) -> str:
+        """The provider's id for this purchase, if it is known without the provider's reply."""
         return ""
 
     def credentials(self) -> dict[str, str]:
@@ -170,17 +177,18 @@ class Adapter:
         return Draft(rates=[], unpriced=True)
 
     def rates(self, shipment: Shipment) -> list[Rate]:
-        """For showing prices. Nothing is bought from these."""
+        """Rates for display only. They are never used to buy."""
         return self.draft(shipment).rates
 
-    def buy(self, order: PurchaseRequest) -> Purchase:
+    def buy(self, request: PurchaseRequest) -> Purchase:
         raise NotImplementedError
 
-    def look_up(self, order: PurchaseRequest) -> Purchase | None:
-        """What the provider sold for this order, or None if it says that it has nothing."""
+    def look_up(self, request: PurchaseRequest) -> Purchase | None:
+        """The label that the provider sold for this request, or None if it reports none."""
         raise NotImplementedError
 
-    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, request: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
+        """Get the file of a label that is already bought."""
         if not file_url:
             raise Refused("The provider gave no address for the file.")
         return self.download(file_url)

@@ -1,4 +1,4 @@
-"""Make an adapter for one call, and keep the provider's key out of whatever it says."""
+"""Create an adapter for one call, test a connection, and clean a provider's text before it is stored."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,17 +9,17 @@ from labels.providers.errors import ProviderError
 from labels.providers.transport import Transport
 from labels.rates import Rate
 
-CHECK_TIMEOUT_S = 8  # An admin is watching.
-MAX_MESSAGE = 500
+CHECK_TIMEOUT_S = 8  # Short, because an admin is waiting for the page.
+MAX_MESSAGE_LENGTH = 500
 
 
 def connect(provider: Provider, url: str, transport: Transport | None = None) -> Adapter:
     return provider.adapter(provider, url, transport or Transport(provider.timeout_s))
 
 
-def storable(words: str, limit: int) -> str:
-    """A provider's text as one line that any database takes."""
-    return " ".join("".join(char if char.isprintable() else " " for char in words[: limit * 2]).split())[:limit]
+def storable(text: str, limit: int) -> str:
+    """The text as one line of at most `limit` printable characters. PostgreSQL rejects NUL, for example."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text[: limit * 2]).split())[:limit]
 
 
 def storable_currency(code: str) -> str:
@@ -32,8 +32,9 @@ def storable_rate(rate: Rate) -> Rate:
 
 
 def safe_message(error: Exception, provider: Provider) -> str:
-    words = str(error)
-    return storable(words.replace(provider.api_key, "[key]") if provider.api_key else words, MAX_MESSAGE)
+    """The error's message with the API key removed."""
+    text = str(error)
+    return storable(text.replace(provider.api_key, "[key]") if provider.api_key else text, MAX_MESSAGE_LENGTH)
 
 
 def check_connection(provider: Provider) -> tuple[bool, str]:

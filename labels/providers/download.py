@@ -1,4 +1,4 @@
-"""Fetch a file from an address that a provider named, without trusting that address."""
+"""Download a file from a URL in a provider's reply, with protection against server-side request forgery."""
 
 import ipaddress
 import socket
@@ -12,7 +12,7 @@ from labels.providers.errors import FileUnusable, NotProcessed, Refused
 from labels.providers.transport import ReplyTooLarge, Transport
 
 MAX_REDIRECTS = 4
-PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def download(transport: Transport, url: str, *, own_urls: Sequence[str], credentials: Mapping[str, str]) -> bytes:
@@ -28,7 +28,7 @@ def download(transport: Transport, url: str, *, own_urls: Sequence[str], credent
                 "GET",
                 url,
                 headers={"Accept": "*/*", **(credentials if origin in own_origins else {})},
-                # The name may resolve differently the second time.
+                # Check the connected address too, in case DNS gives a different answer this time.
                 check_peer=None if is_own_host else _require_public,
             )
         except ReplyTooLarge as error:
@@ -38,19 +38,19 @@ def download(transport: Transport, url: str, *, own_urls: Sequence[str], credent
         if 300 <= reply.status < 400 and "Location" in reply.headers:
             url = urljoin(url, reply.headers["Location"])
         else:
-            passing = reply.status >= 500 or reply.status in (408, 429)
-            raise (NotProcessed if passing else FileUnusable)(f"The file's host answered {reply.status}.")
+            is_temporary = reply.status >= 500 or reply.status in (408, 429)
+            raise (NotProcessed if is_temporary else FileUnusable)(f"The file's host answered {reply.status}.")
     raise FileUnusable("The file's address redirects too often.")
 
 
 def _origin(url: str) -> tuple[str, str, int]:
     try:
-        parts = parse_url(url)  # The parser that will make the connection, so the two cannot disagree.
+        parts = parse_url(url)  # The same parser that urllib3 connects with, so both see the same host.
     except LocationParseError:
         parts = None
-    if not parts or parts.scheme not in PORTS or not parts.host:
+    if not parts or parts.scheme not in DEFAULT_PORTS or not parts.host:
         raise Refused("The file's address is not an http or https URL.")
-    return parts.scheme, parts.host.strip("[]"), parts.port or PORTS[parts.scheme]
+    return parts.scheme, parts.host.strip("[]"), parts.port or DEFAULT_PORTS[parts.scheme]
 
 
 def _require_public_name(host: str, port: int) -> None:

@@ -1,4 +1,4 @@
-"""The five ways in which a call can fail. An adapter's whole judgement is which of them it raises."""
+"""The five ways in which a call can fail. The one that an adapter raises decides what Labelkeep does next."""
 
 from typing import Any, ClassVar
 
@@ -46,17 +46,17 @@ class FileUnusable(NotProcessed):
 
 
 class InDoubt(ProviderError):
-    """The provider may have done it."""
+    """The provider may or may not have carried out the request."""
 
     outcome = "in_doubt"
 
 
 class StillWorking(InDoubt):
-    """The provider is well, and says that it has not finished."""
+    """The provider is healthy, and reports that it has not finished."""
 
 
 class Queued(StillWorking):
-    """It took the purchase or the refund, and finishes it later. `remember` comes back with the next call."""
+    """The provider accepted the purchase or refund and finishes it later. The next call receives `remember`."""
 
     def __init__(self, message: str, remember: dict[str, Any] | None = None) -> None:
         super().__init__(message)

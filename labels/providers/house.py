@@ -10,8 +10,8 @@ from labels.providers.errors import AccountTrouble
 PLAIN_PREFIX = "LK"
 PLAIN_DIGITS = 11
 SSCC_DIGITS = 17  # Before the check digit: an extension digit, the company's prefix and a serial.
-UNKNOWN_SERIES = "*"  # After a restore: how far a series may have come that the backup never knew.
-MAX_SKIP_DIVISOR = 10  # A series gives up no more than a tenth of what it has left to a guess.
+UNKNOWN_SERIES = "*"  # After a restore, this row holds the starting serial for series that are not in the backup.
+MAX_SKIP_DIVISOR = 10  # Skipping ahead on an estimate may use at most a tenth of a series' remaining serials.
 
 
 class HouseAdapter(Adapter):
@@ -24,15 +24,15 @@ class HouseAdapter(Adapter):
         prefix = provider.gs1_prefix
         return [
             Purchase(
-                tracking_number=make_sscc(prefix, serial) if prefix else _plain(serial),
+                tracking_number=make_sscc(prefix, serial) if prefix else _plain_number(serial),
                 carrier=provider.name,
                 sscc=bool(prefix),
             )
-            for serial in _take_serials(prefix or PLAIN_PREFIX, count, series_capacity(prefix))
+            for serial in _reserve_serials(prefix or PLAIN_PREFIX, count, series_capacity(prefix))
         ]
 
     def probe(self) -> None:
-        """There is nothing to reach."""
+        """House labels need no connection."""
 
 
 def series_capacity(prefix: str) -> int:
@@ -44,8 +44,8 @@ def series_start(series: str) -> int:
     return min(skipped, series_capacity(series) // MAX_SKIP_DIVISOR)
 
 
-def _take_serials(series: str, count: int, capacity: int) -> range:
-    """The update holds the row until the caller commits, so no two processes get the same number."""
+def _reserve_serials(series: str, count: int, capacity: int) -> range:
+    """The update locks the row until the caller commits, so no two processes get the same number."""
     row = Serial.objects.filter(series=series)
     with_room = row.filter(last__lte=capacity - count)
     if not with_room.update(last=F("last") + count):
@@ -56,7 +56,7 @@ def _take_serials(series: str, count: int, capacity: int) -> range:
     return range(last - count + 1, last + 1)
 
 
-def _plain(serial: int) -> str:
+def _plain_number(serial: int) -> str:
     digits = f"{serial:0{PLAIN_DIGITS}}"
     return PLAIN_PREFIX + digits + ean.calc_check_digit(digits)
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from labels.models import Provider
 from labels.providers.base import Adapter, PurchaseRequest, Traits
 from labels.providers.errors import FileUnusable, InDoubt, ProviderError
-from labels.providers.loose_json import Json, part
+from labels.providers.json_values import Json, as_dict
 from labels.providers.transport import Reply
 from labels.shipment import Shipment
 
@@ -18,8 +18,8 @@ from labels.shipment import Shipment
 class PostageApi(Adapter):
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:
-        words = _("Paste a key from your %(service)s account.") % {"service": cls.title}
-        return super().check_settings(provider) | ({} if provider.api_key else {"api_key": words})
+        message = _("Paste a key from your %(service)s account.") % {"service": cls.title}
+        return super().check_settings(provider) | ({} if provider.api_key else {"api_key": message})
 
     @classmethod
     def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
@@ -33,9 +33,9 @@ class PostageApi(Adapter):
     def base_url(self) -> str:
         return self.url
 
-    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
+    def fetch(self, request: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
         if file_url:
-            with contextlib.suppress(FileUnusable):  # The link may have lapsed.
+            with contextlib.suppress(FileUnusable):  # The link may have expired.
                 return self.download(file_url)
         if link := self.file_link(purchase_id):
             return self.download(link)
@@ -52,14 +52,14 @@ class PostageApi(Adapter):
         return self.transport.request(method, url, headers=self.credentials(), body=body, params=params)
 
     def read(self, reply: Reply, expected: str = "") -> Json:
-        """`expected` is a field that tells the provider's answer from a proxy's page."""
+        """The JSON body of a successful reply. `expected` is a key that a proxy's error page would lack."""
         if not reply.ok:
             raise self.error(reply)
-        body = part(reply.json())
+        body = as_dict(reply.json())
         if not body or (expected and expected not in body):
             raise InDoubt(f"The provider answered {reply.status}, but not as {self.title} does.")
         return body
 
 
-def segment(value: str) -> str:
+def path_segment(value: str) -> str:
     return quote(value, safe="")

@@ -17,7 +17,7 @@ def error_for(
     account: Container[int] = range(401, 406),
     harmless: Container[int] = (),
 ) -> ProviderError:
-    """Any status that the adapter has not vouched for leaves a purchase in doubt."""
+    """The error to raise for a failed reply. A status that is in none of the given groups gives InDoubt."""
     words = words or f"The provider answered {reply.status} {responses.get(reply.status, '')}".rstrip() + "."
     if reply.status == 429:
         return Throttled(words, retry_after_s(reply))
@@ -33,14 +33,14 @@ def retry_after_s(reply: Reply) -> float | None:
     if value.replace(".", "", 1).isdecimal():
         return float(value)
     if until := _http_date(value):
-        # Against the provider's own clock where it gives one, since ours may differ.
+        # Use the provider's Date header if there is one, because our clock may differ.
         return (until - (_http_date(reply.headers.get("Date", "")) or datetime.now(UTC))).total_seconds()
     return None
 
 
 def _http_date(value: str) -> datetime | None:
     try:
-        moment = parsedate_to_datetime(value)
+        parsed = parsedate_to_datetime(value)
     except (ValueError, OverflowError):
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

@@ -14,18 +14,18 @@ MAX_AMOUNT = 10**11
 
 
 def ounces(grams: int) -> Decimal:
-    """To a tenth and upwards, so that postage is never short and 1 g is never 0.
+    """Rounded up to a tenth, so that postage is never short and 1 g is never 0.
 
-    Half a gram is given back, since a weight typed as 16 oz was stored as 454 g and must not become 16.1.
+    Half a gram is subtracted first, because a weight typed as 16 oz was stored as 454 g and must not become 16.1.
     """
-    return _up_to_a_tenth((grams - Decimal("0.5")) / GRAMS_PER_OUNCE)
+    return _round_up_to_tenth((grams - Decimal("0.5")) / GRAMS_PER_OUNCE)
 
 
 def inches(millimetres: int) -> Decimal:
-    return _up_to_a_tenth((millimetres - Decimal("0.5")) / MM_PER_INCH)
+    return _round_up_to_tenth((millimetres - Decimal("0.5")) / MM_PER_INCH)
 
 
-def _up_to_a_tenth(value: Decimal) -> Decimal:
+def _round_up_to_tenth(value: Decimal) -> Decimal:
     return value.quantize(Decimal("0.1"), ROUND_CEILING)
 
 
@@ -47,9 +47,9 @@ def _street_and_number(address: Address) -> tuple[str, str]:
 
 
 def street_problems(shipment: Shipment, limit: int) -> dict[str, str]:
-    words = _("This carrier takes two street lines of %(limit)s characters. Shorten the street.") % {"limit": limit}
-    sides = {"sender": shipment.sender, "recipient": shipment.recipient}
-    return {f"{role}.street1": words for role, address in sides.items() if street_lines(address, limit) is None}
+    message = _("This carrier takes two street lines of %(limit)s characters. Shorten the street.") % {"limit": limit}
+    addresses = {"sender": shipment.sender, "recipient": shipment.recipient}
+    return {f"{role}.street1": message for role, address in addresses.items() if street_lines(address, limit) is None}
 
 
 def amount(value: object) -> Decimal | None:

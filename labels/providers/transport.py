@@ -1,4 +1,4 @@
-"""HTTP with a deadline on the whole call, which knows whether the request left.
+"""An HTTP client that puts a deadline on the whole call and records whether the request was sent.
 
 requests' own timeout covers each read, and its exceptions do not say whether anything was sent.
 """
@@ -27,7 +27,7 @@ from labels.providers.errors import InDoubt, NotProcessed, ProviderError
 
 MAX_REPLY_BYTES = 20 * 2**20
 CONNECT_S = 4  # Short enough for a mirror or a fallback to answer while the operator still waits.
-# Servers close idle connections after 2 s or more. A purchase that crosses that close would be in doubt.
+# Servers close idle connections after 2 s or more. A purchase sent just as one closes would be in doubt.
 KEEP_ALIVE_S = 1.5
 
 
@@ -39,11 +39,11 @@ class Stopwatch:
     """Reads both clocks: the monotonic one stands still while a machine is suspended."""
 
     def __init__(self) -> None:
-        self._began = time.monotonic(), time.time()
+        self._started = time.monotonic(), time.time()
 
     @property
     def elapsed_s(self) -> float:
-        return max(time.monotonic() - self._began[0], time.time() - self._began[1])
+        return max(time.monotonic() - self._started[0], time.time() - self._started[1])
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,12 @@ class Transport:
         params: Mapping[str, str] | None = None,
         check_peer: Callable[[str], None] | None = None,
     ) -> Reply:
-        """Return any reply, or raise NotProcessed if the request never left and InDoubt if it did."""
+        """Return any reply, or raise NotProcessed if the request was never sent and InDoubt if it was."""
         self.follows_a_write = self._has_written
-        self.check_not_late()
+        self.check_send_deadline()
         exchange = _thread.exchange = _Exchange(self, check_peer)
         remaining_s = max(0.001, self.timeout_s - self.stopwatch.elapsed_s)
-        timer = threading.Timer(remaining_s, exchange.cut)
+        timer = threading.Timer(remaining_s, exchange.abort)
         timer.daemon = True
         timer.start()
         try:
@@ -108,11 +108,11 @@ class Transport:
         finally:
             timer.cancel()
             self._has_written |= method != "GET" and exchange.sock is not None
-        if exchange.was_cut:  # A reply with no stated length looks complete when it is cut.
+        if exchange.was_aborted:  # A reply with no Content-Length looks complete even if it was aborted.
             raise exchange.failure(TimeoutError())
         return Reply(response.status_code, response.headers, content)
 
-    def check_not_late(self) -> None:
+    def check_send_deadline(self) -> None:
         if self.stopwatch.elapsed_s > self.leave_within_s:
             raise NotProcessed(_("The call was held up too long to be sent."))
 
@@ -128,34 +128,36 @@ def _read_bounded(response: requests.Response) -> bytes:
 
 @dataclass
 class _Exchange:
+    """One request and its reply."""
+
     transport: Transport
     check_peer: Callable[[str], None] | None
-    sock: socket.socket | None = None  # Set at the last moment before the first byte leaves.
-    was_cut: bool = False
+    sock: socket.socket | None = None  # Set just before the first byte is sent.
+    was_aborted: bool = False
 
     def about_to_send(self, sock: socket.socket) -> None:
         if self.check_peer:
             self.check_peer(sock.getpeername()[0])
-        self.transport.check_not_late()
+        self.transport.check_send_deadline()
         self.sock = sock
         self.transport.has_sent = True
 
-    def cut(self) -> None:
-        self.was_cut = True
+    def abort(self) -> None:
+        self.was_aborted = True
         if self.sock:
             with contextlib.suppress(OSError):
-                socket.socket.shutdown(self.sock, socket.SHUT_RDWR)  # Beneath TLS, which the reader is using.
+                socket.socket.shutdown(self.sock, socket.SHUT_RDWR)  # Bypasses TLS: another thread is reading.
 
     def failure(self, error: Exception) -> ProviderError:
         if self.sock is None:
             return NotProcessed(_("Could not connect: %s.") % _root_cause(error))
-        if self.was_cut or isinstance(error, requests.Timeout):
+        if self.was_aborted or isinstance(error, requests.Timeout):
             return InDoubt(_("No complete reply within %s s.") % f"{self.transport.timeout_s:g}")
         return InDoubt(_("The connection broke before the reply was complete: %s.") % _root_cause(error))
 
 
 def _root_cause(error: BaseException) -> str:
-    """The system's own few words. The outer exceptions quote the URL, which may be signed."""
+    """The innermost error's short message. The outer ones include the URL, which may contain a secret."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     if isinstance(error, TimeoutError):
@@ -165,7 +167,7 @@ def _root_cause(error: BaseException) -> str:
     return getattr(error, "verify_message", None) or getattr(error, "strerror", None) or type(error).__name__
 
 
-class _Watched(HTTPConnection):
+class _TrackedConnection(HTTPConnection):
     def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock is None:
             self.connect()
@@ -173,16 +175,16 @@ class _Watched(HTTPConnection):
         super().request(*args, **kwargs)
 
 
-class _WatchedTLS(_Watched, HTTPSConnection):
+class _TrackedTLSConnection(_TrackedConnection, HTTPSConnection):
     pass
 
 
 class _Pool(HTTPConnectionPool):
-    ConnectionCls = _Watched
+    ConnectionCls = _TrackedConnection
 
 
 class _TLSPool(HTTPSConnectionPool):
-    ConnectionCls = _WatchedTLS
+    ConnectionCls = _TrackedTLSConnection
 
 
 @cache
@@ -193,7 +195,7 @@ def _tls_context() -> ssl.SSLContext:
     return context
 
 
-class _Adapter(HTTPAdapter):
+class _TrackedHTTPAdapter(HTTPAdapter):
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
         super().init_poolmanager(*args, **kwargs)
         self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TLSPool}
@@ -204,22 +206,22 @@ class _Adapter(HTTPAdapter):
 
 
 class _ThreadState(threading.local):
-    """Each thread has its own connections, so one call's deadline can never cut another's."""
+    """Each thread has its own connections, so one call's deadline cannot abort another call."""
 
     exchange: _Exchange
 
     def __init__(self) -> None:
-        self._idle: dict[tuple[str, str], tuple[_Adapter, float]] = {}
+        self._idle: dict[tuple[str, str], tuple[_TrackedHTTPAdapter, float]] = {}
 
     @contextlib.contextmanager
-    def adapter(self, url: str) -> Iterator[_Adapter]:
-        """One for each origin, so that calls to a busy host never make an idle connection look fresh."""
+    def adapter(self, url: str) -> Iterator[_TrackedHTTPAdapter]:
+        """One pool for each origin, so that calls to one host do not reset the idle time of another's connection."""
         for origin, (adapter, used_at) in list(self._idle.items()):
             if time.monotonic() - used_at > KEEP_ALIVE_S:
                 adapter.close()
                 del self._idle[origin]
         origin = urlsplit(url)[:2]
-        adapter = self._idle[origin][0] if origin in self._idle else _Adapter()
+        adapter = self._idle[origin][0] if origin in self._idle else _TrackedHTTPAdapter()
         try:
             yield adapter
         finally:

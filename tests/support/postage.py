@@ -51,5 +51,5 @@ class Replay(RawServer):
         return connect(Provider(kind=self.kind, url=self.url, api_key=self.api_key), self.url)
 
 
-def order(rate_id="rate", key="key", **remembered):
+def purchase_request(rate_id="rate", key="key", **remembered):
     return PurchaseRequest(key=key, shipment=shipment(), draft={"rate": {"id": rate_id}} | remembered)

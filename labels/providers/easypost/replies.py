@@ -1,13 +1,13 @@
-"""EasyPost's replies in Labelkeep's words."""
+"""Parse EasyPost's replies."""
 
 import re
 from decimal import Decimal
 
 from labels.models import TrackingStage
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.easypost_and_shippo import advice, drafted, place, sentences
+from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, join_sentences
 from labels.providers.errors import NotProcessed, ProviderError
-from labels.providers.loose_json import Json, part, parts, text, whole_number
+from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
@@ -26,39 +26,41 @@ STAGES = {
 }
 
 
-def draft(made: Json, shipment: Shipment) -> Draft:
-    rates = [rate for quoted in parts(made.get("rates")) if (rate := _rate(quoted))]
-    remarks = [(text(each.get("carrier")), text(each.get("message"))) for each in parts(made.get("messages"))]
-    return drafted(rates, remarks, shipment, {"shipment_id": made["id"]})
+def draft(created: Json, shipment: Shipment) -> Draft:
+    rates = [rate for quote in as_dicts(created.get("rates")) if (rate := _rate(quote))]
+    remarks = [
+        (as_text(item.get("carrier")), as_text(item.get("message"))) for item in as_dicts(created.get("messages"))
+    ]
+    return build_draft(rates, remarks, shipment, {"shipment_id": created["id"]})
 
 
-def _rate(quoted: Json) -> Rate | None:
-    price, carrier, service = amount(quoted.get("rate")), text(quoted.get("carrier")), text(quoted.get("service"))
-    if price is None or not text(quoted.get("id")):
+def _rate(quote: Json) -> Rate | None:
+    price, carrier, service = amount(quote.get("rate")), as_text(quote.get("carrier")), as_text(quote.get("service"))
+    if price is None or not as_text(quote.get("id")):
         return None
     return Rate(
         carrier=carrier,
-        service=re.sub(r"_|(?<=[a-z])(?=[A-Z])(?!Ex\b|Ex[A-Z])", " ", service),  # Words, but FedEx stays whole.
+        service=re.sub(r"_|(?<=[a-z])(?=[A-Z])(?!Ex\b|Ex[A-Z])", " ", service),  # Split into words, except "FedEx".
         amount=price,
-        currency=text(quoted.get("currency")),
-        days=whole_number(quoted.get("delivery_days") or quoted.get("est_delivery_days")),
+        currency=as_text(quote.get("currency")),
+        days=as_int(quote.get("delivery_days") or quote.get("est_delivery_days")),
         code=f"{carrier} {service}",
-        id=text(quoted["id"]),
+        id=as_text(quote["id"]),
     )
 
 
 def purchase(shipment: Json) -> Purchase | None:
-    number = text(shipment.get("tracking_code"))
+    number = as_text(shipment.get("tracking_code"))
     if not number and not shipment.get("postage_label"):
         return None
-    rate = _rate(part(shipment.get("selected_rate")))
-    on_paper = [form for form in parts(shipment.get("forms")) if not form.get("submitted_electronically")]
+    rate = _rate(as_dict(shipment.get("selected_rate")))
+    paper_forms = [form for form in as_dicts(shipment.get("forms")) if not form.get("submitted_electronically")]
     return Purchase(
         tracking_number=number,
-        purchase_id=text(shipment["id"]),
+        purchase_id=as_text(shipment["id"]),
         file_url=file_link(shipment),
-        form_urls=tuple(filter(None, (text(form.get("form_url")) for form in on_paper))),
-        price=_paid(rate, parts(shipment.get("fees"))) if rate else None,
+        form_urls=tuple(filter(None, (as_text(form.get("form_url")) for form in paper_forms))),
+        price=_total_paid(rate, as_dicts(shipment.get("fees"))) if rate else None,
         currency=rate.currency if rate else "",
         carrier=rate.carrier if rate else "",
         service=rate.service if rate else "",
@@ -66,54 +68,54 @@ def purchase(shipment: Json) -> Purchase | None:
     )
 
 
-def _paid(rate: Rate, fees: list[Json]) -> Decimal:
+def _total_paid(rate: Rate, fees: list[Json]) -> Decimal:
     """Postage and EasyPost's own fees, which are in USD. Postage that a carrier bills directly has no fee."""
     if rate.currency != "USD":
         return rate.amount
-    charged = {text(fee.get("type")): amount(fee.get("amount")) for fee in fees if fee.get("charged")}
+    charged = {as_text(fee.get("type")): amount(fee.get("amount")) for fee in fees if fee.get("charged")}
     postage = charged.pop("PostageFee", None) or rate.amount
     return sum(filter(None, charged.values()), postage)
 
 
 def file_link(shipment: Json) -> str:
-    label = part(shipment.get("postage_label"))
-    return text(label.get("label_pdf_url")) or text(label.get("label_url"))
+    label = as_dict(shipment.get("postage_label"))
+    return as_text(label.get("label_pdf_url")) or as_text(label.get("label_url"))
 
 
-def whereabouts(tracker: Json) -> TrackingInfo:
+def tracking_info(tracker: Json) -> TrackingInfo:
     scans = [
         CarrierScan(
-            at=moment(each.get("datetime")),
-            description=text(each.get("message")),
-            place=place(each.get("tracking_location")),
+            at=moment(item.get("datetime")),
+            description=as_text(item.get("message")),
+            place=format_location(item.get("tracking_location")),
         )
-        for each in parts(tracker.get("tracking_details"))
+        for item in as_dicts(tracker.get("tracking_details"))
     ]
-    return TrackingInfo(stage=STAGES.get(text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)
+    return TrackingInfo(stage=STAGES.get(as_text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)
 
 
 def address_advice(checked: Json, address: Address) -> AddressAdvice:
-    verdict = part(part(checked.get("verifications")).get("delivery"))
-    errors = parts(verdict.get("errors"))
-    if "success" not in verdict or any("UNAVAILABLE" in text(each.get("code")) for each in errors):
+    verification = as_dict(as_dict(checked.get("verifications")).get("delivery"))
+    errors = as_dicts(verification.get("errors"))
+    if "success" not in verification or any("UNAVAILABLE" in as_text(item.get("code")) for item in errors):
         raise NotProcessed("EasyPost could not check this address.")
-    remarks = [text(each.get("message")) for each in errors]
-    return advice(address, checked, deliverable=bool(verdict["success"]), remarks=remarks)
+    remarks = [as_text(item.get("message")) for item in errors]
+    return build_address_advice(address, checked, deliverable=bool(verification["success"]), remarks=remarks)
 
 
 def error(reply: Reply) -> ProviderError:
-    code, words = complaint(reply)
+    code, message = error_details(reply)
     if code.endswith("UNAVAILABLE") and code.startswith("ADDRESS."):
-        return NotProcessed(words)
-    return error_for(reply, words)
+        return NotProcessed(message)
+    return error_for(reply, message)
 
 
-def complaint(reply: Reply) -> tuple[str, str]:
-    """The error's code and words."""
-    said = part(part(reply.json()).get("error"))
-    details = said["errors"] if isinstance(said.get("errors"), list) else []
-    words = [
-        text(each) or ": ".join(filter(None, (text(part(each).get(name)) for name in ("field", "message"))))
-        for each in details
+def error_details(reply: Reply) -> tuple[str, str]:
+    """The error's code and message."""
+    error_json = as_dict(as_dict(reply.json()).get("error"))
+    details = error_json["errors"] if isinstance(error_json.get("errors"), list) else []
+    message = [
+        as_text(item) or ": ".join(filter(None, (as_text(as_dict(item).get(name)) for name in ("field", "message"))))
+        for item in details
     ]
-    return text(said.get("code")), sentences([text(said.get("message")), *words])
+    return as_text(error_json.get("code")), join_sentences([as_text(error_json.get("message")), *message])

@@ -1,13 +1,13 @@
-"""Karrio's replies in Labelkeep's words."""
+"""Parse Karrio's replies."""
 
 from labels.models import TrackingStage
 from labels.providers.base import CarrierScan, Purchase, TrackingInfo
+from labels.providers.carrier_errors import ambiguous_carrier_error
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused
-from labels.providers.loose_json import Json, decoded, part, parts, text, whole_number
+from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
-from labels.providers.unexplained import unexplained
 from labels.rates import Rate, choose
 
 CARRIER_FAILED = 424
@@ -20,7 +20,7 @@ NEVER_SENT_CODES = {
     "SHIPPING_SDK_ORIGIN_NOT_SERVICED_ERROR",
     "SHIPPING_SDK_VALIDATING_ERROR",
 }
-# A refused connection and a lost reply share the first of these.
+# Karrio gives the first of these both for a refused connection and for a lost reply.
 OUTAGE_CODES = {"SHIPPING_SDK_INTERNAL_ERROR", "SHIPPING_SDK_GENERAL_ERROR", "408", "429", "500", "502", "503", "504"}
 LOGIN_CODES = {"401", "403"}
 STAGES = {
@@ -38,79 +38,89 @@ STAGES = {
 
 
 def error(reply: Reply, *, buying: bool = False) -> ProviderError:
-    body = part(reply.json())
-    problems = parts(body.get("errors")) + parts(body.get("messages"))
-    words, codes = words_of(problems), _codes(problems)
+    body = as_dict(reply.json())
+    problems = as_dicts(body.get("errors")) + as_dicts(body.get("messages"))
+    message, codes = error_message(problems), _codes(problems)
     if reply.status == CARRIER_FAILED and problems:
         if codes <= NEVER_SENT_CODES:
-            return Refused(words)
+            return Refused(message)
         if codes <= LOGIN_CODES:
-            return AccountTrouble(words)
+            return AccountTrouble(message)
         if codes & OUTAGE_CODES:
-            return InDoubt(words)
-        return unexplained(words) if buying else Refused(words)
+            return InDoubt(message)
+        return ambiguous_carrier_error(message) if buying else Refused(message)
     if buying and reply.status == 400 and codes != {"service_unavailable"}:
-        return unexplained(words)  # Karrio also validates what the carrier sold.
-    return error_for(reply, words)
+        return ambiguous_carrier_error(message)  # Karrio can also fail validation after the carrier has sold it.
+    return error_for(reply, message)
 
 
 def is_missing(reply: Reply) -> bool:
-    """Karrio's own 404, unlike that of a wrong URL."""
-    return reply.status == 404 and "not_found" in _codes(parts(part(reply.json()).get("errors")))
+    """Whether Karrio itself reports the object as missing. A wrong URL also gives a 404."""
+    return reply.status == 404 and "not_found" in _codes(as_dicts(as_dict(reply.json()).get("errors")))
 
 
-def words_of(problems: list[Json]) -> str:
-    lines = (filter(None, (text(problem.get("carrier_id")), text(problem.get("message")))) for problem in problems)
+def error_message(problems: list[Json]) -> str:
+    lines = (
+        filter(None, (as_text(problem.get("carrier_id")), as_text(problem.get("message")))) for problem in problems
+    )
     return " ".join(dict.fromkeys(map(": ".join, lines)))
 
 
 def _codes(problems: list[Json]) -> set[str]:
-    return {text(problem.get("code")) for problem in problems}
+    return {as_text(problem.get("code")) for problem in problems}
 
 
 def rates(body: Json, service: str = "") -> list[Rate]:
-    found = [rate for quote in parts(body.get("rates")) if (rate := _rate(quote))]
-    messages = parts(body.get("messages"))
+    found = [rate for quote in as_dicts(body.get("rates")) if (rate := _rate(quote))]
+    messages = as_dicts(body.get("messages"))
     if not choose(found, service) and _codes(messages) & OUTAGE_CODES:
-        raise NotProcessed(words_of(messages))
+        raise NotProcessed(error_message(messages))
     return found
 
 
 def _rate(quote: Json) -> Rate | None:
-    price, meta = amount(quote.get("total_charge")), part(quote.get("meta"))
+    price, meta = amount(quote.get("total_charge")), as_dict(quote.get("meta"))
     if price is None:
         return None
     return Rate(
-        carrier=_readable(text(meta.get("rate_provider")) or text(quote.get("carrier_name"))),
-        service=_readable(text(meta.get("service_name")) or text(quote.get("service"))),
+        carrier=_display_name(as_text(meta.get("rate_provider")) or as_text(quote.get("carrier_name"))),
+        service=_display_name(as_text(meta.get("service_name")) or as_text(quote.get("service"))),
         amount=price,
-        currency=text(quote.get("currency")),
-        days=whole_number(quote.get("transit_days")),
-        code=text(quote.get("service")),
-        id=text(quote.get("id")),
+        currency=as_text(quote.get("currency")),
+        days=as_int(quote.get("transit_days")),
+        code=as_text(quote.get("service")),
+        id=as_text(quote.get("id")),
     )
 
 
-def _readable(name: str) -> str:
-    """Karrio has only `dhl_express` and `DHL EXPRESS`."""
+def _display_name(name: str) -> str:
+    """ "DHL Express" from `dhl_express` or `DHL EXPRESS`, the only forms that Karrio gives."""
     initials = ("DHL", "DPD", "GLS", "TNT", "UPS", "USPS")
     return " ".join(word if word in initials else word.capitalize() for word in name.upper().replace("_", " ").split())
 
 
 def purchase(shipment: Json, server: str) -> Purchase:
-    paid, documents = part(shipment.get("selected_rate")), parts(shipment.get("shipping_documents"))
-    files = [each["base64"] for each in documents if each.get("category") == "label" and each.get("base64")]
-    papers = [each for each in documents if "label" not in text(each.get("category")) and each.get("format") == "PDF"]
-    links = dict.fromkeys([text(shipment.get("invoice_url")), *(text(paper.get("url")) for paper in papers)])
+    paid_rate, documents = as_dict(shipment.get("selected_rate")), as_dicts(shipment.get("shipping_documents"))
+    files = [item["base64"] for item in documents if item.get("category") == "label" and item.get("base64")]
+    customs_forms = [
+        item for item in documents if "label" not in as_text(item.get("category")) and item.get("format") == "PDF"
+    ]
+    links = dict.fromkeys(
+        [as_text(shipment.get("invoice_url")), *(as_text(document.get("url")) for document in customs_forms)]
+    )
     return Purchase(
-        tracking_number=text(shipment.get("tracking_number")),
-        purchase_id=text(shipment.get("id")),
-        file=decoded(files[0]) if files else None,
-        file_url=_absolute(server, text(shipment.get("label_url"))),
-        forms=tuple(form for paper in papers if not paper.get("url") and (form := decoded(paper.get("base64")))),
+        tracking_number=as_text(shipment.get("tracking_number")),
+        purchase_id=as_text(shipment.get("id")),
+        file=decode_base64(files[0]) if files else None,
+        file_url=_absolute(server, as_text(shipment.get("label_url"))),
+        forms=tuple(
+            form
+            for document in customs_forms
+            if not document.get("url") and (form := decode_base64(document.get("base64")))
+        ),
         form_urls=tuple(_absolute(server, link) for link in links if link),
-        price=amount(paid.get("total_charge")),
-        currency=text(paid.get("currency")),
+        price=amount(paid_rate.get("total_charge")),
+        currency=as_text(paid_rate.get("currency")),
         test=shipment.get("test_mode") is True,
     )
 
@@ -120,13 +130,13 @@ def _absolute(server: str, link: str) -> str:
     return server + link if link.startswith("/") else link
 
 
-def whereabouts(tracker: Json) -> TrackingInfo:
+def tracking_info(tracker: Json) -> TrackingInfo:
     scans = [
         CarrierScan(
             at=moment(event.get("timestamp")) or moment(event.get("date")),
-            description=text(event.get("description")),
-            place=text(event.get("location")),
+            description=as_text(event.get("description")),
+            place=as_text(event.get("location")),
         )
-        for event in parts(tracker.get("events"))
+        for event in as_dicts(tracker.get("events"))
     ]
-    return TrackingInfo(stage=STAGES.get(text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)
+    return TrackingInfo(stage=STAGES.get(as_text(tracker.get("status")), TrackingStage.UNKNOWN), scans=scans)

@@ -1,4 +1,4 @@
-"""ShipEngine's calls. It has no idempotency key, and one shipment can have several labels."""
+"""The ShipEngine adapter. ShipEngine has no idempotency key, and one shipment can have several labels."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo
+from labels.providers.carrier_errors import raise_if_carrier_failed
 from labels.providers.errors import (
     AccountTrouble,
     FileUnusable,
@@ -18,12 +19,11 @@ from labels.providers.errors import (
     Refused,
     StillWorking,
 )
-from labels.providers.loose_json import Json, part, parts, text
-from labels.providers.postage_api import PostageApi, segment
-from labels.providers.shipengine import replies, requests
+from labels.providers.json_values import Json, as_dict, as_dicts, as_text
+from labels.providers.postage_api import PostageApi, path_segment
+from labels.providers.shipengine import payloads, replies
 from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
-from labels.providers.unexplained import stop_asking_if_unexplained
 from labels.rates import Rate
 from labels.shipment import Address, Shipment
 
@@ -39,8 +39,8 @@ class ShipEngineAdapter(PostageApi):
 
     @classmethod
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
-        problems = street_problems(shipment, requests.STREET_LIMIT)
-        limit = requests.DESCRIPTION_LIMIT
+        problems = street_problems(shipment, payloads.STREET_LIMIT)
+        limit = payloads.DESCRIPTION_LIMIT
         if shipment.customs and any(len(line.description) > limit for line in shipment.customs.lines):
             problems["customs"] = _("Describe each item in at most %(limit)s characters.") % {"limit": limit}
         return problems
@@ -55,17 +55,19 @@ class ShipEngineAdapter(PostageApi):
         if problems := self.check_shipment(shipment):
             raise Refused(" ".join(problems.values()))
         return replies.draft(
-            self._read("POST", "/rates", requests.rates(shipment, self._carrier_ids())), shipment.service
+            self._read("POST", "/rates", payloads.rates_json(shipment, self._carrier_ids())), shipment.service
         )
 
     def rates(self, shipment: Shipment) -> list[Rate]:
         return self.draft(replace(shipment, service="")).rates
 
-    def buy(self, order: PurchaseRequest) -> Purchase:
-        reply = self.send("POST", f"/labels/rates/{segment(order.draft['rate']['id'])}", requests.PURCHASE)
+    def buy(self, request: PurchaseRequest) -> Purchase:
+        reply = self.send(
+            "POST", f"/labels/rates/{path_segment(request.draft['rate']['id'])}", payloads.PURCHASE_OPTIONS
+        )
         if not reply.ok:
             raise replies.error(reply, buying=True)
-        label = part(reply.json())
+        label = as_dict(reply.json())
         match label.get("status"):
             case "completed":
                 return self._purchase(label)
@@ -75,54 +77,57 @@ class ShipEngineAdapter(PostageApi):
                 raise Refused("ShipEngine could not make the label.")
         raise InDoubt(f"ShipEngine answered {reply.status}, but with no finished label.")
 
-    def look_up(self, order: PurchaseRequest) -> Purchase | None:
-        shipment_id = order.draft["shipment_id"]
-        listed = parts(self._read("GET", f"/labels?shipment_id={segment(shipment_id)}").get("labels"))
-        labels = {text(label.get("status")): label for label in listed if label.get("shipment_id") == shipment_id}
+    def look_up(self, request: PurchaseRequest) -> Purchase | None:
+        shipment_id = request.draft["shipment_id"]
+        listed = as_dicts(self._read("GET", f"/labels?shipment_id={path_segment(shipment_id)}").get("labels"))
+        labels = {as_text(label.get("status")): label for label in listed if label.get("shipment_id") == shipment_id}
         if "completed" in labels:
             return self._purchase(labels["completed"])
         if "processing" in labels:
             raise StillWorking("ShipEngine is still making the label.")
         if "voided" in labels:
             raise Refused("ShipEngine sold this label, and it has since been voided there.")
-        if self._read("GET", f"/shipments/{segment(shipment_id)}").get("shipment_status") in (
+        if self._read("GET", f"/shipments/{path_segment(shipment_id)}").get("shipment_status") in (
             "processing",
             "label_purchased",
         ):
             raise StillWorking("ShipEngine has the purchase, but does not list its label yet.")
         if set(labels) == {"error"}:
             raise PurchaseFailed("ShipEngine could not make the label.")
-        stop_asking_if_unexplained(order)
+        raise_if_carrier_failed(request)
         return None
 
-    def fetch(self, order: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
-        """Reads the label afresh, since links lapse."""
-        href = replies.link(self._read("GET", f"/labels/{segment(purchase_id)}?label_download_type=inline")) or file_url
+    def fetch(self, request: PurchaseRequest, purchase_id: str, file_url: str) -> bytes:
+        """Reads the label again, because download links expire."""
+        href = (
+            replies.download_link(self._read("GET", f"/labels/{path_segment(purchase_id)}?label_download_type=inline"))
+            or file_url
+        )
         if not href:
             raise FileUnusable("ShipEngine has no file for this label.")
         file = replies.inline_file(href)
         return self.download(href) if file is None else file
 
     def void(self, purchase_id: str, remembered: dict[str, Any]) -> None:
-        path = f"/labels/{segment(purchase_id)}"
+        path = f"/labels/{path_segment(purchase_id)}"
         try:
             answer = self._read("PUT", f"{path}/void")
             if answer.get("approved") is not True and answer.get("reason_code") != "label_already_voided":
-                raise Refused(text(answer.get("message")) or "The carrier did not approve the void.")
+                raise Refused(as_text(answer.get("message")) or "The carrier did not approve the void.")
         except Refused:
             if self._read("GET", path).get("voided") is not True:  # An earlier call may have done it.
                 raise
 
     def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
-        return replies.whereabouts(self._read("GET", f"/labels/{segment(purchase_id)}/track"))
+        return replies.tracking_info(self._read("GET", f"/labels/{path_segment(purchase_id)}/track"))
 
     def check_address(self, address: Address) -> AddressAdvice:
         if self.url.endswith("/v2"):
             raise NotOffered("ShipStation API v2 does not check addresses.")
-        reply = self.send("POST", "/addresses/validate", [requests.address(address)])
+        reply = self.send("POST", "/addresses/validate", [payloads.address_json(address)])
         if not reply.ok:
             raise replies.error(reply)
-        return replies.advice(next(iter(parts(reply.json())), {}), address)
+        return replies.address_advice(next(iter(as_dicts(reply.json())), {}), address)
 
     def error(self, reply: Reply) -> ProviderError:
         return replies.error(reply)
@@ -133,9 +138,11 @@ class ShipEngineAdapter(PostageApi):
 
     def _carrier_ids(self) -> list[str]:
         body = self._read("GET", "/carriers")
-        carriers = [carrier for carrier in parts(body.get("carriers")) if not carrier.get("disabled_by_billing_plan")]
+        carriers = [
+            carrier for carrier in as_dicts(body.get("carriers")) if not carrier.get("disabled_by_billing_plan")
+        ]
         if carriers:
-            return [text(carrier.get("carrier_id")) for carrier in carriers]
+            return [as_text(carrier.get("carrier_id")) for carrier in carriers]
         if body.get("errors"):
             raise NotProcessed("ShipEngine could not list the account's carriers.")
         raise AccountTrouble("No carrier is connected to this ShipEngine account.")

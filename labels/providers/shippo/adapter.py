@@ -1,4 +1,4 @@
-"""Shippo's calls. A second purchase may charge again, so a lost one is only asked about."""
+"""The Shippo adapter. Repeating a purchase may charge again, so after a lost reply it is only looked up."""
 
 import re
 from typing import Any
@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from labels.models import Provider
 from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo
-from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json, signed
+from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json, join_remarks
 from labels.providers.errors import AccountTrouble, ProviderError, Queued, Refused
-from labels.providers.loose_json import Json, part, parts, text
-from labels.providers.postage_api import PostageApi, segment
-from labels.providers.shippo import replies, requests
+from labels.providers.json_values import Json, as_dict, as_dicts, as_text
+from labels.providers.postage_api import PostageApi, path_segment
+from labels.providers.shippo import payloads, replies
 from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
@@ -46,8 +46,8 @@ class ShippoAdapter(PostageApi):
         return 12 if provider.test else 1.5  # Lists allow 5 calls a minute with a test key, and 50 with a live one.
 
     @classmethod
-    def purchase_id(cls, order: PurchaseRequest) -> str:
-        return text(order.draft.get("transaction_id"))
+    def purchase_id(cls, request: PurchaseRequest) -> str:
+        return as_text(request.draft.get("transaction_id"))
 
     def credentials(self) -> dict[str, str]:
         return {"Authorization": f"ShippoToken {self.provider.api_key}", "Shippo-API-Version": "2018-02-08"}
@@ -56,45 +56,45 @@ class ShippoAdapter(PostageApi):
         self.read(self.send("GET", "/carrier_accounts", results="1"), "results")
 
     def draft(self, shipment: Shipment) -> Draft:
-        made = self.read(self.send("POST", "/shipments", requests.shipment_json(shipment)), "rates")
-        return replies.draft(made, shipment)
+        created = self.read(self.send("POST", "/shipments", payloads.shipment_json(shipment)), "rates")
+        return replies.draft(created, shipment)
 
-    def buy(self, order: PurchaseRequest) -> Purchase:
-        metadata = f"{order.shipment.reference[:60]} {order.key}"
-        body = {"rate": order.draft["rate"]["id"], "label_file_type": "PDF_4x6", "metadata": metadata, "async": False}
+    def buy(self, request: PurchaseRequest) -> Purchase:
+        metadata = f"{request.shipment.reference[:60]} {request.key}"
+        body = {"rate": request.draft["rate"]["id"], "label_file_type": "PDF_4x6", "metadata": metadata, "async": False}
         transaction = self.read(self.send("POST", "/transactions", body), "object_id")
         if replies.failed_to_pay(transaction):
-            raise AccountTrouble(signed(replies.remarks_of(transaction)))
+            raise AccountTrouble(join_remarks(replies.parse_remarks(transaction)))
         return replies.purchase(transaction)
 
-    def look_up(self, order: PurchaseRequest) -> Purchase | None:
-        if transaction_id := self.purchase_id(order):
+    def look_up(self, request: PurchaseRequest) -> Purchase | None:
+        if transaction_id := self.purchase_id(request):
             return replies.purchase(self._transaction(transaction_id))
-        rate_id = order.draft["rate"]["id"]
+        rate_id = request.draft["rate"]["id"]
         listed = self.read(self.send("GET", "/transactions", rate=rate_id, results="100"), "results")
-        ours = [
+        matches = [
             row
-            for row in parts(listed["results"])
-            if rate_id in (row.get("rate"), part(row.get("rate")).get("object_id"))
-            and text(row.get("metadata")).endswith(order.key)
-            # Such a rate is sent again once the account is mended, so this row may be from an earlier call.
+            for row in as_dicts(listed["results"])
+            if rate_id in (row.get("rate"), as_dict(row.get("rate")).get("object_id"))
+            and as_text(row.get("metadata")).endswith(request.key)
+            # A purchase is sent again after a billing failure, so such a row may be from an earlier attempt.
             and not replies.failed_to_pay(row)
         ]
-        ours.sort(key=lambda row: (row.get("status") == "ERROR", row.get("status") != "SUCCESS"))
-        return replies.purchase(ours[0]) if ours else None
+        matches.sort(key=lambda row: (row.get("status") == "ERROR", row.get("status") != "SUCCESS"))
+        return replies.purchase(matches[0]) if matches else None
 
     def file_link(self, purchase_id: str) -> str:
-        return text(self._transaction(purchase_id).get("label_url"))
+        return as_text(self._transaction(purchase_id).get("label_url"))
 
     def void(self, purchase_id: str, remembered: dict[str, Any]) -> None:
         status = self._transaction(purchase_id).get("status")
         if status not in (*replies.REFUNDING, "REFUNDREJECTED"):
             if refund_id := remembered.get("refund_id"):
-                reply = self.send("GET", f"/refunds/{segment(refund_id)}")
+                reply = self.send("GET", f"/refunds/{path_segment(refund_id)}")
             else:
                 reply = self.send("POST", "/refunds", {"transaction": purchase_id, "async": False})
             refund = self.read(reply, "status")
-            status, remembered = refund["status"], {"refund_id": text(refund.get("object_id"))}
+            status, remembered = refund["status"], {"refund_id": as_text(refund.get("object_id"))}
         if status in ("REFUNDREJECTED", "ERROR"):
             raise Refused("The refund was rejected. The label may have been used.")
         if status not in ("REFUNDED", "SUCCESS"):
@@ -102,10 +102,10 @@ class ShippoAdapter(PostageApi):
 
     def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         token = "_".join(re.findall(r"[a-z0-9]+", carrier.casefold()))
-        reply = self.send("GET", f"/tracks/{CARRIER_TOKENS.get(token, token)}/{segment(tracking_number)}")
+        reply = self.send("GET", f"/tracks/{CARRIER_TOKENS.get(token, token)}/{path_segment(tracking_number)}")
         if reply.status == 404:
             raise Refused("The carrier does not know this number yet.")
-        return replies.whereabouts(self.read(reply, "tracking_history"))
+        return replies.tracking_info(self.read(reply, "tracking_history"))
 
     def check_address(self, address: Address) -> AddressAdvice:
         checked = self.read(self.send("POST", "/addresses", address_json(address) | {"validate": True}), "object_id")
@@ -115,7 +115,7 @@ class ShippoAdapter(PostageApi):
         return replies.error(reply)
 
     def _transaction(self, transaction_id: str) -> Json:
-        reply = self.send("GET", f"/transactions/{segment(transaction_id)}")
+        reply = self.send("GET", f"/transactions/{path_segment(transaction_id)}")
         if reply.status == 404:
             raise Refused("This Shippo account does not know the purchase.")
         return self.read(reply, "object_id")

@@ -1,12 +1,12 @@
-"""Shippo's replies in Labelkeep's words."""
+"""Parse Shippo's replies."""
 
 import re
 
 from labels.models import TrackingStage
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.easypost_and_shippo import advice, drafted, place, signed
+from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, join_remarks
 from labels.providers.errors import InDoubt, NotProcessed, ProviderError, PurchaseFailed, Queued, Refused
-from labels.providers.loose_json import Json, part, parts, text, whole_number
+from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
@@ -25,89 +25,94 @@ STAGES = {
     "RETURNED": TrackingStage.RETURNED,
     "FAILURE": TrackingStage.PROBLEM,
 }
-FINER_STAGES = {"out_for_delivery": TrackingStage.OUT_FOR_DELIVERY, "pickup_available": TrackingStage.AWAITING_PICKUP}
+SUBSTATUS_STAGES = {
+    "out_for_delivery": TrackingStage.OUT_FOR_DELIVERY,
+    "pickup_available": TrackingStage.AWAITING_PICKUP,
+}
 
 
-def draft(made: Json, shipment: Shipment) -> Draft:
-    if made.get("status") in UNFINISHED:  # The cheapest rate may be among those still to come.
+def draft(created: Json, shipment: Shipment) -> Draft:
+    if created.get("status") in UNFINISHED:  # The cheapest rate may be among those still to come.
         raise NotProcessed("Shippo has not finished working out the rates.")
-    rates = [rate for quoted in parts(made["rates"]) if (rate := _rate(quoted))]
-    return drafted(rates, remarks_of(made), shipment, {})
+    rates = [rate for quote in as_dicts(created["rates"]) if (rate := _rate(quote))]
+    return build_draft(rates, parse_remarks(created), shipment, {})
 
 
-def _rate(quoted: Json) -> Rate | None:
-    price, level = amount(quoted.get("amount")), part(quoted.get("servicelevel"))
-    if price is None or not text(quoted.get("object_id")):
+def _rate(quote: Json) -> Rate | None:
+    price, level = amount(quote.get("amount")), as_dict(quote.get("servicelevel"))
+    if price is None or not as_text(quote.get("object_id")):
         return None
     return Rate(
-        carrier=text(quoted.get("provider")),
-        service=text(level.get("name")),
+        carrier=as_text(quote.get("provider")),
+        service=as_text(level.get("name")),
         amount=price,
-        currency=text(quoted.get("currency")),
-        days=whole_number(quoted.get("estimated_days")),
-        code=text(level.get("token")),
-        id=text(quoted["object_id"]),
+        currency=as_text(quote.get("currency")),
+        days=as_int(quote.get("estimated_days")),
+        code=as_text(level.get("token")),
+        id=as_text(quote["object_id"]),
     )
 
 
 def purchase(transaction: Json) -> Purchase:
-    status, transaction_id = transaction.get("status"), text(transaction.get("object_id"))
+    status, transaction_id = transaction.get("status"), as_text(transaction.get("object_id"))
     if status in UNFINISHED:
         raise Queued("Shippo has queued the purchase.", {"transaction_id": transaction_id})
     if status == "ERROR":
-        raise PurchaseFailed(signed(remarks_of(transaction)) or "Shippo could not buy it, and gave no reason.")
+        raise PurchaseFailed(join_remarks(parse_remarks(transaction)) or "Shippo could not buy it, and gave no reason.")
     if status in REFUNDING:
         raise Refused("It was bought, and then refunded at Shippo.")
-    if not text(transaction.get("tracking_number")):
+    if not as_text(transaction.get("tracking_number")):
         raise InDoubt("Shippo answered, but with no tracking number.")
     return Purchase(
-        tracking_number=text(transaction["tracking_number"]),
+        tracking_number=as_text(transaction["tracking_number"]),
         purchase_id=transaction_id,
-        file_url=text(transaction.get("label_url")),
-        form_urls=tuple(filter(None, [text(transaction.get("commercial_invoice_url"))])),
+        file_url=as_text(transaction.get("label_url")),
+        form_urls=tuple(filter(None, [as_text(transaction.get("commercial_invoice_url"))])),
         test=transaction.get("test") is True,
     )
 
 
 def failed_to_pay(transaction: Json) -> bool:
-    return transaction.get("status") == "ERROR" and bool(CANNOT_PAY.search(signed(remarks_of(transaction))))
+    return transaction.get("status") == "ERROR" and bool(CANNOT_PAY.search(join_remarks(parse_remarks(transaction))))
 
 
-def whereabouts(track: Json) -> TrackingInfo:
-    latest = part(track.get("tracking_status"))
-    stage = STAGES.get(text(latest.get("status")), TrackingStage.UNKNOWN)
+def tracking_info(track: Json) -> TrackingInfo:
+    latest = as_dict(track.get("tracking_status"))
+    stage = STAGES.get(as_text(latest.get("status")), TrackingStage.UNKNOWN)
     scans = [
         CarrierScan(
-            at=moment(each.get("status_date")),
-            description=text(each.get("status_details")),
-            place=place(each.get("location")),
+            at=moment(item.get("status_date")),
+            description=as_text(item.get("status_details")),
+            place=format_location(item.get("location")),
         )
-        for each in parts(track["tracking_history"])
+        for item in as_dicts(track["tracking_history"])
     ]
-    return TrackingInfo(stage=FINER_STAGES.get(text(part(latest.get("substatus")).get("code")), stage), scans=scans)
+    return TrackingInfo(
+        stage=SUBSTATUS_STAGES.get(as_text(as_dict(latest.get("substatus")).get("code")), stage), scans=scans
+    )
 
 
 def address_advice(checked: Json, address: Address) -> AddressAdvice:
-    verdict = part(checked.get("validation_results"))
-    if "is_valid" not in verdict:
+    verification = as_dict(checked.get("validation_results"))
+    if "is_valid" not in verification:
         raise NotProcessed("Shippo could not check this address.")
-    remarks = [words for _source, words in remarks_of(verdict)]
-    return advice(address, checked, deliverable=bool(verdict["is_valid"]), remarks=remarks)
+    remarks = [message for _source, message in parse_remarks(verification)]
+    return build_address_advice(address, checked, deliverable=bool(verification["is_valid"]), remarks=remarks)
 
 
-def remarks_of(holder: Json) -> list[tuple[str, str]]:
-    return [(text(each.get("source")), text(each.get("text"))) for each in parts(holder.get("messages"))]
+def parse_remarks(body: Json) -> list[tuple[str, str]]:
+    return [(as_text(item.get("source")), as_text(item.get("text"))) for item in as_dicts(body.get("messages"))]
 
 
 def error(reply: Reply) -> ProviderError:
-    return error_for(reply, signed(_complaints(part(reply.json()))))
+    return error_for(reply, join_remarks(_field_errors(as_dict(reply.json()))))
 
 
-def _complaints(value: object, field: str = "") -> list[tuple[str, str]]:
+def _field_errors(value: object, field: str = "") -> list[tuple[str, str]]:
     """An error is any nesting of fields, lists and sentences."""
     if isinstance(value, dict):
         names = {name: field if name in ("detail", "__all__") else f"{field} {name}".strip() for name in value}
-        return [found for name, inner in value.items() for found in _complaints(inner, names[name])]
+        return [found for name, inner in value.items() for found in _field_errors(inner, names[name])]
     if isinstance(value, list):
-        return [found for inner in value for found in _complaints(inner, field)]
-    return [(field, text(value))]
+        return [found for inner in value for found in _field_errors(inner, field)]
+    return [(field, as_text(value))]

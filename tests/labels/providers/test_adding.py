@@ -63,7 +63,7 @@ def test_a_person_decides_a_lost_reply(acme, make_provider, clock):
 
 
 @pytest.mark.parametrize("acme", ["manual"], indirect=True)
-def test_without_rates_it_neither_passes_a_cap_nor_guesses_the_fastest(acme, make_provider, clock):
+def test_without_rates_a_cap_stops_purchases_and_fastest_is_refused(acme, make_provider, clock):
     capped = make_provider("capped", acme, kind="acme", max_price=20)
     assert (bought(capped, clock).status, "gives no prices" in health_of(capped).last_error) == (Status.PENDING, True)
     fastest = bought(make_provider("acme", acme, kind="acme"), clock, service="fastest")

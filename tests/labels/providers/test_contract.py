@@ -76,7 +76,7 @@ def test_a_purchase_that_cannot_be_found_is_sent_again_only_where_that_is_safe(p
         assert (label.awaits_decision, carrier.ledger.sales) == (True, [])
 
 
-def test_a_refusal_is_shown_in_the_providers_words(buy, provider):
+def test_a_refusal_shows_the_providers_message(buy, provider):
     label = buy(Fault.REFUSED)
     assert (label.reason_code, "No such street" in label.last_error, label.can_edit) == ("refused", True, True)
 
@@ -88,7 +88,7 @@ def test_a_bad_key_holds_the_provider(provider, buy):
     assert (explain(buy()).code, check_connection(provider)[0]) == ("account", False)
 
 
-def test_throttling_pauses_it_and_leaves_no_doubt(provider, buy, clock):
+def test_throttling_pauses_the_provider_and_the_purchase_is_not_in_doubt(provider, buy, clock):
     label = buy(Fault.THROTTLED)
     assert (explain(label).code, label.can_edit) == ("throttled", True)
     run_for(clock, 40, provider, tick_s=10)

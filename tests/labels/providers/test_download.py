@@ -10,7 +10,7 @@ def fetch(url, own):
     return download(Transport(5), url, own_urls=[own.url], credentials={"Authorization": "secret"})
 
 
-def test_the_key_stays_with_the_providers_own_origin():
+def test_the_key_is_sent_only_to_the_providers_own_origin():
     with (
         RawServer(lambda request: request.reply(200, b"file")) as files,
         RawServer(lambda request: request.reply(302, Location=f"{files.url}/a.pdf")) as own,
@@ -37,7 +37,7 @@ def test_only_web_addresses_are_followed(url):
 
 
 @pytest.mark.parametrize(("status", "error"), [(404, FileUnusable), (302, FileUnusable), (503, NotProcessed)])
-def test_a_host_that_is_down_is_told_from_one_without_the_file(status, error):
+def test_a_host_outage_and_a_missing_file_raise_different_errors(status, error):
     with RawServer(lambda request: request.reply(status, Location="/again")) as own, pytest.raises(error) as raised:
         fetch(own.url, own)
     assert type(raised.value) is error

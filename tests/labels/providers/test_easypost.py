@@ -10,7 +10,7 @@ from labels.providers.connection import check_connection, connect
 from labels.providers.errors import AccountTrouble, NotProcessed, Queued, Refused
 from labels.purchase import actions, voids
 from tests.support.labels import RECIPIENT, fresh, new_label, one_round, run_for, shipment
-from tests.support.postage import ABROAD, Replay, bodies_sent, bought, order
+from tests.support.postage import ABROAD, Replay, bodies_sent, bought, purchase_request
 from tests.support.stand_ins.easypost import Provider as EasyPost
 
 
@@ -47,7 +47,7 @@ def test_customs_lines_are_totals_and_the_form_is_kept(provider, carrier, clock)
     assert (item["value"], item["weight"], customs["eel_pfc"], label.forms.count()) == (12.3, 10.6, "NOEEI 30.37(a)", 1)
 
 
-def test_no_export_exemption_is_claimed_for_dear_goods(provider, carrier):
+def test_no_export_exemption_is_claimed_for_high_value_goods(provider, carrier):
     customs = replace(ABROAD["customs"], lines=(replace(ABROAD["customs"].lines[0], unit_value=Decimal("900")),))
     connect(provider, carrier.url).draft(shipment(**ABROAD | {"customs": customs}))
     assert "eel_pfc" not in bodies_sent(carrier, "/shipments")[0]["shipment"]["customs_info"]
@@ -58,7 +58,7 @@ def test_the_price_includes_easyposts_own_fee(provider, carrier, clock):
     assert bought(provider, clock).price == Decimal("6.33")
 
 
-def test_services_are_named_in_words(provider, carrier):
+def test_service_names_are_split_into_words(provider, carrier):
     carrier.offers = [("USPS", "GroundAdvantage", 1, 1), ("FedEx", "FEDEX_GROUND", 2, 1), ("FedEx", "FedExOne", 3, 1)]
     names = [rate.name for rate in connect(provider, carrier.url).rates(shipment())]
     assert names == ["USPS Ground Advantage", "FEDEX GROUND", "FedEx One"]
@@ -93,7 +93,7 @@ def test_a_carriers_failure_is_a_refusal_once_the_shipment_shows_no_label(provid
     assert carrier.requests[-1].command == "GET"
 
 
-def test_a_carriers_failure_does_not_end_an_earlier_doubt(provider, carrier, clock):
+def test_a_carriers_failure_does_not_resolve_an_earlier_purchase_in_doubt(provider, carrier, clock):
     carrier.buy_errors.extend([(500, "", ""), (422, "SHIPMENT.POSTAGE.FAILURE", "The phone number is missing")])
     assert bought(provider, clock, 60).awaits_decision
 
@@ -112,7 +112,7 @@ def test_no_funds_holds_the_provider(provider, carrier, clock):
         (0, "", "Invalid authentication information", AccountTrouble),
     ],
 )
-def test_a_rate_missing_through_the_carriers_fault_is_no_refusal(provider, carrier, offers, service, words, error):
+def test_a_rate_missing_through_a_carrier_failure_is_not_a_refusal(provider, carrier, offers, service, words, error):
     carrier.offers, carrier.messages = carrier.offers[:offers], [{"carrier": "UPS", "message": words}]
     with pytest.raises(error, match=words):
         connect(provider, carrier.url).draft(shipment(service=service))
@@ -124,10 +124,10 @@ def test_a_package_that_no_carrier_takes_is_refused_with_their_reasons(provider,
     assert (label.reason_code, "USPS: Too heavy" in label.last_error) == ("refused", True)
 
 
-def test_a_lapsed_link_is_asked_for_again(provider, carrier):
+def test_an_expired_link_is_requested_again(provider, carrier):
     label = new_label(provider)
     one_round(provider), one_round(provider)
-    file = connect(provider, carrier.url).fetch(order(), fresh(label).purchase_id, f"{carrier.url}/lapsed")
+    file = connect(provider, carrier.url).fetch(purchase_request(), fresh(label).purchase_id, f"{carrier.url}/lapsed")
     assert (file[:4], len(carrier.ledger.sales)) == (b"%PDF", 1)
 
 
@@ -169,14 +169,14 @@ def test_recorded_rates(recorded):
 
 
 def test_a_recorded_purchase(recorded):
-    sold = recorded("shipment_buy", 1).buy(order(shipment_id="shp"))
+    sold = recorded("shipment_buy", 1).buy(purchase_request(shipment_id="shp"))
     assert (sold.tracking_number, sold.price, sold.test) == ("9400100208303109505657", Decimal("6.07"), True)
     assert (sold.file_url[-4:], sold.purchase_id[:4], sold.form_urls) == (".png", "shp_", ())
 
 
 def test_recorded_look_ups(recorded):
-    assert recorded("shipment_retrieve", 1).look_up(order(shipment_id="shp")) is None
-    assert recorded("refund_create", 1).look_up(order(shipment_id="shp")).tracking_number.isdecimal()
+    assert recorded("shipment_retrieve", 1).look_up(purchase_request(shipment_id="shp")) is None
+    assert recorded("refund_create", 1).look_up(purchase_request(shipment_id="shp")).tracking_number.isdecimal()
 
 
 def test_a_recorded_refund(recorded):

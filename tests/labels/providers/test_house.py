@@ -20,7 +20,7 @@ def test_a_gs1_prefix_makes_ssccs(make_provider):
     assert (label.tracking_number, label.sscc) == ("095212340000000129", True)
 
 
-def test_a_full_serial_carries_into_the_extension_digit_and_then_holds_the_provider(make_provider):
+def test_the_serial_carries_into_the_extension_digit_and_a_full_series_holds_the_provider(make_provider):
     provider = make_provider("own", gs1_prefix="952123400000")
     Serial.objects.create(series="952123400000", last=99_998)
     last, waiting = new_label(provider), new_label(provider, "A-2")
@@ -42,7 +42,7 @@ def test_numbers_are_unique_across_connections_and_providers(make_provider):
         assert len({number for numbers in pool.map(issue, range(24)) for number in numbers}) == 120
 
 
-def test_a_paused_house_issues_on_resuming(make_provider):
+def test_a_paused_house_provider_issues_labels_when_resumed(make_provider):
     house = make_provider("own", paused=True)
     label = new_label(house)
     one_round(house)

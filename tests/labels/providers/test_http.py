@@ -79,7 +79,7 @@ def buy(clock):
     return buy
 
 
-def change(provider, **settings):
+def change_settings(provider, **settings):
     provider.adapter_settings |= settings
     provider.full_clean()
     save_provider(provider, same_account=True)
@@ -100,7 +100,7 @@ def test_rates_are_asked_for_only_when_a_price_matters(make_provider, system, bu
     assert (label.status, label.price, system.requests[0].path) == ("ready", price, "/rates" if price else "/labels")
 
 
-def test_a_system_with_no_rates_sells_unpriced_but_cannot_choose(make_provider, system, buy):
+def test_a_system_with_no_rates_sells_unpriced_but_refuses_fastest(make_provider, system, buy):
     provider, system.has_rates = make_provider("acme", system), False
     assert buy(provider, quoted=Money(Decimal("9.50"), "USD")).status == Status.READY
     assert "gives no rates, so the fastest" in buy(provider, reference="A-2", service="fastest").last_error
@@ -158,19 +158,19 @@ def test_an_error_inside_a_200_is_a_refusal(custom, depot, buy):
     assert (label.reason_code, label.last_error) == ("refused", "No such street")
 
 
-def test_a_number_counts_for_more_than_an_error_or_a_broken_expression(custom, buy):
-    change(custom, error_expression="'A warning'", carrier_expression="join('-', missing)")
+def test_a_tracking_number_wins_over_an_error_or_a_broken_expression(custom, buy):
+    change_settings(custom, error_expression="'A warning'", carrier_expression="join('-', missing)")
     assert buy(custom).status == Status.READY
 
 
 def test_a_label_is_never_drawn_in_place_of_an_expected_file(custom, buy):
-    change(custom, file_expression="parcel.misspelt")
+    change_settings(custom, file_expression="parcel.misspelt")
     assert buy(custom).reason_code == "file_missing"
 
 
 @pytest.mark.parametrize("harmless", [False, True])
 def test_a_503_is_in_doubt_unless_the_admin_says_otherwise(custom, depot, buy, harmless):
-    change(custom, harmless_503=harmless)
+    change_settings(custom, harmless_503=harmless)
     depot.script(*[Fault.UNAVAILABLE] * 5)
     assert buy(custom).is_unbought is harmless
 
@@ -179,24 +179,24 @@ def test_a_503_is_in_doubt_unless_the_admin_says_otherwise(custom, depot, buy, h
     ("settings", "status"),
     [({"lookup_path": "/elsewhere/{key}"}, "needs_attention"), ({"carrier_expression": "parcel.id"}, "ready")],
 )
-def test_a_changed_look_up_never_ends_an_old_doubt(custom, depot, clock, settings, status):
+def test_a_changed_lookup_path_never_resolves_an_earlier_purchase_in_doubt(custom, depot, clock, settings, status):
     depot.script(Fault.LOSE_REPLY)
     label = new_label(custom)
     one_round(custom)
-    change(custom, **settings)
+    change_settings(custom, **settings)
     run_for(clock, 600, custom, tick_s=60)
     assert (fresh(label).status, len(depot.ledger.sales)) == (status, 1)
 
 
-def test_a_reference_stays_text_in_a_path(custom, depot, buy):
-    change(custom, buy_path="/orders/{reference}/label")
+def test_a_reference_is_escaped_in_a_path(custom, depot, buy):
+    change_settings(custom, buy_path="/orders/{reference}/label")
     assert (buy(custom, reference="..").reason_code, depot.requests) == ("refused", [])
     buy(custom, reference="../é?{key}#")
     assert depot.requests[0].path == "/orders/..%2F%C3%A9%3F%7Bkey%7D%23/label"
 
 
 def test_a_service_that_the_request_would_drop_is_refused(custom, depot, buy):
-    change(custom, request_expression="{request: key, order: reference, service: 'Ground'}")
+    change_settings(custom, request_expression="{request: key, order: reference, service: 'Ground'}")
     assert (buy(custom, service="Overnight").reason_code, depot.requests) == ("refused", [])
 
 

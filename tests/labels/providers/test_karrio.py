@@ -15,7 +15,7 @@ from labels.shipment import Customs, CustomsLine
 from tests.support.labels import health_of, shipment
 from tests.support.stand_ins.karrio import Provider, message
 
-ORDER = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "shp_1", "rate": {"id": "rat_1"}})
+REQUEST = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "shp_1", "rate": {"id": "rat_1"}})
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def adapter(provider):
 
 
 @pytest.fixture
-def hearing(provider_data):
+def adapter_receiving(provider_data):
     """An adapter that gets the reply recorded under this name from a real server."""
     calls = {
         call["name"]: call for call in map(json.loads, provider_data("karrio/calls.jsonl").read_bytes().splitlines())
@@ -63,7 +63,7 @@ def test_a_carriers_own_error_reaches_a_person_soon_and_stays_in_doubt(buy, carr
     )
 
 
-def test_a_draft_never_names_a_service_and_a_gram_is_not_nothing(adapter, carrier):
+def test_a_draft_names_no_service_and_sends_a_minimum_weight(adapter, carrier):
     adapter.draft(shipment(service="USPS Ground", weight_g=1))
     [request] = carrier.requests
     assert (request.path, "service" in request.json, request.json["parcels"][0]["weight"]) == (
@@ -81,7 +81,7 @@ def test_showing_rates_leaves_no_draft(adapter, carrier):
 @pytest.mark.parametrize(
     ("code", "reason"), [("SHIPPING_SDK_INTERNAL_ERROR", "unavailable"), (401, "account"), ("9", "refused")]
 )
-def test_no_rates_is_not_always_the_packages_fault(buy, carrier, code, reason):
+def test_a_reply_without_rates_is_classified_by_its_cause(buy, carrier, code, reason):
     carrier.offers, carrier.messages = [], [message(code, "No")]
     assert buy(seconds=0.1).reason_code == reason
 
@@ -110,19 +110,19 @@ def test_a_number_without_a_tracker_is_unknown(adapter):
     assert adapter.track("1", "", "").stage == TrackingStage.UNKNOWN
 
 
-def test_recorded_rates_are_read(hearing):
-    draft = hearing("draft").draft(shipment())
-    [rate], [shown] = draft.rates, hearing("proxy rates").rates(shipment())
+def test_recorded_rates_are_read(adapter_receiving):
+    draft = adapter_receiving("draft").draft(shipment())
+    [rate], [shown] = draft.rates, adapter_receiving("proxy rates").rates(shipment())
     assert (rate.name, rate.amount, rate.days, rate.id[:4]) == ("Local Courier Standard Service", Decimal(0), 1, "rat_")
     assert (shown.name, draft.remember["shipment_id"][:4]) == (rate.name, "shp_")
 
 
-def test_a_recorded_purchase_is_found_again(hearing):
-    bought, found = hearing("purchase").buy(ORDER), hearing("retrieve").look_up(ORDER)
+def test_a_recorded_purchase_is_found_again(adapter_receiving):
+    bought, found = adapter_receiving("purchase").buy(REQUEST), adapter_receiving("retrieve").look_up(REQUEST)
     assert (bought.tracking_number, bought.test, bought.form_urls) == ("749280802794", True, ())
     assert (found.tracking_number, found.file) == (bought.tracking_number, None)
     assert found.file_url == f"http://k/v1/shipments/{bought.purchase_id}/label.pdf"
-    assert hearing("draft").look_up(ORDER) is None
+    assert adapter_receiving("draft").look_up(REQUEST) is None
 
 
 @pytest.mark.parametrize(
@@ -135,23 +135,23 @@ def test_a_recorded_purchase_is_found_again(hearing):
         ("401 bad", AccountTrouble),
     ],
 )
-def test_recorded_failures_of_a_purchase_are_judged(hearing, name, error):
+def test_recorded_purchase_failures_are_classified(adapter_receiving, name, error):
     with pytest.raises(error):
-        hearing(name).buy(ORDER)
+        adapter_receiving(name).buy(REQUEST)
 
 
 @pytest.mark.parametrize(("name", "error"), [("empty", Refused), ("bad zip", Refused), ("bad carrier", AccountTrouble)])
-def test_recorded_failures_of_a_draft_are_judged(hearing, name, error):
+def test_recorded_draft_failures_are_classified(adapter_receiving, name, error):
     with pytest.raises(error):
-        hearing(name).draft(shipment())
+        adapter_receiving(name).draft(shipment())
 
 
 @pytest.mark.parametrize("name", ["cancel", "404"])
-def test_a_cancelled_or_missing_shipment_is_not_adopted(hearing, name):
+def test_a_cancelled_or_missing_shipment_is_not_adopted(adapter_receiving, name):
     with pytest.raises(Refused):
-        hearing(name).look_up(ORDER)
+        adapter_receiving(name).look_up(REQUEST)
 
 
 @pytest.mark.parametrize("name", ["cancel", "cancel again"])
-def test_a_recorded_void_is_done(hearing, name):
-    assert hearing(name).void("shp_1", {}) is None
+def test_a_recorded_void_is_done(adapter_receiving, name):
+    assert adapter_receiving(name).void("shp_1", {}) is None

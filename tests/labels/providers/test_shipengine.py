@@ -45,7 +45,7 @@ def test_a_flat_rate_envelope_is_not_offered_for_a_package(adapter):
 
 
 @pytest.mark.parametrize(("grams", "ounces"), [(1, 0.1), (40, 1.4), (454, 16)])
-def test_weight_is_never_nothing_and_a_pound_stays_a_pound(adapter, carrier, grams, ounces):
+def test_weight_is_never_zero_and_one_pound_is_not_rounded_up(adapter, carrier, grams, ounces):
     adapter.draft(shipment(weight_g=grams))
     assert carrier.requests[-1].json["shipment"]["packages"][0]["weight"] == {"value": ounces, "unit": "ounce"}
 
@@ -82,12 +82,12 @@ def test_only_a_completed_label_of_this_shipment_is_adopted(buy, adapter, carrie
         (problem("Malformed", kind="system"), "refused"),
     ],
 )
-def test_a_400_is_judged_by_its_code_and_source(buy, carrier, refusal, reason):
+def test_a_400_is_classified_by_its_code_and_source(buy, carrier, refusal, reason):
     carrier.refusal = refusal
     assert buy(Fault.REFUSED, seconds=0.1).reason_code == reason
 
 
-def test_an_unexplained_carrier_error_reaches_a_person_soon_and_stays_in_doubt(buy, carrier, provider):
+def test_an_ambiguous_carrier_error_reaches_a_person_soon_and_stays_in_doubt(buy, carrier, provider):
     carrier.refusal = problem("Ask the depot", source="carrier")
     label = buy(Fault.REFUSED)
     assert (label.awaits_decision, "Ask the depot" in label.last_error) == (True, True)
@@ -101,7 +101,7 @@ def test_an_unexplained_carrier_error_reaches_a_person_soon_and_stays_in_doubt(b
         (problem("Sign in again", "carrier_disconnected"), AccountTrouble),
     ],
 )
-def test_a_200_without_rates_is_not_always_the_packages_fault(adapter, carrier, why, error):
+def test_a_200_without_rates_is_classified_by_its_cause(adapter, carrier, why, error):
     carrier.offers, carrier.rate_errors = [], [why]
     with pytest.raises(error, match=why["message"]):
         adapter.draft(shipment())
@@ -114,7 +114,7 @@ def test_a_named_service_waits_for_its_carrier_while_others_are_still_quoted(ada
         adapter.draft(shipment(service="FedEx Ground"))
 
 
-def test_an_odd_price_does_not_hide_the_purchase(buy, carrier):
+def test_a_purchase_with_a_malformed_price_is_still_recorded(buy, carrier):
     carrier.label_fields = {"shipment_cost": "unknown", "form_download": []}
     label = buy()
     assert (label.status, label.price, label.test) == (Status.READY, Decimal("6.25"), True)
@@ -166,5 +166,5 @@ def test_only_a_real_correction_is_suggested(postal_code, suggested):
         "state_province": "NY",
         "postal_code": postal_code,
     }
-    advice = replies.advice({"status": "verified", "matched_address": match}, RECIPIENT)
+    advice = replies.address_advice({"status": "verified", "matched_address": match}, RECIPIENT)
     assert bool(advice.suggestion) == suggested

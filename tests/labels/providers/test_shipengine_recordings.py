@@ -20,9 +20,9 @@ from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, shipment
 from tests.support.stand_ins.shipengine import Provider
 
-ORDER = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "se-1", "rate": {"id": "se-2"}})
+REQUEST = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "se-1", "rate": {"id": "se-2"}})
 CARRIERS = Reply(200, {}, b'{"carriers": [{"carrier_id": "se-1"}]}')
-# The specification demands these of a request for rates, although they are what that request finds out.
+# The specification marks these as required in a request for rates, although only its reply provides them.
 NOT_REALLY_REQUIRED = {"shipment_id", "carrier_id", "service_code"}
 
 
@@ -38,21 +38,21 @@ def recorded(provider_data):
     return read
 
 
-def hearing(*answers):
+def adapter_receiving(*answers):
     rest = iter(answers)
     return ShipEngineAdapter(SimpleNamespace(api_key="k"), "", SimpleNamespace(request=lambda *_, **__: next(rest)))
 
 
-def flattened(node, spec):
+def merge_all_of(node, spec):
     """The specification closes each part of an `allOf`, which no value can satisfy, so the parts are merged first."""
     if "$ref" in node:
-        return flattened(spec["components"]["schemas"][node["$ref"].rpartition("/")[2]], spec)
+        return merge_all_of(spec["components"]["schemas"][node["$ref"].rpartition("/")[2]], spec)
     merged, properties, required = {}, {}, set()
     own = {name: value for name, value in node.items() if name not in ("allOf", "oneOf")}
-    own["properties"] = {name: flattened(value, spec) for name, value in node.get("properties", {}).items()}
+    own["properties"] = {name: merge_all_of(value, spec) for name, value in node.get("properties", {}).items()}
     if "items" in node:
-        own["items"] = flattened(node["items"], spec)
-    for piece in [*(flattened(each, spec) for each in node.get("allOf", []) + node.get("oneOf", [])), own]:
+        own["items"] = merge_all_of(node["items"], spec)
+    for piece in [*(merge_all_of(each, spec) for each in node.get("allOf", []) + node.get("oneOf", [])), own]:
         merged |= piece
         properties |= piece["properties"]
         required |= set(piece.get("required", ()))
@@ -78,7 +78,7 @@ def test_every_request_fits_the_specification(provider_data):
     with Provider() as carrier:
         adapter = ShipEngineAdapter(carrier, carrier.url, Transport(30))
         draft = adapter.draft(shipment(recipient=abroad, customs=customs, length_mm=200, width_mm=90, height_mm=9))
-        order = replace(ORDER, draft=draft.remember | {"rate": draft.rates[0].to_json()})
+        order = replace(REQUEST, draft=draft.remember | {"rate": draft.rates[0].to_json()})
         adapter.look_up(order)
         label_id = adapter.buy(order).purchase_id
         adapter.fetch(order, label_id, "")
@@ -92,7 +92,7 @@ def test_every_request_fits_the_specification(provider_data):
         [item] = [item for name, item in spec["paths"].items() if re.fullmatch(re.sub("{.*?}", r"se-\\d+", name), path)]
         assert set(request.query) <= {parameter.get("name") for parameter in item[method].get("parameters", [])}
         if request.json:
-            schema = flattened(item[method]["requestBody"]["content"]["application/json"]["schema"], spec)
+            schema = merge_all_of(item[method]["requestBody"]["content"]["application/json"]["schema"], spec)
             validator = jsonschema.Draft4Validator(schema)
             validator.validate(request.json)
             assert not validator.is_valid(
@@ -108,12 +108,12 @@ def test_every_request_fits_the_specification(provider_data):
     ],
 )
 def test_a_rate_is_the_sum_of_its_parts(recorded, name, service, price):
-    rate = hearing(CARRIERS, recorded(name)).rates(shipment())[0]
+    rate = adapter_receiving(CARRIERS, recorded(name)).rates(shipment())[0]
     assert (rate.name, rate.amount, rate.currency) == (service, Decimal(price), "USD")
 
 
 def test_an_overweight_package_has_no_rates_and_a_reason(recorded):
-    draft = hearing(CARRIERS, recorded("fs_rates_overweight")).draft(shipment())
+    draft = adapter_receiving(CARRIERS, recorded("fs_rates_overweight")).draft(shipment())
     assert (draft.rates, "Unable to determine base rate" in draft.remarks) == ([], True)
 
 
@@ -126,7 +126,7 @@ def test_an_overweight_package_has_no_rates_and_a_reason(recorded):
     ],
 )
 def test_a_completed_label_is_a_purchase(recorded, name, number, price):
-    purchase = hearing(recorded(name)).buy(ORDER)
+    purchase = adapter_receiving(recorded(name)).buy(REQUEST)
     assert (purchase.tracking_number, purchase.price, purchase.file_url[-4:]) == (number, Decimal(price), ".pdf")
 
 
@@ -144,14 +144,14 @@ def test_a_completed_label_is_a_purchase(recorded, name, number, price):
         ("RateLimited429Response", 429, Throttled),
     ],
 )
-def test_any_other_reply_is_judged(recorded, name, status, error):
+def test_other_purchase_replies_are_classified(recorded, name, status, error):
     with pytest.raises(error):
-        hearing(recorded(name, status)).buy(ORDER)
+        adapter_receiving(recorded(name, status)).buy(REQUEST)
 
 
 def test_a_pending_shipment_with_no_labels_is_not_found(recorded):
     no_labels = Reply(200, {}, b'{"labels": []}')
-    assert hearing(no_labels, recorded("2024_shipments_get_by_external_id_success")).look_up(ORDER) is None
+    assert adapter_receiving(no_labels, recorded("2024_shipments_get_by_external_id_success")).look_up(REQUEST) is None
 
 
 def test_an_inline_file_is_decoded(recorded):
@@ -159,7 +159,7 @@ def test_an_inline_file_is_decoded(recorded):
 
 
 def test_an_approved_void_is_done(recorded):
-    assert hearing(recorded("VoidLabelWithLabelId200Response")).void("se-1", {}) is None
+    assert adapter_receiving(recorded("VoidLabelWithLabelId200Response")).void("se-1", {}) is None
 
 
 @pytest.mark.parametrize(
@@ -170,10 +170,10 @@ def test_an_approved_void_is_done(recorded):
     ],
 )
 def test_tracking_is_read(recorded, name, stage, years):
-    found = hearing(recorded(name)).track("", "", "se-1")
+    found = adapter_receiving(recorded(name)).track("", "", "se-1")
     assert (found.stage, [scan.at.year for scan in found.scans]) == (stage, years)
 
 
 def test_a_verified_address_comes_with_its_correction(recorded):
-    advice = hearing(recorded("fs_validate_address_success")).check_address(RECIPIENT)
+    advice = adapter_receiving(recorded("fs_validate_address_success")).check_address(RECIPIENT)
     assert (advice.deliverable, advice.suggestion.postal_code, advice.suggestion.name) == (True, "23226", "Ada Quill")

@@ -11,7 +11,7 @@ from labels.providers.errors import AccountTrouble, PurchaseFailed, Queued, Refu
 from labels.providers.shippo.adapter import ShippoAdapter
 from labels.purchase import actions, voids
 from tests.support.labels import RECIPIENT, SENDER, fresh, run_for, shipment
-from tests.support.postage import ABROAD, BOX, Replay, bodies_sent, bought, order
+from tests.support.postage import ABROAD, BOX, Replay, bodies_sent, bought, purchase_request
 from tests.support.stand_ins.shippo import Provider as Shippo
 
 PAST_DUE = "Your account has one or more invoices that are past due."
@@ -25,7 +25,7 @@ def carrier():
 
 @pytest.fixture
 def provider(make_provider, carrier):
-    """With every tick that would be unsafe if it were believed."""
+    """With every guarantee turned on. The adapter must ignore them, because none is true of Shippo."""
     return make_provider("acme", carrier, kind="shippo", free=True, idempotent=True, lookup=True)
 
 
@@ -66,7 +66,7 @@ def test_a_failure_whose_reply_was_lost_is_found_and_shown(provider, carrier, cl
     assert (label.reason_code, label.last_error, label.can_edit) == ("refused", "USPS: No such street.", True)
 
 
-def test_an_unpaid_bill_holds_the_provider_and_the_label_follows(provider, carrier, clock):
+def test_an_unpaid_bill_holds_the_provider_and_the_label_is_bought_later(provider, carrier, clock):
     carrier.failures.append((PAST_DUE,))
     label = bought(provider, clock)
     assert (label.status, label.reason_code) == (Status.PENDING, "account")
@@ -88,7 +88,7 @@ def test_customs_lines_are_totals_and_the_invoice_is_kept(provider, carrier, clo
 
 
 @pytest.mark.parametrize(("grams", "sent"), [(1, "0.1"), (454, "16.0")])
-def test_a_weight_is_never_zero_and_a_pound_stays_a_pound(provider, carrier, grams, sent):
+def test_weight_is_never_zero_and_one_pound_is_not_rounded_up(provider, carrier, grams, sent):
     connect(provider, carrier.url).draft(shipment(weight_g=grams, **BOX))
     assert bodies_sent(carrier, "/shipments")[0]["parcels"][0]["weight"] == sent
 
@@ -106,9 +106,12 @@ def test_what_shippo_would_refuse_is_known_without_a_call(fields, problems):
     assert set(ShippoAdapter.check_shipment(shipment(**fields))) == problems
 
 
-def test_a_lapsed_link_is_asked_for_again(provider, carrier, clock):
+def test_an_expired_link_is_requested_again(provider, carrier, clock):
     label = bought(provider, clock)
-    assert connect(provider, carrier.url).fetch(order(), label.purchase_id, f"{carrier.url}/lapsed")[:4] == b"%PDF"
+    assert (
+        connect(provider, carrier.url).fetch(purchase_request(), label.purchase_id, f"{carrier.url}/lapsed")[:4]
+        == b"%PDF"
+    )
 
 
 def test_a_rejected_refund_goes_to_a_person(provider, carrier, clock):
@@ -152,22 +155,22 @@ def test_recorded_rates(recorded):
 
 
 def test_a_recorded_purchase(recorded):
-    sold = recorded("buy_success_2018-02-08", 4).buy(order())
+    sold = recorded("buy_success_2018-02-08", 4).buy(purchase_request())
     assert (sold.tracking_number, sold.test, sold.form_urls) == ("92108901755477000000000018", True, ())
     assert sold.purchase_id in sold.file_url
 
 
 def test_recorded_queued_purchases(recorded):
     with pytest.raises(Queued) as queued:
-        recorded("transaction_create", 6).buy(order())
+        recorded("transaction_create", 6).buy(purchase_request())
     assert queued.value.remember == {"transaction_id": "0cea366887e54c93aabe57d57084ded1"}
     with pytest.raises(Queued):
-        recorded("transaction_retrieve", 7).look_up(order(**queued.value.remember))
+        recorded("transaction_retrieve", 7).look_up(purchase_request(**queued.value.remember))
 
 
-def test_only_our_own_row_of_a_recorded_list_counts(recorded):
+def test_a_look_up_ignores_other_transactions_in_a_recorded_list(recorded):
     def look_up(rate_id, key="Customer ID 123456"):
-        return recorded("transaction_list_all", 0).look_up(order(rate_id, key))
+        return recorded("transaction_list_all", 0).look_up(purchase_request(rate_id, key))
 
     assert look_up("another rate") is None
     assert look_up("5b4754eaa54c4912bad8ac7c1818304f") is None
@@ -195,6 +198,6 @@ def test_recorded_errors(recorded):
     with pytest.raises(Refused, match="parcels: This field is required"):
         recorded("shipment_invalid_create", 0).draft(shipment())
     with pytest.raises(Refused, match="rate: This field is required"):
-        recorded("transaction_invalid_create", 0).buy(order())
+        recorded("transaction_invalid_create", 0).buy(purchase_request())
     with pytest.raises(Refused, match="does not know the purchase"):
-        recorded("transaction_invalid_retrieve", 0).look_up(order(transaction_id="x"))
+        recorded("transaction_invalid_retrieve", 0).look_up(purchase_request(transaction_id="x"))

@@ -15,7 +15,7 @@ from labels.providers.transport import Reply, Transport
 from tests.support.raw_server import RawServer, refusing_url
 
 
-def dripping(head):
+def slow_reply(head):
     def answer(request):
         request.wfile.write(head)
         for _ in range(200):
@@ -56,29 +56,29 @@ def serving_tls(certificate, answer):
     [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\nContent-Length: 200\r\n\r\n", b"HTTP/1.1 200 OK\r\n\r\n"],
     ids=["headers", "body", "body of no stated length"],
 )
-def test_the_deadline_ends_a_dripping_reply(head):
-    with RawServer(dripping(head)) as server, pytest.raises(InDoubt, match=r"within 0\.3 s"):
+def test_the_deadline_aborts_a_slow_reply(head):
+    with RawServer(slow_reply(head)) as server, pytest.raises(InDoubt, match=r"within 0\.3 s"):
         Transport(0.3).request("POST", server.url, body={})
 
 
 def test_the_deadline_holds_under_tls_with_a_company_certificate(certificate, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     with (
-        serving_tls(certificate, dripping(b"HTTP/1.1 200 OK\r\n\r\n")) as server,
+        serving_tls(certificate, slow_reply(b"HTTP/1.1 200 OK\r\n\r\n")) as server,
         pytest.raises(InDoubt, match="within"),
     ):
         Transport(1).request("POST", server.url, body={})
     assert len(server.requests) == 1
 
 
-def test_an_unknown_certificate_is_sent_nothing(certificate):
+def test_nothing_is_sent_to_a_server_with_an_untrusted_certificate(certificate):
     with serving_tls(certificate, lambda request: request.reply(200)) as server:
         with pytest.raises(NotProcessed, match="certificate"):
             Transport(5).request("POST", server.url, body={})
         assert server.requests == []
 
 
-def test_a_refused_connection_never_left():
+def test_a_refused_connection_counts_as_not_sent():
     with refusing_url() as url, pytest.raises(NotProcessed, match="refused"):
         Transport(5).request("POST", url, body={})
 
@@ -89,7 +89,7 @@ def test_a_broken_reply_is_in_doubt(reply):
         Transport(5).request("POST", server.url, body={})
 
 
-def test_a_request_held_up_after_connecting_does_not_leave(clock):
+def test_a_request_delayed_after_connecting_is_not_sent(clock):
     with RawServer(lambda request: request.reply(200)) as server:
         with pytest.raises(NotProcessed, match="held up"):
             Transport(60, leave_within_s=10).request("POST", server.url, check_peer=lambda address: clock.shift(11))

@@ -1,12 +1,12 @@
-"""Labelkeep's shipments in ShipEngine's words."""
+"""Build the bodies of requests to ShipEngine."""
 
-from labels.providers.loose_json import Json, filled
+from labels.providers.json_values import Json, without_empty
 from labels.providers.translate import inches, ounces, street_lines
 from labels.shipment import Address, Customs, Shipment
 
 STREET_LIMIT = 35  # What UPS and FedEx take.
 DESCRIPTION_LIMIT = 100
-PURCHASE = {
+PURCHASE_OPTIONS = {
     "label_format": "pdf",
     "label_layout": "4x6",
     "label_download_type": "inline",
@@ -14,43 +14,43 @@ PURCHASE = {
 }
 
 
-def rates(shipment: Shipment, carrier_ids: list[str]) -> Json:
-    """With no external id: that must be unique, and a stale draft has to be made again."""
+def rates_json(shipment: Shipment, carrier_ids: list[str]) -> Json:
+    """Sends no external id, because that must be unique and an expired draft has to be created again."""
     body = {
         "shipment_number": shipment.reference,
         "validate_address": "no_validation",
-        "ship_from": address(shipment.sender),
-        "ship_to": address(shipment.recipient),
+        "ship_from": address_json(shipment.sender),
+        "ship_to": address_json(shipment.recipient),
         "packages": [_package(shipment)],
     }
     if shipment.customs:
-        body |= filled(
+        body |= without_empty(
             customs={"contents": shipment.customs.contents, "non_delivery": "return_to_sender"},
             tax_identifiers=_tax_identifiers(shipment),
         )
     return {"rate_options": {"carrier_ids": carrier_ids}, "shipment": body}
 
 
-def address(place: Address) -> Json:
-    first, second = street_lines(place, STREET_LIMIT) or street_lines(place, 1000) or ("", "")
-    return filled(
-        name=place.name or place.company,
-        company_name=place.company,
-        phone=place.phone,
-        email=place.email,
+def address_json(address: Address) -> Json:
+    first, second = street_lines(address, STREET_LIMIT) or street_lines(address, 1000) or ("", "")
+    return without_empty(
+        name=address.name or address.company,
+        company_name=address.company,
+        phone=address.phone,
+        email=address.email,
         address_line1=first,
         address_line2=second,
-        city_locality=place.city,
-        state_province=place.state,
-        postal_code=place.postal_code,
-        country_code=place.country,
+        city_locality=address.city,
+        state_province=address.state,
+        postal_code=address.postal_code,
+        country_code=address.country,
     )
 
 
 def _package(shipment: Shipment) -> Json:
     sides = {"length": shipment.length_mm, "width": shipment.width_mm, "height": shipment.height_mm}
     measured = {name: float(inches(side)) for name, side in sides.items() if side}
-    return filled(
+    return without_empty(
         package_code="package",
         weight={"value": float(ounces(shipment.weight_g)), "unit": "ounce"},
         dimensions=len(measured) == len(sides) and measured | {"unit": "inch"},
@@ -60,7 +60,7 @@ def _package(shipment: Shipment) -> Json:
 
 def _products(customs: Customs) -> list[Json]:
     return [
-        filled(
+        without_empty(
             description=line.description,
             quantity=line.quantity,
             value={"currency": customs.currency.lower(), "amount": float(line.unit_value)},
@@ -76,7 +76,12 @@ def _products(customs: Customs) -> list[Json]:
 
 def _tax_identifiers(shipment: Shipment) -> list[Json]:
     return [
-        {"taxable_entity_type": role, "identifier_type": "tin", "issuing_authority": who.country, "value": who.tax_id}
-        for role, who in (("shipper", shipment.sender), ("recipient", shipment.recipient))
-        if who.tax_id
+        {
+            "taxable_entity_type": role,
+            "identifier_type": "tin",
+            "issuing_authority": party.country,
+            "value": party.tax_id,
+        }
+        for role, party in (("shipper", shipment.sender), ("recipient", shipment.recipient))
+        if party.tax_id
     ]

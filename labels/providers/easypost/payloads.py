@@ -1,7 +1,7 @@
-"""Labelkeep's shipments in EasyPost's words."""
+"""Build the bodies of requests to EasyPost."""
 
 from labels.providers.easypost_and_shippo import address_json, is_low_value_us_export, printed_reference
-from labels.providers.loose_json import Json, filled
+from labels.providers.json_values import Json, without_empty
 from labels.providers.translate import inches, ounces
 from labels.shipment import Customs, Shipment
 
@@ -12,19 +12,19 @@ def shipment_json(shipment: Shipment) -> Json:
     if shipment.length_mm and shipment.width_mm and shipment.height_mm:
         sides = {"length": shipment.length_mm, "width": shipment.width_mm, "height": shipment.height_mm}
         parcel |= {name: float(inches(side)) for name, side in sides.items()}
-    return filled(
+    return without_empty(
         reference=shipment.reference,
-        from_address=address_json(shipment.sender) | filled(federal_tax_id=shipment.sender.tax_id),
-        to_address=address_json(shipment.recipient) | filled(federal_tax_id=shipment.recipient.tax_id),
+        from_address=address_json(shipment.sender) | without_empty(federal_tax_id=shipment.sender.tax_id),
+        to_address=address_json(shipment.recipient) | without_empty(federal_tax_id=shipment.recipient.tax_id),
         parcel=parcel,
-        options=filled(label_format="PDF", label_size="4x6", print_custom_1=printed_reference(shipment)),
+        options=without_empty(label_format="PDF", label_size="4x6", print_custom_1=printed_reference(shipment)),
         customs_info=shipment.customs and _customs_json(shipment.customs, shipment),
     )
 
 
 def _customs_json(customs: Customs, shipment: Shipment) -> Json:
     items = [
-        filled(
+        without_empty(
             description=line.description,
             quantity=line.quantity,
             value=float(line.total_value),
@@ -36,7 +36,7 @@ def _customs_json(customs: Customs, shipment: Shipment) -> Json:
         )
         for line in customs.lines
     ]
-    return filled(
+    return without_empty(
         contents_type=customs.contents,
         customs_certify=True,
         customs_signer=shipment.sender.name or shipment.sender.company,

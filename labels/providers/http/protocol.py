@@ -1,4 +1,4 @@
-"""How one JSON label system is spoken to: Labelkeep's own protocol, or an admin's paths and expressions."""
+"""Build requests and read replies, in Labelkeep's standard protocol or with a provider's custom settings."""
 
 import re
 from contextlib import suppress
@@ -24,7 +24,7 @@ CALLS = {
     "rates_path": ("/rates", ("POST",), ()),
     "tracking_path": ("/tracking/{number}", ("GET",), ("number",)),
 }
-STANDARD_PICKS = {
+STANDARD_EXPRESSIONS = {
     "number_expression": "tracking_number",
     "carrier_expression": "carrier",
     "service_expression": "service",
@@ -37,19 +37,19 @@ STANDARD_PICKS = {
 _AUTH = re.compile(r"([A-Za-z0-9-]+): *([ -~]*\{api_key\}[ -~]*)")
 _CALL = re.compile(r"(?:([A-Z]+) +)?(/[!-\"$-~]*)")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_ANYONE = Address(name="Ada", street1="1 Elm St", city="Austin", state="TX", postal_code="78701", country="US")
-_SAMPLE = PurchaseRequest(
-    key="key", shipment=Shipment(reference="A-1", sender=_ANYONE, recipient=_ANYONE, weight_g=500)
+_SAMPLE_ADDRESS = Address(name="Ada", street1="1 Elm St", city="Austin", state="TX", postal_code="78701", country="US")
+_SAMPLE_REQUEST = PurchaseRequest(
+    key="key", shipment=Shipment(reference="A-1", sender=_SAMPLE_ADDRESS, recipient=_SAMPLE_ADDRESS, weight_g=500)
 )
 
 
-class Dialect:
+class HttpProtocol:
     def __init__(self, provider: Provider, settings: HttpSettings) -> None:
         self.provider = provider
         self.settings = settings
 
     def offers(self, call: str) -> bool:
-        """A custom system has only the optional calls that it was given, since a guessed path's 404 means nothing."""
+        """A custom protocol has only the optional calls whose paths are set: a guessed path's 404 proves nothing."""
         return call == "buy_path" or not self.settings.has_custom_protocol or bool(getattr(self.settings, call))
 
     def route(self, call: str, **values: str) -> tuple[str, str]:
@@ -58,19 +58,19 @@ class Dialect:
             raise NotOffered(f"This label system has no {call.removesuffix('_path')} call.")
         standard, methods, _ = CALLS[call]
         method, _, path = (getattr(self.settings, call) or standard).strip().rpartition(" ")
-        return method.strip() or methods[0], _PLACEHOLDER.sub(lambda found: _segment(values[found[1]]), path)
+        return method.strip() or methods[0], _PLACEHOLDER.sub(lambda found: _path_segment(values[found[1]]), path)
 
     def credentials(self) -> dict[str, str]:
         name, _, value = (self.settings.auth_header or STANDARD_AUTH).partition(":")
         return {name: value.replace("{api_key}", self.provider.api_key).strip()} if self.provider.api_key else {}
 
-    def request(self, order: PurchaseRequest) -> Any:
-        body = {"key": order.key, **shipment_json(order.shipment)}
-        if rate := order.rate:
+    def purchase_body(self, request: PurchaseRequest) -> Any:
+        body = {"key": request.key, **shipment_json(request.shipment)}
+        if rate := request.rate:
             body |= {"carrier": rate.carrier, "service": rate.service}
         if not self.settings.request_expression:
             return body
-        grams = order.shipment.weight_g
+        grams = request.shipment.weight_g
         body |= {"weight_kg": grams / 1000, "weight_oz": float(ounces(grams))}  # JMESPath has no arithmetic.
         try:
             built = jmespath.search(self.settings.request_expression, body)
@@ -80,13 +80,13 @@ class Dialect:
             raise Refused("The request's expression must give an object or a list, such as {order: reference}.")
         return built
 
-    def sends(self, field: str) -> bool:
+    def sends_field(self, field: str) -> bool:
         expression = self.settings.request_expression
         return not expression or re.search(rf"@|\b{field}\b(?!\"?\s*:)", expression) is not None
 
-    def pick(self, setting: str, reply: Any) -> Any:
-        """None where the reply lacks it: nothing odd in one part may hide a purchase."""
-        if expression := getattr(self.settings, setting) or STANDARD_PICKS[setting]:
+    def extract(self, setting: str, reply: Any) -> Any:
+        """The value that a setting's expression finds, or None. It never raises, which could hide a purchase."""
+        if expression := getattr(self.settings, setting) or STANDARD_EXPRESSIONS[setting]:
             with suppress(ValueError, TypeError):
                 return jmespath.search(expression, reply)
         return None
@@ -94,7 +94,7 @@ class Dialect:
     def problems(self) -> dict[str, str]:
         provider, settings = self.provider, self.settings
         found = {call: _call_problem(call, getattr(settings, call)) for call in CALLS}
-        found |= {name: _expression_problem(getattr(settings, name)) for name in STANDARD_PICKS}
+        found |= {name: _expression_problem(getattr(settings, name)) for name in STANDARD_EXPRESSIONS}
         found["request_expression"] = _expression_problem(settings.request_expression) or self._request_problem()
         if settings.auth_header and not _AUTH.fullmatch(settings.auth_header):
             found["auth_header"] = "Give a header with {api_key} in it, such as X-Api-Key: {api_key}."
@@ -107,10 +107,10 @@ class Dialect:
     def _request_problem(self) -> str:
         provider, settings = self.provider, self.settings
         try:
-            self.request(_SAMPLE)
+            self.purchase_body(_SAMPLE_REQUEST)
         except Refused as error:
             return str(error)
-        if provider.lookup and not (provider.idempotent or self.sends("key") or "{key}" in settings.buy_path):
+        if provider.lookup and not (provider.idempotent or self.sends_field("key") or "{key}" in settings.buy_path):
             return "The look-up asks for the key, so the request must send it."
         return ""
 
@@ -119,7 +119,7 @@ def shipment_json(shipment: Shipment) -> dict[str, Any]:
     return {name: value for name, value in shipment.to_json().items() if name != "quoted"}
 
 
-def _segment(value: str) -> str:
+def _path_segment(value: str) -> str:
     if value in ("", ".", ".."):  # However they are escaped, these lead to another path.
         raise Refused(f"“{value}” cannot be part of this label system's path.")
     return quote(value, safe="")
@@ -141,7 +141,7 @@ def _call_problem(call: str, given: str) -> str:
 
 def _expression_problem(expression: str) -> str:
     try:
-        with suppress(JMESPathTypeError):  # It depends on the data.
+        with suppress(JMESPathTypeError):  # Type errors depend on the data, not the syntax.
             jmespath.search(expression or "@", {})
     except (ValueError, RecursionError) as error:
         return f"This is not valid JMESPath. {str(error).splitlines()[0].rstrip(':')}"
