@@ -1,13 +1,15 @@
 from decimal import ROUND_FLOOR, Decimal
 
 import django.core.validators
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 CAPS = ("max_price", "max_daily_spend")
 LARGEST = 999_999_999_999
 
 
-def round_caps_down(apps, schema_editor):
+def round_caps_down(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Prices are whole cents, so each cap still allows the same ones. A cap too large for the column is lowered."""
     providers = apps.get_model("labels", "Provider").objects.using(schema_editor.connection.alias)
     for row in providers.values("pk", *CAPS):

@@ -40,7 +40,7 @@ class Budget:
         if provider.max_price is not None and price > provider.max_price:
             message = _("It costs %(price)s, and the cap for one label is %(cap)s.")
             return message % (amounts | {"cap": _format_amount(provider.max_price)})
-        if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote.amount, quote.currency):
+        if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
             return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
         if provider.max_daily_spend is not None and self.spent + price > provider.max_daily_spend:

@@ -38,7 +38,7 @@ def spent(provider):
 
 
 def test_a_label_at_the_cap_is_bought_and_a_cent_more_waits(capped, carrier, clock):
-    provider = capped(max_price=6.1)
+    provider = capped(max_price=Decimal("6.10"))
     charge(carrier, "6.10")
     assert bought(provider, clock).status == Status.READY
     charge(carrier, "6.11")
