@@ -22,7 +22,7 @@ class ApiTokenAdmin(admin.ModelAdmin):
             self.message_user(request, f"{token} is revoked.")
 
     def has_delete_permission(self, request: HttpRequest, obj: ApiToken | None = None) -> bool:
-        return False  # Histories name it.
+        return False  # Package histories refer to it, so it is revoked instead.
 
     def save_model(self, request: HttpRequest, obj: ApiToken, form: forms.ModelForm, change: bool) -> None:
         if not change:
@@ -30,6 +30,6 @@ class ApiTokenAdmin(admin.ModelAdmin):
         super().save_model(request, obj, form, change)
 
     def response_add(self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None) -> Any:
-        """The secret is shown in this reply alone: a message would carry it through a cookie."""
+        """Show the secret in this response only. A Django message would store it in a cookie."""
         context = {"token": obj, "secret": obj.fresh_secret}  # type: ignore[attr-defined]
         return render(request, "packages/new_token.html", context)

@@ -1,4 +1,4 @@
-"""Every error leaves in one shape: a code for programs, a message for people, and the fields at fault."""
+"""The API's one error format: a code for programs, a message for people, and the fields at fault."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -38,7 +38,7 @@ def _unauthorized() -> JsonResponse:
 
 def add_handlers(api: NinjaAPI) -> None:
     """For errors that any call may raise. A feature adds its own with `api.exception_handler`."""
-    answers: dict[type[Exception], Callable[[Any], JsonResponse]] = {
+    responses: dict[type[Exception], Callable[[Any], JsonResponse]] = {
         ValidationError: lambda exc: _invalid({_field_name(item["loc"]): item["msg"] for item in exc.errors}),
         Invalid: lambda exc: _invalid(exc.problems),
         KeyReused: lambda exc: error(
@@ -51,39 +51,39 @@ def add_handlers(api: NinjaAPI) -> None:
         HttpError: lambda exc: error(exc.status_code, "bad_request", "The body is not valid JSON."),
         SuspiciousOperation: lambda exc: error(400, "bad_request", "The request has too many parameters."),
     }
-    for kind, answer in answers.items():
-        api.add_exception_handler(kind, lambda request, exc, answer=answer: answer(exc))  # type: ignore[misc]
+    for kind, respond in responses.items():
+        api.add_exception_handler(kind, lambda request, exc, respond=respond: respond(exc))  # type: ignore[misc]
 
 
 @csrf_exempt
-def no_such_call(request: HttpRequest) -> HttpResponse:
+def unknown_route(request: HttpRequest) -> HttpResponse:
     return error(404, "not_found", "There is no such call.")
 
 
 def with_json_errors(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Always in English. Ninja answers a wrong method by itself, in plain text."""
+    """Answer in English, and replace Ninja's plain-text 405 with the JSON error format."""
 
     @wraps(view)
-    def shaped(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
         translation.activate("en")  # For the rest of the request, so a streamed body and Content-Language follow.
         response = view(request, **arguments)
         if response.status_code != 405:
             return response
-        refusal = error(405, "method_not_allowed", f"Use {response['Allow']}.")
-        refusal["Allow"] = response["Allow"]
-        return refusal
+        not_allowed = error(405, "method_not_allowed", f"Use {response['Allow']}.")
+        not_allowed["Allow"] = response["Allow"]
+        return not_allowed
 
-    return shaped
+    return wrapper
 
 
 def body_limit(max_bytes: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(view)
-        def limited(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
             if int(request.META.get("CONTENT_LENGTH") or 0) > max_bytes:
                 return error(413, "too_large", f"The body has more than {max_bytes} bytes.")
             return view(request, **arguments)
 
-        return limited
+        return wrapper
 
     return decorate

@@ -12,7 +12,7 @@ from ninja.security import HttpBearer
 from packages_app.api import errors
 from packages_app.models import ApiToken
 
-PAGES = ("openapi-json", "openapi-view", "api-root")
+DOCUMENTATION_ROUTES = ("openapi-json", "openapi-view", "api-root")
 
 
 class Bearer(HttpBearer):
@@ -23,14 +23,14 @@ class Bearer(HttpBearer):
 
 
 class Api(NinjaAPI):
-    """The calls need a token instead of a sign-in. The pages that describe them need a sign-in."""
+    """API calls need a token and no session. The documentation pages need a session."""
 
     @property
     def urls(self) -> tuple[list[Any], str, str]:
         patterns, app, namespace = super().urls
-        patterns = [*patterns, re_path(r"", errors.no_such_call)]
+        patterns = [*patterns, re_path(r"", errors.unknown_route)]
         for pattern in patterns:
-            if isinstance(pattern, URLPattern) and pattern.name not in PAGES:
+            if isinstance(pattern, URLPattern) and pattern.name not in DOCUMENTATION_ROUTES:
                 pattern.callback = login_not_required(errors.with_json_errors(pattern.callback))
         return patterns, app, namespace
 

@@ -20,7 +20,7 @@ def bench(request: HttpRequest) -> dict[str, Any]:
     return {
         "bench": SimpleLazyObject(lambda: bench_of(request)),
         "last_choices": SimpleLazyObject(
-            lambda: {"weight_unit": "", "size_unit": ""} | preferences.of(request).choices
+            lambda: {"weight_unit": "", "size_unit": ""} | preferences.for_user(request).choices
         ),
         "next_place": lambda: next_place(request),
         "printer_needs_a_look": printer_needs_a_look,

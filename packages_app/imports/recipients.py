@@ -8,7 +8,7 @@ from packages_app.imports.lines import PLACE, Cells
 from packages_app.imports.order import Order
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, BILLING
-from packages_app.validation import country_code, country_of_place
+from packages_app.validation import country_code, country_for_state_and_postcode
 from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_problem
 
 BILLING_PARTS = {BILLING + part: part for part in ADDRESS_PARTS}
@@ -75,7 +75,9 @@ def country_of_layout(table: Table, mapping: dict[int, str]) -> str:
 def complete_recipient(order: Order, fallback_country: str) -> None:
     parts = order.recipient
     if "country" not in parts:
-        implied = country_of_place(parts["state"], parts.get("postal_code", "")) if "state" in parts else None
+        implied = (
+            country_for_state_and_postcode(parts["state"], parts.get("postal_code", "")) if "state" in parts else None
+        )
         parts["country"] = implied or fallback_country
     if "number" not in parts and "street1" in parts and country_code(parts["country"]) == "BR":
         _split_numero(parts)

@@ -1,4 +1,4 @@
-"""What saves typing on the form: the address book, box presets and each operator's last choices."""
+"""What fills in the package form: the address book, box presets and each operator's last choices."""
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -7,7 +7,7 @@ from django.db import models
 from packages_app.models.package import SEARCH_KEY_LENGTH
 from packages_app.validation import MAX_LENGTH_MM
 
-A_SIZE = [MinValueValidator(1), MaxValueValidator(MAX_LENGTH_MM)]
+SIZE_VALIDATORS = [MinValueValidator(1), MaxValueValidator(MAX_LENGTH_MM)]
 
 
 class Contact(models.Model):
@@ -28,9 +28,9 @@ class Contact(models.Model):
 
 class BoxPreset(models.Model):
     name = models.CharField(max_length=40, unique=True)
-    length_mm = models.PositiveIntegerField("length (mm)", validators=A_SIZE)
-    width_mm = models.PositiveIntegerField("width (mm)", validators=A_SIZE)
-    height_mm = models.PositiveIntegerField("height (mm)", validators=A_SIZE)
+    length_mm = models.PositiveIntegerField("length (mm)", validators=SIZE_VALIDATORS)
+    width_mm = models.PositiveIntegerField("width (mm)", validators=SIZE_VALIDATORS)
+    height_mm = models.PositiveIntegerField("height (mm)", validators=SIZE_VALIDATORS)
 
     class Meta:
         ordering = ["name"]

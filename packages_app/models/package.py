@@ -1,4 +1,4 @@
-"""A box that an operator registered. Its label's fate lives in `labels`."""
+"""A box that someone asked a label for. The state of its purchase is in `labels`."""
 
 import re
 from datetime import datetime
@@ -15,7 +15,7 @@ from labels.shipment import Address, Shipment
 from packages_app.validation.text import folded
 
 LIVE = [Status.PENDING, Status.READY, Status.NEEDS_ATTENTION]
-UNPRINTED = Q(printed_at=None, loaded_at=None)  # A loaded box has its label on, whatever program printed it.
+UNPRINTED = Q(printed_at=None, loaded_at=None)  # A loaded box counts as printed, even if printed elsewhere.
 TICKET_PREFIX = "BOX"
 SEARCH_KEY_LENGTH = 40
 
@@ -26,7 +26,7 @@ def search_key(text: str) -> str:
 
 
 def number_key(reference: str) -> str:
-    """Its longest run of digits, the last of equals, so that `1042` finds `SO-001042`."""
+    """The longest run of digits (the last, on a tie), so that `1042` finds `SO-001042`."""
     return max(reversed(re.findall("[0-9]+", reference)), key=len, default="").lstrip("0")[:SEARCH_KEY_LENGTH]
 
 
@@ -42,11 +42,11 @@ def _search_column() -> "models.CharField[str, str]":
 
 class PackageQuerySet(models.QuerySet["Package"]):
     def with_label(self) -> "PackageQuerySet":
-        """With all that is needed to say where the label stands."""
+        """Join the rows that are needed to show the label's status."""
         return self.select_related("label__provider__health", "loaded__handover")
 
     def narrow_by_status(self, status: str) -> "PackageQuerySet":
-        """A status filter for a query that has a better index to use. Nearly every package is ready."""
+        """Filter by status without using the status index for `ready`, which nearly every package is."""
         if status == Status.READY:
             return self.exclude(status__in=[other for other in Status if other != status])
         return self.filter(status=status)
@@ -146,12 +146,12 @@ class Package(models.Model):
 
     @property
     def boxes(self) -> PackageQuerySet:
-        """It and those that were registered with it, in order."""
+        """This package and the others of its consignment, in order."""
         together = Q(consignment=self.consignment) if self.consignment else Q(pk=self.pk)
         return Package.objects.with_label().filter(together).order_by("piece", "pk")
 
     def copy_from_shipment(self, shipment: Shipment) -> None:
-        """Take over what the shipment says, and the keys that it is found by. Its recipient is always the customer."""
+        """Copy the shipment's fields and set the search keys. A package's recipient is always the customer."""
         recipient = shipment.sender if shipment.is_return else shipment.recipient
         self.piece, self.pieces, self.is_return = shipment.piece, shipment.pieces, shipment.is_return
         self.reference, self.service, self.weight_g = shipment.reference, shipment.service, shipment.weight_g

@@ -1,4 +1,4 @@
-"""A program's key to the API. Only its hash is kept."""
+"""API tokens. Only a hash of each secret is stored."""
 
 import hashlib
 import secrets
@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db import DatabaseError, models
 from django.utils import timezone
 
-USE_NOTED_EVERY = timedelta(minutes=5)
+RECORD_USE_EVERY = timedelta(minutes=5)
 
 
 def _digest(secret: str) -> str:
@@ -45,7 +45,7 @@ class ApiToken(models.Model):
 
     def record_use(self) -> None:
         now = timezone.now()
-        if self.last_used_at is None or now - self.last_used_at > USE_NOTED_EVERY:
+        if self.last_used_at is None or now - self.last_used_at > RECORD_USE_EVERY:
             with suppress(DatabaseError):  # On a full disk, labels can still be fetched.
                 ApiToken.objects.filter(pk=self.pk).update(last_used_at=now)
 

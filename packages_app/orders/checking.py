@@ -20,7 +20,7 @@ from packages_app.models.package import LIVE, search_key
 from packages_app.orders.rows import Row
 from packages_app.packages import customs, duplicates
 from packages_app.packages.shipment_input import ShipmentInput
-from packages_app.packages.shipments import inspect_shipment
+from packages_app.packages.shipments import validate_shipment
 
 RECENT = timedelta(days=2)  # Past this, the same recipient with no reference is taken for a new order.
 
@@ -76,7 +76,7 @@ def validate(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[Ch
     checked = []
     for row in rows:
         own_provider = others[row.provider_id] if row.provider_id else provider
-        shipment, problems = inspect_shipment(_declared(row, sender), sender, own_provider)
+        shipment, problems = validate_shipment(_declared(row, sender), sender, own_provider)
         checked.append(Checked(row, own_provider, shipment, problems | row.problems, earlier_id=row.earlier_id))
     return checked
 
@@ -85,7 +85,7 @@ def _declared(row: Row, sender: Sender) -> ShipmentInput:
     given = row.shipment_input
     if given.customs or not row.items:
         return given
-    return replace(given, customs=customs.from_items(row.items, weight_g=given.weight_g, sender=sender))
+    return replace(given, customs=customs.draft_from_items(row.items, weight_g=given.weight_g, sender=sender))
 
 
 def mark_repeats(checked: Sequence[Checked], batch: Batch | None = None) -> None:

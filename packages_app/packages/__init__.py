@@ -1,1 +1,1 @@
-"""Registering, showing, correcting and finding one box."""
+"""Registering, showing, correcting and finding packages."""

@@ -1,4 +1,4 @@
-"""What a provider thinks of an address. It is advice: nothing waits for it or depends on it."""
+"""Asking a provider to check an address. The result is only shown; registering never waits for it."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -14,39 +14,43 @@ from labels.shipment import Address
 from packages_app.validation import clean_address
 from packages_app.validation.text import folded
 
-PLACE = ("street1", "number", "street2", "district", "city", "state", "postal_code")
-KEPT_S = 600  # Some providers charge for each check.
+LOCATION_FIELDS = ("street1", "number", "street2", "district", "city", "state", "postal_code")
+CACHE_S = 600  # Some providers charge for each check.
 
 
 @dataclass(frozen=True, slots=True)
-class Advice:
+class AddressCheckResult:
     deliverable: bool
     remarks: str
     suggestion: Address | None
     changes: dict[str, str]
 
 
-def check_address(address: Address, provider: Provider) -> Advice | None:
+def check_address(address: Address, provider: Provider) -> AddressCheckResult | None:
     if provider.adapter.check_address is Adapter.check_address:
         return None
-    key = f"advice:{provider.account}:{hashlib.sha256(repr(_place(address)).encode()).hexdigest()}"
-    said: AddressAdvice | None = cache.get(key)
-    if said is None:
+    key = f"advice:{provider.account}:{hashlib.sha256(repr(_location_key(address)).encode()).hexdigest()}"
+    advice: AddressAdvice | None = cache.get(key)
+    if advice is None:
         [answer] = read_all([(provider, methodcaller("check_address", address))])
-        if (said := answer.value) is None:
+        if (advice := answer.value) is None:
             return None
-        cache.set(key, said, KEPT_S)
-    changes = _changes(address, said.suggestion) if said.suggestion else {}
-    return Advice(
-        said.deliverable, storable(said.remarks, 300), replace(address, **changes) if changes else None, changes
+        cache.set(key, advice, CACHE_S)
+    changes = _changes(address, advice.suggestion) if advice.suggestion else {}
+    return AddressCheckResult(
+        advice.deliverable, storable(advice.remarks, 300), replace(address, **changes) if changes else None, changes
     )
 
 
-def _place(address: Address) -> list[str]:
-    return [folded(getattr(address, field)) for field in (*PLACE, "country")]
+def _location_key(address: Address) -> list[str]:
+    return [folded(getattr(address, field)) for field in (*LOCATION_FIELDS, "country")]
 
 
 def _changes(address: Address, suggestion: Address) -> dict[str, str]:
-    """Capitals and punctuation alone are not worth an operator's time."""
-    tidy = clean_address(address.to_json() | {field: getattr(suggestion, field) for field in PLACE})[0]
-    return {} if _place(tidy) == _place(address) else {field: getattr(tidy, field) for field in PLACE}
+    """The suggested fields, or none if they differ only in case, accents or punctuation."""
+    cleaned = clean_address(address.to_json() | {field: getattr(suggestion, field) for field in LOCATION_FIELDS})[0]
+    return (
+        {}
+        if _location_key(cleaned) == _location_key(address)
+        else {field: getattr(cleaned, field) for field in LOCATION_FIELDS}
+    )

@@ -1,4 +1,4 @@
-"""When a package needs a customs declaration, and one drafted from an order's items."""
+"""When a package needs a customs declaration, and drafting one from an order's items."""
 
 from collections.abc import Sequence
 
@@ -13,18 +13,18 @@ from packages_app.validation.customs import MAX_LINES, CustomsInput, CustomsLine
 
 
 def is_required(provider: Provider, sender: Address, recipient: Address) -> bool:
-    """Systems whose labels Labelkeep may draw itself, `house` and `http`, make no customs forms."""
+    """Never for `house` and `http` providers, whose labels Labelkeep may draw itself: they make no customs forms."""
     return not provider.adapter.may_draw and crosses_border(sender, recipient)
 
 
-def inspect_customs(
+def validate_customs(
     given: CustomsInput | None, provider: Provider, sender: Address, recipient: Address, weight_g: int | None
 ) -> tuple[Customs | None, dict[str, str]]:
     required = is_required(provider, sender, recipient)
     if given and (count := len(given.lines)) > MAX_LINES and (required or not given.drafted):
-        # None of it is kept: the first lines alone would later pass for the whole list.
-        words = _("This has %(count)s customs lines. Use at most %(limit)s lines, by grouping like items.")
-        return None, {"customs": words % {"count": count, "limit": MAX_LINES}}
+        # Keep no lines, since a truncated list could later be mistaken for the whole declaration.
+        message = _("This has %(count)s customs lines. Use at most %(limit)s lines, by grouping like items.")
+        return None, {"customs": message % {"count": count, "limit": MAX_LINES}}
     if required:
         customs, problems = clean_customs(given or CustomsInput(), weight_g)
         return customs if customs.lines else None, problems
@@ -32,24 +32,24 @@ def inspect_customs(
         return None, {}
     if not given.drafted:
         return clean_customs(given, weight_g)
-    # Nobody asked for this one, so it goes along only where it is of use and holds nothing up.
+    # An optional, drafted declaration is attached only if the parcel crosses a border and the draft is valid.
     if not crosses_border(sender, recipient):
         return None, {}
     customs, problems = clean_customs(given, weight_g)
     return None if problems else customs, {}
 
 
-def from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sender | Address) -> CustomsInput | None:
-    """Items with no weight share what is left of the package's, and come from the sender's country unless they say.
+def draft_from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sender | Address) -> CustomsInput | None:
+    """Items with no weight share the package's remaining weight. The default origin is the sender's country.
 
     A missing value or currency stays missing.
     """
     if not items:
         return None
-    home = (sender.address if isinstance(sender, Sender) else sender).country
-    left_g = (weight_g or 0) - sum((item.weight_g or 0) * item.quantity for item in items)
+    sender_country = (sender.address if isinstance(sender, Sender) else sender).country
+    remaining_g = (weight_g or 0) - sum((item.weight_g or 0) * item.quantity for item in items)
     unweighed = sum(item.quantity for item in items if not item.weight_g)
-    share_g = max(0, left_g) // unweighed if unweighed else 0
+    share_g = max(0, remaining_g) // unweighed if unweighed else 0
     currencies = {item.currency for item in items if item.currency}
     lines = tuple(
         CustomsLineInput(
@@ -57,7 +57,7 @@ def from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sender | 
             quantity=item.quantity,
             unit_value="" if item.value is None else str(item.value),
             unit_weight_g=item.weight_g or share_g,
-            origin_country=item.origin_country or home,
+            origin_country=item.origin_country or sender_country,
             hs_code=item.hs_code,
             sku=item.sku,
         )

@@ -1,4 +1,4 @@
-"""Where a ready package stands on its way out: to print, to load, shipped. Each runs on an index."""
+"""The package list's filters (a status, to print, shipped today) and their counts. Every query uses an index."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ from labels.models import Status
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import UNPRINTED, PackageQuerySet
 
-MAX_COUNTED = 50_000  # Where a program prints its own labels, every package ever made is still to print.
+MAX_COUNTED = 50_000  # Counts are capped: if an API client prints its own labels, all packages stay to print.
 
 
 class ListFilter(models.TextChoices):
@@ -53,7 +53,7 @@ def filter_packages(name: str, *, searching: bool = False) -> QuerySet[Package]:
 
 
 def ready_to_load(carrier: str = "", *, printed_by: datetime | None = None) -> PackageQuerySet:
-    """Printed and on no handover, the earliest print first. A return label travels in a box, not on one."""
+    """Printed and on no handover, the earliest print first. Return labels are not loaded, so are left out."""
     printed = Package.objects.filter(status=Status.READY, loaded_at=None, printed_at__lte=printed_by or timezone.now())
     of_carrier = Q(label__carrier__iexact=carrier) if carrier else Q()
     return printed.filter(of_carrier, is_return=False).order_by("printed_at", "pk")

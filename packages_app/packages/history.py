@@ -1,4 +1,4 @@
-"""A package's story: the events and calls of its label, and of the labels that were edited away."""
+"""A package's history: the events and calls of its label, and of the labels that corrections replaced."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from labels.models import Attempt, Event, Label, Outcome
 from packages_app.models import Package
 
 MAX_EVENTS = 40
-MAX_ATTEMPTS = 20  # Counted apart, so that a long outage cannot crowd out what people did.
+MAX_ATTEMPTS = 20  # A separate limit, so that the calls of a long outage do not push out the events.
 MAX_EDITS = 20
 EVENT_TONES = {"ready": "success", "needs_attention": "error", "spare_purchase": "warning"}
 ATTEMPT_TONES = {"": "", Outcome.DONE: "", Outcome.REFUSED: "error"}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class HistoryEntry:
     at: datetime
     title: str
     details: tuple[str, ...] = ()
@@ -26,26 +26,26 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class History:
-    entries: list[Entry]  # Newest first.
+    entries: list[HistoryEntry]  # Newest first.
     shortened: bool
 
 
-def history_of(package: Package) -> History:
+def package_history(package: Package) -> History:
     ids = _label_ids(package.label)
-    # Becoming pending is always told by the entry that caused it.
-    told = Event.objects.filter(label_id__in=ids).exclude(kind=Event.Kind.PENDING)
-    events = list(told.order_by("-pk")[: MAX_EVENTS + 1])
+    # A change to pending is left out, because the event that caused it is shown.
+    shown_events = Event.objects.filter(label_id__in=ids).exclude(kind=Event.Kind.PENDING)
+    events = list(shown_events.order_by("-pk")[: MAX_EVENTS + 1])
     calls = Attempt.objects.filter(label_id__in=ids).select_related("provider")
     attempts = list(calls.order_by("-pk")[: MAX_ATTEMPTS + 1])
-    entries = [_event(event, package) for event in events[:MAX_EVENTS]]
-    entries += map(_attempt, attempts[:MAX_ATTEMPTS])
-    entries += _leaving(package)
+    entries = [_event_entry(event, package) for event in events[:MAX_EVENTS]]
+    entries += map(_attempt_entry, attempts[:MAX_ATTEMPTS])
+    entries += _handover_entries(package)
     entries.sort(key=lambda entry: entry.at, reverse=True)
     entries.append(_entry(package.created_at, _("Registered"), package.created_by))
     return History(entries, shortened=len(events) > MAX_EVENTS or len(attempts) > MAX_ATTEMPTS)
 
 
-def _leaving(package: Package) -> Iterator[Entry]:
+def _handover_entries(package: Package) -> Iterator[HistoryEntry]:
     if package.loaded_at:
         handover = package.loaded.handover
         yield _entry(package.loaded_at, _("Loaded"), package.loaded.loaded_by, handover.name)
@@ -56,24 +56,24 @@ def _leaving(package: Package) -> Iterator[Entry]:
 def _label_ids(label: Label | None) -> list[int]:
     if label is None:
         return []
-    ids, earlier = [label.pk], label.replaces_id
-    while earlier and len(ids) <= MAX_EDITS:
-        ids.append(earlier)
-        earlier = Label.objects.values_list("replaces_id", flat=True).get(pk=earlier)
+    ids, replaced_id = [label.pk], label.replaces_id
+    while replaced_id and len(ids) <= MAX_EDITS:
+        ids.append(replaced_id)
+        replaced_id = Label.objects.values_list("replaces_id", flat=True).get(pk=replaced_id)
     return ids
 
 
-def _entry(at: datetime, title: str, *details: str, tone: str = "") -> Entry:
-    return Entry(at, title, tuple(filter(None, details)), tone)
+def _entry(at: datetime, title: str, *details: str, tone: str = "") -> HistoryEntry:
+    return HistoryEntry(at, title, tuple(filter(None, details)), tone)
 
 
-def _event(event: Event, package: Package) -> Entry:
+def _event_entry(event: Event, package: Package) -> HistoryEntry:
     if event.kind == Event.Kind.CANCELLED and event.label_id != package.label_id:
         return _entry(event.at, _("Edited"), event.actor)
     return _entry(event.at, event.get_kind_display(), event.actor, event.note, tone=EVENT_TONES.get(event.kind, ""))
 
 
-def _attempt(attempt: Attempt) -> Entry:
+def _attempt_entry(attempt: Attempt) -> HistoryEntry:
     if attempt.is_restore_placeholder:
         return _entry(attempt.deadline, _("Restored from a backup"), tone="warning")
     title = _("%(call)s at %(provider)s: %(outcome)s") % {

@@ -1,4 +1,4 @@
-"""Prices as the form offers them. A chosen one counts only for the parcel, provider and service it was shown for."""
+"""The form's price lists. A signed quote is valid only for the parcel, provider and service it was shown for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,44 +16,44 @@ SALT = "packages_app.quotes"
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class RateOption:
     service: str
     rate: Rate
-    quote: str  # Empty for an estimate, which no provider has to keep to.
+    quote: str  # The signed price. Empty for an estimate, which does not bind the provider.
 
 
 @dataclass(frozen=True, slots=True)
-class Menu:
+class PriceList:
     offer: Offer
-    named: list[Option]
-    rules: list[Option]  # The cheapest and the fastest, where there is a choice.
+    services: list[RateOption]
+    shortcuts: list[RateOption]  # The cheapest and the fastest, when there is more than one service.
 
 
-def menus_for(shipment: Shipment, providers: Sequence[Provider]) -> list[Menu]:
-    """For the providers that have something to say. One that is known to refuse is not asked."""
-    unfit = {provider: " ".join(provider.adapter.check_shipment(shipment).values()) for provider in providers}
-    offers = offers_for(shipment, [provider for provider in providers if not unfit[provider]])
-    offers += [Offer(provider, refusal=words) for provider, words in unfit.items() if words]
-    return [_menu(offer, shipment) for offer in offers if offer.rates or offer.refusal]
+def price_lists_for(shipment: Shipment, providers: Sequence[Provider]) -> list[PriceList]:
+    """One list for each provider with rates or a refusal. A provider that is known to refuse is not called."""
+    refusals = {provider: " ".join(provider.adapter.check_shipment(shipment).values()) for provider in providers}
+    offers = offers_for(shipment, [provider for provider in providers if not refusals[provider]])
+    offers += [Offer(provider, refusal=message) for provider, message in refusals.items() if message]
+    return [_price_list(offer, shipment) for offer in offers if offer.rates or offer.refusal]
 
 
-def _menu(offer: Offer, shipment: Shipment) -> Menu:
-    def option(service: str) -> Option | None:
+def _price_list(offer: Offer, shipment: Shipment) -> PriceList:
+    def option(service: str) -> RateOption | None:
         if (rate := choose(offer.rates, service)) is None:
             return None
         price = rate.price
-        return Option(service, rate, sign(shipment, offer.provider.pk, service, price) if offer.at else "")
+        return RateOption(service, rate, sign(shipment, offer.provider.pk, service, price) if offer.at else "")
 
     names = dict.fromkeys(rate.name for rate in offer.rates)
-    rules = (CHEAPEST, FASTEST) if len(names) > 1 else ()
-    return Menu(offer, list(filter(None, map(option, names))), list(filter(None, map(option, rules))))
+    shortcuts = (CHEAPEST, FASTEST) if len(names) > 1 else ()
+    return PriceList(offer, list(filter(None, map(option, names))), list(filter(None, map(option, shortcuts))))
 
 
 def sign(shipment: Shipment, provider_id: int, service: str, price: Money) -> str:
     return _signer(shipment, provider_id, service).sign_object([str(price.amount), price.currency])
 
 
-def quoted(signed: str, shipment: Shipment, provider_id: int) -> Money | None:
+def read_signed(signed: str, shipment: Shipment, provider_id: int) -> Money | None:
     try:
         amount, currency = _signer(shipment, provider_id, shipment.service).unsign_object(signed)
     except signing.BadSignature:

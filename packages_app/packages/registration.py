@@ -1,4 +1,4 @@
-"""Registering and correcting a package: the one path behind the form, the API and the demo."""
+"""Registering and correcting a package: used by the form, the API and the demo."""
 
 import uuid
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from packages_app.packages.shipments import build_shipment, build_shipments
 from packages_app.signals import packages_stored
 from packages_app.validation import Invalid
 
-INHERITED = ("items", "shipping_method", "batch_id", "row", "consignment")  # By a package that takes another's place.
+RESHIP_KEEPS = ("items", "shipping_method", "batch_id", "row", "consignment")  # Copied from `in_place_of`.
 
 
 def register(
@@ -35,7 +35,7 @@ def register(
 ) -> Package:
     """Store a package with its label, start the purchase and wait for it up to `wait` seconds.
 
-    The first box is returned, and its `boxes` has them all.
+    Returns the first box; its `boxes` lists them all. `in_place_of` is the voided or cancelled package to reship.
     Raises Invalid, Duplicate or KeyReused, and then nothing is stored. Call it outside any transaction.
     """
     package = idempotency_key.find_existing(Package) if idempotency_key else None
@@ -46,7 +46,7 @@ def register(
         shipments = build_shipments(given, sender, provider)
         shared: dict[str, Any] = {"sender": sender, "allow_duplicate": allow_duplicate, "created_by": actor}
         if in_place_of:
-            shared |= {field: getattr(in_place_of, field) for field in INHERITED}
+            shared |= {field: getattr(in_place_of, field) for field in RESHIP_KEEPS}
         elif len(shipments) > 1:
             shared["consignment"] = uuid.uuid4()
         boxes = [Package(**shared) for _shipment in shipments]
@@ -56,7 +56,7 @@ def register(
         try:
             _store(boxes, shipments, provider)
         except (Duplicate, IntegrityError):
-            # A copy of this request, or another with its reference, may have got there first.
+            # A copy of this request, or another with its reference, may have been stored first.
             if not (package := idempotency_key.find_existing(Package) if idempotency_key else None):
                 _refuse_duplicate(shipments[0], boxes[0], allow_duplicate)
                 raise
@@ -76,7 +76,7 @@ def correct(
     allow_duplicate: bool,
     actor: str,
 ) -> Package:
-    """Replace the unbought label that the operator was looking at, or give a batch's bad row its first.
+    """Replace the unbought label that the operator was looking at, or give an invalid batch row its first label.
 
     Raises Invalid, Duplicate or NotPossible.
     """
@@ -85,7 +85,7 @@ def correct(
     same_reference &= package.label is not None or package.allow_duplicate
     try:
         with transaction.atomic():
-            label = _next_label(package, label_id, shipment, provider, actor)
+            label = _replacement_label(package, label_id, shipment, provider, actor)
             _refuse_duplicate(shipment, package, allow_duplicate or same_reference)
             package.allow_duplicate = allow_duplicate or (same_reference and package.allow_duplicate)
             package.sender, package.label, package.status = sender, label, label.status
@@ -98,27 +98,29 @@ def correct(
         raise
     except actions.NotPossible:
         package = Package.objects.with_label().get(pk=package.pk)
-        sent_twice = package.label and package.label.pk != label_id and package.label.shipment == shipment
-        if not sent_twice:
+        is_repeat = package.label and package.label.pk != label_id and package.label.shipment == shipment
+        if not is_repeat:
             raise
     return start_and_wait(package)
 
 
-def _next_label(package: Package, seen_id: int | None, shipment: Shipment, provider: Provider, actor: str) -> Label:
-    if package.label and package.label.pk == seen_id:
+def _replacement_label(
+    package: Package, label_id: int | None, shipment: Shipment, provider: Provider, actor: str
+) -> Label:
+    if package.label and package.label.pk == label_id:
         return actions.replace(package.label, shipment, provider, actor)
-    if package.label is None and _bad_row(package).select_for_update().exists():
+    if package.label is None and _invalid_row(package).select_for_update().exists():
         return intake.submit([shipment], provider, group=package.batch_id, urgent=True, actor=actor)[0]
     raise actions.NotPossible(_("Someone else changed this package while you were editing it."))
 
 
-def _bad_row(package: Package) -> QuerySet[Package]:
+def _invalid_row(package: Package) -> QuerySet[Package]:
     return Package.objects.filter(pk=package.pk, label=None, status=Status.NEEDS_ATTENTION)
 
 
 def cancel(package: Package, actor: str) -> None:
-    """Cancel it, or void its label if that was bought."""
-    if package.label is None and not _bad_row(package).update(status=Status.CANCELLED):
+    """Cancel the package, or void its label if one was bought."""
+    if package.label is None and not _invalid_row(package).update(status=Status.CANCELLED):
         package.refresh_from_db()  # It was fixed meanwhile.
     if package.label:
         actions.cancel(package.label, actor)

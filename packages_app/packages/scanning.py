@@ -1,4 +1,4 @@
-"""From what a scanner typed to the packages that it means. Only whole codes count, never a likeness."""
+"""Finding the packages for a scanned code. Only whole codes match."""
 
 import re
 
@@ -19,17 +19,18 @@ FEDEX = re.compile(r"\d{22}(\d{12})")  # Its barcode has 34 digits and ends in t
 def find(code: str) -> list[Package]:
     """A ticket or tracking number gives its box, and a reference all the order's boxes, oldest first.
 
-    An order's voided and cancelled boxes are given only when it has no others. Its returns come after even those.
+    An order's voided and cancelled boxes are returned only when it has no live ones, and its returns only when
+    it has no outbound boxes.
     """
     text = SYMBOLOGY.sub("", clean_text(code[:MAX_LENGTH]))
     if not text:
         return []
     packages = Package.objects.with_label().order_by("-pk")
-    ticketed = search.by_ticket(text)
+    by_ticket = search.find_by_ticket(text)
     found = list(
-        (packages.filter(pk=ticketed.pk) if ticketed else None)
+        (packages.filter(pk=by_ticket.pk) if by_ticket else None)
         or packages.filter(label__tracking_number__in=_tracking_numbers(text))[:MAX_FOUND]
-    ) or _of_order(text)
+    ) or _find_by_reference(text)
     found = [each for each in found if not each.is_return] or found
     return ([each for each in found if each.status in LIVE] or found)[::-1]
 
@@ -40,12 +41,12 @@ def _tracking_numbers(text: str) -> set[str]:
     return {text, compact, text.swapcase(), *inner} - {""}
 
 
-def _of_order(text: str) -> list[Package]:
-    """Caps Lock turns a scanner's letters round, and a shop's `#1042` is often printed as `1042`."""
+def _find_by_reference(text: str) -> list[Package]:
+    """Without an exact match, ignore case and `#`: Caps Lock affects scanners, and `#1042` is printed as `1042`."""
     if not (key := search_key(text)):
         return []
-    alike = list(Package.objects.with_label().filter(search_reference=key).order_by("-pk")[:MAX_FOUND])
-    if exact := [each for each in alike if each.reference == text]:
+    candidates = list(Package.objects.with_label().filter(search_reference=key).order_by("-pk")[:MAX_FOUND])
+    if exact := [each for each in candidates if each.reference == text]:
         return exact
-    loose = [each for each in alike if each.reference.lstrip("#").casefold() == text.lstrip("#").casefold()]
+    loose = [each for each in candidates if each.reference.lstrip("#").casefold() == text.lstrip("#").casefold()]
     return loose if len({each.reference for each in loose}) == 1 else []

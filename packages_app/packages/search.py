@@ -16,7 +16,7 @@ from packages_app.models.package import TICKET_PREFIX, number_key, search_key, s
 from packages_app.packages.filters import filter_packages
 
 PAGE_SIZE = 50
-NEAREST = 3000
+SCAN_WINDOW = 3000
 COLUMNS = ("search_reference", "search_name", "search_surname", "search_company", "search_postcode")
 TICKET = re.compile(rf"(?:{TICKET_PREFIX}|#)?([0-9]{{1,15}})", re.IGNORECASE)
 
@@ -38,8 +38,8 @@ def find(*, text: str = "", status: str = "", before: int | None = None, after: 
     backwards = after is not None
 
     ordered = scope.order_by("pk" if backwards else "-pk").values_list("pk", flat=True)
-    found = set(_among_the_nearest(ordered, text, before, after)) if text else set()
-    # One query for each column: joined by OR, they would tempt the database into reading the whole table.
+    found = set(_matches_in_window(ordered, text, before, after)) if text else set()
+    # One query for each column: joined by OR, they can make the planner scan the whole table.
     for match in matches(text) if len(found) <= PAGE_SIZE else ():
         found.update(ordered.filter(match)[: PAGE_SIZE + 1])
     ids = sorted(found, reverse=not backwards)[:PAGE_SIZE]
@@ -54,18 +54,18 @@ def find(*, text: str = "", status: str = "", before: int | None = None, after: 
     )
 
 
-def _among_the_nearest(ids: QuerySet[Package, int], text: str, before: int | None, after: int | None) -> list[int]:
-    """A text that most packages match fills a page from the next few, where its index would list them all."""
+def _matches_in_window(ids: QuerySet[Package, int], text: str, before: int | None, after: int | None) -> list[int]:
+    """Scan the next ids first. For a common text that fills the page, where the index would return every match."""
     if after is not None:
-        near = ids.filter(pk__lte=after + NEAREST)
+        window = ids.filter(pk__lte=after + SCAN_WINDOW)
     else:
-        near = ids.filter(pk__gte=(before or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - NEAREST)
+        window = ids.filter(pk__gte=(before or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - SCAN_WINDOW)
     any_match = reduce(or_, matches(text, lambda column, key: Q(Exact(Left(column, len(key)), key))))
-    return list(near.filter(any_match)[: PAGE_SIZE + 1])
+    return list(window.filter(any_match)[: PAGE_SIZE + 1])
 
 
-def by_ticket(text: str) -> Package | None:
-    """Only the whole code, as a scanner types it. A bare number may as well be a reference."""
+def find_by_ticket(text: str) -> Package | None:
+    """Matches only a whole ticket code, since a bare number could also be a reference."""
     ticket = TICKET.fullmatch(text)
     package = Package.objects.filter(pk=int(ticket[1])).first() if ticket else None
     return package if package and package.ticket_code == text.upper() else None

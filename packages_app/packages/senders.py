@@ -12,6 +12,7 @@ from packages_app.validation import clean_address
 
 def clean_sender(raw: Mapping[str, Any]) -> Address:
     """Raises ValidationError by field."""
+    # Imported on first use, so that commands which draw nothing start without loading the PDF libraries.
     from labels.documents import check_address_fits
 
     address, problems = clean_address(raw)

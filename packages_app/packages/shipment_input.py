@@ -1,7 +1,7 @@
 """A shipment as the form, the API or a file gave it, before validation.
 
 A field that is added here is read from API bodies and kept in staged batch rows with no further code.
-`shipments.inspect_shipment` validates it and puts it on the `Shipment`.
+`shipments.validate_shipment` validates it and puts it on the `Shipment`.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Validation before money: from what was typed or sent to a shipment that is known to print."""
+"""Validating a `ShipmentInput` into a `Shipment` that the provider can print, before anything is bought."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from labels.models import Provider
 from labels.providers.shipment_checks import shipment_problems
 from labels.shipment import CHEAPEST, FASTEST, MAX_NOTES, Shipment
 from packages_app.models import Sender
-from packages_app.packages.customs import inspect_customs
+from packages_app.packages.customs import validate_customs
 from packages_app.packages.shipment_input import BOX_FIELDS, ShipmentInput
 from packages_app.validation import MAX_LENGTH_MM, MAX_LENGTHS, MAX_WEIGHT_G, Invalid, clean_address, clean_text
 
@@ -20,7 +20,7 @@ MAX_NOTE_LENGTH = 100
 
 
 def build_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> Shipment:
-    shipment, problems = inspect_shipment(given, sender, provider)
+    shipment, problems = validate_shipment(given, sender, provider)
     if problems:
         raise Invalid(problems)
     return shipment
@@ -32,18 +32,18 @@ def build_shipments(given: ShipmentInput, sender: Sender, provider: Provider) ->
         raise Invalid({"more_boxes": _("Register at most %(limit)s boxes at once.") % {"limit": MAX_BOXES}})
     shipments, problems = [], {}
     for piece, box in enumerate(given.split_boxes(), 1):
-        shipment, found = inspect_shipment(box, sender, provider)
+        shipment, box_problems = validate_shipment(box, sender, provider)
         shipments.append(shipment)
-        for path, words in found.items():
-            is_own = piece > 1 and path.partition(".")[0] in BOX_FIELDS
-            problems[f"more_boxes.{piece - 2}.{path}" if is_own else path] = words
+        for path, message in box_problems.items():
+            is_box_problem = piece > 1 and path.partition(".")[0] in BOX_FIELDS
+            problems[f"more_boxes.{piece - 2}.{path}" if is_box_problem else path] = message
     if problems:
         raise Invalid(problems)
     return shipments
 
 
-def inspect_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> tuple[Shipment, dict[str, str]]:
-    """The tidied shipment, and its problems by field. In the problems, `recipient` is always the customer."""
+def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> tuple[Shipment, dict[str, str]]:
+    """The cleaned shipment, and its problems by field. In the problems, `recipient` is always the customer."""
     customer, address_problems = clean_address(given.recipient.to_json())
     problems = {f"recipient.{field}": message for field, message in address_problems.items()}
 
@@ -55,8 +55,8 @@ def inspect_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -
         texts["service"] = word
     notes = tuple(filter(None, map(clean_text, given.notes)))
     if len(notes) > MAX_NOTES or any(len(note) > MAX_NOTE_LENGTH for note in notes):
-        words = _("Use at most %(lines)s lines of %(limit)s characters.")
-        problems["notes"] = words % {"lines": MAX_NOTES, "limit": MAX_NOTE_LENGTH}
+        message = _("Use at most %(lines)s lines of %(limit)s characters.")
+        problems["notes"] = message % {"lines": MAX_NOTES, "limit": MAX_NOTE_LENGTH}
 
     if given.weight_g is None:
         problems["weight_g"] = _("Give the weight.")
@@ -67,7 +67,7 @@ def inspect_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -
 
     is_return = given.is_return
     origin, recipient = (customer, sender.address) if is_return else (sender.address, customer)
-    customs, customs_problems = inspect_customs(given.customs, provider, origin, recipient, given.weight_g)
+    customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)
     shipment = Shipment(
         sender=origin,
         recipient=recipient,
@@ -81,13 +81,14 @@ def inspect_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -
         **texts,
         **sizes,
     )
-    unfit = {
-        _other_end(path) if is_return else path: words for path, words in shipment_problems(provider, shipment).items()
+    provider_problems = {
+        _swap_role(path) if is_return else path: message
+        for path, message in shipment_problems(provider, shipment).items()
     }
-    return shipment, unfit | problems | customs_problems
+    return shipment, provider_problems | problems | customs_problems
 
 
-def _other_end(path: str) -> str:
+def _swap_role(path: str) -> str:
     role, dot, field = path.partition(".")
     return {"sender": "recipient", "recipient": "sender"}.get(role, role) + dot + field
 

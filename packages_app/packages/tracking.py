@@ -9,12 +9,12 @@ from labels import tracking
 from labels.models import Label, Status, Tracking, TrackingStage
 from labels.providers.base import CarrierScan
 
-STILL_ON_THE_BENCH = timedelta(minutes=1)  # The page that prints a new label has no news to ask for.
+MIN_AGE_TO_TRACK = timedelta(minutes=1)  # A label that was just bought has no scans yet.
 TONES = {TrackingStage.DELIVERED: "success", TrackingStage.RETURNED: "warning", TrackingStage.PROBLEM: "error"}
 
 
 @dataclass(frozen=True, slots=True)
-class LastKnown:
+class TrackingSummary:
     stage: str
     tone: str
     scans: list[CarrierScan]
@@ -23,18 +23,18 @@ class LastKnown:
     is_due: bool
 
 
-def last_known(label: Label | None) -> LastKnown | None:
-    """Also asks the worker for something newer."""
+def tracking_summary(label: Label | None) -> TrackingSummary | None:
+    """The stored tracking. Also schedules a refresh by the worker."""
     if label is None or label.status != Status.READY or label.provider.adapter.offline:
         return None
     now = timezone.now()
-    if label.bought_at and now - label.bought_at > STILL_ON_THE_BENCH:
+    if label.bought_at and now - label.bought_at > MIN_AGE_TO_TRACK:
         tracking.refresh_soon(label)
-    if (known := Tracking.objects.filter(label=label).first()) is None:
+    if (stored := Tracking.objects.filter(label=label).first()) is None:
         return None
-    is_due = known.lease is not None or (known.due_at is not None and known.due_at <= now)
-    if not (known.checked_at or known.last_error or is_due):
+    is_due = stored.lease is not None or (stored.due_at is not None and stored.due_at <= now)
+    if not (stored.checked_at or stored.last_error or is_due):
         return None
-    scans = [CarrierScan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in known.scans]
-    tone = TONES.get(TrackingStage(known.stage), "")
-    return LastKnown(known.get_stage_display(), tone, scans, known.checked_at, known.last_error, is_due)
+    scans = [CarrierScan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in stored.scans]
+    tone = TONES.get(TrackingStage(stored.stage), "")
+    return TrackingSummary(stored.get_stage_display(), tone, scans, stored.checked_at, stored.last_error, is_due)

@@ -1,6 +1,6 @@
-"""Validation before money. Pure functions, shared by the form, the API and imports."""
+"""Validation of addresses, measures and customs. Pure functions, shared by the form, the API and imports."""
 
-from packages_app.validation.addresses import MAX_LENGTHS, clean_address, country_of_place
+from packages_app.validation.addresses import MAX_LENGTHS, clean_address, country_for_state_and_postcode
 from packages_app.validation.countries import country_choices, country_code
 from packages_app.validation.errors import Invalid
 from packages_app.validation.form_rules import address_form_rules
@@ -17,7 +17,7 @@ __all__ = [
     "clean_text",
     "country_choices",
     "country_code",
-    "country_of_place",
+    "country_for_state_and_postcode",
     "parse_length",
     "parse_weight",
 ]

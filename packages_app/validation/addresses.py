@@ -1,4 +1,4 @@
-"""Tidy an address, and say what would stop it from being delivered."""
+"""Normalising an address, and finding the problems that would stop its delivery."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ ADDRESS_LENGTHS = {
 }
 MAX_LENGTHS = ADDRESS_LENGTHS | {"reference": 60, "service": 60}
 
-WHOLE_WITH_POINT = re.compile(r"([0-9]{3,})[.,]00?")
+INTEGER_AS_DECIMAL = re.compile(r"([0-9]{3,})[.,]00?")
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s.]+")
 NUMBER_IN_STREET = re.compile(r"\S[ ,]+(?:n[º°o]?\.? ?)?(?:\d+ ?[a-z]?|s/?n[º°]?)$|, ?\d", re.IGNORECASE)
 
@@ -36,7 +36,7 @@ Fields = dict[str, str]
 
 
 def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str]]:
-    """The tidied address, and its problems by field."""
+    """The cleaned address, and its problems by field."""
     fields = {name: clean_text(value) if (value := raw.get(name)) else "" for name in ADDRESS_LENGTHS}
     problems = {
         name: _("Use at most %(limit)s characters.") % {"limit": limit}
@@ -46,7 +46,7 @@ def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str
     if problems:
         return Address(**fields), problems
     for name in ("postal_code", "phone", "tax_id"):
-        fields[name] = _as_typed(fields[name])
+        fields[name] = _strip_spreadsheet_marks(fields[name])
         if SHORTENED_NUMBER.fullmatch(fields[name]):
             problems[name] = shortened_number_problem(fields[name])
 
@@ -56,7 +56,7 @@ def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str
         problems["street1"] = _("Give the street.")
     if country := country_code(fields["country"]):
         fields["country"] = country
-        problems = _check_place(fields, rules_for(country)) | problems
+        problems = _check_locality(fields, rules_for(country)) | problems
     elif fields["country"]:
         problems["country"] = _("“%(value)s” is not a known country.") % {"value": fields["country"]}
     else:
@@ -66,24 +66,24 @@ def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str
     return Address(**fields), _check_contacts(fields) | problems
 
 
-def country_of_place(state: str, postcode: str) -> str | None:
+def country_for_state_and_postcode(state: str, postcode: str) -> str | None:
     """The country that has this state with this postcode in it."""
-    key, postcode = folded(state), _as_typed(postcode)
+    key, postcode = folded(state), _strip_spreadsheet_marks(postcode)
     for rules in map(rules_for, STATES_AS_CODES):
         if code := rules.state_by_name.get(key):
-            usual = rules.usual_postcode(postcode) or _with_lost_zeros(postcode, code, rules)
-            if usual and rules.state_has(code, usual):
+            formatted = rules.format_postcode(postcode) or _restore_leading_zeros(postcode, code, rules)
+            if formatted and rules.state_has_postcode(code, formatted):
                 return rules.code
     return None
 
 
-def _as_typed(digits: str) -> str:
-    """Without the apostrophe or the .0 that a program added. 1067.0 would pass for the postcode 10670."""
-    found = WHOLE_WITH_POINT.fullmatch(digits)
+def _strip_spreadsheet_marks(digits: str) -> str:
+    """Remove a spreadsheet's leading apostrophe or trailing .0. Otherwise 1067.0 would become the postcode 10670."""
+    found = INTEGER_AS_DECIMAL.fullmatch(digits)
     return found[1] if found else digits.removeprefix("'")
 
 
-def _check_place(fields: Fields, rules: CountryRules) -> Fields:
+def _check_locality(fields: Fields, rules: CountryRules) -> Fields:
     problems = {}
     if "C" in rules.requires and not fields["city"]:
         problems["city"] = _("Give the city.")
@@ -91,8 +91,8 @@ def _check_place(fields: Fields, rules: CountryRules) -> Fields:
         if state := rules.state_by_name.get(folded(fields["state"])):
             fields["state"] = state
         elif fields["state"]:
-            words = _("“%(value)s” is not a state of this country. Use a code such as %(example)s.")
-            problems["state"] = words % {"value": fields["state"], "example": next(iter(rules.states))}
+            message = _("“%(value)s” is not a state of this country. Use a code such as %(example)s.")
+            problems["state"] = message % {"value": fields["state"], "example": next(iter(rules.states))}
         else:
             problems["state"] = _("Give the state.")
     if problem := _check_postcode(fields, rules):
@@ -101,24 +101,24 @@ def _check_place(fields: Fields, rules: CountryRules) -> Fields:
 
 
 def _check_postcode(fields: Fields, rules: CountryRules) -> str:
-    typed, state = fields["postal_code"], fields["state"]
-    if not typed:
+    given, state = fields["postal_code"], fields["state"]
+    if not given:
         return _("Give the postcode.") if "Z" in rules.requires else ""
-    postcode = rules.usual_postcode(typed) or _with_lost_zeros(typed, state, rules)
+    postcode = rules.format_postcode(given) or _restore_leading_zeros(given, state, rules)
     if postcode is None:
-        words = _("“%(value)s” is not a postcode of this country. One looks like %(example)s.")
-        return words % {"value": typed, "example": next(iter(rules.postcode_examples), "")}
+        message = _("“%(value)s” is not a postcode of this country. One looks like %(example)s.")
+        return message % {"value": given, "example": next(iter(rules.postcode_examples), "")}
     fields["postal_code"] = postcode
-    if not rules.state_has(state, postcode):
+    if not rules.state_has_postcode(state, postcode):
         return _("The postcode %(postcode)s is not in %(state)s.") % {"postcode": postcode, "state": state}
     return ""
 
 
-def _with_lost_zeros(typed: str, state: str, rules: CountryRules) -> str | None:
-    """Spreadsheets drop leading zeros. So do fingers drop digits, so only the state's agreement makes it safe."""
-    if state in rules.postcodes_of_state and not typed.startswith("0"):
+def _restore_leading_zeros(given: str, state: str, rules: CountryRules) -> str | None:
+    """Spreadsheets drop leading zeros. A short postcode may also be a typo, so the result must be in the state."""
+    if state in rules.state_postcode_patterns and not given.startswith("0"):
         for zeros in ("0", "00"):
-            if (postcode := rules.usual_postcode(zeros + typed)) and rules.state_has(state, postcode):
+            if (postcode := rules.format_postcode(zeros + given)) and rules.state_has_postcode(state, postcode):
                 return postcode
     return None
 
@@ -138,7 +138,7 @@ def _check_brazil(fields: Fields) -> Fields:
 
 
 def _cpf_or_cnpj(text: str) -> str | None:
-    # Its check digits vouch for any zeros that a spreadsheet dropped.
+    # Leading zeros that a spreadsheet dropped are safe to restore, because the check digits verify them.
     for number in (text, *(text.zfill(size) for size in (11, 14) if text.isdigit() and 0 < size - len(text) <= 2)):
         for kind in (cpf, cnpj):
             if kind.is_valid(number):

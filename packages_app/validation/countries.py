@@ -52,7 +52,7 @@ def country_code(text: str) -> str | None:
     key = folded(text)
     if len(key) == 2 and key.isascii() and is_country(key.upper()):
         return key.upper()
-    # Retired two-letter codes and numbers are more likely a state or a slip than a country.
+    # Retired two-letter codes and numbers are more likely a state or a typo than a country.
     return _codes_by_name().get(key) if key == "uk" or (len(key) > 2 and not key.isdigit()) else None
 
 

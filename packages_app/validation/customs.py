@@ -1,4 +1,4 @@
-"""A customs declaration, tidied and checked before anything is bought."""
+"""Cleaning and validating a customs declaration."""
 
 import re
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class CustomsInput:
 
 
 def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, dict[str, str]]:
-    """What could be read is kept beside the problems, so that a person can complete it."""
+    """The declaration and its problems. An invalid declaration is returned too, so that a person can complete it."""
     problems = {}
     contents, currency = _text(given.contents) or "merchandise", _text(given.currency).upper()
     if contents not in CONTENTS:
@@ -59,10 +59,10 @@ def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, d
         problems["customs.currency"] = _("Give the values' currency as three letters, such as USD or EUR.")
 
     lines, given_lines = [], given.lines
-    for place, given_line in enumerate(given_lines[:MAX_LINES]):
-        line, faults = _clean_line(given_line)
+    for index, given_line in enumerate(given_lines[:MAX_LINES]):
+        line, line_problems = _clean_line(given_line)
         lines.append(line)
-        problems |= {f"customs.lines.{place}.{field}": words for field, words in faults.items()}
+        problems |= {f"customs.lines.{index}.{field}": message for field, message in line_problems.items()}
 
     total_g = sum(line.quantity * line.unit_weight_g for line in lines)
     if not lines:
@@ -70,8 +70,8 @@ def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, d
     elif len(given_lines) > MAX_LINES:
         problems["customs"] = _("Use at most %(limit)s lines.") % {"limit": MAX_LINES}
     elif weight_g and total_g > weight_g:
-        words = _("The items weigh %(items)s g, which is more than the package's %(package)s g.")
-        problems["customs"] = words % {"items": total_g, "package": weight_g}
+        message = _("The items weigh %(items)s g, which is more than the package's %(package)s g.")
+        problems["customs"] = message % {"items": total_g, "package": weight_g}
     return Customs(lines=tuple(lines), currency=currency, contents=contents), problems
 
 

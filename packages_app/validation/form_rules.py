@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from packages_app.validation.countries import country_code
 from packages_app.validation.country_rules import rules_for
 
-EVERYWHERE = frozenset({"name", "company", "street1", "street2", "city", "country", "phone", "email"})
-BY_LETTER = {"C": "city", "D": "district", "S": "state", "Z": "postal_code"}
+ALWAYS_SHOWN = frozenset({"name", "company", "street1", "street2", "city", "country", "phone", "email"})
+FIELD_BY_LETTER = {"C": "city", "D": "district", "S": "state", "Z": "postal_code"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +23,14 @@ def address_form_rules(country: str) -> FormRules:
     code = country_code(country[:100])
     rules = rules_for(code) if code else None
     uses, requires = (rules.uses, rules.requires) if rules else ("SZ", "CSZ")
-    shown = EVERYWHERE | {field for letter, field in BY_LETTER.items() if letter in uses}
-    required = {"name", "street1", "country"} | {field for letter, field in BY_LETTER.items() if letter in requires}
+    shown = ALWAYS_SHOWN | {field for letter, field in FIELD_BY_LETTER.items() if letter in uses}
+    required = {"name", "street1", "country"} | {
+        field for letter, field in FIELD_BY_LETTER.items() if letter in requires
+    }
     labels = {}
-    if rules and rules.postcode_word == "zip":
+    if rules and rules.postcode_type == "zip":
         labels["postal_code"] = _("ZIP code")
-    if rules and rules.state_word != "state":
+    if rules and rules.state_type != "state":
         labels["state"] = _("Province")
     if code == "BR":
         shown |= {"number", "tax_id"}

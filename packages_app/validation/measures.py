@@ -22,7 +22,7 @@ FRACTIONS = str.maketrans({"¼": " 1/4", "½": " 1/2", "¾": " 3/4"})
 
 
 def _units(**spellings: tuple[str, str]) -> dict[str, Fraction]:
-    return {word: Fraction(size) for unit, (size, words) in spellings.items() for word in (unit, *words.split())}
+    return {word: Fraction(size) for unit, (size, message) in spellings.items() for word in (unit, *message.split())}
 
 
 WEIGHT_UNITS = _units(
@@ -79,12 +79,12 @@ def is_length_unit(word: str) -> bool:
 
 
 def parse_weight(text: str, default_unit: str | None = None, decimal_mark: str | None = None) -> int:
-    """Grams, never rounded to zero. Raises ValueError with words for the operator."""
+    """Grams, never rounded to zero. Raises ValueError with a message for the operator."""
     return _parse(WEIGHT, text, default_unit, decimal_mark)
 
 
 def parse_length(text: str, default_unit: str | None = None, decimal_mark: str | None = None) -> int:
-    """Millimetres, likewise."""
+    """Millimetres, never rounded to zero. Raises ValueError with a message for the operator."""
     return _parse(LENGTH, text, default_unit, decimal_mark)
 
 
@@ -93,12 +93,12 @@ def _parse(measure: _Measure, text: str, default_unit: str | None, decimal_mark:
     text = clean_text(unicodedata.normalize("NFKC", text[: MAX_CHARACTERS * 4].translate(FRACTIONS)))
     terms = list(TERM.finditer(text)) if len(text) <= MAX_CHARACTERS else []
     sizes = [measure.unit_size(term[5] or (default_unit if len(terms) == 1 else "") or "") for term in terms]
-    known = [size for size in sizes if size]
-    reads_whole = terms and "".join(term[0] for term in terms) == text
-    if not reads_whole or len(known) < len(terms) or known != sorted(set(known), reverse=True):
+    known_sizes = [size for size in sizes if size]
+    is_fully_parsed = terms and "".join(term[0] for term in terms) == text
+    if not is_fully_parsed or len(known_sizes) < len(terms) or known_sizes != sorted(set(known_sizes), reverse=True):
         raise ValueError(_("Give a number above zero with its unit, such as %(examples)s.") % vars(measure))
 
-    total = sum(_amount(term, size, decimal_mark) * size for term, size in zip(terms, known, strict=True))
+    total = sum(_amount(term, size, decimal_mark) * size for term, size in zip(terms, known_sizes, strict=True))
     if total <= 0:
         raise ValueError(_("It must be above zero."))
     if total > measure.limit:
@@ -112,21 +112,21 @@ def _amount(term: re.Match[str], unit_size: Fraction, decimal_mark: str | None) 
         if digits is None:
             return int(whole or 0) + Fraction(int(numerator), int(denominator))
         if unit_size == 1 and decimal_mark is None and SMALL_THOUSANDS.fullmatch(digits):
-            return Fraction(re.sub(r"[.,]", "", digits))  # Nobody weighs a box to the milligram.
+            return Fraction(re.sub(r"[.,]", "", digits))  # In g or mm, 1.500 means 1500.
         plain = plain_decimal(digits, decimal_mark)
         if plain is not None:
             return Fraction(plain)
     except (ValueError, ZeroDivisionError):
         raise ValueError(_("“%(value)s” is not a number.") % {"value": term[0].strip()}) from None
     as_whole, as_decimal = re.sub(r"[.,]", "", digits), digits.rstrip("0").rstrip(".,")
-    words = _("“%(value)s” could mean %(whole)s or %(decimal)s. Write it as one of those.")
+    message = _("“%(value)s” could mean %(whole)s or %(decimal)s. Write it as one of those.")
     if as_decimal == digits:
         as_decimal += "0"
-    raise ValueError(words % {"value": digits, "whole": as_whole, "decimal": as_decimal})
+    raise ValueError(message % {"value": digits, "whole": as_whole, "decimal": as_decimal})
 
 
 def plain_decimal(digits: str, decimal_mark: str | None) -> str | None:
-    """The number with a point and no grouping, or None where its one mark could be either."""
+    """The number with a point and no grouping, or None if its one mark could be decimal or grouping."""
     marks = re.findall(r"[.,]", digits)
     if not marks:
         return digits

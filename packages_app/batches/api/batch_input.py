@@ -17,7 +17,7 @@ from packages_app.batches.api.schemas import NewBatch, OrderFile
 from packages_app.models import Sender
 from packages_app.orders import memory, services
 from packages_app.orders.rows import Row
-from packages_app.packages.api.packages import provider_named, sender_named
+from packages_app.packages.api.packages import get_provider, get_sender
 from packages_app.packages.api.schemas import BatchRow
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import SIZES
@@ -45,9 +45,9 @@ def from_json(request: HttpRequest) -> BatchInput:
         raise HttpError(400, "") from None
     providers = {provider.name: provider.pk for provider in Provider.objects.in_use()}
     rows = [_row(number, package, providers) for number, package in enumerate(sent.packages, 1)]
-    provider = provider_named(sent.provider)
+    provider = get_provider(sent.provider)
     services.assign(rows, provider, sent.service or "")
-    return BatchInput(rows, provider, sender_named(sent.sender), sent.title or "", vars(sent))
+    return BatchInput(rows, provider, get_sender(sent.sender), sent.title or "", vars(sent))
 
 
 def from_file(request: HttpRequest) -> BatchInput:
@@ -75,9 +75,9 @@ def from_file(request: HttpRequest) -> BatchInput:
         grams = None if has_own else remembered.get(order.row, form.default_weight_g)
         rows.append(Row.of_order(order, weight_g=grams, currency=form.default_currency))
     fingerprint = [hashlib.sha256(content).hexdigest(), vars(form)]
-    provider = provider_named(form.provider)
+    provider = get_provider(form.provider)
     services.assign(rows, provider, form.service or "")
-    return BatchInput(rows, provider, sender_named(form.sender), upload.name or "", fingerprint, read.left_out)
+    return BatchInput(rows, provider, get_sender(form.sender), upload.name or "", fingerprint, read.left_out)
 
 
 def _parsed(model: type[Model], value: object) -> Model:

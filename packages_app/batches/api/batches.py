@@ -26,7 +26,7 @@ from packages_app.batches.api.schemas import (
 from packages_app.bench import customs_forms, papers
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
-from packages_app.bench.api.packages import note_printed
+from packages_app.bench.api.packages import record_printed
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch
 from packages_app.orders import checking
@@ -136,7 +136,7 @@ def mark_batch_printed(
 ) -> StoredBatch:
     """Those that are ready now, so wait until none is pending before you fetch and print them."""
     rows = get_object_or_404(Batch, pk=id).packages.filter(row__range=(first_row, last_row), printed_at=None)
-    note_printed(request, list(rows.order_by("row").values_list("pk", flat=True)))
+    record_printed(request, list(rows.order_by("row").values_list("pk", flat=True)))
     return get_batch(request, id)
 
 

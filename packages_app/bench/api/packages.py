@@ -77,10 +77,10 @@ def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
     """For a label that you printed yourself. A repeat changes nothing. 409 unless it is `ready`."""
     if get_object_or_404(Package, pk=id).status != Status.READY:
         raise NotPossible("The package has no label to print.")
-    note_printed(request, [id])
+    record_printed(request, [id])
     return StoredPackage.of(Package.objects.with_label().get(pk=id))
 
 
-def note_printed(request: HttpRequest, ids: list[int]) -> None:
+def record_printed(request: HttpRequest, ids: list[int]) -> None:
     no_printer = PrintOptions(Bench(), actor(request))
     printouts.print_papers(Printout.Kind.LABEL, ids, no_printer, only_new=True)

@@ -25,7 +25,7 @@ class SenderForm(AddressForm, forms.ModelForm):
         return address
 
     def _get_validation_exclusions(self) -> set[str]:
-        # Saving a new default unseats the old one, so a second default is no error here.
+        # Saving a new default clears the old one, so the unique constraint must not be validated here.
         return super()._get_validation_exclusions() | {"is_default"}  # type: ignore[misc]
 
 

@@ -1,4 +1,4 @@
-"""What the package page's buttons do. Whether it is allowed is for `labels.purchase.actions` to say."""
+"""The API's actions on a package. `labels.purchase.actions` decides whether each is allowed."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit
 from packages_app.models import Package
 from packages_app.packages import registration
-from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, provider_named, sender_named
+from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, get_provider, get_sender
 from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
 from packages_app.packages.forms import BoughtForm, LabelFileForm
 from packages_app.packages.forms.decision import MAX_FILE_MB
@@ -31,51 +31,51 @@ Attempts = Annotated[int, params.Query(..., ge=0, description="The package’s `
 router = Router(tags=["Actions"])
 
 
-def _call(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
+def _route_options(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
     response = {200: StoredPackage, frozenset({401, 404, 409, 422, *errors}): Error}
     return {"summary": summary, "operation_id": operation_id, "response": response}
 
 
-def _upload(fields: dict[str, Any], required: str) -> dict[str, Any]:
+def _multipart_body(fields: dict[str, Any], required: str) -> dict[str, Any]:
     schema = {"type": "object", "properties": fields, "required": [required]}
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
 
 
-def _package(id: int) -> Package:
+def _get_package(id: int) -> Package:
     return get_object_or_404(Package.objects.with_label(), pk=id)
 
 
-def _label(id: int) -> Label:
-    if label := _package(id).label:
+def _get_label(id: int) -> Label:
+    if label := _get_package(id).label:
         return label
     raise NotPossible("This row has no label. Fix it or cancel it.")
 
 
-def _afterwards(id: int, wait: float = 0) -> StoredPackage:
-    return StoredPackage.of(registration.start_and_wait(_package(id), wait))
+def _start_and_serialize(id: int, wait: float = 0) -> StoredPackage:
+    return StoredPackage.of(registration.start_and_wait(_get_package(id), wait))
 
 
 def _cleaned(form: LabelFileForm) -> dict[str, Any]:
     if not form.is_valid():
-        raise Invalid({field: " ".join(map(str, words)) for field, words in form.errors.items()})
+        raise Invalid({field: " ".join(map(str, message)) for field, message in form.errors.items()})
     return form.cleaned_data
 
 
-@router.post("/packages/{int:id}/fix", **_call("Fix it", "fix_package", 400, 413))
+@router.post("/packages/{int:id}/fix", **_route_options("Fix it", "fix_package", 400, 413))
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackage:
     """Send it whole. It keeps its provider and sender unless others are named. 409 if it may have been bought."""
-    package = _package(id)
+    package = _get_package(id)
     label = package.label
-    holder = label or package.batch
+    label_or_batch = label or package.batch
     editable = label if label and label.can_edit else None
     try:
         fixed = registration.correct(
             package,
             replace(body.to_input(), is_return=package.is_return),
             label_id=editable.pk if editable else None,  # Without one, only a repeat of the last fix succeeds.
-            provider=provider_named(body.provider or (holder.provider.name if holder else None)),
-            sender=sender_named(body.sender or package.sender.title),
+            provider=get_provider(body.provider or (label_or_batch.provider.name if label_or_batch else None)),
+            sender=get_sender(body.sender or package.sender.title),
             allow_duplicate=body.allow_duplicate,
             actor=actor(request),
         )
@@ -83,79 +83,81 @@ def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackag
         raise NotPossible(
             "This package has changed, is finished or may have been bought, so it stays as it is."
         ) from None
-    return _afterwards(fixed.pk)
+    return _start_and_serialize(fixed.pk)
 
 
-@router.post("/packages/{int:id}/retry", **_call("Retry it now", "retry_package"))
+@router.post("/packages/{int:id}/retry", **_route_options("Retry it now", "retry_package"))
 def retry_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredPackage:
     """This never buys again what may have been bought."""
-    actions.retry_now(_label(id), actor(request))
-    return _afterwards(id, wait)
+    actions.retry_now(_get_label(id), actor(request))
+    return _start_and_serialize(id, wait)
 
 
-@router.post("/packages/{int:id}/cancel", **_call("Cancel it", "cancel_package"))
+@router.post("/packages/{int:id}/cancel", **_route_options("Cancel it", "cancel_package"))
 def cancel_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredPackage:
     """409 if it is `ready`. While a purchase is under way or in doubt, this is a request: see `cancel_requested`."""
-    package = _package(id)
+    package = _get_package(id)
     if package.label is None:
         registration.cancel(package, actor(request))
     else:
         actions.cancel_unfinished(Label.objects.filter(package=package), actor(request))
-    stored = _afterwards(id, wait)
+    stored = _start_and_serialize(id, wait)
     if stored.status == Status.READY:
         raise NotPossible("Its label is ready. Void it instead.")
     return stored
 
 
-@router.post("/packages/{int:id}/void", **_call("Void its label", "void_package"))
+@router.post("/packages/{int:id}/void", **_route_options("Void its label", "void_package"))
 def void_package(request: HttpRequest, id: int) -> StoredPackage:
     """The refund is asked for in the background. 409 unless a label was bought."""
-    if not (label := _label(id)).is_bought:
+    if not (label := _get_label(id)).is_bought:
         raise NotPossible("No label is known to be bought. Cancel the package instead.")
     actions.cancel(label, actor(request))
-    return _afterwards(id)
+    return _start_and_serialize(id)
 
 
-@router.post("/packages/{int:id}/approve", **_call("Approve its price", "approve_price", 400, 413))
+@router.post("/packages/{int:id}/approve", **_route_options("Approve its price", "approve_price", 400, 413))
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def approve_price(request: HttpRequest, id: int, body: Approval, wait: Wait = WAIT_S) -> StoredPackage:
     """409 unless that very price waits for approval."""
-    label = _label(id)
+    label = _get_label(id)
     if label.awaits_approval or label.approved_price != body.amount:  # Otherwise it is a repeat.
         actions.approve_price(label, body.amount, actor(request))
-    return _afterwards(id, wait)
+    return _start_and_serialize(id, wait)
 
 
 @router.post(
     "/packages/{int:id}/bought",
-    **_call("Decide that it was bought", "decide_bought", 400, 413),
-    openapi_extra=_upload(NUMBER | FILE, "tracking_number"),
+    **_route_options("Decide that it was bought", "decide_bought", 400, 413),
+    openapi_extra=_multipart_body(NUMBER | FILE, "tracking_number"),
 )
 @decorate_view(body_limit(MAX_UPLOAD_BYTES))
 def decide_bought(request: HttpRequest, id: int) -> StoredPackage:
     """Ends a doubt with what the provider's own site shows. Postage needs the file."""
-    label = _label(id)
+    label = _get_label(id)
     file_required = label.awaits_decision and actions.file_required(label)
-    found = _cleaned(BoughtForm(request.POST, request.FILES, file_required=file_required))
-    actions.decide_bought(label, found["tracking_number"], found["file"], actor(request))
-    return _afterwards(id)
+    cleaned = _cleaned(BoughtForm(request.POST, request.FILES, file_required=file_required))
+    actions.decide_bought(label, cleaned["tracking_number"], cleaned["file"], actor(request))
+    return _start_and_serialize(id)
 
 
-@router.post("/packages/{int:id}/not-bought", **_call("Decide that it was not bought", "decide_not_bought"))
+@router.post("/packages/{int:id}/not-bought", **_route_options("Decide that it was not bought", "decide_not_bought"))
 def decide_not_bought(request: HttpRequest, id: int, attempts: Attempts, wait: Wait = WAIT_S) -> StoredPackage:
     """Labelkeep then buys it afresh, so check at the provider first."""
-    label = _label(id)
-    if label.attempt_count != attempts:  # A repeated request must not settle the next purchase's doubt too.
+    label = _get_label(id)
+    if label.attempt_count != attempts:  # A repeated request must not also decide a later purchase.
         raise NotPossible("It was tried again since. Check at the provider again.")
     actions.decide_not_bought(label, actor(request))
-    return _afterwards(id, wait)
+    return _start_and_serialize(id, wait)
 
 
 @router.post(
-    "/packages/{int:id}/file", **_call("Supply its file", "supply_file", 400, 413), openapi_extra=_upload(FILE, "file")
+    "/packages/{int:id}/file",
+    **_route_options("Supply its file", "supply_file", 400, 413),
+    openapi_extra=_multipart_body(FILE, "file"),
 )
 @decorate_view(body_limit(MAX_UPLOAD_BYTES))
 def supply_file(request: HttpRequest, id: int) -> StoredPackage:
     """For a label that is bought, but whose file will not come."""
-    actions.supply_file(_label(id), _cleaned(LabelFileForm(request.POST, request.FILES))["file"], actor(request))
-    return _afterwards(id)
+    actions.supply_file(_get_label(id), _cleaned(LabelFileForm(request.POST, request.FILES))["file"], actor(request))
+    return _start_and_serialize(id)

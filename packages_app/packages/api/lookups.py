@@ -15,7 +15,7 @@ from labels.pricing.offers import Source
 from packages_app.api.errors import body_limit
 from packages_app.models import Package
 from packages_app.packages import quotes
-from packages_app.packages.api.packages import MAX_BODY_BYTES, provider_named, sender_named
+from packages_app.packages.api.packages import MAX_BODY_BYTES, get_provider, get_sender
 from packages_app.packages.api.schemas import Error, RateRequest
 from packages_app.packages.shipments import build_shipment
 
@@ -64,15 +64,15 @@ class TrackingInfo(BaseModel):
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def get_rates(request: HttpRequest, body: RateRequest) -> Offers:
     """Of the named provider, or else of all that have prices. Buys nothing."""
-    provider = provider_named(body.provider)
-    shipment = build_shipment(body.to_input(), sender_named(body.sender), provider)
-    menus = quotes.menus_for(shipment, [provider] if body.provider else list(Provider.objects.in_use()))
-    return Offers(offers=[_offer(menu) for menu in menus])
+    provider = get_provider(body.provider)
+    shipment = build_shipment(body.to_input(), get_sender(body.sender), provider)
+    price_lists = quotes.price_lists_for(shipment, [provider] if body.provider else list(Provider.objects.in_use()))
+    return Offers(offers=[_offer(price_list) for price_list in price_lists])
 
 
-def _offer(menu: quotes.Menu) -> Offer:
-    offer = menu.offer
-    rates = [Rate.model_validate(option.rate.to_json() | {"service": option.service}) for option in menu.named]
+def _offer(price_list: quotes.PriceList) -> Offer:
+    offer = price_list.offer
+    rates = [Rate.model_validate(option.rate.to_json() | {"service": option.service}) for option in price_list.services]
     return Offer(
         provider=offer.provider.name, source=offer.source, at=offer.at, rates=rates, refusal=offer.refusal or None
     )
@@ -85,13 +85,13 @@ def _offer(menu: quotes.Menu) -> Offer:
     response={200: TrackingInfo, frozenset({401, 404}): Error},
 )
 def get_tracking(request: HttpRequest, id: int) -> TrackingInfo:
-    """What was last heard. If that is old, the provider is asked in the background."""
+    """The stored tracking. If it is old, the provider is asked in the background."""
     label = get_object_or_404(Package.objects.select_related("label"), pk=id).label
-    heard = Tracking()
+    stored = Tracking()
     if label:
         tracking.refresh_soon(label)
-        heard = Tracking.objects.filter(label=label).first() or heard
+        stored = Tracking.objects.filter(label=label).first() or stored
     number = (label and label.tracking_number) or None
     return TrackingInfo(
-        tracking_number=number, stage=TrackingStage(heard.stage), scans=heard.scans, checked_at=heard.checked_at
+        tracking_number=number, stage=TrackingStage(stored.stage), scans=stored.scans, checked_at=stored.checked_at
     )

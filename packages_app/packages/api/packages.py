@@ -51,9 +51,9 @@ def register_package(
     try:
         package = registration.register(
             body.to_input(),
-            provider=provider_named(body.provider),
+            provider=get_provider(body.provider),
             allow_duplicate=body.allow_duplicate,
-            sender=sender_named(body.sender),
+            sender=get_sender(body.sender),
             actor=actor(request),
             idempotency_key=idempotency_key,
             wait=wait,
@@ -70,7 +70,7 @@ def actor(request: HttpRequest) -> str:
     return request.auth.actor  # type: ignore[attr-defined]
 
 
-def sender_named(title: str | None) -> Sender:
+def get_sender(title: str | None) -> Sender:
     if not title:
         return registration.default_sender()
     senders = {sender.title: sender for sender in Sender.objects.all()}
@@ -79,7 +79,7 @@ def sender_named(title: str | None) -> Sender:
     return senders[title]
 
 
-def provider_named(name: str | None) -> labels.Provider:
+def get_provider(name: str | None) -> labels.Provider:
     if not name:
         return registration.default_provider()
     providers = {provider.name: provider for provider in labels.Provider.objects.in_use()}

@@ -1,4 +1,4 @@
-"""What the API takes and gives. These check types only; the rules are the form's, in `shipments`."""
+"""Request and response schemas. They check types only; the rules are in `packages.shipments`."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -30,7 +30,7 @@ EXAMPLE: dict[str, Any] = {
 
 
 class Address(BaseModel):
-    """What a country does not need is optional."""
+    """Fields that the country does not require are optional."""
 
     model_config = ConfigDict(strict=True, extra="forbid")
 
@@ -79,7 +79,7 @@ class Box(BaseModel):
     customs: Customs | None = Field(None, description="Carriers need it for a package that passes customs.")
 
 
-class Addressed(Box):
+class AddressedBox(Box):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     recipient: Address
@@ -89,7 +89,7 @@ class Addressed(Box):
         return ShipmentInput.from_json(self.model_dump(exclude_none=True))
 
 
-class BatchRow(Addressed):
+class BatchRow(AddressedBox):
     reference: Text = Field(description="Your own name for it, such as an order number. May be empty.")
     service: Text | None = Field(None, description="A service's name, `cheapest` or `fastest`.")
     allow_duplicate: bool = Field(False, description="Ship a reference again on purpose.")
@@ -114,7 +114,7 @@ class NewPackage(Correction):
     more_boxes: list[Box] | None = Field(None, description="Further boxes. Each becomes a package with its own label.")
 
 
-class RateRequest(Addressed):
+class RateRequest(AddressedBox):
     reference: Text = ""
     sender: SenderTitle = None
     is_return: IsReturn = False
@@ -172,9 +172,9 @@ class StoredPackage(BaseModel):
     @classmethod
     def of(cls, package: Package) -> Self:
         label = package.label
-        why = explain_status(package)
+        explanation = explain_status(package)
         priced = label if label and label.price is not None and (label.is_bought or label.awaits_approval) else None
-        frozen = label.frozen_shipment if label else {}
+        shipment = label.frozen_shipment if label else {}
         return cls(
             id=package.pk,
             reference=package.reference,
@@ -187,8 +187,8 @@ class StoredPackage(BaseModel):
             customs=package.customs,
             allow_duplicate=package.allow_duplicate,
             sender=package.sender.title,
-            invoice_number=frozen.get("invoice_number", ""),
-            notes=frozen.get("notes", []),
+            invoice_number=shipment.get("invoice_number", ""),
+            notes=shipment.get("notes", []),
             is_return=package.is_return,
             piece=package.piece,
             pieces=package.pieces,
@@ -203,9 +203,9 @@ class StoredPackage(BaseModel):
             currency=priced.currency if priced else None,
             has_forms=bool(label and label.has_forms),
             test=bool(label and label.test),
-            reason=why.text or None,
-            reason_code=why.code or None,
-            next_attempt_at=why.next_attempt_at,
+            reason=explanation.text or None,
+            reason_code=explanation.code or None,
+            next_attempt_at=explanation.next_attempt_at,
             ticket_code=package.ticket_code,
             batch=package.batch_id,
             row=package.row,

@@ -1,26 +1,26 @@
-"""A whole address in one piece of text, sorted into fields. It is a guess, for a person to check."""
+"""Splitting a pasted address into fields. The result is a guess, which the operator checks."""
 
 import re
 from dataclasses import dataclass, field
 
 from stdnum.br import cpf
 
-from packages_app.packages.autofill import address_patterns as words
-from packages_app.validation import clean_text, country_code, country_of_place
+from packages_app.packages.autofill import address_patterns as patterns
+from packages_app.validation import clean_text, country_code, country_for_state_and_postcode
 from packages_app.validation.country_rules import CountryRules, rules_for
 from packages_app.validation.text import folded
 
 MAX_CHARACTERS = 1000
-TOLD_BY_POSTCODE = ("CA", "GB", "PT", "BR", "NL")
+DISTINCTIVE_POSTCODES = ("CA", "GB", "PT", "BR", "NL")
 
 
 @dataclass(slots=True)
-class Pasted:
-    """Each letter and digit of the text is in one of `fields`, `understood` and `unplaced`."""
+class ParsedAddress:
+    """Each letter and digit of the text is in one of `fields`, `recognised` and `unplaced`."""
 
     country: str = ""
     fields: dict[str, str] = field(default_factory=dict)
-    understood: list[str] = field(default_factory=list)  # Captions such as "Phone:", and the country's name.
+    recognised: list[str] = field(default_factory=list)  # Captions such as "Phone:", and the country's name.
     unplaced: list[str] = field(default_factory=list)
 
     def put(self, name: str, text: str) -> None:
@@ -36,51 +36,51 @@ class Pasted:
 
 @dataclass(frozen=True, slots=True)
 class _Postcode:
-    place: int
+    index: int
     before: str
     text: str
     after: str
 
 
-def parse_address(text: str, usual_country: str = "") -> Pasted:
-    """`usual_country` is taken where the text gives no sign of another."""
+def parse_address(text: str, default_country: str = "") -> ParsedAddress:
+    """`default_country` is used unless the text names or implies another country."""
     if len(text) > MAX_CHARACTERS:
-        return Pasted(unplaced=[text])
-    pasted = Pasted()
-    parts = [part for line in re.split(r"[\r\n\t]", text) for part in _parts_of(clean_text(line), pasted)]
-    if len(parts) == 1 and (found := words.UNPUNCTUATED.fullmatch(parts[0])):
+        return ParsedAddress(unplaced=[text])
+    parsed = ParsedAddress()
+    parts = [part for line in re.split(r"[\r\n\t]", text) for part in _split_line(clean_text(line), parsed)]
+    if len(parts) == 1 and (found := patterns.UNPUNCTUATED.fullmatch(parts[0])):
         parts = list(filter(None, found.groups()))
-    pasted.country = _take_country(parts, pasted) or _guess_country(parts, usual_country)
-    if pasted.country:
-        parts = _take_place(parts, rules_for(pasted.country), pasted)
-    _take_street_and_names(parts, pasted)
-    return pasted
+    parsed.country = _take_country(parts, parsed) or _guess_country(parts, default_country)
+    if parsed.country:
+        parts = _take_locality(parts, rules_for(parsed.country), parsed)
+    _take_street_and_names(parts, parsed)
+    return parsed
 
 
-def _parts_of(line: str, pasted: Pasted) -> list[str]:
-    """What is left of a line without its contacts and captions."""
-    for name, pattern in words.CONTACTS:
+def _split_line(line: str, parsed: ParsedAddress) -> list[str]:
+    """Move the line's contacts and captioned values into `parsed`, and return the remaining parts."""
+    for name, pattern in patterns.CONTACTS:
         while found := pattern.search(line):
-            pasted.understood.append(found["caption"] or "")
-            pasted.put(name, found["value"])
+            parsed.recognised.append(found["caption"] or "")
+            parsed.put(name, found["value"])
             line = f"{line[: found.start()]},{line[found.end() :]}"
     parts = []
-    for piece in words.SEPARATOR.split(line):
+    for piece in patterns.SEPARATOR.split(line):
         part = piece.strip(" -<>")
-        if caption := words.CAPTION.match(part):
-            pasted.understood.append(caption[0])
+        if caption := patterns.CAPTION.match(part):
+            parsed.recognised.append(caption[0])
             part = part[caption.end() :].strip()
             if caption.lastgroup:
-                pasted.put(caption.lastgroup, part)
+                parsed.put(caption.lastgroup, part)
                 continue
-        if words.BARE_PHONE.fullmatch(part):
-            pasted.put("tax_id" if cpf.is_valid(part) and part.isdigit() else "phone", part)
+        if patterns.BARE_PHONE.fullmatch(part):
+            parsed.put("tax_id" if cpf.is_valid(part) and part.isdigit() else "phone", part)
         elif folded(part):
             parts.append(part)
     return parts
 
 
-def _take_country(parts: list[str], pasted: Pasted) -> str:
+def _take_country(parts: list[str], parsed: ParsedAddress) -> str:
     last = parts[-1].split() if len(parts) > 1 else []
     for start in range(max(0, len(last) - 4), len(last)):
         name, rest = " ".join(last[start:]), last[:start]
@@ -88,106 +88,106 @@ def _take_country(parts: list[str], pasted: Pasted) -> str:
             continue
         earlier = [*parts[:-1], *filter(None, [" ".join(rest)])]
         # CA, DE, ES and Georgia are states too.
-        if any(country_of_place(name, word) for part in earlier[-3:] for word in part.split()[-1:]):
+        if any(country_for_state_and_postcode(name, word) for part in earlier[-3:] for word in part.split()[-1:]):
             continue
         if len(folded(name)) > 2 or _find_postcode(earlier, rules_for(code)):
             parts[:] = earlier
-            pasted.understood.append(name)
+            parsed.recognised.append(name)
             return code
     return ""
 
 
-def _guess_country(parts: list[str], usual: str) -> str:
+def _guess_country(parts: list[str], default: str) -> str:
     for code in ("US", "CA", "BR", "AU"):
-        trial, rules = Pasted(), rules_for(code)
-        _take_place(parts, rules, trial)
-        if country_of_place(trial.fields.get("state", ""), trial.fields.get("postal_code", "")) == code:
+        trial, rules = ParsedAddress(), rules_for(code)
+        _take_locality(parts, rules, trial)
+        if country_for_state_and_postcode(trial.fields.get("state", ""), trial.fields.get("postal_code", "")) == code:
             return code
     text = "\n".join(parts)
-    by_street = [code for code, pattern in words.STREETS.items() if pattern.search(text)]
-    for code in (*sorted(by_street, key=lambda code: code != usual), *TOLD_BY_POSTCODE):
+    by_street = [code for code, pattern in patterns.STREETS.items() if pattern.search(text)]
+    for code in (*sorted(by_street, key=lambda code: code != default), *DISTINCTIVE_POSTCODES):
         if _find_postcode(parts, rules_for(code)):
             return code
-    return usual
+    return default
 
 
 def _find_postcode(parts: list[str], rules: CountryRules) -> _Postcode | None:
-    for place in reversed(range(len(parts)) if rules.postcode else ()):
-        each = parts[place].split()
-        for end in range(len(each), 0, -1):
+    for index in reversed(range(len(parts)) if rules.postcode else ()):
+        tokens = parts[index].split()
+        for end in range(len(tokens), 0, -1):
             for start in range(max(0, end - 2), end):
-                before, text, after = (" ".join(some) for some in (each[:start], each[start:end], each[end:]))
+                before, text, after = (" ".join(some) for some in (tokens[:start], tokens[start:end], tokens[end:]))
                 is_house_number = after and rules.code in ("US", "AU") and folded(after) not in rules.state_by_name
-                if re.search(r"\d", text) and not is_house_number and rules.usual_postcode(text):
-                    return _Postcode(place, before, text, after)
+                if re.search(r"\d", text) and not is_house_number and rules.format_postcode(text):
+                    return _Postcode(index, before, text, after)
     return None
 
 
-def _take_place(parts: list[str], rules: CountryRules, pasted: Pasted) -> list[str]:
+def _take_locality(parts: list[str], rules: CountryRules, parsed: ParsedAddress) -> list[str]:
     """Takes the postcode, state and city, and returns what comes before them."""
     head, tail, beside = list(parts), [], []
     if postcode := _find_postcode(parts, rules):
-        pasted.put("postal_code", postcode.text)
-        head, tail = [*parts[: postcode.place], *filter(None, [postcode.before])], parts[postcode.place + 1 :]
+        parsed.put("postal_code", postcode.text)
+        head, tail = [*parts[: postcode.index], *filter(None, [postcode.before])], parts[postcode.index + 1 :]
         beside = list(filter(None, [postcode.after]))
     tail = beside + tail
     state = _take_state(tail, rules, range(len(tail))[::-1]) or _take_state(head, rules, range(len(head))[-1:])
-    pasted.put("state", state)
+    parsed.put("state", state)
     # Text after a postcode is its city only where no city came before it.
     city_follows = tail and (beside or not rules.states or len(head) < 3 or rules.code == "BR")
     if tail and city_follows and (beside or rules.code != "GB"):
         if rules.code == "BR" and len(tail) == 2:
-            pasted.put("district", tail.pop(0))
-        pasted.put("city", tail.pop(0))
+            parsed.put("district", tail.pop(0))
+        parsed.put("city", tail.pop(0))
     elif len(head) > 1 and (postcode or state or len(head) > 2) and not re.search(r"\d", head[-1]):
-        pasted.put("city", head.pop())
+        parsed.put("city", head.pop())
     if tail and not rules.states and "S" in rules.uses:
-        pasted.put("state", tail.pop(0))
-    pasted.unplaced += tail
+        parsed.put("state", tail.pop(0))
+    parsed.unplaced += tail
     return head
 
 
-def _take_state(parts: list[str], rules: CountryRules, places: range) -> str:
-    for place in places:
-        part = parts[place]
+def _take_state(parts: list[str], rules: CountryRules, indexes: range) -> str:
+    for index in indexes:
+        part = parts[index]
         for start in [0, *(gap.end() for gap in re.finditer("[ /-]", part))][-4:]:
             if folded(state := part[start:]) in rules.state_by_name:
-                parts[place : place + 1] = filter(None, [part[:start].strip(" /-")])
+                parts[index : index + 1] = filter(None, [part[:start].strip(" /-")])
                 return state
     return ""
 
 
-def _take_street_and_names(parts: list[str], pasted: Pasted) -> None:
-    candidates = [(place, part) for place, part in enumerate(parts) if not words.UNIT.match(part)]
-    streets = [place for place, part in candidates if words.is_street(part, is_first=place == 0)]
+def _take_street_and_names(parts: list[str], parsed: ParsedAddress) -> None:
+    candidates = [(index, part) for index, part in enumerate(parts) if not patterns.UNIT.match(part)]
+    streets = [index for index, part in candidates if patterns.is_street(part, is_first=index == 0)]
     street_at = streets[0] if streets else min(len(parts), 2 if len(parts) > 2 else 1)
-    for place, part in enumerate(parts[:street_at]):
-        is_company = place > 0 or "name" in pasted.fields or (street_at > 1 and words.COMPANY.search(part))
-        pasted.put(
+    for index, part in enumerate(parts[:street_at]):
+        is_company = index > 0 or "name" in parsed.fields or (street_at > 1 and patterns.COMPANY.search(part))
+        parsed.put(
             "street2"
-            if words.UNIT.match(part)
+            if patterns.UNIT.match(part)
             else "company"
-            if is_company and "company" not in pasted.fields
+            if is_company and "company" not in parsed.fields
             else "name",
             part,
         )
     if not (rest := parts[street_at:]):
         return
     street = rest.pop(0)
-    number = rest.pop(0) if rest and words.NUMBER.match(rest[0]) and not re.search(r"^\d|\d$", street) else ""
-    if pasted.country == "BR":
-        if not number and (found := words.STREET_AND_NUMBER.fullmatch(street)):
+    number = rest.pop(0) if rest and patterns.NUMBER.match(rest[0]) and not re.search(r"^\d|\d$", street) else ""
+    if parsed.country == "BR":
+        if not number and (found := patterns.STREET_AND_NUMBER.fullmatch(street)):
             street, number = found.groups()
-        if found := words.NUMBER.match(number):
-            pasted.understood.append(found["caption"] or "")
-            pasted.put("number", found["value"])
-            pasted.put("street2", number[found.end() :])
+        if found := patterns.NUMBER.match(number):
+            parsed.recognised.append(found["caption"] or "")
+            parsed.put("number", found["value"])
+            parsed.put("street2", number[found.end() :])
         else:
-            pasted.put("number", number)
-        if rest and "district" not in pasted.fields and not words.UNIT.match(rest[-1]):
-            pasted.put("district", rest.pop())
+            parsed.put("number", number)
+        if rest and "district" not in parsed.fields and not patterns.UNIT.match(rest[-1]):
+            parsed.put("district", rest.pop())
     elif number:
         street = f"{street}, {number}"
-    pasted.put("street1", street)
+    parsed.put("street1", street)
     for part in rest:
-        pasted.put("street2", part)
+        parsed.put("street2", part)

@@ -1,4 +1,4 @@
-"""The words and shapes by which the parts of a pasted address are known."""
+"""Regular expressions that recognise the parts of a pasted address."""
 
 import re
 

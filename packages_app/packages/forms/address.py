@@ -1,4 +1,4 @@
-"""An address as a form, captioned for its country. On its own it checks a sender's."""
+"""An address form, with the field labels of its country. Unless overridden, it validates a sender's address."""
 
 from dataclasses import fields
 from typing import Any
@@ -49,7 +49,7 @@ class AddressForm(forms.Form):
     __html__ = __str__
 
     @property
-    def typed_address(self) -> dict[str, str]:
+    def raw_address(self) -> dict[str, str]:
         return {field: self.cleaned_data.get(field, "") for field in ADDRESS_FIELDS}
 
     def clean(self) -> dict[str, Any]:
@@ -62,4 +62,4 @@ class AddressForm(forms.Form):
         return self.cleaned_data
 
     def check_address(self) -> Address:
-        return clean_sender(self.typed_address)
+        return clean_sender(self.raw_address)

@@ -31,8 +31,8 @@ class BoxForm(forms.Form):
     weight = text_field(_("Weight"), required=True, max_length=40)
     preset = forms.ChoiceField(label=_("Box"), required=False)
 
-    def __init__(self, data: Any, place: int | str, presets: Presets, weight_unit: str | None) -> None:
-        super().__init__(data, prefix=f"box-{place}")
+    def __init__(self, data: Any, index: int | str, presets: Presets, weight_unit: str | None) -> None:
+        super().__init__(data, prefix=f"box-{index}")
         self.presets, self.weight_unit = presets, weight_unit
         offer(self.fields["preset"], {"": _("Same size")} | {pk: preset.name for pk, preset in presets.items()})
 
@@ -44,7 +44,7 @@ class BoxForm(forms.Form):
 
     @property
     def measures(self) -> dict[str, int | None]:
-        """With sizes only where they are not the first box's."""
+        """The weight, and the sizes if a preset is chosen. Otherwise the box has the first box's sizes."""
         self.is_valid()
         preset = self.presets.get(self.cleaned_data.get("preset", ""))
         return {"weight_g": self.cleaned_data.get("weight"), **(preset.sizes if preset else {})}

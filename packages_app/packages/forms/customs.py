@@ -48,26 +48,26 @@ class LineForm(forms.Form):
         return any(str(self[name].value() or "").strip() for name in self.fields.keys() - PREFILLED)
 
 
-def blank_line(place: int | str, home: str) -> LineForm:
-    return LineForm(prefix=f"line-{place}", initial={"quantity": 1, "origin_country": home, "box": 1})
+def blank_line(index: int | str, home_country: str) -> LineForm:
+    return LineForm(prefix=f"line-{index}", initial={"quantity": 1, "origin_country": home_country, "box": 1})
 
 
-def filled_lines(typed: Mapping[str, Any]) -> list[LineForm]:
-    sent = (LineForm(typed, prefix=f"line-{place}") for place in places_in(typed, "line", "description"))
-    return [line for line in sent if line.is_filled]
+def filled_lines(data: Mapping[str, Any]) -> list[LineForm]:
+    posted = (LineForm(data, prefix=f"line-{index}") for index in posted_indexes(data, "line", "description"))
+    return [line for line in posted if line.is_filled]
 
 
-def places_in(typed: Mapping[str, Any], prefix: str, field: str) -> list[int]:
-    """The numbers of all the repeated parts that were sent, whatever gaps lie between them."""
-    found = (re.fullmatch(rf"{prefix}-([0-9]{{1,6}})-{field}", name) for name in typed)
+def posted_indexes(data: Mapping[str, Any], prefix: str, field: str) -> list[int]:
+    """The indexes of the posted subforms with this prefix. Removing a subform leaves a gap in them."""
+    found = (re.fullmatch(rf"{prefix}-([0-9]{{1,6}})-{field}", name) for name in data)
     return sorted(int(each[1]) for each in found if each)
 
 
 def customs_initial(customs: Mapping[str, Any] | None) -> dict[str, Any]:
     if not customs:
         return {}
-    typed = {"contents": customs["contents"], "currency": customs["currency"]}
-    for place, line in enumerate(customs["lines"]):
+    data = {"contents": customs["contents"], "currency": customs["currency"]}
+    for index, line in enumerate(customs["lines"]):
         weight = f"{line['unit_weight_g']} g" if line["unit_weight_g"] else ""
-        typed |= {f"line-{place}-{name}": value for name, value in {**line, "unit_weight_g": weight}.items()}
-    return typed
+        data |= {f"line-{index}-{name}": value for name, value in {**line, "unit_weight_g": weight}.items()}
+    return data

@@ -1,4 +1,4 @@
-"""What a person brings back from the provider's own site."""
+"""Forms for a label's file and tracking number, which a person copies from the provider's site."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A stored package, as it would be typed into the form."""
+"""The package form's initial values for a stored package."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,11 +9,11 @@ from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.forms.customs import customs_initial
 from packages_app.packages.shipments import SIZES
 
-FORM_FIELD_OF = {"weight_g": "weight"} | {size: size.removesuffix("_mm") for size in SIZES}
+FORM_FIELD_BY_PATH = {"weight_g": "weight"} | {size: size.removesuffix("_mm") for size in SIZES}
 
 
 def form_field_of(path: str) -> str:
-    return FORM_FIELD_OF.get(path, path.removeprefix("recipient.").removeprefix("customs."))
+    return FORM_FIELD_BY_PATH.get(path, path.removeprefix("recipient.").removeprefix("customs."))
 
 
 def parcel_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, str]:
@@ -22,12 +22,15 @@ def parcel_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: 
     return {
         "weight": weight_text(package.weight_g, weight_unit) if package.weight_g else "",
         "preset": preset,
-        **{FORM_FIELD_OF[size]: size_text(mm, size_unit) if mm and not preset else "" for size, mm in sizes.items()},
+        **{
+            FORM_FIELD_BY_PATH[size]: size_text(mm, size_unit) if mm and not preset else ""
+            for size, mm in sizes.items()
+        },
     }
 
 
 def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, Any]:
-    typed: dict[str, Any] = {
+    initial: dict[str, Any] = {
         **package.recipient_fields,
         **customs_initial(package.customs),
         **parcel_initial(package, presets, weight_unit, size_unit),
@@ -40,10 +43,11 @@ def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit:
     }
     if label := package.label:
         shipment = label.shipment
-        typed |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
+        initial |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
         if shipment.quoted:
-            typed["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)
-    if package.raw_values:  # A file's bare number must not take on this operator's unit unasked.
-        typed |= {form_field_of(path): cell for path, cell in package.raw_values.items()}
-        typed |= {"weight_unit": ""} if "weight_g" in package.raw_values else {}
-    return typed
+            initial["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)
+    if package.raw_values:
+        # Clear the unit, so that a file's number without one is not read in this operator's default unit.
+        initial |= {form_field_of(path): cell for path, cell in package.raw_values.items()}
+        initial |= {"weight_unit": ""} if "weight_g" in package.raw_values else {}
+    return initial

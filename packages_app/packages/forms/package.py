@@ -17,23 +17,23 @@ from packages_app.models import BoxPreset, Package, Sender
 from packages_app.packages import customs, quotes
 from packages_app.packages.forms.address import ADDRESS_FIELDS, AddressForm
 from packages_app.packages.forms.customs import LineForm, blank_line, filled_lines
-from packages_app.packages.forms.initial import FORM_FIELD_OF, package_initial
+from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH, package_initial
 from packages_app.packages.forms.parcel import ParcelForm
 from packages_app.packages.forms.provider_sender import ProviderSenderForm
 from packages_app.packages.shipment_input import ShipmentInput
-from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
+from packages_app.packages.shipments import MAX_BOXES, validate_shipment
 from packages_app.validation import clean_address
 from packages_app.validation.borders import crosses_border
 from packages_app.validation.customs import CONTENTS
 
-WHO = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
-HABITS = ("provider", "sender", "service", "preset", "weight_unit", "size_unit")
+CONTACT_FIELDS = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
+REMEMBERED_FIELDS = ("provider", "sender", "service", "preset", "weight_unit", "size_unit")
 SIZE_FIELDS = ("length", "width", "height", "preset_name", "service")
 EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
 
 
 class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
-    most_boxes = MAX_BOXES
+    max_boxes = MAX_BOXES
 
     token = forms.CharField(widget=forms.HiddenInput, initial=uuid.uuid4, required=False)
     label_id = forms.IntegerField(widget=forms.HiddenInput, required=False)
@@ -63,18 +63,23 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         self.presets = {str(preset.pk): preset for preset in BoxPreset.objects.all()}
         preferences = preferences or {}
         sender = self.senders.get(preferences.get("sender", "")) or next(iter(self.senders.values()), None)
-        home = sender.address.country if sender else ""
-        initial: dict[str, Any] = {"currency": next(iter(get_territory_currencies(home)), ""), "country": home}
+        home_country = sender.address.country if sender else ""
+        initial: dict[str, Any] = {
+            "currency": next(iter(get_territory_currencies(home_country)), ""),
+            "country": home_country,
+        }
         initial |= (
-            {"weight_unit": "lb", "size_unit": "in"} if home == "US" else {"weight_unit": "kg", "size_unit": "cm"}
+            {"weight_unit": "lb", "size_unit": "in"}
+            if home_country == "US"
+            else {"weight_unit": "kg", "size_unit": "cm"}
         )
         initial |= preferences
         if package:
             initial |= package_initial(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
         super().__init__(data, initial=initial | prefilled)
-        self.home, self.customs_problem = home, ""
+        self.home_country, self.customs_problem = home_country, ""
         self.lines = filled_lines(initial if data is None else data)
-        self.set_up_parcel(data)
+        self.init_parcel_fields(data)
 
     def clean_provider(self) -> Provider | None:
         return self.chosen_provider
@@ -92,13 +97,13 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         return "required" if customs.is_required(provider, sender.address, recipient) else "optional"
 
     @property
-    def spare_line(self) -> LineForm:
+    def extra_line(self) -> LineForm:
         last = str(self.lines[-1].prefix).removeprefix("line-") if self.lines else -1
-        return blank_line(int(last) + 1, self.home)
+        return blank_line(int(last) + 1, self.home_country)
 
     @property
-    def line_pattern(self) -> LineForm:
-        return blank_line("__n__", self.home)
+    def empty_line(self) -> LineForm:
+        return blank_line("__n__", self.home_country)
 
     @property
     def shows_size(self) -> bool:
@@ -111,69 +116,77 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     def is_valid(self) -> bool:
         return super().is_valid() and not any(part.errors for part in (*self.lines, *self.boxes))
 
-    def place_so_far(self) -> Address | None:
-        """The recipient, once it is clear where the package goes."""
-        return None if self.errors.keys() & set(ADDRESS_FIELDS) - WHO else clean_address(self.typed_address)[0]
+    def partial_address(self) -> Address | None:
+        """The recipient, if its location fields are valid. The name and contacts may still be missing."""
+        return None if self.errors.keys() & set(ADDRESS_FIELDS) - CONTACT_FIELDS else clean_address(self.raw_address)[0]
 
-    def shipment_so_far(self) -> Shipment | None:
-        """Enough to ask for prices, or None."""
+    def partial_shipment(self) -> Shipment | None:
+        """The shipment, if enough of the form is valid to ask for prices."""
         provider, sender = self.chosen_provider, self.chosen_sender
-        if not (provider and sender and self.place_so_far()) or self.errors.keys() & FORM_FIELD_OF.values():
+        if not (provider and sender and self.partial_address()) or self.errors.keys() & FORM_FIELD_BY_PATH.values():
             return None
-        shipment, problems = inspect_shipment(ShipmentInput.from_json(self._content), sender, provider)
+        shipment, problems = validate_shipment(ShipmentInput.from_json(self._content), sender, provider)
         return replace(shipment, customs=None) if any(path.startswith("customs") for path in problems) else shipment
 
     def check_address(self) -> Address:
-        address, problems = clean_address(self.typed_address)
-        self.add_new_errors(problems)
+        address, problems = clean_address(self.raw_address)
+        self.add_first_errors(problems)
         return address
 
     def clean(self) -> dict[str, Any]:
-        typed = super().clean()
-        self.read_measures()
+        cleaned = super().clean()
+        self.clean_measures()
         for line in self.lines if self.boxes else ():
             if line.piece > len(self.boxes) + 1:
                 line.add_error("box", _("There is no such box."))
-        return typed
+        return cleaned
 
-    def lines_in(self, piece: int) -> list[LineForm]:
+    def lines_of_box(self, piece: int) -> list[LineForm]:
         if not self.boxes:
             return self.lines
         return [line for line in self.lines if line.piece == piece]
 
-    def _declared_in(self, piece: int) -> dict[str, Any] | None:
-        lines = [line.cleaned_data if line.is_valid() else {} for line in self.lines_in(piece)]
-        typed = self.cleaned_data
-        return {"contents": typed.get("contents"), "currency": typed.get("currency"), "lines": lines} if lines else None
+    def _customs_of_box(self, piece: int) -> dict[str, Any] | None:
+        lines = [line.cleaned_data if line.is_valid() else {} for line in self.lines_of_box(piece)]
+        cleaned = self.cleaned_data
+        return (
+            {"contents": cleaned.get("contents"), "currency": cleaned.get("currency"), "lines": lines}
+            if lines
+            else None
+        )
 
     @property
     def _content(self) -> dict[str, Any]:
         """The form in the shape of an API body. Its digest is stored as part of the idempotency key."""
-        typed = self.cleaned_data
+        cleaned = self.cleaned_data
         return {
-            "recipient": self.typed_address,
-            **{name: typed.get(name, "") for name in ("reference", "service", "invoice_number")},
-            "is_return": typed.get("is_return", False),
+            "recipient": self.raw_address,
+            **{name: cleaned.get(name, "") for name in ("reference", "service", "invoice_number")},
+            "is_return": cleaned.get("is_return", False),
             **self.measures,
-            "notes": typed.get("notes", "").splitlines(),
-            "customs": self._declared_in(1),
+            "notes": cleaned.get("notes", "").splitlines(),
+            "customs": self._customs_of_box(1),
             "more_boxes": [
-                self.measures | box.measures | {"customs": self._declared_in(piece)}
+                self.measures | box.measures | {"customs": self._customs_of_box(piece)}
                 for piece, box in enumerate(self.boxes, 2)
             ],
         }
 
     @property
-    def choices(self) -> dict[str, str]:
-        """What the operator's next form opens with."""
-        return {name: value for name in HABITS if (value := self.data.get(name, "")) or not name.endswith("_unit")}
+    def remembered_values(self) -> dict[str, str]:
+        """The values to remember in the operator's preferences."""
+        return {
+            name: value
+            for name in REMEMBERED_FIELDS
+            if (value := self.data.get(name, "")) or not name.endswith("_unit")
+        }
 
     @property
     def shipment_input(self) -> ShipmentInput:
         given = ShipmentInput.from_json(self._content)
         signed, provider = self.cleaned_data["quote"], self.chosen_provider
-        if signed and provider and (shipment := self.shipment_so_far()):
-            given.quoted = quotes.quoted(signed, shipment, provider.pk)
+        if signed and provider and (shipment := self.partial_shipment()):
+            given.quoted = quotes.read_signed(signed, shipment, provider.pk)
         return given
 
     @property

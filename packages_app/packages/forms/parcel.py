@@ -1,4 +1,4 @@
-"""The part of the package form that weighs and measures, in the operator's units."""
+"""The package form's weight and size fields, in the operator's units."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from packages_app.common.fields import offer, text_field
 from packages_app.models import BoxPreset
 from packages_app.packages.forms.boxes import BoxForm, Presets, preset_choices
-from packages_app.packages.forms.customs import places_in
-from packages_app.packages.forms.initial import FORM_FIELD_OF
+from packages_app.packages.forms.customs import posted_indexes
+from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
 from packages_app.packages.shipments import SIZES, size_problems
 from packages_app.validation import clean_text, parse_length, parse_weight
 
@@ -27,27 +27,27 @@ class ParcelForm(forms.Form):
     height = text_field(_("Height"), max_length=40, inputmode="decimal")
     size_unit = forms.ChoiceField(label=_("Unit"), choices=[("cm", "cm"), ("in", "in")], required=False)
 
-    def set_up_parcel(self, data: Any) -> None:
+    def init_parcel_fields(self, data: Any) -> None:
         unit = self["weight_unit"].value() or None
-        self.boxes = [BoxForm(data, place, self.presets, unit) for place in places_in(data or {}, "box", "weight")]
+        self.boxes = [BoxForm(data, index, self.presets, unit) for index in posted_indexes(data or {}, "box", "weight")]
         size_unit = "in" if self["size_unit"].value() == "in" else "cm"
         offer(self.fields["preset"], {"": _("Other"), **dict(preset_choices(self.presets, size_unit))})
         offer(self.fields["weight_unit"], {each: each for each in ("kg", "g", "lb", "oz", *([] if unit else [""]))})
 
     @property
-    def box_pattern(self) -> BoxForm:
+    def empty_box(self) -> BoxForm:
         return BoxForm(None, "__n__", self.presets, None)
 
-    def read_measures(self) -> None:
-        typed = self.cleaned_data
-        unit = typed.get("size_unit") or "cm"
-        self.measures = {"weight_g": self._read("weight", lambda text: parse_weight(text, typed.get("weight_unit")))}
-        sizes = {size: self._read(FORM_FIELD_OF[size], lambda text: parse_length(text, unit)) for size in SIZES}
-        if (preset := self.presets.get(typed.get("preset", ""))) and not any(sizes.values()):
+    def clean_measures(self) -> None:
+        cleaned = self.cleaned_data
+        unit = cleaned.get("size_unit") or "cm"
+        self.measures = {"weight_g": self._read("weight", lambda text: parse_weight(text, cleaned.get("weight_unit")))}
+        sizes = {size: self._read(FORM_FIELD_BY_PATH[size], lambda text: parse_length(text, unit)) for size in SIZES}
+        if (preset := self.presets.get(cleaned.get("preset", ""))) and not any(sizes.values()):
             sizes = preset.sizes
         self.measures |= sizes
-        self.add_new_errors({FORM_FIELD_OF[size]: words for size, words in size_problems(sizes).items()})
-        if name := typed.get("preset_name"):
+        self.add_first_errors({FORM_FIELD_BY_PATH[size]: message for size, message in size_problems(sizes).items()})
+        if name := cleaned.get("preset_name"):
             self._check_preset(name, sizes)
 
     def clean_preset_name(self) -> str:
@@ -70,7 +70,7 @@ class ParcelForm(forms.Form):
         if name := self.cleaned_data["preset_name"]:
             BoxPreset.objects.get_or_create(name=name, defaults={size: self.measures[size] for size in SIZES})
 
-    def add_new_errors(self, problems: Mapping[str, str]) -> None:
+    def add_first_errors(self, problems: Mapping[str, str]) -> None:
         for field, message in problems.items():
             if field not in self.errors:
                 self.add_error(field, message)

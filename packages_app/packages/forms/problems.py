@@ -1,4 +1,4 @@
-"""Putting each of a package's problems beside its field, and the cursor in the first."""
+"""Adding validation problems to the package form's fields, and focusing the first invalid field."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -8,18 +8,18 @@ from packages_app.packages.forms.package import EXTRA_FIELDS, SIZE_FIELDS, Packa
 
 
 def show_problems(form: PackageForm, problems: dict[str, str]) -> None:
-    """`problems` are by path, as `Invalid` has them."""
+    """`problems` maps a path such as `recipient.city` to its message, as in `Invalid`."""
     for path, message in problems.items():
         if path.startswith("more_boxes."):
-            place, own_path = path.split(".", 2)[1:]
-            _show_of_box(form, int(place) + 2, own_path, message)
+            index, box_path = path.split(".", 2)[1:]
+            _add_box_error(form, int(index) + 2, box_path, message)
         elif path == "customs" or path.startswith("customs.lines."):
-            _show_of_box(form, 1, path, message)
+            _add_box_error(form, 1, path, message)
         else:
-            _show(form, path, message)
+            _add_error(form, path, message)
 
 
-def _show(form: PackageForm, path: str, message: str) -> None:
+def _add_error(form: PackageForm, path: str, message: str) -> None:
     field = form_field_of(path)
     if field not in form.fields or field in ("provider", "sender"):
         about_sender = path.startswith("sender.")
@@ -28,27 +28,27 @@ def _show(form: PackageForm, path: str, message: str) -> None:
         form.add_error(field, message)
 
 
-def _show_of_box(form: PackageForm, piece: int, path: str, message: str) -> None:
-    lines, steps = form.lines_in(piece), path.split(".")
-    # A batch's row may have had a line with nothing in it.
-    if path.startswith("customs.lines.") and int(steps[2]) < len(lines):
-        if steps[3] not in (line := lines[int(steps[2])]).errors:
-            line.add_error(steps[3], message)
+def _add_box_error(form: PackageForm, piece: int, path: str, message: str) -> None:
+    lines, parts = form.lines_of_box(piece), path.split(".")
+    # A batch row may have an empty customs line, which the form does not show.
+    if path.startswith("customs.lines.") and int(parts[2]) < len(lines):
+        if parts[3] not in (line := lines[int(parts[2])]).errors:
+            line.add_error(parts[3], message)
     elif path == "customs" or path.startswith("customs.lines."):
-        named = _("Box %(piece)s: %(problem)s") % {"piece": piece, "problem": message}
-        form.customs_problem = named if form.boxes else message
-    elif steps[0] == "customs":
-        _show(form, path, message)
+        with_box = _("Box %(piece)s: %(problem)s") % {"piece": piece, "problem": message}
+        form.customs_problem = with_box if form.boxes else message
+    elif parts[0] == "customs":
+        _add_error(form, path, message)
     elif not (box := form.boxes[piece - 2]).errors:
         box.add_error("weight", message)
 
 
-def focus_first_problem(form: PackageForm, otherwise: str | None) -> None:
+def focus_first_problem(form: PackageForm, default: str | None) -> None:
     order = (*ADDRESS_FIELDS, "weight", "reference", "preset", *SIZE_FIELDS, *EXTRA_FIELDS, "currency")
     fields = [form.fields[name] for name in order if name in form.errors]
-    for part in (*form.boxes, *form.lines):
-        fields += [field for name, field in part.fields.items() if name in part.errors]
+    for subform in (*form.boxes, *form.lines):
+        fields += [field for name, field in subform.fields.items() if name in subform.errors]
     if first := next(iter(fields), None):
         first.widget.attrs["autofocus"] = True
-    elif otherwise and not form.customs_problem:
-        form.fields[otherwise].widget.attrs["autofocus"] = True
+    elif default and not form.customs_problem:
+        form.fields[default].widget.attrs["autofocus"] = True

@@ -1,4 +1,4 @@
-"""Where a label comes from: its provider and its sender. The default stands in for one that has gone since."""
+"""The provider and sender fields. If the chosen one is no longer available, the default is used."""
 
 from functools import cached_property
 from typing import Any

@@ -1,4 +1,4 @@
-"""What an operator can do to a label. Whether it is allowed is for `labels.purchase.actions` to say."""
+"""An operator's actions on a label. `labels.purchase.actions` decides whether each is allowed."""
 
 from collections.abc import Callable
 
@@ -16,32 +16,32 @@ from packages_app.models import Package
 from packages_app.models.package import LIVE
 from packages_app.packages import registration
 from packages_app.packages.forms import BoughtForm, LabelFileForm
-from packages_app.packages.views.detail import show
+from packages_app.packages.views.detail import render_detail
 
 
-def _do(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -> HttpResponse:
+def _run_action(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -> HttpResponse:
     package, label = load_with_label(pk)
     try:
         action(label, actor(request))
     except actions.NotPossible as error:
         messages.error(request, str(error))
         return redirect(package)
-    return _carry_on(package)
+    return _start_and_redirect(package)
 
 
-def _carry_on(package: Package) -> HttpResponse:
+def _start_and_redirect(package: Package) -> HttpResponse:
     package.refresh_from_db(fields=["status"])
     return redirect(registration.start_and_wait(package))
 
 
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    return _do(request, pk, actions.retry_now)
+    return _run_action(request, pk, actions.retry_now)
 
 
 @require_POST
 def not_bought(request: HttpRequest, pk: int) -> HttpResponse:
-    return _do(request, pk, actions.decide_not_bought)
+    return _run_action(request, pk, actions.decide_not_bought)
 
 
 class ApprovalForm(forms.Form):
@@ -56,8 +56,8 @@ def approve(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(load_package(pk))
     price, label = form.cleaned_data["price"], load_with_label(pk)[1]
     if label.approved_price == price and not label.awaits_approval:  # A double click.
-        return _carry_on(load_package(pk))
-    return _do(request, pk, lambda label, actor: actions.approve_price(label, price, actor))
+        return _start_and_redirect(load_package(pk))
+    return _run_action(request, pk, lambda label, actor: actions.approve_price(label, price, actor))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -71,7 +71,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
         if then == "unused" and load_package(pk).status == Status.VOIDED:
             messages.success(request, _("The label of package %(number)s was voided.") % {"number": pk})
             return redirect("reports:unused")
-        return _carry_on(package)
+        return _start_and_redirect(package)
     if package.status not in LIVE:
         return redirect(package)
     return render(request, "packages/cancel.html", {"package": package, "label": package.label, "then": then})
@@ -83,8 +83,8 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
     if not label.awaits_decision:
         messages.info(request, _("This package is no longer waiting for a decision."))
         return redirect(package)
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = BoughtForm(*sent, file_required=actions.file_required(label))
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = BoughtForm(*posted, file_required=actions.file_required(label))
     if form.is_valid():
         try:
             actions.decide_bought(
@@ -93,7 +93,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
         except actions.NotPossible as error:
             form.add_error(None, str(error))
         else:
-            return _carry_on(package)
+            return _start_and_redirect(package)
     purchase = label.attempts.filter(call=CallKind.BUY, unsettled=True).select_related("provider").first()
     return render(
         request, "packages/decide.html", {"package": package, "label": label, "form": form, "purchase": purchase}
@@ -111,4 +111,4 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
             form.add_error("file", str(error))
         else:
             return redirect(package)
-    return show(request, package, form)
+    return render_detail(request, package, form)

@@ -1,4 +1,4 @@
-"""What saves typing on the form: suggestions, a pasted address, and the fate of what was just registered."""
+"""Parts of the form: address suggestions, a pasted address, and the status of the last registered package."""
 
 import json
 
@@ -35,17 +35,17 @@ def forget(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def read_address(request: HttpRequest) -> HttpResponse:
-    pasted = parse_address(
+    parsed = parse_address(
         request.POST.get("whole_address", ""), country_code(request.POST.get("country", "")[:2]) or ""
     )
-    address, problems = clean_address(pasted.fields | {"country": pasted.country})
-    return JsonResponse({"address": address.to_json(), "problems": problems, "unplaced": pasted.unplaced})
+    address, problems = clean_address(parsed.fields | {"country": parsed.country})
+    return JsonResponse({"address": address.to_json(), "problems": problems, "unplaced": parsed.unplaced})
 
 
 @require_safe
 @never_cache
-def last(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "packages/form/_last_package.html", {"last": load_package(pk)})
+def last_package(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "packages/form/_last_package.html", {"last_package": load_package(pk)})
 
 
 @require_safe

@@ -1,4 +1,4 @@
-"""What the form learns while it is being filled in. Each is its own request, so none waits for another."""
+"""Prices, the address check and the customs notice of the form. Separate requests, so none waits for another."""
 
 import json
 
@@ -8,26 +8,26 @@ from django.views.decorators.http import require_POST
 
 from packages_app.packages.address_check import check_address
 from packages_app.packages.forms import PackageForm
-from packages_app.packages.quotes import menus_for
+from packages_app.packages.quotes import price_lists_for
 
 
 @require_POST
 def prices(request: HttpRequest) -> HttpResponse:
     form = PackageForm(request.POST)
-    shipment = form.shipment_so_far()
+    shipment = form.partial_shipment()
     providers = list(form.providers.values()) if shipment else []
-    menus = menus_for(shipment, providers) if shipment else []
-    answered = {menu.offer.provider for menu in menus}
-    silent = [provider for provider in providers if provider not in answered and not provider.adapter.offline]
-    return render(request, "packages/form/_prices.html", {"menus": menus, "silent": silent})
+    price_lists = price_lists_for(shipment, providers) if shipment else []
+    answered = {price_list.offer.provider for price_list in price_lists}
+    without_prices = [provider for provider in providers if provider not in answered and not provider.adapter.offline]
+    return render(request, "packages/form/_prices.html", {"price_lists": price_lists, "without_prices": without_prices})
 
 
 @require_POST
 def address_advice(request: HttpRequest) -> HttpResponse:
     form = PackageForm(request.POST)
-    address, provider = form.place_so_far(), form.chosen_provider
-    advice = check_address(address, provider) if address and provider else None
-    context = {"advice": advice, "provider": provider, "changes": advice and json.dumps(advice.changes)}
+    address, provider = form.partial_address(), form.chosen_provider
+    check = check_address(address, provider) if address and provider else None
+    context = {"check": check, "provider": provider, "changes": check and json.dumps(check.changes)}
     return render(request, "packages/form/_advice.html", context)
 
 

@@ -35,17 +35,17 @@ class ListQuery(forms.Form):
 @never_cache
 def package_list(request: HttpRequest) -> HttpResponse:
     query = ListQuery(request.GET)
-    query.is_valid()  # What is not valid is left out.
-    asked = query.cleaned_data
-    text, status = clean_text(asked.get("q", "")[:200]), asked.get("status", "")
-    if scanned := search.by_ticket(text):
+    query.is_valid()  # Invalid parameters are ignored.
+    params = query.cleaned_data
+    text, status = clean_text(params.get("q", "")[:200]), params.get("status", "")
+    if scanned := search.find_by_ticket(text):
         return redirect(scanned)
-    page = search.find(text=text, status=status, before=asked.get("before"), after=asked.get("after"))
+    page = search.find(text=text, status=status, before=params.get("before"), after=params.get("after"))
     rows = [(package, explain_status(package).text) for package in page.packages]
     counts = {} if text else filters.counts_by_filter()
 
     shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, row.shipped_at) for row in page.packages]
-    version = version_of(counts, shown, [why for _, why in rows])
+    version = version_of(counts, shown, [reason for _, reason in rows])
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
@@ -55,6 +55,6 @@ def package_list(request: HttpRequest) -> HttpResponse:
         "status": status,
         "tabs": [(tab.value, tab.label, counts.get(tab)) for tab in TABS],
         "version": version,
-        "polls": any(row.status == Status.PENDING for row in page.packages) or bool(counts.get(Status.PENDING)),
+        "should_poll": any(row.status == Status.PENDING for row in page.packages) or bool(counts.get(Status.PENDING)),
     }
     return render(request, "packages/list.html", context)

@@ -25,30 +25,34 @@ from packages_app.packages.forms.problems import focus_first_problem, show_probl
 from packages_app.signals import registered_on_form
 from packages_app.validation import Invalid
 
-DOUBLE_CLICK_S = 10  # A repeat sooner than this needs no explaining.
+DOUBLE_CLICK_S = 10  # A repeat within this time is a double click, and gets no message.
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def register(request: HttpRequest) -> HttpResponse:
-    usual = preferences.of(request)
-    form = PackageForm(request.POST if request.method == "POST" else None, preferences=usual.choices)
-    return _register(request, form, last=usual.last_package)
+    saved = preferences.for_user(request)
+    form = PackageForm(request.POST if request.method == "POST" else None, preferences=saved.choices)
+    return _register(request, form, last_package=saved.last_package)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def again(request: HttpRequest, pk: int) -> HttpResponse:
-    return _register(request, _form_from(request, load_package(pk), prefilled.to_repeat), focus="weight")
+    return _register(request, _posted_or_prefilled(request, load_package(pk), prefilled.repeat_form), focus="weight")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def return_label(request: HttpRequest, pk: int) -> HttpResponse:
-    return _register(request, _form_from(request, load_package(pk), prefilled.to_return), focus="weight")
+    return _register(request, _posted_or_prefilled(request, load_package(pk), prefilled.return_form), focus="weight")
 
 
-def _form_from(
+def _posted_or_prefilled(
     request: HttpRequest, package: Package, prefill: Callable[[Package, dict[str, str]], PackageForm]
 ) -> PackageForm:
-    return PackageForm(request.POST) if request.method == "POST" else prefill(package, preferences.of(request).choices)
+    return (
+        PackageForm(request.POST)
+        if request.method == "POST"
+        else prefill(package, preferences.for_user(request).choices)
+    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -57,14 +61,14 @@ def reship(request: HttpRequest, pk: int) -> HttpResponse:
     if package.status in LIVE:
         messages.error(request, _("Void or cancel this package before you ship it again."))
         return redirect(package)
-    return _register(request, _form_from(request, package, prefilled.to_reship), in_place_of=package)
+    return _register(request, _posted_or_prefilled(request, package, prefilled.reship_form), in_place_of=package)
 
 
 def _register(
     request: HttpRequest, form: PackageForm, in_place_of: Package | None = None, **context: Any
 ) -> HttpResponse:
     def save() -> Package | str:
-        began = timezone.now()
+        started_at = timezone.now()
         package = registration.register(
             form.shipment_input,
             provider=form.cleaned_data["provider"],
@@ -74,22 +78,23 @@ def _register(
             idempotency_key=form.idempotency_key,
             in_place_of=in_place_of,
         )
-        if (began - package.created_at).total_seconds() > DOUBLE_CLICK_S:
+        if (started_at - package.created_at).total_seconds() > DOUBLE_CLICK_S:
             messages.info(request, _("That form was sent before. This is its package; no second label was bought."))
         else:
             boxes = [package] if in_place_of else list(package.boxes)
             registered_on_form.send(Package, request=request, packages=boxes)
-            _learn(form, package)
-            # A form that was filled in from another package shows that one's choices, not the operator's.
-            preferences.remember(request, package, form.choices if "last" in context and not package.is_return else {})
+            _save_for_autofill(form, package)
+            # Only the blank form, which shows the last package, holds the operator's own choices.
+            is_own_choice = "last_package" in context and not package.is_return
+            preferences.remember(request, package, form.remembered_values if is_own_choice else {})
         if "and_next" in request.POST:
             return reverse("packages:register")
         return f"{package.get_absolute_url()}#print-boxes" if form.boxes else package
 
-    return _handle(request, form, save, in_place_of=in_place_of, **context)
+    return _process_form(request, form, save, in_place_of=in_place_of, **context)
 
 
-def _learn(form: PackageForm, package: Package) -> None:
+def _save_for_autofill(form: PackageForm, package: Package) -> None:
     form.save_preset()
     if package.piece == 1 and not package.is_return:
         address_book.add(package)
@@ -102,7 +107,7 @@ def fix(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST" and not can_edit:
         messages.error(request, _("This package can no longer be edited."))
         return redirect(package)
-    form = _form_from(request, package, prefilled.to_fix)
+    form = _posted_or_prefilled(request, package, prefilled.fix_form)
 
     def save() -> Package | str:
         fixed = registration.correct(
@@ -114,20 +119,20 @@ def fix(request: HttpRequest, pk: int) -> HttpResponse:
             allow_duplicate=form.allows_duplicate,
             actor=actor(request),
         )
-        _learn(form, fixed)
-        return _back_to_batch(request, fixed) if fixed.batch_id and "batch" in request.GET else fixed
+        _save_for_autofill(form, fixed)
+        return _batch_page_url(request, fixed) if fixed.batch_id and "batch" in request.GET else fixed
 
-    return _handle(request, form, save, package=package)
+    return _process_form(request, form, save, package=package)
 
 
-def _back_to_batch(request: HttpRequest, package: Package) -> str:
-    words = _("Row %(row)s was sent again. Status: %(status)s.")
-    messages.info(request, words % {"row": package.row, "status": package.get_status_display().lower()})
+def _batch_page_url(request: HttpRequest, package: Package) -> str:
+    message = _("Row %(row)s was sent again. Status: %(status)s.")
+    messages.info(request, message % {"row": package.row, "status": package.get_status_display().lower()})
     more = Package.objects.filter(batch=package.batch_id, status=Status.NEEDS_ATTENTION).exists()
     return reverse("batches:detail", args=[package.batch_id], query={"show": Status.NEEDS_ATTENTION} if more else None)
 
 
-def _handle(
+def _process_form(
     request: HttpRequest,
     form: PackageForm,
     save: Callable[[], Package | str],
@@ -135,25 +140,25 @@ def _handle(
     focus: str = "name",
     **context: object,
 ) -> HttpResponse:
-    earlier = None
+    duplicate = None
     if request.method != "POST" and package and "duplicate" in package.problems:
-        earlier = find_duplicate(package.reference)
+        duplicate = find_duplicate(package.reference)
     if request.method == "POST" and form.is_valid():
         try:
             return redirect(save())
         except Invalid as invalid:
             show_problems(form, invalid.problems)
-        except Duplicate as duplicate:
-            earlier = duplicate.earlier
+        except Duplicate as error:
+            duplicate = error.earlier
         except NotPossible as error:
             form.add_error(None, str(error))
-    focus_first_problem(form, otherwise=None if earlier else focus)
-    return render(request, "packages/form.html", {"form": form, "package": package, "earlier": earlier, **context})
+    focus_first_problem(form, default=None if duplicate else focus)
+    return render(request, "packages/form.html", {"form": form, "package": package, "duplicate": duplicate, **context})
 
 
-@login_not_required  # The set-up page uses it too. It tells only how a country writes addresses.
+@login_not_required  # The set-up page uses it too. It reveals only a country's address format.
 @require_safe
 def address_labels(request: HttpRequest) -> HttpResponse:
-    """The captions for another country. The inputs stay where they are, so nothing typed meanwhile is lost."""
+    """The field labels for another country. The inputs are not replaced, so nothing typed meanwhile is lost."""
     form = AddressForm(request.GET, prefix=request.GET.get("prefix"))
     return render(request, "packages/_address_labels.html", {"form": form})

@@ -16,7 +16,7 @@ def test_saving_the_sender_again_updates_it_and_a_bad_one_names_its_field(sender
     assert Sender.objects.get(is_default=True).address.street1 == "1 Elm St"
 
 
-def test_a_new_default_sender_unseats_the_old_one(sender, admin_client):
+def test_a_new_default_sender_replaces_the_old_one(sender, admin_client):
     url = "/admin/packages_app/sender/"
     new = SENDER | {"title": "Annex", "is_default": "on", "street1": "2 Elm St"}
     assert "5840 Oak St" in admin_client.get(f"{url}{sender.pk}/change/").text

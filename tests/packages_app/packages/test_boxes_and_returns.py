@@ -8,7 +8,7 @@ from packages_app.models import Batch, Package
 from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.registration import cancel, register
 from packages_app.packages.shipment_input import ShipmentInput
-from packages_app.packages.shipments import MAX_BOXES, inspect_shipment
+from packages_app.packages.shipments import MAX_BOXES, validate_shipment
 from packages_app.validation import Invalid
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import at_once, details, shipment_input, typed
@@ -64,7 +64,7 @@ def test_a_refused_box_is_fixed_alone_and_keeps_its_piece_and_notes(operator, pr
     assert [box.status for box in refused.boxes] == ["ready"] * 3
 
 
-def test_a_reshipped_box_is_no_duplicate_of_its_fellows(operator, house):
+def test_a_reshipped_box_is_not_a_duplicate_within_its_consignment(operator, house):
     second = register(ShipmentInput.from_json(details() | {"more_boxes": [{"weight_g": 20}]})).boxes[1]
     cancel(second, "test")
 
@@ -85,11 +85,11 @@ def test_each_box_declares_its_own_items(operator, post):
     assert declared == [["Mug"], ["Pen"]]
 
 
-def test_the_first_lines_of_too_long_a_list_are_not_kept_as_if_they_were_all(sender, post):
+def test_too_many_customs_lines_are_refused_and_not_truncated(sender, post):
     one = {"description": "Mug", "quantity": 1, "unit_value": "4", "unit_weight_g": 1, "origin_country": "US"}
     given = details(**TORONTO) | {"customs": {"currency": "USD", "lines": [one] * 101}}
 
-    shipment, problems = inspect_shipment(ShipmentInput.from_json(given), sender, post)
+    shipment, problems = validate_shipment(ShipmentInput.from_json(given), sender, post)
 
     assert shipment.customs is None
     assert "101 customs lines" in problems["customs"]
@@ -106,7 +106,7 @@ def test_a_return_swaps_the_addresses_and_is_a_duplicate_only_of_a_return(operat
     assert (back.recipient.name, back.reference, len(sandbox.ledger.sales)) == ("Ada Quill", "SO-1", 2)
 
 
-def test_a_problem_with_a_returning_customer_stands_beside_their_field(operator, house):
+def test_a_problem_with_a_returning_customer_is_shown_on_the_recipient_field(operator, house):
     assert "name" in operator.post("/register/", typed(name="山田", is_return="on")).context["form"].errors
 
 
@@ -131,7 +131,7 @@ def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, hous
     assert new.label.tracking_number in export(batch.packages.all(), "csv", only_new=True).decode()
 
 
-def test_a_returns_page_names_both_ends(operator, house):
+def test_a_returns_page_names_the_customer_and_the_warehouse(operator, house):
     page = operator.post("/register/", typed(is_return="on"), follow=True).text
     assert "<dt>Returns to</dt><dd>Acme Parts, Austin</dd>" in page
 

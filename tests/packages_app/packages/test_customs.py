@@ -3,10 +3,10 @@ import pytest
 from labels.items import Item
 from labels.shipment import Address
 from packages_app.models import Package
-from packages_app.packages.customs import from_items
+from packages_app.packages.customs import draft_from_items
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
-from packages_app.packages.shipments import inspect_shipment
+from packages_app.packages.shipments import validate_shipment
 from packages_app.validation.borders import crosses_border
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import details, shipment_input, typed
@@ -48,7 +48,7 @@ def test_borders(one, other, crosses):
 
 
 def test_only_a_carrier_requires_customs(sender, post, house, provider):
-    problems = [set(inspect_shipment(shipment_input(**TORONTO), sender, each)[1]) for each in (post, house, provider)]
+    problems = [set(validate_shipment(shipment_input(**TORONTO), sender, each)[1]) for each in (post, house, provider)]
     assert problems == [{"customs"}, set(), set()]
 
 
@@ -64,27 +64,27 @@ def test_only_a_carrier_requires_customs(sender, post, house, provider):
     ],
 )
 def test_a_bad_line_is_named(sender, post, field, value):
-    assert set(inspect_shipment(ShipmentInput.from_json(abroad(**{field: value})), sender, post)[1]) == {
+    assert set(validate_shipment(ShipmentInput.from_json(abroad(**{field: value})), sender, post)[1]) == {
         f"customs.lines.0.{field}"
     }
 
 
 def test_the_lines_may_weigh_as_much_as_the_package_but_no_more(sender, post):
-    assert not inspect_shipment(ShipmentInput.from_json(abroad(unit_weight_g=500)), sender, post)[1]
-    assert "1503 g" in inspect_shipment(ShipmentInput.from_json(abroad(unit_weight_g=501)), sender, post)[1]["customs"]
+    assert not validate_shipment(ShipmentInput.from_json(abroad(unit_weight_g=500)), sender, post)[1]
+    assert "1503 g" in validate_shipment(ShipmentInput.from_json(abroad(unit_weight_g=501)), sender, post)[1]["customs"]
 
 
-def test_items_share_the_weight_but_get_no_value_and_hold_up_only_what_needs_them(sender, post, house):
+def test_drafted_customs_share_the_weight_and_block_only_when_required(sender, post, house):
     items = [Item(description="Mug", quantity=2, weight_g=300), Item(description="Pen", quantity=3)]
-    drafted = {"customs": from_items(items, weight_g=1500, sender=sender)}
+    drafted = {"customs": draft_from_items(items, weight_g=1500, sender=sender)}
     assert [(line.unit_weight_g, line.unit_value) for line in drafted["customs"].lines] == [(300, "")] * 2
 
     assert (
         "customs.lines.1.unit_value"
-        in inspect_shipment(ShipmentInput.from_json(details(**TORONTO) | drafted), sender, post)[1]
+        in validate_shipment(ShipmentInput.from_json(details(**TORONTO) | drafted), sender, post)[1]
     )
-    assert not inspect_shipment(ShipmentInput.from_json(details(**TORONTO) | drafted), sender, house)[1]
-    assert not inspect_shipment(ShipmentInput.from_json(details() | drafted), sender, post)[1]
+    assert not validate_shipment(ShipmentInput.from_json(details(**TORONTO) | drafted), sender, house)[1]
+    assert not validate_shipment(ShipmentInput.from_json(details() | drafted), sender, post)[1]
 
 
 def test_the_form_puts_a_problem_beside_its_line_and_keeps_what_was_typed(operator, post):

@@ -26,7 +26,7 @@ def test_prices_need_a_place_and_a_weight_but_no_name(operator, post, carrier):
     assert not Package.objects.exists()
 
 
-def test_a_provider_that_is_down_shows_its_last_quote_then_an_estimate_then_a_line(operator, post, carrier):
+def test_a_provider_that_is_down_shows_its_last_quote_then_an_estimate_then_a_notice(operator, post, carrier):
     prices(operator)
     Quote.objects.update(at=timezone.now() - timedelta(days=1))
     Estimate.objects.create(provider=post, service="USPS Ground", up_to_g=3000, amount=8, currency="USD")

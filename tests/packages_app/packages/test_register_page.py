@@ -61,7 +61,7 @@ def test_a_duplicate_is_stopped_and_can_be_shipped_again_on_purpose(operator, ho
         ("length", "long"),
     ],
 )
-def test_a_problem_stands_beside_its_field_and_nothing_typed_is_lost(operator, house, field, value):
+def test_a_problem_is_shown_on_its_field_and_nothing_typed_is_lost(operator, house, field, value):
     page = operator.post("/register/", typed(street2='<b>"Rear"</b>', **{field: value}))
 
     assert field in page.context["form"].errors
@@ -78,7 +78,7 @@ def test_without_a_provider_the_form_says_so(operator):
     assert "No label provider" in operator.post("/register/", typed()).text
 
 
-def test_fixing_a_refused_package_twice_over_buys_one_label_and_keeps_its_history(operator, refused, sandbox):
+def test_fixing_a_refused_package_twice_buys_one_label_and_keeps_its_history(operator, refused, sandbox):
     url = f"/packages/{refused.pk}/fix/"
     assert 'value="90 Church St"' in operator.get(url).text
     fixed = typed(reference="REFUSED", street1="1 Elm St", label_id=refused.label_id)

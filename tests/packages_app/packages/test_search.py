@@ -30,9 +30,9 @@ def test_a_package_is_found_by_each_thing_that_an_operator_knows(sender, house):
     assert search.find(text="jorg", status="pending").packages == []
 
 
-@pytest.mark.parametrize("nearest", [1, 3000])
-def test_paging_walks_both_ways_without_gaps(sender, house, monkeypatch, nearest):
-    monkeypatch.setattr(search, "NEAREST", nearest)
+@pytest.mark.parametrize("window", [1, 3000])
+def test_paging_walks_both_ways_without_gaps(sender, house, monkeypatch, window):
+    monkeypatch.setattr(search, "SCAN_WINDOW", window)
     monkeypatch.setattr(search, "PAGE_SIZE", 2)
     newest_first = [register(shipment_input(f"R{number}")) for number in range(5)][::-1]
 
@@ -62,7 +62,7 @@ def test_lists_take_the_same_queries_however_long(operator, api, make_provider, 
 
 
 @pytest.mark.parametrize("query", ["status=nope", "before=x", f"after={10**30}", "q=%00", "q=" + "x" * 5000])
-def test_a_mangled_address_still_gives_a_list(operator, query):
+def test_invalid_query_parameters_still_give_a_list(operator, query):
     assert operator.get(f"/packages/?{query}").status_code == 200
 
 

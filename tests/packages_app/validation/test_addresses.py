@@ -67,7 +67,7 @@ def test_every_countrys_own_example_postcodes_pass():
         (code, example)
         for code, _name in country_choices()
         for example in rules_for(code).postcode_examples
-        if rules_for(code).usual_postcode(example) is None
+        if rules_for(code).format_postcode(example) is None
     ]
     assert refused == []
 
@@ -85,6 +85,6 @@ def test_the_form_follows_the_country():
 
 @settings(derandomize=True, max_examples=200, database=None)
 @given(st.sampled_from([US, BR]), st.dictionaries(st.sampled_from([*BR, "phone", "tax_id"]), st.text(st.characters())))
-def test_any_text_comes_out_storable(base, typed):
+def test_any_text_is_cleaned_so_that_it_can_be_stored(base, typed):
     address, _problems = clean_address(base | typed)
     assert b"\0" not in "".join(address.to_json().values()).encode()

@@ -39,7 +39,7 @@ def test_what_is_not_a_weight_is_refused(text):
         parse_weight(text)
 
 
-def test_a_mark_that_could_be_either_is_refused_by_name_unless_the_file_settles_it():
+def test_an_ambiguous_separator_is_refused_unless_the_decimal_mark_is_known():
     with pytest.raises(ValueError, match="could mean 1200 or 1,2"):
         parse_weight("1,200 kg")
     assert [parse_weight("1,200", "kg", mark) for mark in ",."] == [1200, 1_200_000]
@@ -52,6 +52,6 @@ def test_lengths_take_a_default_unit(text, millimetres):
 
 @settings(derandomize=True, max_examples=300, database=None)
 @given(st.text("0123456789.,/ kgozlb½-") | st.text())
-def test_any_text_is_a_weight_or_a_plain_refusal(text):
+def test_any_text_is_a_weight_or_a_value_error(text):
     with contextlib.suppress(ValueError):
         assert 1 <= parse_weight(text, "g") <= MAX_WEIGHT_G

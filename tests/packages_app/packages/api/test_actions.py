@@ -26,7 +26,7 @@ def test_a_refused_package_is_fixed_once_however_often_the_fix_is_sent(api, refu
     assert len(sandbox.ledger.numbers_for("REFUSED")) == 1
 
 
-def test_a_bad_row_can_be_fixed_or_cancelled_but_not_retried(api, house):
+def test_an_invalid_row_can_be_fixed_or_cancelled_but_not_retried(api, house):
     api.post("/api/v1/batches", {"packages": [details(name, postal_code="x") for name in "AB"]}, JSON)
     first, second = Package.objects.order_by("row")
 
@@ -42,7 +42,7 @@ def test_cancel_never_voids_a_ready_label_and_void_needs_a_bought_one(api, refus
     assert Event.objects.get(kind="voided").actor == "API: shop"
 
 
-def test_a_doubt_allows_no_fix_or_retry_and_ends_with_the_number_and_file(api, in_doubt, sandbox):
+def test_a_label_in_doubt_allows_no_fix_or_retry_and_is_resolved_by_its_number_and_file(api, in_doubt, sandbox):
     [number] = sandbox.ledger.numbers_for("DOUBT")
     file = SimpleUploadedFile("label.pdf", api.get(f"{URL}/{in_doubt.pk}/ticket.pdf").content)
 
@@ -53,7 +53,7 @@ def test_a_doubt_allows_no_fix_or_retry_and_ends_with_the_number_and_file(api, i
     assert sandbox.ledger.numbers_for("DOUBT") == [number]
 
 
-def test_a_repeated_not_bought_does_not_settle_the_next_doubt(api, in_doubt, sandbox):
+def test_a_repeated_not_bought_does_not_decide_a_later_purchase(api, in_doubt, sandbox):
     decision = f"not-bought?attempts={api.get(f'{URL}/{in_doubt.pk}').json()['attempts']}"
     sandbox.script(Fault.LOSE_REPLY)
 
@@ -73,7 +73,7 @@ def test_a_rate_can_be_bought_and_a_price_far_above_its_quote_approved(api, post
     assert [act(api, held["id"], "approve", {"price": held["price"]}, JSON) for _ in range(2)] == ["ready"] * 2
 
 
-def test_tracking_gives_what_was_last_heard(api, post):
+def test_tracking_returns_the_stored_scans(api, post):
     url = f"{URL}/{register(shipment_input(), provider=Provider.objects.get()).pk}/tracking"
     assert api.get(url).json()["stage"] == "unknown"
     scans = [{"at": None, "description": "Left at the door", "place": "New York"}]
@@ -112,7 +112,7 @@ def test_oversized_and_deeply_nested_bodies_are_refused(api, path):
     assert codes == ["bad_request", "too_large"]
 
 
-def test_a_token_notes_its_use_now_and_then_and_is_kept_when_revoked(clock, api, admin_client):
+def test_a_token_records_its_use_at_intervals_and_is_kept_when_revoked(clock, api, admin_client):
     uses = []
     for seconds in (0, 60, 300):
         clock.shift(seconds)

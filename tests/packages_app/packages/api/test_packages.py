@@ -55,7 +55,7 @@ def test_calls_need_a_token_and_the_docs_a_sign_in(operator, api):
     assert api.get(URL).status_code == 401
 
 
-def test_copies_of_a_keyed_request_give_one_package(api, provider, sandbox):
+def test_repeats_with_an_idempotency_key_give_one_package(api, provider, sandbox):
     body = details() | {"allow_duplicate": True, "provider": "acme"}
 
     replies = at_once(8, lambda _: post(Client(**api.defaults), body, key="k"))
@@ -67,14 +67,14 @@ def test_copies_of_a_keyed_request_give_one_package(api, provider, sandbox):
     assert post(api, body, key="k").status_code == 201
 
 
-def test_copies_without_a_key_are_stopped_by_their_reference(api, house):
+def test_repeats_without_a_key_are_stopped_by_their_reference(api, house):
     replies = at_once(8, lambda _: post(Client(**api.defaults), details()))
 
     assert sorted(reply.status_code for reply in replies) == [201] + [409] * 7
     assert post(api, details()).json()["package_id"] == Package.objects.get().pk
 
 
-def test_a_unique_index_stands_behind_the_reference(api, house):
+def test_a_unique_index_rejects_a_duplicate_reference(api, house):
     post(api, details())
     assert post(api, details() | {"allow_duplicate": True}).status_code == 201
     with pytest.raises(IntegrityError):

@@ -33,7 +33,7 @@ def test_a_recent_customer_of_the_form_is_found_among_many_names_that_start_alik
     assert suggest("ada")[0].recipient.name == "Ada Zed"
 
 
-def test_a_forgotten_address_stays_away_until_something_new_is_sent_to_it(operator, house):
+def test_a_forgotten_address_is_not_suggested_until_something_new_is_sent_to_it(operator, house):
     register(shipment_input("A"))
     operator.post("/register/", typed())
     operator.post(f"/packages/{Package.objects.last().pk}/forget/")

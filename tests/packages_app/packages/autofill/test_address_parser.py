@@ -62,7 +62,7 @@ def test_contacts_are_taken_from_any_line(line, found):
     assert parse_address(f"Ada\n{line}\n{plain}").fields == parse_address(f"Ada\n{plain}").fields | found
 
 
-def test_what_has_no_field_is_handed_back():
+def test_text_that_fits_no_field_is_returned_as_unplaced():
     assert parse_address("Ada\n90 Church St\nNew York NY 10007\nRing twice").unplaced == ["Ring twice"]
     assert parse_address("x" * (MAX_CHARACTERS + 1)).unplaced == ["x" * (MAX_CHARACTERS + 1)]
 
@@ -77,6 +77,6 @@ SOUP = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=20).flatm
 @given(SOUP | st.text(), st.sampled_from(["", "US", "BR", "GB", "HK"]))
 def test_no_letter_or_digit_is_dropped_or_invented(text, usual):
     pasted = parse_address(text, usual)
-    kept = " ".join([*pasted.fields.values(), *pasted.understood, *pasted.unplaced])
+    kept = " ".join([*pasted.fields.values(), *pasted.recognised, *pasted.unplaced])
 
     assert Counter(filter(str.isalnum, kept)) == Counter(filter(str.isalnum, clean_text(text)))
