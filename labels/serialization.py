@@ -1,15 +1,13 @@
 """Convert typed values to and from the JSON that is stored and sent."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Self
 
 from pydantic import Field, TypeAdapter
 
-
-@cache
-def type_adapter(value_type: Any) -> TypeAdapter[Any]:
-    """Cached, because building an adapter costs far more than using one."""
-    return TypeAdapter(value_type)
+# Cached, because building an adapter costs far more than using one.
+type_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def omitted_when(default: object) -> Any:

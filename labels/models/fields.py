@@ -7,7 +7,7 @@ from django.db import models
 from labels.serialization import type_adapter
 
 
-class TypedJSONField(models.JSONField):  # type: ignore[type-arg]
+class TypedJSONField(models.JSONField):
     """Holds a `value_type`, such as `list[Item]`. Migrations see a plain JSONField, so the type can change freely."""
 
     def __init__(self, value_type: Any, **options: Any) -> None:

@@ -2,31 +2,24 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext as _
 
+from labels.documents import HandoverRow, handover_pdf
 from labels.models import Status
 from labels.shipment import Address
 from packages_app.models import Handover, Package
-
-if TYPE_CHECKING:
-    from labels.documents import HandoverRow
 
 LETTER_COUNTRIES = {"US", "CA", "MX", "CL", "CO", "PH"}
 
 
 def sheet_pdf(handover: Handover, closed_at: datetime) -> bytes:
-    from labels.documents import handover_pdf
-
     sender = handover.boxes.values_list("package__sender__address_fields", flat=True).first() or {}
     paper = "letter" if sender.get("country") in LETTER_COUNTRIES else "a4"
     return handover_pdf(handover.name, closed_at, _rows(handover), paper)
 
 
-def _rows(handover: Handover) -> Iterator["HandoverRow"]:
-    from labels.documents import HandoverRow
-
+def _rows(handover: Handover) -> Iterator[HandoverRow]:
     packages = Package.objects.filter(loaded__handover=handover).order_by("loaded__pk")
     columns = ("pk", "status", "reference", "label__tracking_number", "label__carrier", "recipient_fields", "weight_g")
     for pk, status, reference, number, carrier, recipient, weight_g in packages.values_list(*columns):

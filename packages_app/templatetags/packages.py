@@ -8,6 +8,7 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from labels import documents
 from labels.models import Provider, Status
 from labels.shipment import Address
 from packages_app.models import Package
@@ -45,8 +46,6 @@ def size(package: Package, unit: str = "") -> str:
 
 @register.filter
 def address_lines(address: Address) -> list[str]:
-    from labels import documents
-
     return list(documents.address_lines(address))
 
 

@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 
 import pytest
+from django.db.models import JSONField, Value
 
 from labels.items import Item
 from labels.models import Printer, PrintJob
@@ -56,9 +57,10 @@ def test_stored_amounts_load_as_decimals():
 def test_a_stored_print_job_whose_slip_lists_customs_lines_loads(db):
     slip = {"reference": "SO-1", "number": 7, "sender": ADDRESS, "recipient": ADDRESS, "items": [LINE]}
     printer = Printer.objects.create(name="Zebra", address="127.0.0.1")
-    PrintJob.objects.create(printer=printer, pages=[{"label": 3, "caption": "Row 1", "slip": slip}])
+    stored = Value([{"label": 3, "caption": "Row 1", "slip": slip}], JSONField())
+    PrintJob.objects.create(printer=printer, pages=stored)
 
-    ada, mugs = Address(name="Ada", country="US"), Item(sku="M", description="Mug", quantity=2)
+    ada, mugs = Address(name="Ada", country="US"), Item(sku="M", description="Mug", quantity=2, origin_country="US")
     assert PrintJob.objects.get().pages == [PrintPage(3, "Row 1", Slip("SO-1", 7, ada, ada, [mugs]))]
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from django.http import HttpResponse
 from ninja.params import models as params
 
+from labels.documents import ZPL_DPIS, to_zpl
 from labels.papers import PAPERS, labels_per_sheet
 from packages_app.bench import papers
 from packages_app.packages.api.schemas import Error
@@ -35,8 +36,6 @@ def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:
 
 def check(paper: str, *, start: int = 1, dpi: int | None = None) -> None:
     """Refuse options that do not go together, before anything is drawn."""
-    from labels.documents import ZPL_DPIS
-
     if paper not in PAPERS:
         raise Invalid({"paper": f"Use one of {', '.join(PAPERS)}."})
     places = labels_per_sheet(paper)
@@ -49,6 +48,4 @@ def check(paper: str, *, start: int = 1, dpi: int | None = None) -> None:
 
 
 def zpl_response(pdf: bytes, name: str, paper: str, dpi: int) -> HttpResponse:
-    from labels.documents import to_zpl
-
     return papers.file_response(to_zpl(pdf, dpi, paper), name, "text/plain; charset=utf-8")
