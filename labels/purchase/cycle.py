@@ -145,7 +145,7 @@ class Cycle:
             kind = apply_transitions(label, Doubt(doubts[label.pk], self.provider), self.changes)
             if kind == CallKind.BUY and offline:
                 to_issue.append(label)
-            elif kind and self._check_limits(label, kind):
+            elif kind and self._reserve_or_defer(label, kind):
                 self._lease_for_call(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
         if to_issue:
             issue_offline(to_issue, self.provider, self.changes, self.guards)
@@ -154,7 +154,8 @@ class Cycle:
             # Trial labels are claimed even when not due, so without a delay a postponed one would cause a busy loop.
             self.report.next_cycle_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
 
-    def _check_limits(self, label: Label, kind: CallKind) -> bool:
+    def _reserve_or_defer(self, label: Label, kind: CallKind) -> bool:
+        """Reserve the look-up slot or the budget for a call. If that fails, defer the label and return False."""
         if kind == CallKind.LOOK_UP and (later := self.guards.reserve_look_up()):
             self.changes.schedule(label, later, Reason.IN_DOUBT, label.last_error)
             return False

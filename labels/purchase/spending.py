@@ -33,6 +33,7 @@ class Budget:
         return today.aggregate(total=Sum("price"))["total"] or Decimal(0)
 
     def approval_reason(self, label: Label) -> str:
+        """Why the price needs approval, or an empty string if it does not."""
         provider, price = self.provider, label.price
         if price is None or (label.approved_price is not None and price <= label.approved_price):
             return ""

@@ -95,7 +95,7 @@ def test_a_result_is_recorded_after_a_database_failure(make_provider, sandbox, m
     failures, finish = [OperationalError("disk full")] * 2, cycle.Cycle.finish
 
     def failing_finish(self):
-        if self.report.touched and failures:
+        if self.report.changed_label_ids and failures:
             raise failures.pop()
         return finish(self)
 
