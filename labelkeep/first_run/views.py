@@ -49,7 +49,7 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("sign-in")
         admin = account.save()
         if sender is not None:
-            save_sender(sender.typed_address)
+            save_sender(sender.raw_address)
         provider = source.provider if source is not None else None
         if provider:
             save_provider(provider)
