@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
@@ -104,7 +104,7 @@ def _provider_keys(kind: object) -> dict[str, type]:
     keys = dict(COMMON_PROVIDER_KEYS)
     for name in sorted(adapter_registry.kinds(), key=lambda name: name == kind):
         declared = adapter_registry.adapter_for(name).settings_model.model_fields
-        keys |= {key: field.annotation for key, field in declared.items() if field.annotation}
+        keys |= {key: cast(type, field.annotation) for key, field in declared.items()}
     return keys
 
 

@@ -44,7 +44,8 @@ class ProviderForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial |= {field.form_name: field.value(self.instance) for field in setting_fields(self.instance.kind)}
+        for setting in setting_fields(self.instance.kind):
+            self.initial[setting.form_name] = setting.value(self.instance)
         if "kind" in self.fields:
             kinds = {
                 kind: {"unused": sorted(unused_fields(kind)), "url": _default_url(kind)}

@@ -57,7 +57,7 @@ class SettingField:
         @admin.display(description=self.label, boolean=self.info.annotation is bool)
         def display(provider: Provider) -> Any:
             value = self.value(provider)
-            return "-" if value == "" else value
+            return admin.site.empty_value_display if value == "" else value
 
         display.__name__ = self.form_name
         return display

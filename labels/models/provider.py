@@ -138,8 +138,13 @@ class Provider(models.Model):
             return
         if (is_test := self.adapter.is_test_key(self.api_key)) is not None:
             self.test = is_test
-        self.adapter_settings = self.adapter.settings_model.clean(self.adapter_settings)
-        problems = self.adapter.check_settings(self)
+        problems: dict[str, str | list[str]] = {}
+        try:
+            self.adapter_settings = self.adapter.settings_model.clean(self.adapter_settings)
+        except ValidationError as error:
+            problems.update(error.message_dict)
+        for name, message in self.adapter.check_settings(self).items():
+            problems.setdefault(name, message)
         if not isinstance(self.mirrors, list) or not all(map(_is_base_url, self.mirrors)):
             problems["mirrors"] = "Give a list of http or https URLs."
         if self.fallback and (problem := self.why_not_fall_back_to(self.fallback)):

@@ -115,8 +115,8 @@ class Adapter:
 
     @classmethod
     def settings_for(cls, provider: Provider) -> Any:
-        """The provider's `adapter_settings`, as an instance of `settings_model`."""
-        return cls.settings_model.model_validate(provider.adapter_settings)
+        """The provider's `adapter_settings`, as a `settings_model`. They are validated when saved, not here."""
+        return cls.settings_model.model_construct(**provider.adapter_settings)
 
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:

@@ -47,9 +47,8 @@ class EasyPostAdapter(PostageApi):
         return replies.draft(created, shipment)
 
     def buy(self, request: PurchaseRequest) -> Purchase:
-        reply = self.send(
-            "POST", f"{_path(self.purchase_id(request))}/buy", {"rate": {"id": request.draft["rate"]["id"]}}
-        )
+        body = {"rate": {"id": request.draft["rate"]["id"]}}
+        reply = self.send("POST", f"{_path(self.purchase_id(request))}/buy", body)
         code, message = replies.error_details(reply)
         if code == IN_PROGRESS_CODE:
             raise Queued(message)

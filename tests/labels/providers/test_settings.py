@@ -61,6 +61,7 @@ def test_the_site_file_stores_them_and_one_left_out_returns_to_its_default():
         ({"copies": "2"}, "copies must be a whole number"),
         ({"copies": 0}, "copies: Input should be greater than or equal to 1"),
         ({"depot": "NORTH"}, r"depot: Ensure this value has at most 4 characters \(it has 5\)"),
+        ({"copies": 0, "mirrors": ["x"]}, "copies: .* mirrors: "),
         ({"buy_path": "/labels"}, "buy_path must be a number"),
     ],
 )
