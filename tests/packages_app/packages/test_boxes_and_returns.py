@@ -1,5 +1,6 @@
 import pytest
 from django.test import Client
+from pytest_django.asserts import assertInHTML
 
 from labelkeep.sandbox import Fault
 from labels.models import Label
@@ -133,7 +134,7 @@ def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, hous
 
 def test_a_returns_page_names_the_customer_and_the_warehouse(operator, house):
     page = operator.post("/register/", typed(is_return="on"), follow=True).text
-    assert "<dt>Returns to</dt><dd>Acme Parts, Austin</dd>" in page
+    assertInHTML("<dt>Returns to</dt><dd>Acme Parts, Austin</dd>", page)
 
 
 def test_a_package_is_shown_in_the_units_that_it_was_typed_in(operator, house):

@@ -15,7 +15,9 @@ from tests.packages_app.samples import shipment_input
 
 def test_every_page_and_file_needs_sign_in(sender, house):
     package = register(shipment_input())
-    for pattern in (pattern for pattern in urlpatterns if pattern.name != "address-labels"):
+    pages = [pattern for feature in urlpatterns if not str(feature.pattern) for pattern in feature.url_patterns]
+    assert len(pages) > 30
+    for pattern in (pattern for pattern in pages if pattern.name != "address-labels"):
         url = "/" + str(pattern.pattern).replace("<int:pk>", str(package.pk)).replace(
             "<uuid:pk>", str(package.label.key)
         )
