@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from labels.documents import check_address_fits
 from labels.shipment import Address
 from packages_app.models import Sender
 from packages_app.validation import clean_address
@@ -13,8 +14,6 @@ from packages_app.validation import clean_address
 def clean_sender(raw: Mapping[str, Any]) -> Address:
     """Raises ValidationError by field."""
     # Imported on first use, so that commands which draw nothing start without loading the PDF libraries.
-    from labels.documents import check_address_fits
-
     address, problems = clean_address(raw)
     problems = problems or check_address_fits(address, "sender")
     if problems:

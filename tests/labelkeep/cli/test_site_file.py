@@ -1,4 +1,5 @@
 import tomllib
+from decimal import Decimal
 
 import pytest
 
@@ -94,3 +95,9 @@ def test_a_file_of_the_wrong_shape_is_explained(tmp_path, text, words):
 
     with pytest.raises(site_file.Invalid, match=words):
         site_file.apply(site_file.read(tmp_path / "site.toml"))
+
+
+def test_caps_are_stored_exactly():
+    configure(ACME | {"max_price": 6.1, "max_daily_spend": 200})
+
+    assert Provider.objects.values_list("max_price", "max_daily_spend").get() == (Decimal("6.10"), Decimal(200))
