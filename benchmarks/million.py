@@ -45,7 +45,7 @@ COPIES = {
 def fill(count: int) -> None:
     from django.db import connection, transaction
 
-    from fallback_worker.models import Tally
+    from fallback_worker.models import CounterTotals
     from fallback_worker.monitoring import counters
     from packages_app.models import Batch
     from packages_app.packages.registration import default_provider, default_sender, register
@@ -62,8 +62,8 @@ def fill(count: int) -> None:
                 f"{numbers} INSERT INTO {table} SELECT {values} FROM numbers, (SELECT * FROM {table} LIMIT 1)"
             )
     for _ in range(2):  # A real site has counted these as they came. Events are counted on the second pass.
-        Tally.objects.update(updated_at=None)
-        counters.fold()
+        CounterTotals.objects.update(updated_at=None)
+        counters.roll_up()
     connection.close()
 
 

@@ -1,4 +1,4 @@
-"""Form fields for what goes in and never comes out. They are not the model's own, which the admin would print."""
+"""Write-only form fields for secrets. They are not model fields, whose values the admin would display."""
 
 from typing import Any
 

@@ -59,8 +59,8 @@ def announce_batches() -> None:
 
 
 @task(every_s=10)
-def review_alerts() -> None:
-    evaluation.review()
+def evaluate_alerts() -> None:
+    evaluation.evaluate()
 
 
 @task(every_s=10)
@@ -71,19 +71,19 @@ def send_alerts() -> None:
 @task(every_s=60)
 def ping_monitor() -> None:
     """A ping proves that beat, the broker, a worker and the database all work."""
-    if not (advance_labels.is_failing or review_alerts.is_failing):
+    if not (advance_labels.is_failing or evaluate_alerts.is_failing):
         sending.ping()
 
 
 @task(every_s=60)
-def tidy_up() -> None:
-    counters.fold()
-    evaluation.forget_old()
-    webhooks.tidy_up()
+def clean_up() -> None:
+    counters.roll_up()
+    evaluation.delete_old()
+    webhooks.clean_up()
     offers.forget_old_quotes()
     Draft.objects.forget_expired()
 
 
 @task(every_s=600)
 def apply_retention() -> None:
-    retention.sweep(counted_before=counters.fold().calls_before)
+    retention.sweep(counted_before=counters.roll_up().calls_before)

@@ -30,7 +30,7 @@ def private_file(path: Path) -> Path:
 
 
 def database_file(folder: Path) -> Path:
-    """SQLite would quietly open it read-only, and fail only at the first package."""
+    """Raises if it is not writable. SQLite would open it read-only, and fail only at the first write."""
     path = private_file(folder / "labelkeep.sqlite3")
     for each in (folder, path):
         if not os.access(each, os.W_OK):
@@ -51,7 +51,7 @@ def secret_key(folder: Path) -> str:
 
 @contextmanager
 def exclusive(folder: Path | None = None) -> Iterator[None]:
-    """Be the only `serve` or `restore` on an embedded data folder. The system frees it when the process ends."""
+    """Lock the data folder against another `serve` or `restore`. The lock is released when the process ends."""
     folder = folder or prepare()
     try:
         held = FileLock(folder / "serve.lock").acquire(blocking=False)

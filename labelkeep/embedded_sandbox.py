@@ -1,4 +1,4 @@
-"""The sandbox carrier, run inside `serve` for the demo and for a site that was set up to practise."""
+"""The sandbox carrier, run inside `serve` for the demo and for a site that chose it at set-up."""
 
 import threading
 from typing import TYPE_CHECKING
@@ -15,18 +15,18 @@ if TYPE_CHECKING:
 
 
 def _api_key() -> str:
-    """Also what tells the practice provider from the others, whatever an admin has renamed it to."""
+    """The key also identifies the sandbox's provider, even after an admin has renamed it."""
     return "practice-" + salted_hmac("labelkeep.practice", "api key", algorithm="sha256").hexdigest()[:32]
 
 
-class PracticeCarrier:
+class EmbeddedSandbox:
     def __init__(self) -> None:
         self.sandbox: Sandbox | None = None
         self._lock = threading.Lock()
 
     @property
-    def is_possible(self) -> bool:
-        """It listens on this machine alone, out of reach of workers elsewhere."""
+    def is_available(self) -> bool:
+        """The sandbox listens on loopback, where workers on other machines cannot reach it."""
         return not settings.REDIS_URL
 
     def provider(self) -> Provider | None:
@@ -48,7 +48,7 @@ class PracticeCarrier:
         )
 
     def resume(self) -> None:
-        """Start the carrier if the site has a practice provider, on another port if its own has been taken."""
+        """Start the sandbox if a provider uses it. If its old port is taken, move the provider to a new one."""
         provider = self.provider()
         if not provider or (provider.archived and not provider.labels.filter(status=Status.PENDING).exists()):
             return
@@ -77,4 +77,4 @@ class PracticeCarrier:
             return self.sandbox.url
 
 
-practice_carrier = PracticeCarrier()
+embedded_sandbox = EmbeddedSandbox()

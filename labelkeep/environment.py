@@ -1,4 +1,4 @@
-"""Read the settings that an admin may get wrong, and say which one it is."""
+"""Read and validate environment variables. Each error names the variable that is wrong."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def allowed_hosts() -> list[str]:
 
 
 def https_url() -> str:
-    """As a browser writes it in the Origin header."""
+    """Normalised to the form that a browser sends in the Origin header."""
     url = os.environ.get("LABELKEEP_HTTPS_URL", "").strip().lower().removesuffix("/").removesuffix(":443")
     if url and not re.fullmatch(rf"https://{HOST}(:\d+)?", url):
         raise ImproperlyConfigured("LABELKEEP_HTTPS_URL must look like https://labels.example.com, with no path.")

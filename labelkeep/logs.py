@@ -1,7 +1,7 @@
-"""Logs say where and what kind, but never quote data.
+"""A log formatter that keeps addresses and secrets out of logs.
 
 An exception's own text may hold anything: PostgreSQL prints the failing row, and `int()` the string it was given.
-So that text is left out, unless it is of a kind that describes only the machine.
+So that text is left out, except for the exception types that describe only the machine.
 """
 
 import copy
@@ -11,8 +11,8 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
-# By name, since Django, psycopg, sqlite3, kombu and redis each have their own. The data starts on the second line.
-ABOUT_THE_MACHINE = {"OperationalError", "InterfaceError", "IntegrityError", "RedisError", "WrongEncryptionKey"}
+# Matched by name, since Django, psycopg, sqlite3, kombu and redis each define theirs. Only the first line is logged.
+SAFE_TO_QUOTE = {"OperationalError", "InterfaceError", "IntegrityError", "RedisError", "WrongEncryptionKey"}
 SECRETS = re.compile(r"(?<=://)[^/\s]+(?=@)|(?<=/set-up/)[^/\s]+|(?<=/demo/)[^/\s]+")  # Passwords and sign-in links.
 
 
@@ -30,7 +30,7 @@ class Formatter(logging.Formatter):
         return SECRETS.sub("***", super().format(record))
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        """A name with a line break or an escape code in it must not pass for a record, or steer a terminal."""
+        """Indent extra lines and drop control characters, so that user text cannot forge a record or an escape code."""
         lines = super().formatMessage(record).splitlines()
         return "\n    ".join("".join(char if char.isprintable() else " " for char in line) for line in lines)
 
@@ -50,7 +50,7 @@ def describe(error: BaseException) -> str:
     name = type(error).__name__
     if isinstance(error, OSError) and error.strerror:
         return f"{name}: {error.strerror}"
-    if isinstance(error, ImportError | NameError) or ABOUT_THE_MACHINE & {kind.__name__ for kind in type(error).mro()}:
+    if isinstance(error, ImportError | NameError) or SAFE_TO_QUOTE & {kind.__name__ for kind in type(error).mro()}:
         return f"{name}: " + str(error).partition("\n")[0]
     return name
 

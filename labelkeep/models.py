@@ -2,7 +2,7 @@ from django.db import models
 
 
 class SetupLink(models.Model):
-    """The one row that lets a visitor make the first admin. Whoever deletes it has used it."""
+    """The token that lets a visitor create the first admin. It is deleted when it is used."""
 
     token = models.CharField(max_length=64)
 

@@ -63,7 +63,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "labelkeep.access.headers.protect",
+    "labelkeep.access.headers.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -80,10 +80,10 @@ ROOT_URLCONF = "labelkeep.urls"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "sign-in"
-CSRF_FAILURE_VIEW = "labelkeep.views.stale_form"
+CSRF_FAILURE_VIEW = "labelkeep.views.csrf_failure"
 
 HTTPS_URL = environment.https_url()
-if HTTPS_URL:  # The web server then believes the proxy about the scheme and the caller's address.
+if HTTPS_URL:  # The web server then trusts the proxy's headers for the scheme and the client's address.
     CSRF_TRUSTED_ORIGINS = [HTTPS_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
     SECURE_SSL_HOST = HTTPS_URL.removeprefix("https://")
@@ -137,7 +137,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},  # A 404 or a 422 is the caller's news, not the admin's.
+        "django.request": {"level": "ERROR"},  # A 404 or a 422 is the client's mistake, and is not logged.
         "django.security.DisallowedHost": {"level": "CRITICAL"},  # The 400 page explains it.
         "waitress.queue": {"level": "ERROR"},
         "urllib3": {"level": "ERROR"},  # Its warnings quote URLs, and a webhook's URL is its secret.

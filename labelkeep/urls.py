@@ -17,7 +17,7 @@ urlpatterns = [
     path("password/", ChangePassword.as_view(), name="password"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),
     path("set-up/<str:token>/", set_up, name="set-up"),
-    path("practice-carrier/", views.switch_practice_carrier, name="practice-carrier"),
+    path("practice-carrier/", views.switch_sandbox, name="practice-carrier"),
     path("admin/", admin.site.urls),
     path("", include("labelkeep.status.urls")),
     path("", include("packages_app.urls")),

@@ -1,4 +1,4 @@
-"""The site's own small pages: health, the practice switch and errors."""
+"""The liveness check, the sandbox's on and off switch, and the error pages."""
 
 import errno
 import sys
@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labels.models import Health
 from packages_app.api import errors
 
@@ -26,7 +26,7 @@ API_CODES = {400: "bad_request", 403: "forbidden", 404: "not_found", 500: "serve
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """A provider that is down does not count: storing packages meanwhile is the site's job."""
+    """Only the database is checked. The site is healthy during a provider's outage, since it still stores packages."""
     try:
         Health.objects.exists()
     except DatabaseError:
@@ -36,10 +36,10 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @staff_member_required
-def switch_practice_carrier(request: HttpRequest) -> HttpResponse:
-    if not practice_carrier.sandbox:
+def switch_sandbox(request: HttpRequest) -> HttpResponse:
+    if not embedded_sandbox.sandbox:
         raise Http404
-    practice_carrier.sandbox.switches.down = request.POST.get("carrier") == "off"
+    embedded_sandbox.sandbox.switches.down = request.POST.get("carrier") == "off"
     if request.headers.get("HX-Request"):  # The banner alone changes, so a half-typed form stays.
         return render(request, "site/banners.html")
     back = request.headers.get("Referer", "")
@@ -55,7 +55,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _error(request, 403, _("Your account cannot open this page"), _("Ask an admin if you need it."))
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     text = _("Nothing was saved. Go back, reload the page and send it again. Labelkeep needs cookies to be allowed.")
     return _error(request, 403, _("This form has expired"), text)
 
@@ -65,7 +65,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if heading := _storage_trouble(sys.exception()):
+    if heading := _storage_error_heading(sys.exception()):
         text = _(
             "Everything saved earlier is safe. Tell an admin, then send this again. "
             "If you were registering a package, look for it in the list first."
@@ -77,11 +77,11 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return _error(request, 500, _("Something went wrong"), text)
 
 
-def _storage_trouble(error: BaseException | None) -> str:
+def _storage_error_heading(error: BaseException | None) -> str:
     cause = error and error.__cause__
     sqlite_code, postgresql_code = getattr(cause, "sqlite_errorname", ""), getattr(cause, "sqlstate", "")
-    no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    if no_room or sqlite_code == "SQLITE_FULL" or postgresql_code == "53100":
+    is_disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if is_disk_full or sqlite_code == "SQLITE_FULL" or postgresql_code == "53100":
         return _("The server’s disk is full")
     if sqlite_code.startswith("SQLITE_IOERR"):  # Also what SQLite calls a quota or a file size limit.
         return _("The server’s disk is full or failing")

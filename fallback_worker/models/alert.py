@@ -1,4 +1,4 @@
-"""One spell of trouble, and the messages sent about it."""
+"""An alert lasts from when a problem is noticed until it is resolved. Its deliveries are the messages sent."""
 
 from django.db import models
 from django.db.models import Q
@@ -24,19 +24,19 @@ class Alert(models.Model):
         return self.title
 
 
-class Delivery(Job):
-    class News(models.TextChoices):
+class AlertDelivery(Job):
+    class Kind(models.TextChoices):
         START = "start"
         END = "end"
 
     alert = models.ForeignKey(Alert, on_delete=models.CASCADE, related_name="deliveries")
     channel = models.ForeignKey("fallback_worker.Channel", on_delete=models.CASCADE, related_name="deliveries")
-    news = models.CharField(max_length=5, choices=News)
+    kind = models.CharField(max_length=5, choices=Kind)
     sent_at = models.DateTimeField(null=True)
 
     class Meta:
-        verbose_name_plural = "deliveries"
-        constraints = [models.UniqueConstraint(name="delivery_once", fields=["alert", "channel", "news"])]
+        verbose_name_plural = "alert deliveries"
+        constraints = [models.UniqueConstraint(name="delivery_once", fields=["alert", "channel", "kind"])]
 
     def __str__(self) -> str:
-        return f"{self.get_news_display()} of alert {self.alert_id}"
+        return f"{self.get_kind_display()} of alert {self.alert_id}"

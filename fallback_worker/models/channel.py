@@ -5,7 +5,7 @@ from django.db import models
 
 from labels.encryption import EncryptedTextField
 
-PLAIN = RegexValidator(r"^[ -~]*\Z", "Use only plain letters, digits and punctuation.")
+ASCII_ONLY = RegexValidator(r"^[ -~]*\Z", "Use only plain letters, digits and punctuation.")
 
 
 class Channel(models.Model):
@@ -38,7 +38,7 @@ class Channel(models.Model):
     )
     port = models.PositiveIntegerField(default=587, validators=[MinValueValidator(1), MaxValueValidator(65_535)])
     security = models.CharField(max_length=10, choices=Security, default=Security.STARTTLS)
-    username = models.CharField("user name", max_length=254, blank=True, validators=[PLAIN])
+    username = models.CharField("user name", max_length=254, blank=True, validators=[ASCII_ONLY])
     password = EncryptedTextField(blank=True)
 
     class Meta:

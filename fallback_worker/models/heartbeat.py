@@ -1,4 +1,4 @@
-"""The last sign of life from each worker and beat."""
+"""When each worker and beat process last reported that it is running."""
 
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""When to alert, and whom to ping. The table has one row at most."""
+"""The alert thresholds and the outside monitor's URL. The table has one row at most."""
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models

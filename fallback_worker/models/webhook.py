@@ -1,4 +1,4 @@
-"""Another system that wants to hear of packages and batches, and what it is still owed."""
+"""The endpoints that subscribe to package and batch events, and the deliveries to them."""
 
 import base64
 import secrets

@@ -1,4 +1,4 @@
-"""Each worker and beat says that it is alive, and anyone may ask who is."""
+"""Write and read the heartbeats of worker and beat processes."""
 
 import logging
 import os
@@ -22,27 +22,27 @@ FORGET_AFTER = timedelta(minutes=15)  # Only once another process has taken over
 
 
 @dataclass(frozen=True)
-class Pulse:
+class ProcessStatus:
     role: str
     name: str
     seen_at: datetime
     is_silent: bool
 
 
-def pulses() -> list[Pulse]:
+def process_statuses() -> list[ProcessStatus]:
     """Workers first. A process that was stopped on purpose is not listed."""
     silent_before = clock.now() - SILENT_AFTER
     rows = Heartbeat.objects.order_by("-role", "host", "pid")
-    return [Pulse(row.role, str(row), row.seen_at, row.seen_at < silent_before) for row in rows]
+    return [ProcessStatus(row.role, str(row), row.seen_at, row.seen_at < silent_before) for row in rows]
 
 
 def silent_roles() -> dict[str, datetime | None]:
-    """The roles that no process fills, each with its last sign of life."""
-    known = pulses()
+    """The roles with no live process, each with the time of its last heartbeat."""
+    known = process_statuses()
     return {
-        role: max((pulse.seen_at for pulse in known if pulse.role == role), default=None)
+        role: max((process.seen_at for process in known if process.role == role), default=None)
         for role in Role.values
-        if all(pulse.is_silent for pulse in known if pulse.role == role)
+        if all(process.is_silent for process in known if process.role == role)
     }
 
 
@@ -52,7 +52,7 @@ def is_alive_here(role: str) -> bool:
 
 
 class HeartbeatWriter:
-    """This process's pulse in one role. A failure to write it never stops the work."""
+    """Writes this process's heartbeat for one role. A failed write is logged and does not stop the work."""
 
     def __init__(self, role: Role) -> None:
         self.role = role
@@ -63,7 +63,7 @@ class HeartbeatWriter:
         self._next_at = 0
 
     def write_if_due(self) -> None:
-        """Call it as often as you like; it writes every `EVERY_S`."""
+        """Writes at most once in `EVERY_S`, however often it is called."""
         if not self._writing.acquire(blocking=False):
             return
         try:

@@ -1,4 +1,4 @@
-"""A dead worker cannot report itself, so each web process looks for it, and takes over the alerts meanwhile."""
+"""A dead worker cannot send alerts, so each web process sends them while the worker or beat is silent."""
 
 import logging
 import threading
@@ -13,27 +13,27 @@ from fallback_worker.monitoring.alerts import evaluation, sending
 logger = logging.getLogger(__name__)
 
 
-def look() -> None:
+def alert_if_worker_is_silent() -> None:
     if heartbeats.silent_roles():
-        evaluation.review()
+        evaluation.evaluate()
         sending.send_due()
 
 
 @contextmanager
-def watching() -> Iterator[None]:
+def running() -> Iterator[None]:
     stopping = threading.Event()
 
     def run() -> None:
         while not stopping.wait(heartbeats.EVERY_S):
             try:
-                look()
+                alert_if_worker_is_silent()
             except Error as error:
-                logger.warning("The worker's pulse could not be read: %s", error)
+                logger.warning("The worker's heartbeat could not be read: %s", error)
             except Exception:
-                logger.exception("Looking for the worker failed, and will be tried again.")
+                logger.exception("The watchdog failed, and will run again.")
             close_old_connections()
 
-    threading.Thread(target=run, name="lookout", daemon=True).start()
+    threading.Thread(target=run, name="watchdog", daemon=True).start()
     try:
         yield
     finally:

@@ -71,7 +71,7 @@ class EndpointAdmin(admin.ModelAdmin):
         return redirect("admin:fallback_worker_endpoint_change", obj.pk)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
-        """Its deliveries go with it, and are too many to list."""
+        """An endpoint's deliveries are deleted with it, and are too many to list."""
         return [str(each) for each in objs], {"webhook endpoints": len(objs)}, set(), []
 
     def _show_secret(self, request: HttpRequest, endpoint: Endpoint) -> HttpResponse:

@@ -25,7 +25,7 @@ SUBSCRIPTION_FIELDS: dict[str, str] = {
     Status.NEEDS_ATTENTION: "on_needs_attention",
     Status.VOIDED: "on_voided",
 }
-OF_A_PACKAGE = ("id", "label_id", "reference", "batch_id", "row", "piece", "pieces", "is_return")
+PACKAGE_FIELDS = ("id", "label_id", "reference", "batch_id", "row", "piece", "pieces", "is_return")
 
 
 def listen() -> None:
@@ -38,7 +38,7 @@ def payload(kind: str, data: dict[str, Any], at: datetime) -> dict[str, Any]:
     return {"type": kind, "timestamp": at.isoformat(), "data": data}
 
 
-def _listeners() -> dict[str, list[int]]:
+def _subscribers() -> dict[str, list[int]]:
     """The ids of the endpoints that subscribe to each status. A status with no subscriber is left out."""
     by_status = defaultdict(list)
     for endpoint in Endpoint.objects.filter(enabled=True).only(*SUBSCRIPTION_FIELDS.values()):
@@ -49,25 +49,28 @@ def _listeners() -> dict[str, list[int]]:
 
 
 def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
-    listeners = _listeners() if any(label.status in SUBSCRIPTION_FIELDS for label in labels) else {}
-    by_id = {label.pk: label for label in labels if label.status in listeners}
+    subscribers = _subscribers() if any(label.status in SUBSCRIPTION_FIELDS for label in labels) else {}
+    by_id = {label.pk: label for label in labels if label.status in subscribers}
     ids = list(by_id)
     for chunk in chunked(ids):
         packages = Package.objects.filter(label_id__in=chunk).order_by("pk")
-        _write(
-            (_about(each, by_id[each.label_id]) for each in packages.values_list(*OF_A_PACKAGE, named=True)), listeners
+        _create_deliveries(
+            (_event_data(each, by_id[each.label_id]) for each in packages.values_list(*PACKAGE_FIELDS, named=True)),
+            subscribers,
         )
 
 
 def _packages_stored(packages: Sequence[Package], labels: Iterable[Label], **signal: Any) -> None:
-    """A house label and a batch's bad row start in their status, so no change tells of them."""
-    listeners = _listeners() if any(package.status in SUBSCRIPTION_FIELDS for package in packages) else {}
+    """House labels and a batch's invalid rows are stored with their final status, so `status_changed` is not sent."""
+    subscribers = _subscribers() if any(package.status in SUBSCRIPTION_FIELDS for package in packages) else {}
     by_id: dict[int | None, Label] = {label.pk: label for label in labels}
-    _write((_about(each, by_id.get(each.label_id)) for each in packages if each.status in listeners), listeners)
+    _create_deliveries(
+        (_event_data(each, by_id.get(each.label_id)) for each in packages if each.status in subscribers), subscribers
+    )
 
 
-def _about(package: Any, label: Label | None) -> dict[str, Any]:
-    """No reason in words: a provider's may quote the address."""
+def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
+    """It gives the reason's code but not its text, since a provider's error may quote the address."""
     return {
         "id": package.id,
         "reference": package.reference,
@@ -85,19 +88,19 @@ def _about(package: Any, label: Label | None) -> dict[str, Any]:
     }
 
 
-def _write(events: Iterable[dict[str, Any]], listeners: dict[str, list[int]]) -> None:
+def _create_deliveries(events: Iterable[dict[str, Any]], subscribers: dict[str, list[int]]) -> None:
     now = timezone.now()
     WebhookDelivery.objects.bulk_create(
         WebhookDelivery(
             endpoint_id=pk, payload=payload(f"package.{data['status']}", data, now), created_at=now, due_at=now
         )
         for data in events
-        for pk in listeners[data["status"]]
+        for pk in subscribers[data["status"]]
     )
 
 
 def _batch_saved(instance: Batch, created: bool, **signal: Any) -> None:
-    """Its end is written now and held back, so labels that finish together can neither miss nor double it."""
+    """The event is created now and held, so that labels finishing together can neither miss nor duplicate it."""
     if created:
         held = payload("batch.finished", {"id": instance.pk}, instance.created_at)
         WebhookDelivery.objects.bulk_create(

@@ -1,4 +1,4 @@
-"""Send what is due. A failure pauses the whole endpoint, so one that is down gets a call at a time, not its backlog."""
+"""Send due webhooks. A failure pauses the whole endpoint, so one that is down is probed with one call at a time."""
 
 import json
 import logging
@@ -26,11 +26,11 @@ State = WebhookDelivery.State
 TIMEOUT_S = 15  # The least that Standard Webhooks recommends.
 LONGEST_PAUSE_S = 120  # Short, since new events wait for it too.
 LONGEST_BACKOFF_S = 3600
-ROUND = 20
-OUTAGE = 3  # Failures in a row. Fewer may be the fault of one event.
+BATCH_SIZE = 20
+OUTAGE_AFTER_FAILURES = 3  # Failures in a row. Fewer may be the fault of one event.
 GIVE_UP_AFTER = timedelta(days=5)  # Outlasts a long weekend.
-KEPT = {State.DELIVERED: timedelta(days=7), State.FAILED: timedelta(days=30)}
-TIDIED_AT_ONCE = 5000  # Keeps the write lock short.
+KEEP_FOR = {State.DELIVERED: timedelta(days=7), State.FAILED: timedelta(days=30)}
+CLEAN_UP_LIMIT = 5000  # Keeps the write lock short.
 
 
 class NotDelivered(Exception):
@@ -44,20 +44,20 @@ def send_due() -> int:
     return run_per_destination(deliveries, "endpoint", _send_until_paused)
 
 
-def _send_until_paused(lane: QuerySet[WebhookDelivery]) -> int:
-    """While labels are being bought it sends one round a tick, and leaves the processor to them."""
+def _send_until_paused(deliveries: QuerySet[WebhookDelivery]) -> int:
+    """While labels are being bought, only `BATCH_SIZE` are sent each tick, to leave CPU time for the purchases."""
     count = 0
     while True:
         now = clock.now()
         sent = run_due(
-            lane.filter(endpoint__paused_until__lte=now),
+            deliveries.filter(endpoint__paused_until__lte=now),
             _deliver,
             timeout_s=lambda delivery: TIMEOUT_S,
             max_backoff_s=LONGEST_BACKOFF_S,
-            limit=ROUND,
+            limit=BATCH_SIZE,
         )
         count += sent
-        if sent < ROUND or Label.objects.filter(lease_until__gt=now).exists():
+        if sent < BATCH_SIZE or Label.objects.filter(lease_until__gt=now).exists():
             return count
 
 
@@ -69,12 +69,12 @@ def _deliver(delivery: WebhookDelivery) -> dict[str, Any]:
         _pause(endpoint, error)
         raise TryAgain(str(error)) from None
     if endpoint.failures:
-        resume(endpoint, with_backlog=endpoint.failures >= OUTAGE)
+        resume(endpoint, with_backlog=endpoint.failures >= OUTAGE_AFTER_FAILURES)
     return {"state": State.DELIVERED}
 
 
 def send_test(endpoint: Endpoint) -> None:
-    """At once, and not recorded. Raises NotDelivered."""
+    """Send a test event now, without storing a delivery. Raises NotDelivered."""
     _post(WebhookDelivery(endpoint=endpoint, payload=events.payload("test", {}, clock.now())))
 
 
@@ -116,20 +116,20 @@ def resume(endpoint: Endpoint, *, with_backlog: bool = True) -> None:
 
 
 def resend(deliveries: QuerySet[WebhookDelivery]) -> int:
-    """Each keeps its id, and has the whole time for retries again."""
+    """Each delivery keeps its message id, and its retry period starts again."""
     now = clock.now()
     return deliveries.exclude(state=State.HELD).update(state=State.WAITING, created_at=now, due_at=now, lease=None)
 
 
-def tidy_up() -> None:
-    if overdue := _older(State.WAITING, GIVE_UP_AFTER):
+def clean_up() -> None:
+    if overdue := _ids_older_than(State.WAITING, GIVE_UP_AFTER):
         still_waiting = WebhookDelivery.objects.filter(pk__in=overdue, state=State.WAITING)
         still_waiting.update(state=State.FAILED, due_at=None, lease=None)
-    for state, age in KEPT.items():
-        if expired := _older(state, age):
+    for state, age in KEEP_FOR.items():
+        if expired := _ids_older_than(state, age):
             WebhookDelivery.objects.filter(pk__in=expired, state=state).delete()
 
 
-def _older(state: str, age: timedelta) -> list[int]:
+def _ids_older_than(state: str, age: timedelta) -> list[int]:
     old = WebhookDelivery.objects.filter(state=state, created_at__lt=clock.now() - age)
-    return list(old.values_list("pk", flat=True)[:TIDIED_AT_ONCE])
+    return list(old.values_list("pk", flat=True)[:CLEAN_UP_LIMIT])

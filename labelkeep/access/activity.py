@@ -15,14 +15,14 @@ from labels.models import Event, Label
 from packages_app.models import ApiToken
 from packages_app.validation import clean_text
 
-CONSEQUENCES = [Event.Kind.PENDING, Event.Kind.READY, Event.Kind.NEEDS_ATTENTION, Event.Kind.SPARE_PURCHASE]
-BIRTHS = {"registered": "Registered", "edited": "Edited"}
-DEEDS = BIRTHS | {kind.value: kind.label for kind in Event.Kind if kind not in CONSEQUENCES}
+AUTOMATIC_KINDS = [Event.Kind.PENDING, Event.Kind.READY, Event.Kind.NEEDS_ATTENTION, Event.Kind.SPARE_PURCHASE]
+CREATING_ACTIONS = {"registered": "Registered", "edited": "Edited"}
+ACTIONS = CREATING_ACTIONS | {kind.value: kind.label for kind in Event.Kind if kind not in AUTOMATIC_KINDS}
 LAST_PAGE = 10**6
 
 
-class Uncounted(ChangeList):
-    """It stops reading once a page is full. A count would work out the deed of every event there is."""
+class UncountedChangeList(ChangeList):
+    """Pages with no total, because counting would compute the action of every event in the table."""
 
     def get_results(self, request: HttpRequest) -> None:
         page, size = min(max(self.page_num, 1), LAST_PAGE), self.list_per_page
@@ -34,22 +34,22 @@ class Uncounted(ChangeList):
         self.older = self.get_query_string({PAGE_VAR: page + 1}) if len(found) > size else ""
 
 
-class DeedFilter(admin.SimpleListFilter):
+class ActionFilter(admin.SimpleListFilter):
     title = "what was done"
     parameter_name = "did"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
-        return [(kind, str(title)) for kind, title in DEEDS.items()]
+        return [(kind, str(title)) for kind, title in ACTIONS.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        if (deed := self.value()) not in DEEDS:
+        if (action := self.value()) not in ACTIONS:
             return queryset
-        # What is cheap to test comes first.
-        if deed == "edited":
+        # These filters narrow the rows before the costly `action` annotation is evaluated.
+        if action == "edited":
             queryset = queryset.filter(label__in=Label.objects.filter(replaces__gt=0))
-        elif deed not in BIRTHS:
-            queryset = queryset.filter(kind=deed)
-        return queryset.filter(deed=deed)
+        elif action not in CREATING_ACTIONS:
+            queryset = queryset.filter(kind=action)
+        return queryset.filter(action=action)
 
 
 class DayFilter(admin.DateFieldListFilter):
@@ -61,26 +61,26 @@ class DayFilter(admin.DateFieldListFilter):
 class ActivityAdmin(LargeTableAdmin):
     list_display = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_display_links = None
-    list_filter = [DeedFilter, ("at", DayFilter)]
+    list_filter = [ActionFilter, ("at", DayFilter)]
     search_fields = ["actor"]
     search_help_text = "A person’s or token’s name, or a whole reference or tracking number."
     sortable_by = ()
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
-        return Uncounted
+        return UncountedChangeList
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Activity]:
-        # A label's first event is its birth, whatever its kind. An edit cancels one label and makes its successor.
+        # A label's first event records its creation, whatever its kind. An edit cancels a label and creates another.
         is_first = ~Exists(Event.objects.filter(label=OuterRef("label"), pk__lt=OuterRef("pk")))
-        is_successor = Exists(Label.objects.filter(pk=OuterRef("label"), replaces__isnull=False))
-        has_successor = Exists(Label.objects.filter(replaces=OuterRef("label")))
-        deed = Case(
-            When(is_first, then=Case(When(is_successor, then=Value("edited")), default=Value("registered"))),
-            When(Q(kind=Event.Kind.CANCELLED) & has_successor, then=Value("")),
+        is_replacement = Exists(Label.objects.filter(pk=OuterRef("label"), replaces__isnull=False))
+        was_replaced = Exists(Label.objects.filter(replaces=OuterRef("label")))
+        action = Case(
+            When(is_first, then=Case(When(is_replacement, then=Value("edited")), default=Value("registered"))),
+            When(Q(kind=Event.Kind.CANCELLED) & was_replaced, then=Value("")),
             default="kind",
         )
         events = super().get_queryset(request).exclude(actor="")
-        return events.annotate(deed=deed).filter(deed__in=DEEDS).prefetch_related("label")
+        return events.annotate(action=action).filter(deed__in=ACTIONS).prefetch_related("label")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := clean_text(search_term):
@@ -94,7 +94,7 @@ class ActivityAdmin(LargeTableAdmin):
         return event.actor
 
     def did(self, event: Activity) -> str:
-        return str(DEEDS[event.deed])  # type: ignore[attr-defined]
+        return str(ACTIONS[event.action])  # type: ignore[attr-defined]
 
     @admin.display(description="label")
     def label_link(self, event: Activity) -> str:

@@ -1,4 +1,4 @@
-"""What every reply tells the browser: run nothing but our own files, and keep no copy."""
+"""Middleware that sets the Content-Security-Policy and forbids caching on every response."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ POLICY = "; ".join(
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def protect(get_response: View) -> View:
+def security_headers(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response["Content-Security-Policy"] = POLICY

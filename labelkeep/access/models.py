@@ -5,7 +5,7 @@ from django.utils import timezone
 from labels.models import Event
 
 
-class Guess(models.Model):
+class SignInAttempt(models.Model):
     """A sign-in that failed, or is being checked."""
 
     name = models.CharField(max_length=64, db_index=True, help_text="A keyed hash: people type passwords there too.")
@@ -14,7 +14,7 @@ class Guess(models.Model):
     at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
-        return f"Guess {self.pk}"
+        return f"Sign-in attempt {self.pk}"
 
 
 class Person(User):

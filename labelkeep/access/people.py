@@ -90,7 +90,7 @@ class PersonAdmin(admin.ModelAdmin):
         obj.role = form.cleaned_data["role"]
         if password := form.cleaned_data["new_password"]:
             obj.set_password(password)
-            throttle.lift(obj.username)
+            throttle.unblock(obj.username)
             if obj.pk == request.user.pk:
                 update_session_auth_hash(request, obj)
         obj.save()

@@ -1,7 +1,7 @@
-"""Slow down password guessing without handing out a way to lock people out.
+"""Limit password guessing, without letting a guesser lock the real user out.
 
-Guesses are counted for a name, never for an address alone, which may be the whole warehouse's. A browser that has
-signed in under a name before has its own count, so nobody else's guesses keep it out.
+Attempts are counted per user name, never per IP address alone, which a whole warehouse may share. A browser that has
+signed in under a name before has its own count, so other people's failures do not block it.
 """
 
 import secrets
@@ -13,33 +13,33 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from labelkeep.access.models import Guess
+from labelkeep.access.models import SignInAttempt
 
 WINDOW = timedelta(minutes=15)
-MOST_FROM_ONE_SOURCE = 5
-MOST_FROM_ALL_STRANGERS = 25
+MAX_PER_SOURCE = 5
+MAX_FROM_UNKNOWN_BROWSERS = 25
 KNOWN_FOR = timedelta(days=365)
 
 
 def allow(request: HttpRequest, name: str) -> bool:
-    """The guess is written before the count is read, so that guesses sent at once cannot all get through."""
-    Guess.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+    """The attempt is saved before counting, so that concurrent attempts cannot all pass the limit."""
+    SignInAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
     origin = _origin(request, name)
-    guess = Guess.objects.create(**origin)
-    strangers = Guess.objects.filter(name=guess.name, known_browser=False)
-    allowed = Guess.objects.filter(**origin).count() <= MOST_FROM_ONE_SOURCE and (
-        guess.known_browser or strangers.count() <= MOST_FROM_ALL_STRANGERS
+    attempt = SignInAttempt.objects.create(**origin)
+    from_unknown_browsers = SignInAttempt.objects.filter(name=attempt.name, known_browser=False)
+    allowed = SignInAttempt.objects.filter(**origin).count() <= MAX_PER_SOURCE and (
+        attempt.known_browser or from_unknown_browsers.count() <= MAX_FROM_UNKNOWN_BROWSERS
     )
     if not allowed:
-        guess.delete()  # Knocking does not make the wait longer.
+        attempt.delete()  # A blocked attempt does not extend the block.
     return allowed
 
 
-def welcome(request: HttpRequest, response: HttpResponse, name: str) -> None:
-    """Forget this source's mistakes, and know its browser from now on."""
-    Guess.objects.filter(**_origin(request, name)).delete()
+def record_success(request: HttpRequest, response: HttpResponse, name: str) -> None:
+    """Clear this source's failed attempts, and set the cookie that marks its browser as known."""
+    SignInAttempt.objects.filter(**_origin(request, name)).delete()
     response.set_signed_cookie(
-        _cookie(name),
+        _cookie_name(name),
         secrets.token_hex(16),
         max_age=KNOWN_FOR,
         path=reverse("sign-in"),
@@ -49,17 +49,17 @@ def welcome(request: HttpRequest, response: HttpResponse, name: str) -> None:
     )
 
 
-def lift(name: str) -> None:
-    Guess.objects.filter(name=_hashed(name)).delete()
+def unblock(name: str) -> None:
+    SignInAttempt.objects.filter(name=_hashed(name)).delete()
 
 
 def _origin(request: HttpRequest, name: str) -> dict[str, str | bool]:
-    mark = request.get_signed_cookie(_cookie(name), default="", max_age=KNOWN_FOR)
-    source = mark or request.META.get("REMOTE_ADDR", "")[:64]
-    return {"name": _hashed(name), "source": source, "known_browser": bool(mark)}
+    browser_id = request.get_signed_cookie(_cookie_name(name), default="", max_age=KNOWN_FOR)
+    source = browser_id or request.META.get("REMOTE_ADDR", "")[:64]
+    return {"name": _hashed(name), "source": source, "known_browser": bool(browser_id)}
 
 
-def _cookie(name: str) -> str:
+def _cookie_name(name: str) -> str:
     """One for each name, since people share benches. The signature covers the cookie's name."""
     return f"known_{_hashed(name)[:16]}"
 

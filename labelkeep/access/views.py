@@ -34,7 +34,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
-        throttle.welcome(self.request, response, form.cleaned_data["username"])
+        throttle.record_success(self.request, response, form.cleaned_data["username"])
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:

@@ -18,7 +18,7 @@ from labels.purchase import restoring
 from packages_app.common.admin import SinglePageAdmin
 
 MATCHES = "restore_matches"
-HERE = "admin:backup_restore_changelist"
+OVERVIEW_URL = "admin:backup_restore_changelist"
 
 
 @admin.register(Schedule)
@@ -27,7 +27,7 @@ class ScheduleAdmin(SinglePageAdmin):
     readonly_fields = ["succeeded_at", "last_error"]
 
     def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:
-        obj.tried_at = None  # The next backup is taken within a minute, which proves the folder.
+        obj.tried_at = None  # The next backup then runs within a minute, which tests the folder.
         obj.save()
 
 
@@ -54,23 +54,23 @@ class RestoreAdmin(SinglePageAdmin):
                 serials = {prefix: form.cleaned_data[prefix] for prefix in restore.small_series}
                 post_restore.confirm(restore, serials, request.user.get_username(), trust_new=form["trust_new"].data)
                 self.message_user(request, "Buying has resumed.")
-                return redirect(HERE)
+                return redirect(OVERVIEW_URL)
             context |= {
                 "restore": restore,
                 "form": form,
-                "has_listing": post_restore.listing_of(restore) is not None,
+                "has_listing": post_restore.missing_csv_path(restore) is not None,
                 "to_ask": restoring.in_doubt().filter(status=Status.PENDING).count(),
                 "to_decide": restoring.in_doubt().filter(status=Status.NEEDS_ATTENTION).count(),
-                "new": post_restore.registered_meanwhile(restore).count(),
+                "new": post_restore.registered_since_restore(restore).count(),
                 "unsure_prints": PrintJob.objects.filter(state=PrintJob.State.UNSURE).count(),
             }
         return render(request, "admin/backup/restore.html", context)
 
     def download(self, request: HttpRequest) -> FileResponse:
         restore = self._latest(request)
-        if not (listing := restore and post_restore.listing_of(restore)):
+        if not (missing_csv := restore and post_restore.missing_csv_path(restore)):
             raise Http404
-        return FileResponse(listing.open("rb"), as_attachment=True, content_type="text/csv; charset=utf-8")
+        return FileResponse(missing_csv.open("rb"), as_attachment=True, content_type="text/csv; charset=utf-8")
 
     def match(self, request: HttpRequest) -> HttpResponse:
         self._latest(request)
@@ -87,8 +87,10 @@ class RestoreAdmin(SinglePageAdmin):
         matches = request.session.pop(MATCHES, None)
         if not matches or matches["token"] != request.POST["token"]:
             self.message_user(request, "That preview is out of date, so nothing was changed.", "warning")
-            return redirect(HERE)
-        verdicts: dict[int, Purchase | None] = dict.fromkeys(matches["absent"] if "buy_absent" in request.POST else ())
-        verdicts |= {pk: Purchase(tracking_number=number, file_url=link) for pk, number, link in matches["bought"]}
-        self.message_user(request, f"Labels decided: {restoring.decide_many(verdicts, request.user.get_username()):,}.")
-        return redirect(HERE)
+            return redirect(OVERVIEW_URL)
+        decisions: dict[int, Purchase | None] = dict.fromkeys(matches["absent"] if "buy_absent" in request.POST else ())
+        decisions |= {pk: Purchase(tracking_number=number, file_url=link) for pk, number, link in matches["bought"]}
+        self.message_user(
+            request, f"Labels decided: {restoring.decide_many(decisions, request.user.get_username()):,}."
+        )
+        return redirect(OVERVIEW_URL)

@@ -9,4 +9,4 @@ class BackupConfig(AppConfig):
         from fallback_worker.monitoring import problems
         from labelkeep.backup.problems import current
 
-        problems.SOURCES.append(current)
+        problems.EXTRA_CHECKS.append(current)

@@ -19,12 +19,12 @@ from labelkeep.data_folder import private_file
 
 FORMAT = 1
 DATABASE, KEY, MANIFEST = "labelkeep.sqlite3", "secret_key", "manifest.json"
-SCRATCH = ".labelkeep-partial-"
-NEWER = "This backup was made by a newer Labelkeep, so nothing was changed; upgrade first."
+TEMP_PREFIX = ".labelkeep-partial-"
+NEWER_VERSION_ERROR = "This backup was made by a newer Labelkeep, so nothing was changed; upgrade first."
 
 
 class BackupError(click.ClickException):
-    """One sentence for the admin."""
+    """An error that is shown to the admin as one line."""
 
 
 def read_only(database: Path) -> closing[sqlite3.Connection]:
@@ -36,10 +36,10 @@ def name_for(kind: str) -> str:
 
 
 def write(database: Path, key: str, target: Path) -> None:
-    """Writers carry on meanwhile. `target` appears only once it is whole and has been read back."""
+    """Does not block writers. `target` appears only once it is complete and has been verified."""
     taken_at = datetime.now(UTC)
     try:
-        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=target.parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix=TEMP_PREFIX, dir=target.parent) as scratch:
             snapshot, packed = private_file(Path(scratch, DATABASE)), private_file(Path(scratch, "backup.zip"))
             with read_only(database) as source:
                 source.execute("VACUUM INTO ?", [str(snapshot)])  # Unlike a copy, it leaves deleted rows behind.
@@ -68,7 +68,7 @@ def unpack(file: Path, folder: Path) -> datetime:
         with zipfile.ZipFile(file) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] > FORMAT:
-                raise BackupError(NEWER)
+                raise BackupError(NEWER_VERSION_ERROR)
             for name in (KEY, DATABASE):
                 with archive.open(name) as source, private_file(folder / name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)

@@ -1,4 +1,4 @@
-"""When backups are taken: on request, before an upgrade and each night."""
+"""Create backups: on request, before an upgrade and each night."""
 
 import logging
 import shutil
@@ -16,16 +16,16 @@ from labelkeep.backup.models import Schedule
 logger = logging.getLogger(__name__)
 
 UPGRADES_KEPT = 3
-RETRY = timedelta(hours=1)
+RETRY_AFTER = timedelta(hours=1)
 
 
-def own_folder() -> Path:
+def default_folder() -> Path:
     folder = settings.DATA_DIR / "backups"
     folder.mkdir(mode=0o700, exist_ok=True)
     return folder
 
 
-def take(target: Path, kind: str = "backup") -> Path:
+def create(target: Path, kind: str = "backup") -> Path:
     """`target` is a folder, or the name of a new file."""
     if connection.vendor != "sqlite":
         raise BackupError("This site is on PostgreSQL, so back it up with pg_dump, as docs/backup.md describes.")
@@ -41,13 +41,13 @@ def take(target: Path, kind: str = "backup") -> Path:
 
 
 def before_upgrade() -> Path:
-    file = take(own_folder(), "before-upgrade")
+    file = create(default_folder(), "before-upgrade")
     archive.rotate(file.parent, "before-upgrade", UPGRADES_KEPT)
     return file
 
 
-def nightly() -> None:
-    """A night that was missed is made up for at once."""
+def run_nightly_if_due() -> None:
+    """A backup that was missed, say because the site was off, is taken now."""
     schedule, now = Schedule.objects.exclude(folder="").first(), timezone.now()
     if not schedule or not _is_due(schedule, now):
         return
@@ -56,8 +56,8 @@ def nightly() -> None:
         return
     folder = Path(schedule.folder)
     try:
-        _clear_scratch(folder, now)
-        take(folder / archive.name_for("nightly"))
+        _delete_partial_backups(folder, now)
+        create(folder / archive.name_for("nightly"))
         archive.rotate(folder, "nightly", schedule.keep)
     except (BackupError, OSError) as error:
         logger.warning("The nightly backup failed: %s", error)
@@ -73,12 +73,12 @@ def _is_due(schedule: Schedule, now: datetime) -> bool:
     if schedule.tried_at is None:
         return True
     if schedule.succeeded_at != schedule.tried_at:
-        return now - schedule.tried_at >= RETRY
+        return now - schedule.tried_at >= RETRY_AFTER
     return schedule.tried_at < latest
 
 
-def _clear_scratch(folder: Path, now: datetime) -> None:
-    """What a process that was killed in the middle of a backup left behind."""
-    for scratch in folder.glob(f"{archive.SCRATCH}*"):
+def _delete_partial_backups(folder: Path, now: datetime) -> None:
+    """Delete the temporary folders left by a process that was killed during a backup."""
+    for scratch in folder.glob(f"{archive.TEMP_PREFIX}*"):
         if scratch.stat().st_mtime < (now - timedelta(days=1)).timestamp():
             shutil.rmtree(scratch, ignore_errors=True)

@@ -12,7 +12,7 @@ MAX_EXPORT_BYTES = 20 * 10**6
 
 
 class LastSSCC(forms.RegexField):
-    """Cleans to its serial."""
+    """An 18-digit SSCC. The cleaned value is its serial number."""
 
     def __init__(self, prefix: str) -> None:
         self.gs1_prefix, self.known = prefix, Serial.objects.get(series=prefix).last

@@ -25,22 +25,28 @@ def last_known_change() -> datetime:
     return latest or MigrationRecorder.Migration.objects.earliest("applied").applied
 
 
-def make_safe(
-    since: datetime, notes: Sequence[Path], old: comparison.Replaced | None = None, kept_in: Path | None = None
+def prepare(
+    since: datetime,
+    state_folders: Sequence[Path],
+    old: comparison.Comparison | None = None,
+    replaced_folder: Path | None = None,
 ) -> Restore:
-    """Nothing else may be running. `notes` are the folders where restores note the numbers that they reached."""
+    """Pause buying and put unfinished work in doubt. No other Labelkeep process may be running.
+
+    `state_folders` are where each restore records the ids and serials that it skipped to.
+    """
     restoring.pause()
     with transaction.atomic():
-        small = set(sequences.skip_ahead(since, old, notes))
-        for earlier in Restore.objects.filter(confirmed_at=None):  # Its questions were never answered.
-            since, small, old = min(since, earlier.missing_since), small | set(earlier.small_series), None
+        small_series = set(sequences.skip_ahead(since, old, state_folders))
+        for earlier in Restore.objects.filter(confirmed_at=None):  # Merged into this one, since nobody confirmed it.
+            since, small_series, old = min(since, earlier.missing_since), small_series | set(earlier.small_series), None
             earlier.delete()
         stored = _last_label_id()
         for batch in Batch.objects.exclude(storing_until=None):
             while storing.store_next(batch):
                 pass
         restoring.put_in_doubt(Label.objects.filter(pk__lte=stored), since, ask=True)
-        restoring.put_in_doubt(Label.objects.filter(pk__gt=stored), since, ask=False)  # Their keys are new.
+        restoring.put_in_doubt(Label.objects.filter(pk__gt=stored), since, ask=False)  # New keys: nothing to look up.
         PrintJob.objects.exclude(due_at=None).update(
             state=PrintJob.State.UNSURE,
             due_at=None,
@@ -53,9 +59,9 @@ def make_safe(
         Session.objects.all().delete()
         return Restore.objects.create(
             missing_since=since,
-            replaced_folder=str(kept_in or ""),
-            missing=old.counts if old and old.is_whole else None,
-            small_series=sorted(small),
+            replaced_folder=str(replaced_folder or ""),
+            missing=old.counts if old and old.is_complete else None,
+            small_series=sorted(small_series),
             last_label_id=_last_label_id(),
         )
 
@@ -64,26 +70,26 @@ def _last_label_id() -> int:
     return Label.objects.aggregate(last=Max("pk", default=0))["last"]
 
 
-def listing_of(restore: Restore) -> Path | None:
-    file = Path(restore.replaced_folder, comparison.LIST)
+def missing_csv_path(restore: Restore) -> Path | None:
+    file = Path(restore.replaced_folder, comparison.MISSING_CSV)
     return file if restore.replaced_folder and file.is_file() else None
 
 
-def registered_meanwhile(restore: Restore) -> QuerySet[Label]:
+def registered_since_restore(restore: Restore) -> QuerySet[Label]:
     return Label.objects.filter(pk__gt=restore.last_label_id, status=Status.PENDING)
 
 
 def confirm(restore: Restore, last_serials: Mapping[str, int], actor: str, *, trust_new: bool) -> None:
-    """An ERP may have sent again, during the pause, what it had bought before the restore."""
+    """Resume buying. Labels registered during the pause may repeat an ERP's lost purchases, so are put in doubt."""
     with transaction.atomic():
         unconfirmed = Restore.objects.filter(pk=restore.pk, confirmed_at=None)
         if not unconfirmed.update(confirmed_at=timezone.now(), confirmed_by=actor):
             return
-        listing = listing_of(restore)
-        missing = comparison.references_in(listing) if listing else set()
-        new = registered_meanwhile(restore).values_list("pk", "reference")
-        again = [pk for pk, reference in new if not trust_new or as_text(reference) in missing]
-        for chunk in chunked(again):
+        missing_csv = missing_csv_path(restore)
+        missing = comparison.references_in(missing_csv) if missing_csv else set()
+        new = registered_since_restore(restore).values_list("pk", "reference")
+        suspected = [pk for pk, reference in new if not trust_new or as_text(reference) in missing]
+        for chunk in chunked(suspected):
             labels = Label.objects.filter(pk__in=chunk)
             restoring.put_in_doubt(labels, restore.missing_since, ask=False)
         for series, last in last_serials.items():

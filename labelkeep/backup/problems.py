@@ -2,16 +2,16 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 
-from fallback_worker.monitoring.problems import Finding
+from fallback_worker.monitoring.problems import SiteProblem
 from labelkeep.backup.models import Restore, Schedule
 
 
-def current() -> Iterator[Finding]:
+def current() -> Iterator[SiteProblem]:
     if restore := Restore.objects.filter(confirmed_at=None).order_by("pk").first():
         advice = "Packages are stored, and their labels wait. An admin must read what is missing, and confirm."
         page = reverse("admin:backup_restore_changelist")
-        yield Finding("restore", "Buying is paused after a restore", advice, restore.restored_at, page)
+        yield SiteProblem("restore", "Buying is paused after a restore", advice, restore.restored_at, page)
     for schedule in Schedule.objects.exclude(folder="").exclude(failing_since=None):
         advice = f"{schedule.last_error} It is tried again each hour, and when its settings are saved."
         page = reverse("admin:backup_schedule_changelist")
-        yield Finding("backup", "The nightly backup failed", advice, schedule.failing_since, page)
+        yield SiteProblem("backup", "The nightly backup failed", advice, schedule.failing_since, page)

@@ -1,4 +1,4 @@
-"""Numbers that are on paper or in an ERP are never issued again, though a backup has forgotten them."""
+"""After a restore, advance ids and serials past any that were issued since the backup, so none is reused."""
 
 import json
 import logging
@@ -9,7 +9,7 @@ from pathlib import Path
 from django.db import connection
 from django.utils import timezone
 
-from labelkeep.backup.comparison import Replaced
+from labelkeep.backup.comparison import Comparison
 from labels.models import Label, Provider, Serial
 from labels.providers.house import MAX_SKIP_DIVISOR, PLAIN_PREFIX, UNKNOWN_SERIES, series_capacity, series_start
 from packages_app.models import Batch, Handover, Package, PrintRun
@@ -17,53 +17,55 @@ from packages_app.models import Batch, Handover, Package, PrintRun
 logger = logging.getLogger(__name__)
 
 TABLES = [model._meta.db_table for model in (Package, Label, Batch, Handover, PrintRun)]
-NOTE = "labelkeep-numbers.json"  # Where each restore started, for the next one.
-BURST = 100_000
-PER_SECOND = 10  # The gap grows with the clock, so a second restore of one backup lands beyond the first.
+STATE_FILE = "labelkeep-numbers.json"  # Records the values that a restore skipped to, for the next restore.
+MIN_GAP = 100_000
+GAP_PER_SECOND = 10  # The gap grows with the clock, so a second restore of one backup lands beyond the first.
 
 
-def skip_ahead(since: datetime, old: Replaced | None, folders: Sequence[Path]) -> list[str]:
-    """Returns the series that are too small for a safe guess."""
-    now, notes = timezone.now(), [note for folder in folders if (note := _read(folder))]
-    known = old.numbers if old else {}
+def skip_ahead(since: datetime, old: Comparison | None, folders: Sequence[Path]) -> list[str]:
+    """Advance every sequence. Returns the GS1 series with too few numbers left to skip any."""
+    now, earlier_restores = timezone.now(), [state for folder in folders if (state := _read(folder))]
+    in_replaced = old.numbers if old else {}
     series = {PLAIN_PREFIX, *Provider.objects.exclude(gs1_prefix="").values_list("gs1_prefix", flat=True)}
-    series |= {name for each in (known, *(last for _, last in notes)) for name in each if name.isdigit()}
-    own = {UNKNOWN_SERIES: 0} | {name: series_start(name) for name in series}
-    own |= dict(Serial.objects.values_list("series", "last"))
-    own |= {table: _last_id(table) for table in TABLES}
+    series |= {
+        name for each in (in_replaced, *(last for _, last in earlier_restores)) for name in each if name.isdigit()
+    }
+    in_backup = {UNKNOWN_SERIES: 0} | {name: series_start(name) for name in series}
+    in_backup |= dict(Serial.objects.values_list("series", "last"))
+    in_backup |= {table: _last_id(table) for table in TABLES}
 
-    reached, small = {}, []
-    for name, last in own.items():
-        exact = known.get(name, 0) if old and old.is_whole else -1
-        starts = [(since, last), *((at, numbers[name]) for at, numbers in notes if name in numbers)]
-        unseen = [(at, start) for at, start in starts if start > exact]  # The replaced database did not follow on.
-        certain = max(known.get(name, 0), *(start for _, start in starts))
-        gaps = (start + BURST + PER_SECOND * max(0, int((now - at).total_seconds())) for at, start in unseen)
-        guess = max([certain, *gaps])
-        if name.isdigit() and (guess - certain) * MAX_SKIP_DIVISOR > series_capacity(name) - certain:
+    skipped_to, small = {}, []
+    for name, last in in_backup.items():
+        exact = in_replaced.get(name, 0) if old and old.is_complete else -1
+        starts = [(since, last), *((at, numbers[name]) for at, numbers in earlier_restores if name in numbers)]
+        unseen = [(at, start) for at, start in starts if start > exact]  # Not covered by the replaced database.
+        known_last = max(in_replaced.get(name, 0), *(start for _, start in starts))
+        gaps = (start + MIN_GAP + GAP_PER_SECOND * max(0, int((now - at).total_seconds())) for at, start in unseen)
+        safe_last = max([known_last, *gaps])
+        if name.isdigit() and (safe_last - known_last) * MAX_SKIP_DIVISOR > series_capacity(name) - known_last:
             small.append(name)
-            guess = certain
-        reached[name] = guess
+            safe_last = known_last
+        skipped_to[name] = safe_last
         if name in TABLES:
-            _set_last_id(name, guess)
+            _set_last_id(name, safe_last)
         else:
-            Serial.objects.update_or_create(series=name, defaults={"last": guess})
+            Serial.objects.update_or_create(series=name, defaults={"last": safe_last})
     for folder in folders:
-        _write(folder, now, reached)
+        _write(folder, now, skipped_to)
     return sorted(small)
 
 
 def _read(folder: Path) -> tuple[datetime, dict[str, int]] | None:
     try:
-        note = json.loads((folder / NOTE).read_text())
-        return datetime.fromisoformat(note["at"]), note["last"]
+        state = json.loads((folder / STATE_FILE).read_text())
+        return datetime.fromisoformat(state["at"]), state["last"]
     except (OSError, ValueError, KeyError):
         return None
 
 
-def _write(folder: Path, now: datetime, reached: dict[str, int]) -> None:
+def _write(folder: Path, now: datetime, skipped_to: dict[str, int]) -> None:
     try:
-        (folder / NOTE).write_text(json.dumps({"at": now.isoformat(), "last": reached}))
+        (folder / STATE_FILE).write_text(json.dumps({"at": now.isoformat(), "last": skipped_to}))
     except OSError as error:  # Backups are often on read-only media.
         logger.warning("Cannot note in %s which numbers are used: %s.", folder, error.strerror)
 

@@ -4,4 +4,4 @@ from labelkeep.backup import backups
 
 @task(every_s=60)
 def back_up() -> None:
-    backups.nightly()
+    backups.run_nightly_if_due()

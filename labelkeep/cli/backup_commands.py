@@ -19,16 +19,16 @@ def backup(target: Path | None) -> None:
 
     from labelkeep.backup import backups
 
-    click.echo(backups.take(target or backups.own_folder()))
+    click.echo(backups.create(target or backups.default_folder()))
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(file: Path) -> None:
     """Go back to a backup. The data that it replaces is kept, and buying is paused."""
-    from labelkeep.cli.restore import restore as go_back
+    from labelkeep.cli.restore import restore_backup
 
-    _report(go_back(file.absolute()))
+    _report(restore_backup(file.absolute()))
 
 
 @click.command()
@@ -42,7 +42,7 @@ def restored() -> None:
 
     with startup.data_folder_lock(startup.SETTINGS):
         startup.open_site()
-        _report(post_restore.make_safe(post_restore.last_known_change(), [settings.DATA_DIR]))
+        _report(post_restore.prepare(post_restore.last_known_change(), [settings.DATA_DIR]))
 
 
 def _report(record: "Restore") -> None:

@@ -34,7 +34,7 @@ def serve(host: str, port: int, demo: bool, no_worker: bool) -> None:
 
     listener = web_server.listen(host, port)
     if not web_server.is_local(listener):
-        # Nobody can say here by which names the network knows this machine.
+        # The names under which the network reaches this machine are not known here.
         os.environ.setdefault("LABELKEEP_ALLOWED_HOSTS", "*")
     settings_module = "labelkeep.demo.settings" if demo else startup.SETTINGS
     with startup.data_folder_lock(settings_module):
@@ -53,7 +53,7 @@ def worker() -> None:
 
     from labelkeep.cli import processes
 
-    processes.work()
+    processes.run_worker()
 
 
 @main.command()
@@ -64,19 +64,19 @@ def beat() -> None:
 
     from labelkeep.cli import processes
 
-    processes.beat()
+    processes.run_beat()
 
 
 @main.command()
 @click.argument("role", type=click.Choice(["worker", "beat"]))
 def alive(role: str) -> None:
-    """Succeed if this host's worker or beat has a fresh pulse."""
+    """Succeed if this host's worker or beat has a fresh heartbeat."""
     startup.load_django()
 
     from fallback_worker.monitoring import heartbeats
 
     if not heartbeats.is_alive_here(role):
-        raise click.ClickException(f"No {role} on this host has a fresh pulse.")
+        raise click.ClickException(f"No {role} on this host has a fresh heartbeat.")
     click.echo(f"The {role} is alive.")
 
 
@@ -85,9 +85,9 @@ def doctor() -> None:
     """Say why labels are stuck, and what to do. Exits with 1 if anything is wrong."""
     startup.load_django()
 
-    from labelkeep.cli.doctor import examine
+    from labelkeep.cli.doctor import print_report
 
-    if not examine():
+    if not print_report():
         raise click.exceptions.Exit(1)
 
 

@@ -14,7 +14,7 @@ from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
 from labelkeep.cli import web_server
 from labelkeep.demo import seed
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
 from labelkeep.status import hourly_stats
 from labels.purchase.dispatcher import dispatcher
@@ -43,45 +43,45 @@ class StopSignal:
 
 def serve(listener: socket.socket, *, with_worker: bool) -> None:
     stop = StopSignal()
-    with ExitStack() as running:  # Stops in reverse order.
-        practice_carrier.resume()
-        running.callback(practice_carrier.stop)
+    with ExitStack() as stack:  # Stops in reverse order.
+        embedded_sandbox.resume()
+        stack.callback(embedded_sandbox.stop)
         if settings.DEMO:
-            seed.plant()
-        greeting = _greeting(web_server.url_of(listener))
+            seed.create_demo_data()
+        startup_message = _startup_message(web_server.url_of(listener))
 
         web = web_server.WebServer(listener)
         web.start()
-        running.callback(web.stop)
-        hourly_stats.keep_counted()
-        running.enter_context(watchdog.watching())
+        stack.callback(web.stop)
+        hourly_stats.start_cache_warmer()
+        stack.enter_context(watchdog.running())
         if with_worker:
-            running.enter_context(embedded.worker())
-            running.enter_context(embedded.beat())
-        running.callback(dispatcher.stop)
+            stack.enter_context(embedded.worker())
+            stack.enter_context(embedded.beat())
+        stack.callback(dispatcher.stop)
 
-        click.echo(greeting)
+        click.echo(startup_message)
         stop.wait()
 
 
-def work() -> None:
+def run_worker() -> None:
     stop = StopSignal()
     with embedded.worker():
         click.echo("The Labelkeep worker is running.")
         stop.wait()
 
 
-def beat() -> None:
+def run_beat() -> None:
     stop = StopSignal()
     with embedded.beat():
         click.echo("Labelkeep beat is running.")
         stop.wait()
 
 
-def _greeting(url: str) -> str:
+def _startup_message(url: str) -> str:
     text = f"Labelkeep is running at {url} (Ctrl-C stops it).\nIts data folder is {settings.DATA_DIR}."
     if settings.DEMO:
         return f"{text}\n\nOpen this link to sign in to the demo:\n\n    {url}{seed.sign_in_path()}\n"
-    if path := link.offer():
+    if path := link.get_or_create_path():
         return f"{text}\n\nOpen this link to set it up. It works once:\n\n    {settings.HTTPS_URL or url}{path}\n"
     return text

@@ -19,5 +19,5 @@ def prompt_for_new_password(name: str) -> None:
     validate_password(password, person)
     person.set_password(password)
     person.save(update_fields=["password"])
-    throttle.lift(name)
+    throttle.unblock(name)
     click.echo(f"{name} can sign in with the new password, and is signed out everywhere.")

@@ -17,27 +17,27 @@ if TYPE_CHECKING:
     from labelkeep.backup.models import Restore
 
 
-def restore(file: Path) -> "Restore":
+def restore_backup(file: Path) -> "Restore":
     """Call it before Django is loaded."""
     if os.environ.get("DATABASE_URL"):
         raise BackupError("This site is on PostgreSQL, so use pg_restore and then `labelkeep restored`.")
     folder = data_folder.prepare()
-    stage = folder / "restoring"
+    staging = folder / "restoring"
     with data_folder.exclusive(folder):
-        shutil.rmtree(stage, ignore_errors=True)
-        stage.mkdir(mode=0o700)
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir(mode=0o700)
         try:
-            return _restore(file, folder, stage)
+            return _restore(file, folder, staging)
         finally:
-            shutil.rmtree(stage, ignore_errors=True)
+            shutil.rmtree(staging, ignore_errors=True)
 
 
-def _restore(file: Path, folder: Path, stage: Path) -> "Restore":
-    taken_at = archive.unpack(file, stage)
-    key = (stage / KEY).read_text()
+def _restore(file: Path, folder: Path, staging: Path) -> "Restore":
+    taken_at = archive.unpack(file, staging)
+    key = (staging / KEY).read_text()
     if (os.environ.get("LABELKEEP_SECRET_KEY") or key) != key:
         raise BackupError("LABELKEEP_SECRET_KEY is not this backup’s key, so nothing was changed; unset it first.")
-    os.environ["LABELKEEP_DATA_DIR"] = str(stage)
+    os.environ["LABELKEEP_DATA_DIR"] = str(staging)
     startup.load_django()
 
     from django.core.management import call_command
@@ -48,35 +48,40 @@ def _restore(file: Path, folder: Path, stage: Path) -> "Restore":
 
     loader = MigrationLoader(connection)
     if loader.applied_migrations.keys() - loader.disk_migrations.keys():
-        raise BackupError(archive.NEWER)
-    _close_log(folder / DATABASE)
+        raise BackupError(archive.NEWER_VERSION_ERROR)
+    _checkpoint_wal(folder / DATABASE)
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
-    old = comparison.compare(folder / DATABASE, stage / DATABASE, stage / comparison.LIST)
-    kept_in = folder / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}" if (folder / DATABASE).exists() else None
-    record = post_restore.make_safe(taken_at, [folder, file.parent], old, kept_in)
+    old = comparison.compare(folder / DATABASE, staging / DATABASE, staging / comparison.MISSING_CSV)
+    replaced_folder = (
+        folder / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}" if (folder / DATABASE).exists() else None
+    )
+    record = post_restore.prepare(taken_at, [folder, file.parent], old, replaced_folder)
     connection.close()
-    _close_log(stage / DATABASE)
+    _checkpoint_wal(staging / DATABASE)
 
-    if kept_in:
-        kept_in.mkdir(mode=0o700)
-        for path in (stage / comparison.LIST, *(folder / f"{DATABASE}{end}" for end in ("", "-wal", "-shm"))):
+    if replaced_folder:
+        replaced_folder.mkdir(mode=0o700)
+        for path in (
+            staging / comparison.MISSING_CSV,
+            *(folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")),
+        ):
             if path.exists():
-                path.replace(kept_in / path.name)
+                path.replace(replaced_folder / path.name)
         if (folder / KEY).exists():
-            (folder / KEY).replace(kept_in / KEY)
-        archive.sync(kept_in)
-    for end in ("-wal", "-shm"):  # Without its database, a log would be applied to the restored one.
-        (folder / f"{DATABASE}{end}").unlink(missing_ok=True)
+            (folder / KEY).replace(replaced_folder / KEY)
+        archive.sync(replaced_folder)
+    for suffix in ("-wal", "-shm"):  # Without its database, a log would be applied to the restored one.
+        (folder / f"{DATABASE}{suffix}").unlink(missing_ok=True)
     for name in (KEY, DATABASE):
-        archive.sync(stage / name)
-        (stage / name).replace(folder / name)
+        archive.sync(staging / name)
+        (staging / name).replace(folder / name)
     archive.sync(folder)
     return record
 
 
-def _close_log(database: Path) -> None:
-    """Folds the write-ahead log into the file, which SQLite allows only while nobody else has it open."""
+def _checkpoint_wal(database: Path) -> None:
+    """Merge the write-ahead log into the database file. SQLite allows it only when no other process has it open."""
     if not database.exists():
         return
     try:

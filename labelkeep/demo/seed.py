@@ -1,4 +1,4 @@
-"""What the demo starts with: a visitor, a sender, the practice carrier, house labels and a few packages."""
+"""The demo's data: a user, a sender, the sandbox and house providers, and a few packages."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labels.models import Provider
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
@@ -43,7 +43,7 @@ def sign_in_path() -> str:
     return reverse("demo-sign-in", args=[token()])
 
 
-def visitor() -> User:
+def demo_user() -> User:
     """An admin with no password: only the printed link signs in."""
     rights = {"is_staff": True, "is_superuser": True, "is_active": True}
     user, _ = User.objects.update_or_create(
@@ -52,12 +52,12 @@ def visitor() -> User:
     return user
 
 
-def plant() -> None:
+def create_demo_data() -> None:
     """A demo that has been used is left as it is."""
     if not Provider.objects.exists():
         with transaction.atomic():
             save_sender(SENDER)
-            save_provider(practice_carrier.new_provider())
+            save_provider(embedded_sandbox.new_provider())
             save_provider(Provider(name="House", kind="house"))
     if not Package.objects.exists():
         house = Provider.objects.in_use().filter(kind="house").first()

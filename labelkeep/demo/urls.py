@@ -1,4 +1,4 @@
-"""The site's URLs and the link that signs in, which therefore does not exist outside the demo."""
+"""The site's URLs plus the demo's sign-in link, which a real site does not have."""
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -16,7 +16,7 @@ from labelkeep.urls import handler400, handler403, handler404, handler500  # noq
 def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     if not constant_time_compare(token, seed.token()):
         raise Http404
-    login(request, seed.visitor())
+    login(request, seed.demo_user())
     return redirect("packages:list")
 
 

@@ -8,11 +8,11 @@ from django.contrib.auth.forms import UserCreationForm
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labels import adapter_registry
 from labels.models import Provider
 
-SETTINGS_OF = {
+FIELDS_BY_SOURCE = {
     "house": ["gs1_prefix"],
     "http": ["name", "url", "api_key", "idempotent", "lookup", "free"],
     "practice": [],
@@ -21,7 +21,10 @@ SETTINGS_OF = {
 
 
 def carrier_choices() -> list[tuple[str, str]]:
-    return [("", ""), *((kind, title) for kind, title in adapter_registry.kind_choices() if kind not in SETTINGS_OF)]
+    return [
+        ("", ""),
+        *((kind, title) for kind, title in adapter_registry.kind_choices() if kind not in FIELDS_BY_SOURCE),
+    ]
 
 
 class AdminForm(UserCreationForm):
@@ -33,14 +36,14 @@ class AdminForm(UserCreationForm):
         self.fields["password1"].help_text = _("At least 8 characters, and not a common one.")
         self.fields["password2"].label = _("Password again")
         for name in ("password1", "password2"):
-            self.fields[name].widget.render_value = True  # A mistake further down must not cost the password.
+            self.fields[name].widget.render_value = True  # Keeps the password when another field is invalid.
 
 
 class SourceForm(forms.Form):
     """Where labels come from. Only the settings of the chosen source are checked and kept."""
 
     source = forms.ChoiceField(
-        choices=[(name, name) for name in SETTINGS_OF], error_messages={"required": _("Choose one.")}
+        choices=[(name, name) for name in FIELDS_BY_SOURCE], error_messages={"required": _("Choose one.")}
     )
     carrier_kind = forms.ChoiceField(label=_("Service"), required=False, choices=carrier_choices)
     carrier_api_key = forms.CharField(
@@ -77,7 +80,7 @@ class SourceForm(forms.Form):
     )
 
     def clean_source(self) -> str:
-        if self.cleaned_data["source"] == "practice" and not practice_carrier.is_possible:
+        if self.cleaned_data["source"] == "practice" and not embedded_sandbox.is_available:
             raise ValidationError(_("Choose one."))
         return self.cleaned_data["source"]
 
@@ -89,17 +92,17 @@ class SourceForm(forms.Form):
             try:
                 self.provider.full_clean()
             except ValidationError as error:
-                fields = {name.removeprefix("carrier_"): name for name in SETTINGS_OF[self.cleaned_data["source"]]}
+                fields = {name.removeprefix("carrier_"): name for name in FIELDS_BY_SOURCE[self.cleaned_data["source"]]}
                 for name, problems in error.message_dict.items():
                     self.add_error(fields.get(name), ValidationError(problems))
         return self.cleaned_data
 
     @cached_property
     def provider(self) -> Provider:
-        """One object, since checking it is what recognises a test key."""
+        """Cached, because `full_clean` detects a test key and marks this instance."""
         source = self.cleaned_data["source"]
         if source == "practice":
-            return practice_carrier.new_provider()
-        settings = {name.removeprefix("carrier_"): self.cleaned_data[name] for name in SETTINGS_OF[source]}
+            return embedded_sandbox.new_provider()
+        settings = {name.removeprefix("carrier_"): self.cleaned_data[name] for name in FIELDS_BY_SOURCE[source]}
         name = adapter_registry.adapter_for(settings["kind"]).title if source == "carrier" else "House"
         return Provider(**{"name": name, "kind": source, "is_default": True} | settings)

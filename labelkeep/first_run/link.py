@@ -1,4 +1,4 @@
-"""The one-time link that stands in for a default password."""
+"""The one-time set-up link, used in place of a default password."""
 
 import secrets
 
@@ -13,7 +13,7 @@ def is_needed() -> bool:
     return not User.objects.filter(is_superuser=True, is_active=True).exists()
 
 
-def offer() -> str:
+def get_or_create_path() -> str:
     """The link's path, the same in every process until it is used. Empty once there is an admin."""
     if not is_needed():
         SetupLink.objects.all().delete()
@@ -27,7 +27,7 @@ def is_valid(token: str) -> bool:
     return link is not None and constant_time_compare(link.token, token) and is_needed()
 
 
-def use(token: str) -> bool:
-    """True for one caller alone. Call it in the transaction that makes the admin."""
+def consume(token: str) -> bool:
+    """Returns True to exactly one caller. Call it in the transaction that creates the admin."""
     deleted, _ = SetupLink.objects.filter(token=token).delete()
     return bool(deleted)

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
 from labelkeep.first_run.forms import AdminForm, SourceForm
 from labels.models import Provider
@@ -40,12 +40,12 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
             "source": source,
             "stored_sender": stored_sender,
             "stored_providers": stored_providers,
-            "can_practise": practice_carrier.is_possible,
+            "sandbox_available": embedded_sandbox.is_available,
         }
         return render(request, "site/set_up.html", context)
 
     with transaction.atomic():
-        if not link.use(token):
+        if not link.consume(token):
             return redirect("sign-in")
         admin = account.save()
         if sender is not None:
@@ -54,11 +54,11 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
         if provider:
             save_provider(provider)
     login(request, admin)
-    _welcome(request, provider)
+    _report_set_up_result(request, provider)
     return redirect("packages:register")
 
 
-def _welcome(request: HttpRequest, provider: Provider | None) -> None:
+def _report_set_up_result(request: HttpRequest, provider: Provider | None) -> None:
     works, problem = check_connection(provider) if provider else (True, "")
     if works:
         messages.success(request, _("Labelkeep is set up. Register your first package."))

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 
-from fallback_worker.models import Delivery, Role
+from fallback_worker.models import AlertDelivery, Role
 from fallback_worker.monitoring import counters, heartbeats, problems
 from labelkeep.status import dead_letters
 from labels import clock
@@ -31,12 +31,12 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if scheme.lower() != "bearer" or not constant_time_compare(token, settings.METRICS_TOKEN):
         headers = {"WWW-Authenticate": "Bearer", "Content-Type": "text/plain"}
         return HttpResponse("Send LABELKEEP_METRICS_TOKEN as a bearer token.\n", status=401, headers=headers)
-    return HttpResponse(generate_latest(Site()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(generate_latest(SiteCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class Site:
+class SiteCollector:
     def collect(self) -> list[Metric]:
-        return [*_totals(), *_providers(), *_trouble()]
+        return [*_totals(), *_providers(), *_problems()]
 
 
 def _totals() -> Iterator[Metric]:
@@ -47,16 +47,16 @@ def _totals() -> Iterator[Metric]:
         by_kind.add_metric([kind], events.get(kind, 0))
 
     counts = CounterMetricFamily("labelkeep_calls", "Calls that have ended.", labels=["provider", "call", "outcome"])
-    alike = defaultdict(list)
+    by_provider_and_call = defaultdict(list)
     for each in calls:
         if name := names.get(each.provider_id):
             counts.add_metric([name, each.call, each.outcome], each.count)
-            alike[name, each.call].append(each)
+            by_provider_and_call[name, each.call].append(each)
 
     times = HistogramMetricFamily(
         "labelkeep_call_duration_seconds", "How long calls took.", labels=["provider", "call"]
     )
-    for labels, group in alike.items():
+    for labels, group in by_provider_and_call.items():
         buckets = [(str(ms / 1000), sum(each.within[i] for each in group)) for i, ms in enumerate(counters.BUCKETS_MS)]
         buckets.append(("+Inf", sum(each.count for each in group)))
         times.add_metric(labels, buckets, sum(each.total_ms for each in group) / 1000)
@@ -69,21 +69,21 @@ def _providers() -> Iterator[Metric]:
     backlogs = {name: waiting.get(health.pk, problems.Backlog(0, now)) for name, health in rows.items()}
     ages = {name: max(0, (now - backlog.since).total_seconds()) for name, backlog in backlogs.items()}
     in_flight = {name: queue.in_flight(health.pk, now).count() for name, health in rows.items()}
-    for metric, meaning, values in (
+    for metric, help_text, values in (
         ("labels_pending", "Labels that are waiting.", {name: backlog.count for name, backlog in backlogs.items()}),
         ("oldest_pending_seconds", "How long the oldest has waited.", ages),
         ("calls_in_flight", "Calls under way in all processes.", in_flight),
         ("circuit_open", "1 until a probe passes.", {name: health.is_down for name, health in rows.items()}),
         ("provider_paused", "1 if an admin paused it.", {name: h.provider.paused for name, h in rows.items()}),
     ):
-        yield _gauge(metric, meaning, "provider", values)
+        yield _gauge(metric, help_text, "provider", values)
 
 
-def _trouble() -> Iterator[Metric]:
-    found = Counter(finding.kind for finding in problems.current())
+def _problems() -> Iterator[Metric]:
+    found = Counter(problem.kind for problem in problems.current())
     yield _gauge("findings", "What is wrong now.", "kind", {kind: found[kind] for kind in problems.KINDS})
-    alive = Counter(pulse.role for pulse in heartbeats.pulses() if not pulse.is_silent)
-    yield _gauge("processes", "Processes with a fresh pulse.", "role", {role: alive[role] for role in Role.values})
+    alive = Counter(process.role for process in heartbeats.process_statuses() if not process.is_silent)
+    yield _gauge("processes", "Processes with a fresh heartbeat.", "role", {role: alive[role] for role in Role.values})
     stuck = Label.objects.filter(status=Status.NEEDS_ATTENTION).values_list("reason_code").annotate(Count("pk"))
     reasons = {reason: 0 for reason in dead_letters.TITLES if reason != Reason.INVALID} | dict(stuck)
     yield _gauge("labels_needing_attention", "Labels that wait for a person.", "reason", reasons)
@@ -91,12 +91,12 @@ def _trouble() -> Iterator[Metric]:
     voids |= {state: backlog.count for state, backlog in problems.voids_under_way().items()}
     voids[Void.State.BY_HAND] = Void.objects.filter(state=Void.State.BY_HAND).count()
     yield _gauge("voids_open", "Voids that are not done yet.", "state", voids)
-    unsent = Delivery.objects.filter(due_at__isnull=False).count()
+    unsent = AlertDelivery.objects.filter(due_at__isnull=False).count()
     yield GaugeMetricFamily("labelkeep_alerts_unsent", "Alert messages still being tried.", unsent)
 
 
-def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
-    gauge = GaugeMetricFamily(f"labelkeep_{name}", meaning, labels=[label])
+def _gauge(name: str, help_text: str, label: str, values: Mapping[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"labelkeep_{name}", help_text, labels=[label])
     for key, value in values.items():
         gauge.add_metric([key], value)
     return gauge

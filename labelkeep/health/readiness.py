@@ -1,4 +1,4 @@
-"""`/readyz`: may a load balancer send people here?"""
+"""`/readyz`, the readiness check for load balancers."""
 
 from functools import cache
 

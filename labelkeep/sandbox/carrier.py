@@ -14,7 +14,7 @@ from labelkeep.sandbox.faults import Fault, Switches
 from labelkeep.sandbox.ledger import Ledger, Sale
 from labelkeep.sandbox.messages import DropConnection, Reply, Request
 
-Delivery = Literal["pdf", "url", "number"]
+LabelFormat = Literal["pdf", "url", "number"]
 
 MAX_WEIGHT_G = 70_000
 NO_SUCH_LABEL = Reply.error(404, "There is no such label.")
@@ -36,7 +36,7 @@ class Carrier:
     api_key: str
     idempotent: bool
     lookup: bool
-    delivers: Delivery
+    delivers: LabelFormat
     ledger: Ledger
     switches: Switches
     scripted: deque[Fault] = field(default_factory=deque)

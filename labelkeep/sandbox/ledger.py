@@ -1,4 +1,4 @@
-"""What the carrier has sold and been asked: the truth that a client's own records are compared with."""
+"""The carrier's record of its sales and calls, against which tests check a client's own records."""
 
 import json
 import secrets

@@ -39,4 +39,4 @@ class Reply:
 
 
 class DropConnection(Exception):
-    """Close the connection without a word."""
+    """Close the connection without sending a response."""

@@ -1,4 +1,4 @@
-"""The carrier's make-believe prices and journeys."""
+"""The carrier's made-up rates and tracking events."""
 
 import math
 from datetime import UTC, datetime, timedelta

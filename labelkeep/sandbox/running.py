@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self, get_args
 
 from labelkeep.sandbox import panel
-from labelkeep.sandbox.carrier import Carrier, Delivery
+from labelkeep.sandbox.carrier import Carrier, LabelFormat
 from labelkeep.sandbox.faults import Fault, Switches
 from labelkeep.sandbox.ledger import Ledger
 from labelkeep.sandbox.messages import Reply, Request
@@ -28,12 +28,12 @@ class Sandbox:
         api_key: str = "sandbox-key",
         idempotent: bool = True,
         lookup: bool = True,
-        delivers: Delivery = "pdf",
+        delivers: LabelFormat = "pdf",
         ledger_path: Path | str | None = None,
         back_url: str = "",
     ) -> None:
-        if delivers not in get_args(Delivery):
-            raise ValueError(f"delivers must be one of {get_args(Delivery)}, not {delivers!r}")
+        if delivers not in get_args(LabelFormat):
+            raise ValueError(f"delivers must be one of {get_args(LabelFormat)}, not {delivers!r}")
         self.host = host
         self.port = port
         self.back_url = back_url

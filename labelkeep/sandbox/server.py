@@ -83,4 +83,4 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The ledger is the log."""
+        """Silent, since the ledger records every call."""

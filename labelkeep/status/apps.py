@@ -5,7 +5,7 @@ class StatusConfig(AppConfig):
     name = "labelkeep.status"
 
     def ready(self) -> None:
-        from labelkeep.status.delayed_labels import note_late
+        from labelkeep.status.delayed_labels import record_delayed
         from labels.signals import status_changed
 
-        status_changed.connect(note_late)
+        status_changed.connect(record_delayed)

@@ -1,4 +1,4 @@
-"""The one banner that operators see: what is holding labels up, and which have come since."""
+"""The operators' banner: why labels are delayed, and how many delayed ones are ready to print."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,19 +22,19 @@ NOTICEABLE_THROTTLE = timedelta(seconds=30)
 
 @dataclass(frozen=True)
 class Banner:
-    trouble: str
+    warning: str
     ready: int
 
     @property
     def version(self) -> str:
-        return version_of(self.trouble, self.ready)
+        return version_of(self.warning, self.ready)
 
 
 def current() -> Banner:
-    return Banner(_trouble(timezone.now()), delayed_labels.unprinted().count())
+    return Banner(_warning(timezone.now()), delayed_labels.unprinted().count())
 
 
-def _trouble(now: datetime) -> str:
+def _warning(now: datetime) -> str:
     if RestorePause.objects.exists():
         return _("Labelkeep was restored from a backup. Labels wait until an admin has checked it.")
     pending = Label.objects.filter(next_attempt_at__isnull=False)
@@ -50,44 +50,44 @@ def _trouble(now: datetime) -> str:
 
     providers = Provider.objects.select_related("health").order_by("archived", "-is_default", "pk")
     sentences = []
-    for place, provider in enumerate(providers):
+    for index, provider in enumerate(providers):
         guards = Guards(provider.health, now)
         if cause := _cause(guards):
             waiting = queue.pending(provider.pk).count()
-            if waiting or (place == 0 and not provider.archived):  # An idle spare is the admin's business.
-                sentences.append(f"{cause}; {_outlook(guards, waiting)}.")
+            if waiting or (index == 0 and not provider.archived):  # Operators need not hear of an idle fallback.
+                sentences.append(f"{cause}; {_what_happens_next(guards, waiting)}.")
     return " ".join(sentences)
 
 
 def _cause(guards: Guards) -> str:
     health, now = guards.health, guards.now
     if guards.provider.paused:
-        words, moment = _("%(name)s is paused"), None
+        text, moment = _("%(name)s is paused"), None
     elif health.held_since:
-        words, moment = _("The account at %(name)s has needed an admin since %(time)s"), health.held_since
+        text, moment = _("The account at %(name)s has needed an admin since %(time)s"), health.held_since
     elif health.is_down:
-        words, moment = _("%(name)s is down since %(time)s"), health.down_since
+        text, moment = _("%(name)s is down since %(time)s"), health.down_since
     elif health.throttled_until and health.throttled_until - now > NOTICEABLE_THROTTLE:
-        words, moment = _("%(name)s asked for a pause until %(time)s"), health.throttled_until
+        text, moment = _("%(name)s asked for a pause until %(time)s"), health.throttled_until
     else:
         return ""
     local = timezone.localtime(moment or now)
     time = date_format(local, "H:i" if local.date() == timezone.localdate(now) else "j M, H:i")
-    return words % {"name": guards.provider.name, "time": time}
+    return text % {"name": guards.provider.name, "time": time}
 
 
-def _outlook(guards: Guards, waiting: int) -> str:
+def _what_happens_next(guards: Guards, waiting: int) -> str:
     provider = guards.provider
     count = {"count": grouped(waiting)}
     labels = ngettext("%(count)s label", "%(count)s labels", waiting) % count if waiting else _("new labels")
-    stand_ins = Failover(provider, guards.now).available_fallbacks if guards.is_unhealthy else []
-    stand_in = next((other for other in stand_ins if not provider.why_not_fall_back_to(other)), None)
+    fallbacks = Failover(provider, guards.now).available_fallbacks if guards.is_unhealthy else []
+    fallback = next((other for other in fallbacks if not provider.why_not_fall_back_to(other)), None)
     if provider.paused:
-        words = _("%(labels)s will be made when an admin resumes it")
-    elif stand_in:
-        words = _("%(labels)s will be made automatically, by %(other)s where possible")
+        text = _("%(labels)s will be made when an admin resumes it")
+    elif fallback:
+        text = _("%(labels)s will be made automatically, by %(other)s where possible")
     elif guards.health.held_since:
-        words = _("%(labels)s will be made once that is put right")
+        text = _("%(labels)s will be made once that is put right")
     else:
-        words = _("%(labels)s will be made automatically")
-    return words % {"labels": labels, "other": stand_in}
+        text = _("%(labels)s will be made automatically")
+    return text % {"labels": labels, "other": fallback}

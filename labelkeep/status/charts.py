@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from labelkeep.status.hourly_stats import Figures
+from labelkeep.status.hourly_stats import HourStats
 from labels.models import Provider
 from packages_app.templatetags.packages import grouped
 
 HEIGHT = 60
-STEP = 10
+BAR_STEP = 10
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,18 @@ class Chart:
     bars: list[tuple[str, str]]  # An SVG path, and its hour and value in words.
 
 
-def charts_of(provider: Provider, day: dict[datetime, dict[int, Figures]]) -> list[Chart]:
+def charts_of(provider: Provider, day: dict[datetime, dict[int, HourStats]]) -> list[Chart]:
     times = [f"{timezone.localtime(start):%H:%M}" for start in day]
-    hours = [by_provider.get(provider.pk) or Figures() for by_provider in day.values()]
+    hours = [by_provider.get(provider.pk) or HourStats() for by_provider in day.values()]
 
-    def chart(title: str, tone: str, values: list[int], headline: str, in_words: Callable[[int], str]) -> Chart:
+    def chart(title: str, tone: str, values: list[int], headline: str, format_value: Callable[[int], str]) -> Chart:
         peak = max(values)
         bars = [
-            (_bar(place, value / peak), f"{time}: {in_words(value)}")
-            for place, (time, value) in enumerate(zip(times, values, strict=True))
+            (_bar(index, value / peak), f"{time}: {format_value(value)}")
+            for index, (time, value) in enumerate(zip(times, values, strict=True))
             if value
         ]
-        return Chart(title, tone, headline, in_words(peak) if peak else "", times[::6], bars)
+        return Chart(title, tone, headline, format_value(peak) if peak else "", times[::6], bars)
 
     labels, failures = [hour.labels for hour in hours], [hour.failures for hour in hours]
     charts = [chart(_("Labels made"), "success", labels, grouped(sum(labels)), grouped)]
@@ -52,8 +52,8 @@ def charts_of(provider: Provider, day: dict[datetime, dict[int, Figures]]) -> li
     ]
 
 
-def _bar(place: int, share: float) -> str:
-    return f"M{place * STEP + 1} {HEIGHT}v-{max(2, round(share * HEIGHT))}h{STEP - 2}V{HEIGHT}z"
+def _bar(index: int, share: float) -> str:
+    return f"M{index * BAR_STEP + 1} {HEIGHT}v-{max(2, round(share * HEIGHT))}h{BAR_STEP - 2}V{HEIGHT}z"
 
 
 def _duration(milliseconds: int) -> str:

@@ -22,9 +22,9 @@ TITLES: dict[str, object] = {
 
 
 @dataclass(frozen=True)
-class Report:
+class BulkResult:
     count: int
-    left: dict[int, str]  # By package, why it was left as it is.
+    skipped: dict[int, str]  # The reason for each package id that was not changed.
 
 
 def matching(reason: str = "") -> QuerySet[Package]:
@@ -42,36 +42,36 @@ def reasons() -> list[tuple[str, str, int]]:
     return [(str(code), str(title), counts[code]) for code, title in TITLES.items() if code in counts]
 
 
-def retry(packages: QuerySet[Package], actor: str) -> Report:
+def retry(packages: QuerySet[Package], actor: str) -> BulkResult:
     count, refused = actions.retry_unfinished(_labels(packages), actor)
-    return Report(count, _by_package(refused) | _bad_rows(packages))
+    return BulkResult(count, _by_package(refused) | _invalid_rows(packages))
 
 
-def cancel(packages: QuerySet[Package], actor: str) -> Report:
+def cancel(packages: QuerySet[Package], actor: str) -> BulkResult:
     count = actions.cancel_unfinished(_labels(packages), actor)
     why = _("It may have been bought. It is cancelled, or voided, once someone has checked at the provider.")
-    left = dict.fromkeys(packages.filter(label__cancel_requested=True).values_list("pk", flat=True), why)
-    bad_rows = packages.filter(label=None).update(status=Status.CANCELLED)
-    return Report(count - len(left) + bad_rows, left)
+    skipped = dict.fromkeys(packages.filter(label__cancel_requested=True).values_list("pk", flat=True), why)
+    invalid_rows = packages.filter(label=None).update(status=Status.CANCELLED)
+    return BulkResult(count - len(skipped) + invalid_rows, skipped)
 
 
-def move(packages: QuerySet[Package], target: Provider, actor: str) -> Report:
+def move(packages: QuerySet[Package], target: Provider, actor: str) -> BulkResult:
     why = _("It is with %(name)s already.") % {"name": target.name}
-    there = dict.fromkeys(packages.filter(label__provider=target).values_list("pk", flat=True), why)
+    already_there = dict.fromkeys(packages.filter(label__provider=target).values_list("pk", flat=True), why)
     moved = moving.move(_labels(packages), target, actor)
-    return Report(moved.count, _by_package(moved.skipped) | there | _bad_rows(packages))
+    return BulkResult(moved.count, _by_package(moved.skipped) | already_there | _invalid_rows(packages))
 
 
 def _labels(packages: QuerySet[Package]) -> QuerySet[Label]:
     return Label.objects.filter(pk__in=packages.values("label"))
 
 
-def _bad_rows(packages: QuerySet[Package]) -> dict[int, str]:
+def _invalid_rows(packages: QuerySet[Package]) -> dict[int, str]:
     why = _("This row of a batch has no label yet. Fix it first.")
     return dict.fromkeys(packages.filter(label=None).values_list("pk", flat=True), why)
 
 
-def _by_package(left: list[tuple[Label, str]]) -> dict[int, str]:
-    why = {label.pk: words for label, words in left}
+def _by_package(skipped: list[tuple[Label, str]]) -> dict[int, str]:
+    why = {label.pk: text for label, text in skipped}
     labels = Label.objects.select_related("package").only("package__id").in_bulk(why)
     return {label.package.pk: why[pk] for pk, label in labels.items() if hasattr(label, "package")}

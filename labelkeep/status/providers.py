@@ -1,4 +1,4 @@
-"""Where each provider stands now. The number of queries does not grow with providers or labels."""
+"""The current status of each provider. The number of queries does not grow with providers or labels."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ from labels.resilience.guards import Guards
 
 
 @dataclass(frozen=True)
-class Standing:
+class ProviderStatus:
     provider: Provider
     guards: Guards
     backlog: int
@@ -31,7 +31,7 @@ class Standing:
 
     @property
     def condition(self) -> tuple[str, str]:
-        """A tone and a few words."""
+        """The CSS class and text of the provider's badge."""
         health = self.guards.health
         if self.guards.is_paused:
             return "warning", _("Paused")
@@ -50,7 +50,7 @@ def _count(labels: QuerySet[Label]) -> Subquery:
     return Subquery(labels.values("provider").annotate(count=Count("*")).values("count"))
 
 
-def standings(now: datetime) -> list[Standing]:
+def provider_statuses(now: datetime) -> list[ProviderStatus]:
     """An archived provider is listed only while labels wait for it."""
     own = Label.objects.filter(provider=OuterRef("pk"))
     pending = own.filter(next_attempt_at__isnull=False)
@@ -65,7 +65,9 @@ def standings(now: datetime) -> list[Standing]:
     )
     oldest = Label.objects.select_related("package").in_bulk([each.oldest_id or 0 for each in providers])
     return [
-        Standing(each, Guards(each.health, now), each.backlog or 0, each.in_flight or 0, oldest.get(each.oldest_id))
+        ProviderStatus(
+            each, Guards(each.health, now), each.backlog or 0, each.in_flight or 0, oldest.get(each.oldest_id)
+        )
         for each in providers
         if each.backlog or not each.archived
     ]

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
-from labelkeep.embedded_sandbox import practice_carrier
+from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
 from labelkeep.first_run.forms import AdminForm
 from labels.models import Provider
@@ -21,8 +21,8 @@ ANSWERS = ACCOUNT | SENDER | {"labels-source": "house"}
 
 @pytest.fixture
 def path(transactional_db):
-    yield link.offer()
-    practice_carrier.stop()
+    yield link.get_or_create_path()
+    embedded_sandbox.stop()
 
 
 def test_set_up_makes_a_signed_in_admin_a_sender_and_a_provider(client, path):
@@ -35,9 +35,9 @@ def test_set_up_makes_a_signed_in_admin_a_sender_and_a_provider(client, path):
 
 
 def test_the_link_is_the_same_until_it_is_used_and_then_stays_dead(client, path):
-    assert link.offer() == path
+    assert link.get_or_create_path() == path
     client.post(path, ANSWERS)
-    assert link.offer() == ""
+    assert link.get_or_create_path() == ""
     User.objects.all().delete()
 
     assert Client().post(path, ANSWERS).url == "/sign-in/"
@@ -84,7 +84,7 @@ def test_only_the_account_is_asked_for_after_configure(client, path, house):
 
 
 @pytest.mark.parametrize(("key", "greeting"), [("sandbox-key", "Register your first"), ("wrong", "did not answer")])
-def test_a_label_system_keeps_its_traits_and_is_tried_at_once(client, path, sandbox, key, greeting):
+def test_a_label_system_keeps_its_settings_and_is_tried_at_once(client, path, sandbox, key, startup_message):
     system = {
         "labels-source": "http",
         "labels-name": "Acme",
@@ -97,7 +97,7 @@ def test_a_label_system_keeps_its_traits_and_is_tried_at_once(client, path, sand
 
     provider = Provider.objects.get()
     assert (provider.api_key, provider.lookup, provider.idempotent, provider.free) == (key, True, False, False)
-    assert greeting in page.text
+    assert startup_message in page.text
 
 
 @pytest.mark.parametrize(
@@ -114,13 +114,13 @@ def test_a_label_system_keeps_its_traits_and_is_tried_at_once(client, path, sand
         ({"labels-source": "http", "labels-url": "http://127.0.0.1:9000"}, "source", "name"),
     ],
 )
-def test_a_mistake_stands_beside_its_field_and_keeps_the_link(client, path, mistake, form, field):
+def test_an_error_is_shown_beside_its_field_and_keeps_the_link(client, path, mistake, form, field):
     page = client.post(path, ANSWERS | mistake)
 
     assert list(page.context[form].errors) == [field]
     assert "5840 Oak St" in page.text
     assert not User.objects.exists()
-    assert link.offer() == path
+    assert link.get_or_create_path() == path
 
 
 def test_a_carriers_key_is_tested_and_a_test_key_is_named(client, path):

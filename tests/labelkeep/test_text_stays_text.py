@@ -179,7 +179,7 @@ def test_webhooks_mail_and_logs(site, api, hook, alive, mail, clock, caplog):
     checked(api.post("/api/v1/packages?wait=0", order("waits"), content_type="application/json"))
     with caplog.at_level(logging.INFO):
         for _ in range(3):
-            evaluation.review()
+            evaluation.evaluate()
             alerts.send_due()
             clock.shift(60)
 

@@ -1,4 +1,4 @@
-"""The one page of thresholds, and the outside monitor."""
+"""The admin page for the alert thresholds and the outside monitor."""
 
 from typing import Any
 

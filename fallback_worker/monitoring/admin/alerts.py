@@ -7,24 +7,24 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
 
-from fallback_worker.models import Alert, Delivery
+from fallback_worker.models import Alert, AlertDelivery
 from labels.admin.display import LargeTableAdmin, ReadOnlyMixin, badge, format_due
 
 
 class DeliveryInline(ReadOnlyMixin, admin.TabularInline):
-    model = Delivery
-    fields = ["channel", "news", "sent_at", "tries", "next_try", "last_error"]
+    model = AlertDelivery
+    fields = ["channel", "kind", "sent_at", "tries", "next_try", "last_error"]
     readonly_fields = ["next_try"]
     ordering = ["pk"]
 
     @admin.display(description="next try")
-    def next_try(self, delivery: Delivery) -> str | None:
+    def next_try(self, delivery: AlertDelivery) -> str | None:
         return format_due(delivery.due_at)
 
 
 @admin.register(Alert)
 class AlertAdmin(LargeTableAdmin):
-    list_display = ["title", "state", "since", "ended", "told"]
+    list_display = ["title", "state", "since", "ended", "notified"]
     fields = ["title", "state", "advice", "since", "ended"]
     sortable_by = ()
     inlines = [DeliveryInline]
@@ -40,13 +40,13 @@ class AlertAdmin(LargeTableAdmin):
     def ended(self, alert: Alert) -> datetime | None:
         return None if alert.is_open else alert.clear_since
 
-    @admin.display
-    def told(self, alert: Alert) -> str:
+    @admin.display(description="told")
+    def notified(self, alert: Alert) -> str:
         latest = {delivery.channel.name: delivery for delivery in sorted(alert.deliveries.all(), key=lambda d: d.pk)}
         return format_html_join(" ", "{}", ([_progress(*each)] for each in latest.items())) or "Nobody"
 
 
-def _progress(name: str, delivery: Delivery) -> str:
+def _progress(name: str, delivery: AlertDelivery) -> str:
     if delivery.sent_at:
         return badge("done", name)
     return badge("waiting", f"{name}: trying") if delivery.due_at else badge("down", f"{name}: not sent")

@@ -1,4 +1,4 @@
-"""Where alerts go, with a button that proves it."""
+"""The admin for alert channels, with a button that sends a test alert."""
 
 from typing import Any
 
@@ -10,24 +10,24 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from fallback_worker.models import Channel
-from fallback_worker.models.channel import PLAIN
+from fallback_worker.models.channel import ASCII_ONLY
 from fallback_worker.monitoring.alerts import message, sending
 from fallback_worker.secret_fields import SecretField, SecretsForm
 from labels.admin.provider_form import LinesField
 from labels.validators import BaseURLValidator
 
-MOST_RECIPIENTS = 20
+MAX_RECIPIENTS = 20
 
 
 class ChannelForm(SecretsForm):
     new_webhook_url = SecretField(label="Webhook URL", validators=[BaseURLValidator(allow_query=True)])
-    new_password = SecretField(label="Password", validators=[PLAIN], strip=False)
+    new_password = SecretField(label="Password", validators=[ASCII_ONLY], strip=False)
     recipients = LinesField(label="To", required=False, help_text="One address on each line.")
 
     def clean_recipients(self) -> list[str]:
         addresses = [address for word in self.cleaned_data["recipients"] if (address := word.strip(",;"))]
-        if len(addresses) > MOST_RECIPIENTS:
-            raise forms.ValidationError(f"Give at most {MOST_RECIPIENTS} addresses, or use a mailing list.")
+        if len(addresses) > MAX_RECIPIENTS:
+            raise forms.ValidationError(f"Give at most {MAX_RECIPIENTS} addresses, or use a mailing list.")
         for address in addresses:
             validate_email(address)
         return addresses
@@ -73,7 +73,7 @@ class ChannelAdmin(admin.ModelAdmin):
         return self._test(request, obj) or super().response_change(request, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
-        """Nobody may delete a delivery by itself, but it goes with its channel."""
+        """Deliveries have no delete permission of their own, but are deleted with their channel."""
         rows, counts, _, protected = super().get_deleted_objects(objs, request)
         return rows, counts, set(), protected
 

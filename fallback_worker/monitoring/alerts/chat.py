@@ -1,4 +1,4 @@
-"""Incoming webhooks. Each service has its own markup, in which a provider's name must stay plain text."""
+"""Post alerts to chat services' incoming webhooks, escaping the text for each service's markup."""
 
 import html
 import re
@@ -16,7 +16,7 @@ def send(channel: Channel, message: Message) -> None:
 
 
 def call(method: str, url: str, body: Any = None) -> None:
-    """The URL is the secret, so the reply, which may quote it, is never repeated."""
+    """The URL is a secret and the response may quote it, so the response's body is never put in the error."""
     try:
         reply = Transport(TIMEOUT_S).request(method, url, body=body)
     except ProviderError as error:
@@ -30,10 +30,10 @@ def _lines(*lines: str) -> str:
 
 
 def _markdown(message: Message) -> str:
-    def plain(text: str) -> str:
+    def escape(text: str) -> str:
         return re.sub(r"[\\`*_~|\[\]<>#]", r"\\\g<0>", text).replace("@", "@\N{ZERO WIDTH SPACE}")
 
-    return _lines(f"**{plain(message.heading)}**", plain(message.text), message.link)
+    return _lines(f"**{escape(message.heading)}**", escape(message.text), message.link)
 
 
 def _slack(message: Message) -> dict[str, Any]:
@@ -49,8 +49,8 @@ def _discord(message: Message) -> dict[str, Any]:
 
 
 def _google_chat(message: Message) -> dict[str, Any]:
-    """It has no escapes, and angle brackets make its mentions and links."""
-    heading, text = (words.replace("<", "‹").replace(">", "›") for words in (message.heading, message.text))
+    """Google Chat has no escaping, so the angle brackets that mark mentions and links are replaced."""
+    heading, text = (part.replace("<", "‹").replace(">", "›") for part in (message.heading, message.text))
     return {"text": _lines(heading, text, message.link)}
 
 

@@ -27,20 +27,20 @@ def send(channel: Channel, message: Message) -> None:
         server.open()
         server.send_messages([EmailMessage(message.heading, body, channel.sender, channel.recipients, headers=headers)])
     except (OSError, UnicodeError) as error:
-        raise NotSent(_why(error)) from None
+        raise NotSent(_describe_error(error)) from None
     finally:
-        with contextlib.suppress(OSError):  # Once the mail is accepted, a rude goodbye must not get it sent again.
+        with contextlib.suppress(OSError):  # An error on closing must not resend an accepted mail.
             server.close()
 
 
-def _why(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     match error:
         case smtplib.SMTPAuthenticationError():
             return "The mail server refused the user name or password."
         case smtplib.SMTPRecipientsRefused():
             return "The mail server refused every recipient."
-        case smtplib.SMTPResponseException(smtp_code=code, smtp_error=bytes(words)):
-            return f"The mail server answered {code}: {words[:200].decode(errors='replace')!r}."
+        case smtplib.SMTPResponseException(smtp_code=code, smtp_error=bytes(text)):
+            return f"The mail server answered {code}: {text[:200].decode(errors='replace')!r}."
         case ssl.SSLCertVerificationError():
             return f"The mail server’s certificate is not trusted: {error.verify_message}."
     return f"The mail server could not be used: {str(getattr(error, 'strerror', None) or error).rstrip('.')}."

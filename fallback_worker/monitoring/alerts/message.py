@@ -1,4 +1,4 @@
-"""What an alert says, before any channel gives it a form."""
+"""The text of an alert, independent of any channel's format."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,13 +6,13 @@ from datetime import datetime
 from django.utils.timesince import timesince
 from django.utils.timezone import localtime
 
-from fallback_worker.models import Delivery
+from fallback_worker.models import AlertDelivery
 
 TIMEOUT_S = 10
 
 
 class NotSent(Exception):
-    """Its words are safe to store and show."""
+    """Its message holds no secret, so it can be stored and shown."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,16 @@ class Message:
 TEST = Message("Labelkeep: test alert", "Alerts reach this channel. Nothing is wrong.")
 
 
-def message_for(delivery: Delivery, site_url: str) -> Message:
+def message_for(delivery: AlertDelivery, site_url: str) -> Message:
     alert = delivery.alert
     title = " ".join(alert.title.split())  # A provider's name must not add a line, or a header.
-    if delivery.news == Delivery.News.START:
+    if delivery.kind == AlertDelivery.Kind.START:
         link = site_url.rstrip("/") + alert.url if site_url else ""
-        return Message(f"Labelkeep: {title}", f"Since {_moment(alert.since)}. {alert.advice}", link)
+        return Message(f"Labelkeep: {title}", f"Since {_format_time(alert.since)}. {alert.advice}", link)
     ended = alert.clear_since or delivery.created_at
-    text = f"This ended at {_moment(ended)}, after {timesince(alert.since, ended)}."
+    text = f"This ended at {_format_time(ended)}, after {timesince(alert.since, ended)}."
     return Message(f"Labelkeep, resolved: {title}", text)
 
 
-def _moment(at: datetime) -> str:
+def _format_time(at: datetime) -> str:
     return f"{localtime(at):%H:%M %Z on %Y-%m-%d}"

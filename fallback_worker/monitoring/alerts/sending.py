@@ -7,7 +7,7 @@ from typing import Any
 from django.db import close_old_connections
 from django.db.models import Exists, OuterRef
 
-from fallback_worker.models import Channel, Delivery, Monitoring
+from fallback_worker.models import AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring.alerts import chat, mail
 from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, message_for
 from labels import clock
@@ -26,23 +26,23 @@ def send(channel: Channel, message: Message) -> None:
 
 
 def send_due() -> int:
-    """The news of an end waits for the news of its start."""
-    earlier = Delivery.objects.filter(
+    """Send 'resolved' only after 'firing'."""
+    earlier = AlertDelivery.objects.filter(
         alert=OuterRef("alert"), channel=OuterRef("channel"), pk__lt=OuterRef("pk"), due_at__isnull=False
     )
     return run_due(
-        Delivery.objects.filter(~Exists(earlier)).select_related("alert", "channel"),
+        AlertDelivery.objects.filter(~Exists(earlier)).select_related("alert", "channel"),
         _deliver,
         timeout_s=_timeout_s,
     )
 
 
-def _timeout_s(delivery: Delivery) -> float:
+def _timeout_s(delivery: AlertDelivery) -> float:
     channel = delivery.channel
     return TIMEOUT_S * (SMTP_STEPS + len(channel.recipients) if channel.kind == Channel.Kind.EMAIL else 1)
 
 
-def _deliver(delivery: Delivery) -> dict[str, Any]:
+def _deliver(delivery: AlertDelivery) -> dict[str, Any]:
     if not delivery.channel.enabled:
         return {"last_error": "The channel was switched off."}
     try:
@@ -56,7 +56,7 @@ def _deliver(delivery: Delivery) -> dict[str, Any]:
 
 
 def ping() -> None:
-    """It is not retried: a late ping would say that all is well when it may not be."""
+    """A failed ping is not retried, since a late one would report the site healthy when it may not be."""
     if not (url := Monitoring.load().ping_url):
         return
     close_old_connections()

@@ -39,7 +39,7 @@ class WriteLock:
 
 
 _lock_for = cache(WriteLock)
-_finding_lock = threading.Lock()
+_lookup_lock = threading.Lock()
 
 
 class DatabaseFeatures(features.DatabaseFeatures):
@@ -55,10 +55,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._held: WriteLock | None = None
-        self.execute_wrappers.append(self._lock_lone_write)
+        self.execute_wrappers.append(self._lock_autocommit_write)
 
     def _lock(self) -> None:
-        with _finding_lock:
+        with _lookup_lock:
             lock = _lock_for(str(self.settings_dict["NAME"]))
         lock.acquire()
         self._held = lock
@@ -68,7 +68,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             held, self._held = self._held, None
             held.release()
 
-    def _lock_lone_write(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    def _lock_autocommit_write(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self._held or sql.lstrip()[:6].upper() in READS:
             return execute(sql, *rest)
         self._lock()

@@ -1,4 +1,4 @@
-"""Retry, cancel or move many packages: ask first, then name those that were left as they were."""
+"""Retry, cancel or move many packages: confirm first, then list those that were skipped."""
 
 from collections import defaultdict
 from typing import Any
@@ -15,45 +15,50 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST
 
 from labelkeep.status import dead_letters
-from labelkeep.status.dead_letters import Report
+from labelkeep.status.dead_letters import BulkResult
 from labels.models import Provider
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, version_of
 from packages_app.models import Package
 from packages_app.templatetags.packages import grouped
 
-MOST_NAMED = 500  # For each reason.
+MAX_LISTED = 500  # For each reason.
 
 
 @require_POST
 @staff_member_required
 @permission_required("labels.change_label", raise_exception=True)
-def act(request: HttpRequest) -> HttpResponse:
+def bulk_action(request: HttpRequest) -> HttpResponse:
     action, reason = request.POST.get("action"), request.POST.get("reason", "")
     if action not in ("retry", "cancel", "move") or reason not in ("", *dead_letters.TITLES):
         raise BadRequest
-    ticked = set(filter(None, map(whole_number, request.POST.getlist("package"))))
+    selected = set(filter(None, map(whole_number, request.POST.getlist("package"))))
     everything = "all" in request.POST
-    packages = dead_letters.matching(reason) if everything else dead_letters.matching().filter(pk__in=ticked)
+    packages = dead_letters.matching(reason) if everything else dead_letters.matching().filter(pk__in=selected)
     ids = list(packages.order_by("pk").values_list("pk", flat=True))
     if not ids:
         messages.info(request, _("None of those packages needs attention now, so nothing was changed."))
         return redirect("status:overview")
 
-    # Packages that have joined the list since the question was asked are not covered by the answer.
+    # If the list has changed since the confirmation page was shown, it is shown again.
     version, answered = version_of(ids), request.POST.get("confirmed")
     target = _target(request)
     if answered != version or (action == "move" and not target):
         question = {"action": action, "count": len(ids), "version": version, "changed": answered not in (None, version)}
-        scope = {"everything": everything, "reason": reason, "title": dead_letters.TITLES.get(reason), "ticked": ticked}
-        return _ask(request, packages, question | scope)
+        scope = {
+            "everything": everything,
+            "reason": reason,
+            "title": dead_letters.TITLES.get(reason),
+            "ticked": selected,
+        }
+        return _confirmation_page(request, packages, question | scope)
 
     if action == "move" and target:
-        report = dead_letters.move(packages, target, actor(request))
+        result = dead_letters.move(packages, target, actor(request))
     else:
-        report = (dead_letters.retry if action == "retry" else dead_letters.cancel)(packages, actor(request))
-    gone = dict.fromkeys(ticked.difference(ids), _("It no longer needed attention."))
-    return _tell(request, action, Report(report.count, report.left | gone), target)
+        result = (dead_letters.retry if action == "retry" else dead_letters.cancel)(packages, actor(request))
+    gone = dict.fromkeys(selected.difference(ids), _("It no longer needed attention."))
+    return _result_page(request, action, BulkResult(result.count, result.skipped | gone), target)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -63,9 +68,9 @@ def move_pending(request: HttpRequest, pk: int) -> HttpResponse:
     source = get_object_or_404(Provider, pk=pk)
     packages = Package.objects.filter(label__provider=source, label__next_attempt_at__isnull=False)
     if target := _target(request):
-        return _tell(request, "move", dead_letters.move(packages, target, actor(request)), target)
+        return _result_page(request, "move", dead_letters.move(packages, target, actor(request)), target)
     if count := packages.count():
-        return _ask(request, packages, {"action": "move", "count": count, "source": source})
+        return _confirmation_page(request, packages, {"action": "move", "count": count, "source": source})
     messages.info(request, _("No label is waiting for %(name)s.") % {"name": source.name})
     return redirect("status:overview")
 
@@ -74,7 +79,7 @@ def _target(request: HttpRequest) -> Provider | None:
     return Provider.objects.in_use().filter(pk=whole_number(request.POST.get("target", "")) or 0).first()
 
 
-def _ask(request: HttpRequest, packages: QuerySet[Package], context: dict[str, Any]) -> HttpResponse:
+def _confirmation_page(request: HttpRequest, packages: QuerySet[Package], context: dict[str, Any]) -> HttpResponse:
     sources = list(Provider.objects.filter(pk__in=packages.values("label__provider")))
     targets = [
         provider
@@ -84,22 +89,22 @@ def _ask(request: HttpRequest, packages: QuerySet[Package], context: dict[str, A
     return render(request, "status/confirm.html", context | {"targets": targets})
 
 
-def _tell(request: HttpRequest, action: str, report: Report, target: Provider | None) -> HttpResponse:
-    count = report.count
-    words = {
+def _result_page(request: HttpRequest, action: str, result: BulkResult, target: Provider | None) -> HttpResponse:
+    count = result.count
+    text = {
         "retry": ngettext("%(count)s package will be tried again.", "%(count)s packages will be tried again.", count),
         "cancel": ngettext("%(count)s package was cancelled.", "%(count)s packages were cancelled.", count),
         "move": ngettext("%(count)s label was moved to %(name)s.", "%(count)s labels were moved to %(name)s.", count),
     }[action] % {"count": grouped(count), "name": target}
-    if not report.left:
-        messages.success(request, words)
+    if not result.skipped:
+        messages.success(request, text)
         return redirect("status:overview")
     by_reason = defaultdict(list)
-    for pk, why in sorted(report.left.items()):
+    for pk, why in sorted(result.skipped.items()):
         by_reason[why].append(pk)
     groups = [
-        (why, len(ids), Package.objects.filter(pk__in=ids[:MOST_NAMED]).only("reference").order_by("pk"))
+        (why, len(ids), Package.objects.filter(pk__in=ids[:MAX_LISTED]).only("reference").order_by("pk"))
         for why, ids in by_reason.items()
     ]
-    context = {"done": words, "count": count, "left": len(report.left), "groups": groups, "most": MOST_NAMED}
+    context = {"done": text, "count": count, "left": len(result.skipped), "groups": groups, "most": MAX_LISTED}
     return render(request, "status/report.html", context)

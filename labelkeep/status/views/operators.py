@@ -1,4 +1,4 @@
-"""What every operator gets: the banner's refresh, and the labels that it points to."""
+"""The views open to operators: the banner's refresh, and the list of delayed labels."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +16,7 @@ from packages_app.common.views import page_of, version_of
 @require_safe
 @never_cache
 def refresh_banner(request: HttpRequest) -> HttpResponse:
-    delayed_labels.forget_finished()
+    delayed_labels.delete_finished()
     current = banner.current()
     if request.GET.get("seen") == current.version:
         return HttpResponse(status=204)
@@ -26,22 +26,22 @@ def refresh_banner(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def ready(request: HttpRequest) -> HttpResponse:
-    mark = delayed_labels.mark()
-    page = page_of(request, delayed_labels.unprinted(mark).select_related("label__provider").order_by("pk"))
-    version = version_of(mark, page.paginator.count)
+    up_to = delayed_labels.latest_id()
+    page = page_of(request, delayed_labels.unprinted(up_to).select_related("label__provider").order_by("pk"))
+    version = version_of(up_to, page.paginator.count)
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
-    context = {"page": page, "rows": [(package, "") for package in page], "mark": mark, "version": version}
+    context = {"page": page, "rows": [(package, "") for package in page], "up_to": up_to, "version": version}
     return render(request, "status/ready.html", context)
 
 
-def _mark(request: HttpRequest) -> int:
-    return whole_number(request.POST.get("mark", "")) or 0
+def _up_to(request: HttpRequest) -> int:
+    return whole_number(request.POST.get("up_to", "")) or 0
 
 
 @require_POST
 def print_ready(request: HttpRequest) -> HttpResponse:
-    if opened := print_many(request, delayed_labels.unprinted(_mark(request)), only_new=True):
+    if opened := print_many(request, delayed_labels.unprinted(_up_to(request)), only_new=True):
         return opened
     messages.info(request, _("No label is waiting to be printed. Someone else may just have printed them."))
     return redirect("status:ready")
@@ -49,6 +49,6 @@ def print_ready(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def clear_ready(request: HttpRequest) -> HttpResponse:
-    delayed_labels.forget(_mark(request))
+    delayed_labels.clear(_up_to(request))
     messages.info(request, _("The list is cleared. The labels can still be printed from Packages."))
     return redirect("status:ready")

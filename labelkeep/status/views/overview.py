@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 from fallback_worker.monitoring import heartbeats, problems
 from labelkeep.status import dead_letters, hourly_stats
 from labelkeep.status.charts import charts_of
-from labelkeep.status.providers import standings
+from labelkeep.status.providers import provider_statuses
 from labels.jobs.wake_up import wake_worker
 from labels.models import Provider, Void
 from labels.purchase.provider_changes import save_provider, try_again_now
@@ -43,9 +43,11 @@ def overview(request: HttpRequest) -> HttpResponse:
     under_way = problems.voids_under_way()
     context = {
         "now": now,
-        "findings": problems.current(),
-        "pulses": heartbeats.pulses(),
-        "providers": [(standing, charts_of(standing.provider, day)) for standing in standings(now)],
+        "problems": problems.current(),
+        "processes": heartbeats.process_statuses(),
+        "providers": [
+            (provider_status, charts_of(provider_status.provider, day)) for provider_status in provider_statuses(now)
+        ],
         "reasons": reasons,
         "reason": reason,
         "page": page,
@@ -86,7 +88,7 @@ def probe(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @staff_member_required
 @permission_required("labels.change_label", raise_exception=True)
-def tick_off_voids(request: HttpRequest) -> HttpResponse:
+def mark_voids_done(request: HttpRequest) -> HttpResponse:
     ids = list(filter(None, map(whole_number, request.POST.getlist("void"))))
     with transaction.atomic():
         voids = Void.objects.filter(pk__in=ids, state=Void.State.BY_HAND)

@@ -6,7 +6,7 @@ from aiosmtpd.smtp import AuthResult
 from django.db import connection
 from django.urls import reverse
 
-from fallback_worker.models import Alert, Channel, Delivery, Monitoring
+from fallback_worker.models import Alert, AlertDelivery, Channel, Monitoring
 from tests.support.mail import MailServer
 from tests.support.programs import require
 
@@ -90,11 +90,11 @@ def test_the_ping_url_is_kept_until_it_is_removed(admin_client):
     assert Monitoring.load().ping_url == ""
 
 
-def test_alerts_show_who_was_told_and_a_used_channel_can_be_deleted(admin_client, admin_user):
+def test_alerts_show_who_was_notified_and_a_used_channel_can_be_deleted(admin_client, admin_user):
     now = admin_user.date_joined
     alert = Alert.objects.create(key="disk", title="Disk", since=now, noticed_at=now, raised_at=now)
     channel = Channel.objects.create(name="ops")
-    Delivery.objects.create(alert=alert, channel=channel, news="start", last_error="HTTP 500")
+    AlertDelivery.objects.create(alert=alert, channel=channel, kind="start", last_error="HTTP 500")
     assert "ops: trying" in admin_client.get("/admin/fallback_worker/alert/").text
     assert "HTTP 500" in admin_client.get(f"/admin/fallback_worker/alert/{alert.pk}/change/").text
 

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from fallback_worker import tasks
-from fallback_worker.models import Alert, Channel, Delivery, Heartbeat, Monitoring
+from fallback_worker.models import Alert, AlertDelivery, Channel, Heartbeat, Monitoring
 from fallback_worker.monitoring import watchdog
 from fallback_worker.monitoring.alerts import evaluation, sending
 from labels.models import Provider
@@ -17,7 +17,7 @@ END = "Labelkeep, resolved: acme is paused with labels waiting"
 
 
 def watch():
-    evaluation.review()
+    evaluation.evaluate()
     sending.send_due()
 
 
@@ -36,7 +36,7 @@ def live(alive, provider, clock):
     return run
 
 
-def test_trouble_is_told_once_at_its_start_and_once_at_its_end_however_it_flickers(live, mail, provider):
+def test_a_flapping_problem_fires_once_and_resolves_once(live, mail, provider):
     mail.channel()
     for _ in range(3):
         live(100, True)
@@ -50,7 +50,7 @@ def test_trouble_is_told_once_at_its_start_and_once_at_its_end_however_it_flicke
     assert mail.subjects == [START, END, START]
 
 
-def test_a_blip_pages_nobody(live, mail):
+def test_a_problem_shorter_than_the_grace_period_sends_nothing(live, mail):
     mail.channel()
     for _ in range(3):
         live(50, True)
@@ -58,7 +58,7 @@ def test_a_blip_pages_nobody(live, mail):
     assert (mail.subjects, Alert.objects.count()) == ([], 0)
 
 
-def test_many_watchers_at_once_send_each_message_once(live, mail):
+def test_concurrent_evaluations_send_each_message_once(live, mail):
     mail.channel()
     together = threading.Barrier(4)
 
@@ -80,7 +80,7 @@ def test_a_broken_channel_delays_no_other_and_catches_up_in_order(live, mail, ho
     live(100, True)
     live(100, False)
     assert len(hook.requests) == 2
-    assert "451" in Delivery.objects.get(channel__name="mail", news="start").last_error
+    assert "451" in AlertDelivery.objects.get(channel__name="mail", kind="start").last_error
 
     mail.answer = "250 OK"
     live(600, False, step=100)
@@ -91,7 +91,7 @@ def test_a_message_is_given_up_after_a_day(live, hook):
     Channel.objects.create(name="chat", kind="slack", webhook_url=hook.url)
     hook.status = 404
     live(4 * 86_400, True, step=86_400)
-    assert Delivery.objects.values_list("due_at", "sent_at", "last_error").get() == (
+    assert AlertDelivery.objects.values_list("due_at", "sent_at", "last_error").get() == (
         None,
         None,
         "The URL answered with HTTP 404.",

@@ -14,22 +14,22 @@ def started(role):
     return writer
 
 
-def test_a_pulse_goes_silent_and_a_clean_stop_removes_it(transactional_db, clock):
+def test_a_heartbeat_goes_silent_and_a_clean_stop_removes_it(transactional_db, clock):
     writer = started(Role.WORKER)
-    assert [(pulse.role, pulse.is_silent) for pulse in heartbeats.pulses()] == [("worker", False)]
+    assert [(process.role, process.is_silent) for process in heartbeats.process_statuses()] == [("worker", False)]
     assert heartbeats.is_alive_here("worker")
     assert not heartbeats.is_alive_here("beat")
 
     clock.shift(46)
-    assert heartbeats.pulses()[0].is_silent
+    assert heartbeats.process_statuses()[0].is_silent
     assert not heartbeats.is_alive_here("worker")
 
     writer.stop()
     writer.write_if_due()
-    assert heartbeats.pulses() == []
+    assert heartbeats.process_statuses() == []
 
 
-def test_another_hosts_worker_fills_the_role_but_does_not_vouch_for_this_host(alive):
+def test_another_hosts_worker_fills_the_role_but_does_not_count_for_this_host(alive):
     assert heartbeats.silent_roles() == {}
     assert not heartbeats.is_alive_here("worker")
 
@@ -38,9 +38,9 @@ def test_a_dead_process_that_was_replaced_does_not_alarm_and_is_forgotten(transa
     Heartbeat.objects.create(role="worker", host="gone", pid=1, seen_at=timezone.now())
     clock.shift(60)
     started(Role.WORKER)
-    assert len(heartbeats.pulses()) == 2
+    assert len(heartbeats.process_statuses()) == 2
     assert "worker" not in heartbeats.silent_roles()
 
     clock.shift(900)
     started(Role.WORKER)
-    assert [pulse.name.partition(":")[0] for pulse in heartbeats.pulses()] == [socket.gethostname()]
+    assert [process.name.partition(":")[0] for process in heartbeats.process_statuses()] == [socket.gethostname()]

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("alive")
 
 
 def kinds():
-    return [finding.kind for finding in problems.current()]
+    return [problem.kind for problem in problems.current()]
 
 
 def test_an_outage_is_found_until_a_purchase_goes_through(provider, sandbox, clock):
@@ -18,9 +18,9 @@ def test_an_outage_is_found_until_a_purchase_goes_through(provider, sandbox, clo
     assert kinds() == []
     sandbox.switches.down = True
     run_for(clock, 10, provider)
-    (finding,) = problems.current()
-    assert (finding.title, finding.since) == ("acme is down", health_of(provider).down_since)
-    assert "6 labels are waiting" in finding.advice
+    (problem,) = problems.current()
+    assert (problem.title, problem.since) == ("acme is down", health_of(provider).down_since)
+    assert "6 labels are waiting" in problem.advice
 
     clock.shift(900)
     assert kinds() == ["circuit", "backlog"]
@@ -48,7 +48,7 @@ def test_an_outage_ends_when_the_provider_is_back_and_no_label_comes_along(provi
     assert kinds() == []
 
 
-def test_a_failed_trial_keeps_an_outage_open_for_a_while_though_its_label_has_left(provider, sandbox, clock):
+def test_a_failed_probe_keeps_an_outage_open_for_a_while_though_its_label_has_left(provider, sandbox, clock):
     Health.objects.update(down_since=timezone.now(), circuit="half-open")
     new_label(provider)
     sandbox.switches.down = True
@@ -61,17 +61,17 @@ def test_a_failed_trial_keeps_an_outage_open_for_a_while_though_its_label_has_le
     assert kinds() == []
 
 
-def test_account_trouble_is_found_without_the_providers_words(make_provider, sandbox, clock):
+def test_an_account_problem_does_not_quote_the_providers_error(make_provider, sandbox, clock):
     provider = make_provider("acme", sandbox, api_key="wrong")
     new_label(provider)
     run_for(clock, 1, provider)
 
-    (finding,) = problems.current()
-    assert finding.key == f"account:{provider.pk}"
-    assert health_of(provider).last_error not in finding.title + finding.advice
+    (problem,) = problems.current()
+    assert problem.key == f"account:{provider.pk}"
+    assert health_of(provider).last_error not in problem.title + problem.advice
 
 
-def test_a_pause_is_trouble_only_with_labels_waiting(provider, clock):
+def test_a_pause_is_a_problem_only_with_labels_waiting(provider, clock):
     Provider.objects.update(paused=True)
     assert kinds() == []
     new_label(provider)
@@ -93,7 +93,7 @@ def test_work_for_a_person_is_found_with_a_page_that_lists_it(provider, clock, a
     Void.objects.create(label=label, provider=provider, account=provider.account, state="by_hand", spare=True)
 
     assert kinds() == ["attention", "voids", "spares"]
-    assert [finding.url for finding in problems.current()] == ["/status/#attention", *["/status/#voids"] * 2]
+    assert [problem.url for problem in problems.current()] == ["/status/#attention", *["/status/#voids"] * 2]
     page = admin_client.get("/status/").text
     assert all(words in page for words in ('id="attention"', 'id="voids"', "STUCK-1"))
     clock.shift(4 * 86_400)
@@ -102,13 +102,13 @@ def test_work_for_a_person_is_found_with_a_page_that_lists_it(provider, clock, a
     assert kinds() == ["attention"]
 
 
-def test_a_price_to_approve_is_named_and_a_refund_under_way_is_no_trouble(provider):
+def test_a_price_to_approve_is_named_and_a_refund_under_way_is_not_a_problem(provider):
     label = new_label(provider)
     Label.objects.update(status="needs_attention", reason_code="price", next_attempt_at=None)
     Void.objects.create(label=label, provider=provider, account=provider.account, state="refunding")
 
-    (finding,) = problems.current()
-    assert "1 waits for its price to be approved" in finding.advice
+    (problem,) = problems.current()
+    assert "1 waits for its price to be approved" in problem.advice
 
 
 def test_voids_are_found_without_reading_them_all():

@@ -26,7 +26,7 @@ def start_batch(provider, sender, *rows):
     return running.start(rows, provider=provider, sender=sender, actor="olga", wait=0)
 
 
-def test_ready_attention_and_voided_are_each_told_once_and_without_an_address(endpoint, provider, sandbox):
+def test_ready_attention_and_voided_are_each_sent_once_and_without_an_address(endpoint, provider, sandbox):
     package = registration.register(shipment_input("A"))
     sandbox.script(Fault.REFUSED)
     registration.register(shipment_input("B"))
@@ -40,7 +40,7 @@ def test_ready_attention_and_voided_are_each_told_once_and_without_an_address(en
     assert not any(RECIPIENT[field] in json.dumps(payloads) for field in ("name", "street1", "city"))
 
 
-def test_house_labels_and_bad_rows_are_told_though_their_status_never_changes(endpoint, sender, house):
+def test_house_labels_and_bad_rows_are_sent_though_their_status_never_changes(endpoint, sender, house):
     registration.register(ShipmentInput.from_json(details("A") | {"more_boxes": [{"weight_g": 1}]}))
     batch = start_batch(house, sender, details("B"), details("BAD", postal_code="x"))
     events.release_finished_batches()
@@ -68,7 +68,7 @@ def test_each_endpoint_gets_only_what_it_asked_for(make_endpoint, hook, provider
     ]
 
 
-def test_a_change_that_is_rolled_back_takes_its_event_along(endpoint, provider):
+def test_a_change_that_is_rolled_back_sends_no_event(endpoint, provider):
     package = registration.register(shipment_input("A"))
 
     with transaction.atomic():

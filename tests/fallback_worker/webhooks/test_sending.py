@@ -109,14 +109,14 @@ def test_a_backlog_gives_way_to_labels_that_are_being_bought(clock, endpoint, pr
     queue(endpoint, 70)
     new_label(provider)
     claim(provider)
-    assert sending.send_due() == sending.ROUND
+    assert sending.send_due() == sending.BATCH_SIZE
 
     clock.shift(60)
 
-    assert sending.send_due() == 70 - sending.ROUND
+    assert sending.send_due() == 70 - sending.BATCH_SIZE
 
 
-def test_gone_switches_the_endpoint_off(clock, endpoint, hook):
+def test_http_410_switches_the_endpoint_off(clock, endpoint, hook):
     queue(endpoint, 2)
     hook.status = 410
 
@@ -143,5 +143,5 @@ def test_deliveries_are_given_up_after_days_and_pruned_later(clock, endpoint):
 
     for days, left in ((4, ["delivered", "waiting"]), (2, ["delivered", "failed"]), (2, ["failed"]), (23, [])):
         clock.shift(days * DAY_S)
-        sending.tidy_up()
+        sending.clean_up()
         assert states() == left

@@ -7,7 +7,7 @@ from django.test import Client
 
 from labelkeep import cli
 from labelkeep.access import throttle
-from labelkeep.access.models import Guess
+from labelkeep.access.models import SignInAttempt
 
 GOOD, NEW = "tape and string", "a fresh long phrase"
 
@@ -30,17 +30,17 @@ def guess(name, times, **options):
 def test_five_wrong_passwords_block_a_name_whether_or_not_it_exists(name):
     assert guess(name, 6) == [200] * 5 + [429]
     assert "Too many wrong passwords" in sign_in(name, GOOD).text
-    assert name not in Guess.objects.values_list("name", flat=True)
+    assert name not in SignInAttempt.objects.values_list("name", flat=True)
 
 
-def test_a_block_ends_by_itself_however_often_one_knocks(clock):
+def test_a_block_ends_by_itself_despite_further_attempts(clock):
     guess("ana", 5)
     clock.shift(14 * 60)
     assert set(guess("ana", 6)) == {429}
     clock.shift(61)
 
     assert sign_in("ana", GOOD).status_code == 302
-    assert not Guess.objects.exists()
+    assert not SignInAttempt.objects.exists()
 
 
 def test_one_address_locks_out_neither_other_people_nor_a_persons_own_browser():
@@ -67,7 +67,7 @@ def test_many_addresses_share_one_limit_and_a_known_browser_has_its_own():
 
 
 @pytest.mark.django_db(transaction=True)
-def test_guesses_sent_at_once_on_separate_connections_do_not_pass_the_limit(rf):
+def test_concurrent_attempts_on_separate_connections_do_not_pass_the_limit(rf):
     def attempt(_):
         try:
             return throttle.allow(rf.post("/sign-in/"), "ana")
@@ -77,7 +77,7 @@ def test_guesses_sent_at_once_on_separate_connections_do_not_pass_the_limit(rf):
     with ThreadPoolExecutor(8) as pool:
         allowed = sum(pool.map(attempt, range(16)))
 
-    assert Guess.objects.count() == allowed <= 5
+    assert SignInAttempt.objects.count() == allowed <= 5
 
 
 def test_an_operator_changes_their_password_which_ends_their_other_sessions():

@@ -30,7 +30,7 @@ PAGE = "/admin/backup/restore/"
 
 
 def restore():
-    return post_restore.make_safe(timezone.now() - timedelta(hours=1), [])
+    return post_restore.prepare(timezone.now() - timedelta(hours=1), [])
 
 
 def resume(record):
@@ -38,7 +38,7 @@ def resume(record):
 
 
 @pytest.mark.parametrize("terms", [{}, {"free": True}, {"idempotent": True}, {"idempotent": True, "lookup": True}])
-def test_no_trait_lets_an_unfinished_label_be_bought(make_provider, sandbox, clock, terms):
+def test_no_provider_setting_lets_an_unfinished_label_be_bought(make_provider, sandbox, clock, terms):
     provider = make_provider("acme", sandbox, **terms)
     label = new_label(provider)
     resume(restore())
@@ -65,7 +65,7 @@ def test_the_pause_outlasts_saving_a_provider_and_covers_new_ones(provider, make
 
     assert not sandbox.ledger.calls
     assert all("restored" in explain(Label.objects.get(pk=label.pk)).text for label in labels)
-    assert "restored" in banner.current().trouble
+    assert "restored" in banner.current().warning
     resume(record)
     run_for(clock, 1, provider, house)
     assert {fresh(label).status for label in labels} == {Status.READY}
@@ -129,13 +129,13 @@ def test_a_copy_that_is_older_than_the_backup_cannot_say_what_is_missing(house, 
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(copy)])
 
-    assert comparison.compare(newer, older, tmp_path / "list").is_whole
+    assert comparison.compare(newer, older, tmp_path / "list").is_complete
     assert comparison.compare(older, newer, tmp_path / "list") is None
 
     restore()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM INTO %s", [str(tmp_path / "standby")])
-    assert not comparison.compare(newer, tmp_path / "standby", tmp_path / "list").is_whole
+    assert not comparison.compare(newer, tmp_path / "standby", tmp_path / "list").is_complete
 
 
 def test_any_export_is_read_or_refused_and_never_invents_a_purchase(make_provider, sandbox):
@@ -155,22 +155,22 @@ def test_any_export_is_read_or_refused_and_never_invents_a_purchase(make_provide
     check()
 
 
-def test_nightly_backups_rotate_and_a_failure_is_a_finding(transactional_db, clock, tmp_path):
+def test_nightly_backups_rotate_and_a_failure_is_reported(transactional_db, clock, tmp_path):
     if connection.vendor != "sqlite":
         pytest.skip("PostgreSQL is backed up with pg_dump.")
     folder = tmp_path / "nas"
     Schedule.objects.create(folder=str(folder), keep=2)
-    backups.nightly()
-    assert "backup" in {finding.kind for finding in problems.current()}
+    backups.run_nightly_if_due()
+    assert "backup" in {problem.kind for problem in problems.current()}
 
     folder.mkdir()
     (folder / "labelkeep-backup-20000101T000000Z.zip").touch()
     for _ in range(3):
         clock.shift(timedelta(days=1))
-        backups.nightly()
+        backups.run_nightly_if_due()
     taken = set(folder.iterdir())
     clock.shift(1)
-    backups.nightly()
+    backups.run_nightly_if_due()
     assert set(folder.iterdir()) == taken
     assert sorted(path.name.split("-")[1] for path in taken) == ["backup", "nightly", "nightly"]
-    assert "backup" not in {finding.kind for finding in problems.current()}
+    assert "backup" not in {problem.kind for problem in problems.current()}

@@ -63,8 +63,8 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
     assert resent["id"] > later["id"]
 
     send(product, "/sign-in/", {"username": "root", "password": "a long password"})
-    listing = product.http.get(f"{product.url}/admin/backup/restore/missing.csv").text
-    assert f"registered,{later['id']},{later['reference']},ready" in listing
+    missing_csv = product.http.get(f"{product.url}/admin/backup/restore/missing.csv").text
+    assert f"registered,{later['id']},{later['reference']},ready" in missing_csv
     send(product, "/admin/backup/restore/", {"understood": "on", "trust_new": "on"})
     wait_until(lambda: not query(product, "SELECT 1 FROM labels_label WHERE status = 'pending'"))
 

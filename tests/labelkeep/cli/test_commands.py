@@ -16,7 +16,7 @@ def test_help_and_the_sandbox_touch_no_data(product):
     assert not product.data.exists()
 
 
-def assert_one_sentence(done, words):
+def assert_one_line_error(done, words):
     assert done.returncode == 1
     assert done.stdout == ""
     [line] = done.stderr.splitlines()
@@ -37,19 +37,19 @@ def assert_one_sentence(done, words):
     ],
     ids=["time zone", "database URL", "database down", "HTTPS URL", "hosts", "language", "Redis URL", "data folder"],
 )
-def test_a_bad_setting_is_one_sentence(product, name, value, words):
+def test_a_bad_setting_is_a_one_line_error(product, name, value, words):
     product.env[name] = value.format(closed_port=free_port())
 
-    assert_one_sentence(product.run("token", "erp"), words)
+    assert_one_line_error(product.run("token", "erp"), words)
 
 
-def test_a_taken_port_is_one_sentence(product):
+def test_a_taken_port_is_a_one_line_error(product):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert_one_sentence(product.run("serve", "--port", str(taken.getsockname()[1])), "another --port")
+        assert_one_line_error(product.run("serve", "--port", str(taken.getsockname()[1])), "another --port")
 
 
-def test_a_worker_without_redis_is_one_sentence(product):
-    assert_one_sentence(product.run("worker"), "needs REDIS_URL")
+def test_a_worker_without_redis_is_a_one_line_error(product):
+    assert_one_line_error(product.run("worker"), "needs REDIS_URL")
 
 
 def test_a_start_that_is_refused_says_why_and_loses_nothing(product, sandbox):
@@ -60,7 +60,7 @@ def test_a_start_that_is_refused_says_why_and_loses_nothing(product, sandbox):
             connection.execute(sql)
 
     def refused(words, command=COMMAND):
-        assert_one_sentence(product.run("serve", "--port", "0", command=command), words)
+        assert_one_line_error(product.run("serve", "--port", "0", command=command), words)
 
     product.configure(table_for(sandbox))
     first = product.serve("--no-worker")

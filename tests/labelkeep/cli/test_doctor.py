@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from fallback_worker.models import Heartbeat, Role
-from labelkeep.cli.doctor import examine
+from labelkeep.cli.doctor import print_report
 from labels.models import Label
 from tests.support.labels import new_labels, run_for
 from tests.support.product import table_for, wait_until
@@ -10,7 +10,7 @@ from tests.support.product import table_for, wait_until
 def test_doctor_says_why_labels_are_stuck(provider, sandbox, clock, capsys):
     for role in Role:
         Heartbeat.objects.create(role=role, host="dock", pid=1, seen_at=timezone.now())
-    assert examine()
+    assert print_report()
     assert "Nothing is wrong." in capsys.readouterr().out
 
     refused, *_ = new_labels(provider, 7)
@@ -20,7 +20,7 @@ def test_doctor_says_why_labels_are_stuck(provider, sandbox, clock, capsys):
     sandbox.switches.down = True
     run_for(clock, 10, provider)
 
-    assert not examine()
+    assert not print_report()
     report = capsys.readouterr().out
     assert all(words in report for words in ("acme is down", "6 labels are waiting", "acme refused it. Too heavy"))
     assert "6 × pending" in report

@@ -108,7 +108,7 @@ def outcome(customer, **options):
         (Fault.HANG, "silent", 1),
     ],
 )
-def test_a_scripted_fault_strikes_one_purchase(customer, fault, seen, charged):
+def test_a_scripted_fault_affects_one_purchase(customer, fault, seen, charged):
     customer.sandbox.script(fault)
     assert customer.call("GET", "/labels/probe").status_code == 404
     assert outcome(customer, timeout=0.5 if fault is Fault.HANG else 10) == seen

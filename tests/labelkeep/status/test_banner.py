@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from labelkeep.status import banner, delayed_labels
-from labelkeep.status.models import LatePackage
+from labelkeep.status.models import DelayedPackage
 from labels.models import Health, Provider
 from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import print_papers
@@ -16,7 +16,9 @@ from tests.support.status import stored
 pytestmark = pytest.mark.usefixtures("sender")
 
 
-def test_an_outage_is_told_and_then_its_labels_until_they_are_printed(worker, operator, provider, sandbox, clock):
+def test_the_banner_shows_an_outage_and_then_its_labels_until_they_are_printed(
+    worker, operator, provider, sandbox, clock
+):
     sandbox.switches.down = True
     first, _second = stored(provider, "A", "B")
     run_for(clock, 60, provider, tick_s=5)
@@ -33,10 +35,10 @@ def test_an_outage_is_told_and_then_its_labels_until_they_are_printed(worker, op
     print_papers("label", [first.pk], PrintOptions(Bench(), "olga"))
     listed = operator.get("/ready-to-print/").context
     assert [package.reference for package in listed["page"]] == ["B"]
-    operator.post("/ready-to-print/print/", {"mark": listed["mark"]})
+    operator.post("/ready-to-print/print/", {"up_to": listed["up_to"]})
     assert not Package.objects.filter(printed_at=None).exists()
     assert "ready to print" not in operator.get("/banner/").text
-    assert not LatePackage.objects.exists()
+    assert not DelayedPackage.objects.exists()
 
 
 def test_prompt_labels_and_those_of_a_program_are_not_announced(provider, clock):
@@ -50,7 +52,7 @@ def test_prompt_labels_and_those_of_a_program_are_not_announced(provider, clock)
     assert banner.current().ready == 0
 
 
-def test_a_batch_is_announced_only_from_where_it_stood_still(make_provider, sandbox, clock):
+def test_a_batch_is_announced_only_from_where_it_stalled(make_provider, sandbox, clock):
     slow = make_provider("slow", sandbox, idempotent=True, max_concurrency=1)
     stored(slow, *"ABCDEFGH", group=1)
     for pause_s in (0, 15, 15, 15, 15, 15, 120, 1):
@@ -60,38 +62,38 @@ def test_a_batch_is_announced_only_from_where_it_stood_still(make_provider, sand
     assert sorted(package.reference for package in delayed_labels.unprinted()) == ["G", "H"]
 
 
-def test_clearing_the_list_spares_a_label_that_came_after_it_was_drawn(operator, provider, clock):
+def test_clearing_the_list_keeps_a_label_that_came_after_it_was_drawn(operator, provider, clock):
     marks = []
     for reference in "AB":
         stored(provider, reference)
         clock.shift(10)
         one_round(provider)
-        marks.append(delayed_labels.mark())
+        marks.append(delayed_labels.latest_id())
 
-    operator.post("/ready-to-print/clear/", {"mark": marks[0]})
+    operator.post("/ready-to-print/clear/", {"up_to": marks[0]})
 
     assert [package.reference for package in delayed_labels.unprinted()] == ["B"]
 
 
-def test_it_says_what_will_really_happen(worker, provider, make_provider, sandbox):
+def test_the_banner_says_what_will_happen_next(worker, provider, make_provider, sandbox):
     stored(provider, "A")
     now = timezone.now()
-    assert banner.current().trouble == ""
+    assert banner.current().warning == ""
     Health.objects.update(throttled_until=now + timedelta(minutes=5))
-    assert "asked for a pause until" in banner.current().trouble
+    assert "asked for a pause until" in banner.current().warning
     Health.objects.update(held_since=now)
-    assert "1 label will be made once that is put right" in banner.current().trouble
+    assert "1 label will be made once that is put right" in banner.current().warning
     Provider.objects.filter(pk=provider.pk).update(fallback=make_provider("spare", sandbox))
-    assert "by spare where possible" in banner.current().trouble
+    assert "by spare where possible" in banner.current().warning
     Provider.objects.update(paused=True)
-    assert banner.current().trouble == "acme is paused; 1 label will be made when an admin resumes it."
+    assert banner.current().warning == "acme is paused; 1 label will be made when an admin resumes it."
 
 
 def test_nothing_is_promised_while_the_worker_is_silent(provider, clock):
     stored(provider, "A")
-    assert banner.current().trouble == ""
+    assert banner.current().warning == ""
     clock.shift(10)
-    assert banner.current().trouble.startswith("Automatic retries have stopped; 1 label is safe")
+    assert banner.current().warning.startswith("Automatic retries have stopped; 1 label is safe")
 
 
 def test_an_unchanged_banner_is_not_sent_again(operator):

@@ -56,8 +56,8 @@ def test_queries_do_not_grow_with_providers_or_packages(
 
 def test_hours_count_labels_and_failures_and_forget_them_after_a_day(provider, house, sandbox, clock):
     def totals(of):
-        figures = [hour[of.pk] for hour in hourly_stats.last_day(timezone.now()).values() if of.pk in hour]
-        return sum(each.labels for each in figures), sum(each.failures for each in figures)
+        stats = [hour[of.pk] for hour in hourly_stats.last_day(timezone.now()).values() if of.pk in hour]
+        return sum(each.labels for each in stats), sum(each.failures for each in stats)
 
     cache.clear()
     sandbox.script(Fault.LOSE_REPLY)
@@ -116,7 +116,7 @@ def test_cancelling_takes_only_the_chosen_reason_or_rows(admin_client, refused, 
     assert "2 packages stayed behind" in page.text
 
 
-def test_a_list_that_grew_since_the_question_is_asked_about_again(admin_client, refused, request):
+def test_a_list_that_grew_since_it_was_shown_needs_a_new_confirmation(admin_client, refused, request):
     fields = {"action": "cancel", "all": ""}
     version = admin_client.post(ACT, fields).context["version"]
     request.getfixturevalue("bad_row")
@@ -130,7 +130,7 @@ def test_dead_letters_move_to_the_chosen_provider(admin_client, refused, house):
     assert fresh(refused.label).provider == house
 
 
-def test_there_is_no_bulk_answer_to_a_doubt(admin_client, in_doubt):
+def test_there_is_no_bulk_decision_for_labels_in_doubt(admin_client, in_doubt):
     assert admin_client.post(ACT, {"action": "not_bought", "all": ""}).status_code == 400
 
 

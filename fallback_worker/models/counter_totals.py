@@ -3,7 +3,7 @@
 from django.db import models
 
 
-class Tally(models.Model):
+class CounterTotals(models.Model):
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
     calls = models.JSONField(default=dict, help_text="By provider, call and outcome.")
     calls_before = models.DateTimeField(null=True, help_text="Attempts started before this are counted.")
