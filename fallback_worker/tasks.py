@@ -76,7 +76,7 @@ def ping_monitor() -> None:
 
 
 @task(every_s=60)
-def clean_up() -> None:
+def tidy_up() -> None:
     counters.roll_up()
     evaluation.delete_old()
     webhooks.clean_up()

@@ -11,6 +11,6 @@ from labelkeep.status import banner
 def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "demo": settings.DEMO,
-        "sandbox": embedded_sandbox.sandbox,
+        "practice_sandbox": embedded_sandbox.sandbox,
         "banner": SimpleLazyObject(banner.current),
     }

@@ -46,7 +46,7 @@ class ActionFilter(admin.SimpleListFilter):
             return queryset
         # These filters narrow the rows before the costly `action` annotation is evaluated.
         if action == "edited":
-            queryset = queryset.filter(label__in=Label.objects.filter(replaces__gt=0))
+            queryset = queryset.filter(label__in=Label.objects.filter(replaces__isnull=False))
         elif action not in CREATING_ACTIONS:
             queryset = queryset.filter(kind=action)
         return queryset.filter(action=action)

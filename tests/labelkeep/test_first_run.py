@@ -84,7 +84,7 @@ def test_only_the_account_is_asked_for_after_configure(client, path, house):
 
 
 @pytest.mark.parametrize(("key", "greeting"), [("sandbox-key", "Register your first"), ("wrong", "did not answer")])
-def test_a_label_system_keeps_its_settings_and_is_tried_at_once(client, path, sandbox, key, startup_message):
+def test_a_label_system_keeps_its_settings_and_is_tried_at_once(client, path, sandbox, key, greeting):
     system = {
         "labels-source": "http",
         "labels-name": "Acme",
@@ -97,7 +97,7 @@ def test_a_label_system_keeps_its_settings_and_is_tried_at_once(client, path, sa
 
     provider = Provider.objects.get()
     assert (provider.api_key, provider.lookup, provider.idempotent, provider.free) == (key, True, False, False)
-    assert startup_message in page.text
+    assert greeting in page.text
 
 
 @pytest.mark.parametrize(

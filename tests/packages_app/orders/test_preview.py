@@ -121,7 +121,7 @@ def test_a_draft_expires(operator, clock):
     clock.shift(3 * 24 * 3600)
     assert "has expired" in operator.get(preview, follow=True).text
     current = paste(operator, line(2))
-    tasks.clean_up()
+    tasks.tidy_up()
     assert Draft.objects.get().get_absolute_url() == current
 
 
