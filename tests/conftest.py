@@ -25,16 +25,20 @@ def sandbox():
         yield carrier
 
 
+def _saved_provider(**settings):
+    provider = Provider(**settings)
+    provider.full_clean()
+    save_provider(provider)
+    return provider
+
+
 @pytest.fixture
 def make_provider(transactional_db):
     """Providers are made on a database that commits, since the calls run on other threads."""
 
     def make(name, carrier=None, **settings):
         where = {"kind": "http", "url": carrier.url, "api_key": carrier.api_key} if carrier else {"kind": "house"}
-        provider = Provider(name=name, **where | settings)
-        provider.full_clean()
-        save_provider(provider)
-        return provider
+        return _saved_provider(name=name, **where | settings)
 
     yield make
     _let_calls_finish()
@@ -52,8 +56,12 @@ def provider(make_provider, sandbox):
 
 
 @pytest.fixture
-def house(make_provider):
-    return make_provider("own")
+def house(db, commits, monkeypatch):
+    """House labels are made on the caller's thread. A test with other threads adds `transactional_db`."""
+    if not commits:  # A batch starts the dispatcher's thread, which could not see this test's rows.
+        monkeypatch.setattr(dispatcher, "start", lambda *args, **options: None)
+    yield _saved_provider(name="own", kind="house")
+    _let_calls_finish()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from tests.support.raw_server import RawServer
 
 
 @pytest.fixture
-def alive(transactional_db):
+def alive(db):
     """A worker and a beat that stay alive however far the clock is moved."""
     for role in Role:
         Heartbeat.objects.create(role=role, host="dock", pid=1, seen_at=timezone.now() + timedelta(days=999))
@@ -17,6 +17,7 @@ def alive(transactional_db):
 
 @pytest.fixture
 def mail(transactional_db):
+    """Alerts are sent on other threads."""
     with MailServer() as server:
         yield server
 

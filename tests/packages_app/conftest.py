@@ -10,7 +10,7 @@ from tests.packages_app.samples import SENDER, shipment_input
 
 
 @pytest.fixture
-def sender(transactional_db):
+def sender(db):
     return save_sender(SENDER)
 
 

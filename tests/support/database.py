@@ -6,12 +6,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import django
 import pytest
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.backends.signals import connection_created
 from django.test import TransactionTestCase
 from django.test.utils import setup_databases, teardown_databases
 from filelock import FileLock
@@ -71,3 +73,28 @@ def django_db_setup(django_test_environment, django_db_blocker, django_db_modify
             yield
             with django_db_blocker.unblock():
                 teardown_databases(created, verbosity=0)
+
+
+@pytest.fixture
+def commits(request):
+    """Whether the test's writes are committed, so that other threads can see them."""
+    marker = request.node.get_closest_marker("django_db")
+    asks = marker is not None and marker.kwargs.get("transaction", False)
+    return asks or not {"transactional_db", "live_server"}.isdisjoint(request.fixturenames)
+
+
+@pytest.fixture(autouse=True)
+def _other_threads_need_commits(commits):
+    """Otherwise such a thread finds empty tables, and a test of a race could pass without racing."""
+    intruders = []
+
+    def refuse(connection, **signal):
+        if not commits and threading.current_thread() is not threading.main_thread():
+            intruders.append(threading.current_thread().name)
+            connection.close()
+            raise RuntimeError("This test needs transactional_db.")
+
+    connection_created.connect(refuse)
+    yield
+    connection_created.disconnect(refuse)
+    assert not intruders, "Another thread used the database, so this test needs transactional_db."

@@ -5,7 +5,9 @@ from tests.packages_app.conftest import sender  # noqa: F401
 
 
 @pytest.fixture
-def make_endpoint(sender):  # noqa: F811
+def make_endpoint(sender, transactional_db):  # noqa: F811
+    """Deliveries are sent on other threads."""
+
     def make(name, url, **settings):
         endpoint = Endpoint(name=name, url=url, **settings)
         endpoint.new_secret()

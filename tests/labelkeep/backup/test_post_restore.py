@@ -120,7 +120,7 @@ def test_an_export_settles_what_it_shows_clearly(make_provider, sandbox, client,
     assert (fresh(absent).status, absent.is_unbought) == (Status.PENDING, True)
 
 
-def test_a_copy_that_is_older_than_the_backup_cannot_say_what_is_missing(house, tmp_path):
+def test_a_copy_that_is_older_than_the_backup_cannot_say_what_is_missing(house, tmp_path, transactional_db):
     if connection.vendor != "sqlite":
         pytest.skip("Only an embedded database is compared.")
     older, newer = tmp_path / "older", tmp_path / "newer"

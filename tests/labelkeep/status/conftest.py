@@ -5,5 +5,5 @@ from tests.support.status import keep_worker_alive
 
 
 @pytest.fixture
-def worker(transactional_db):
+def worker(db):
     keep_worker_alive()

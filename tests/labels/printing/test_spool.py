@@ -10,7 +10,7 @@ from tests.support.product import wait_until
 
 
 @pytest.fixture
-def printer(house, raw_printer):
+def printer(house, raw_printer, transactional_db):
     return Printer.objects.create(name="Zebra", address="127.0.0.1", port=raw_printer.port)
 
 

@@ -34,7 +34,7 @@ def fix(package, house, **changes):
     return registration.correct(package, shipment_input(package.reference, name="Bo Marsh"), label_id=None, **options)
 
 
-def test_workers_finish_a_batch_that_its_request_left_and_store_each_row_once(half_stored):
+def test_workers_finish_a_batch_that_its_request_left_and_store_each_row_once(half_stored, transactional_db):
     progress = progress_of(half_stored)
     assert (progress.total, progress.counts["ready"], progress.counts["pending"]) == (7, 2, 5)
     at_once(3, lambda _: storing.finish_abandoned())
@@ -50,7 +50,7 @@ def test_rows_that_were_not_stored_yet_are_cancelled_too(half_stored):
     assert (Label.objects.count(), half_stored.packages.filter(status="cancelled").count()) == (2, 5)
 
 
-def test_a_bad_row_gets_one_label_however_often_its_fix_is_sent(start, house):
+def test_a_bad_row_gets_one_label_however_often_its_fix_is_sent(start, house, transactional_db):
     start(details("A", postal_code=""))
     copies = [Package.objects.get() for _ in range(4)]
     fixed = at_once(4, lambda number: fix(copies[number], house))

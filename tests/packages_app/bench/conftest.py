@@ -6,6 +6,7 @@ from packages_app.models import Bench
 
 @pytest.fixture
 def zebra(raw_printer, transactional_db):
+    """Jobs are sent on other threads."""
     return Printer.objects.create(name="Zebra", address="127.0.0.1", port=raw_printer.port, language="pdf")
 
 

@@ -50,7 +50,7 @@ def test_a_double_click_is_one_print(operator, batch, which):
     assert (PrintRun.objects.count(), recorded()) == (1, [5, 0])
 
 
-def test_two_operators_never_both_get_a_label_that_was_not_yet_printed(batch):
+def test_two_operators_never_both_get_a_label_that_was_not_yet_printed(batch, transactional_db):
     at_once(3, lambda _: runs.start_run(batch.packages.all(), PrintOptions(Bench(), ""), only_new=True))
     assert (sum(run.count for run in PrintRun.objects.all()), recorded()) == (5, [5, 0])
 

@@ -96,7 +96,7 @@ def test_a_carriers_truck_expects_and_takes_only_its_boxes(operator, printed):
     assert truck.boxes.get().package == ours
 
 
-def test_a_box_scanned_onto_several_trucks_at_once_is_on_one(printed):
+def test_a_box_scanned_onto_several_trucks_at_once_is_on_one(printed, transactional_db):
     package, trucks = printed("A-1"), [Handover.objects.create(name=str(number)) for number in range(4)]
     titles = at_once(4, lambda number: scan_to_load.scan(trucks[number], "A-1", "olga").title)
     assert sorted(titles) == ["Loaded"] + ["On another handover"] * 3

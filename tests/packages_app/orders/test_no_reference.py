@@ -66,7 +66,7 @@ def test_of_two_parcels_to_one_recipient_the_corrected_one_is_bought(api, house)
     ]
 
 
-def test_simultaneous_copies_buy_each_label_once(api, house, monkeypatch):
+def test_simultaneous_copies_buy_each_label_once(api, house, monkeypatch, transactional_db):
     monkeypatch.setattr(storing, "ROWS_PER_CHUNK", 2)
     replies = at_once(6, lambda _: send(Client(**api.defaults), [ADA, BO, ADA, BO, ADA]))
     assert ({reply.status_code for reply in replies}, Label.objects.count()) == ({201}, 5)

@@ -116,7 +116,7 @@ def test_rows_pasted_without_headers_keep_their_first_order(operator):
     assert weights() == {"SO-1": 500, "SO-2": 500}
 
 
-def test_a_draft_expires(operator, clock):
+def test_a_draft_expires(operator, clock, transactional_db):
     preview = paste(operator, line(1))
     clock.shift(3 * 24 * 3600)
     assert "has expired" in operator.get(preview, follow=True).text

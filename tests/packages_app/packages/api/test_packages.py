@@ -67,7 +67,7 @@ def test_repeats_with_an_idempotency_key_give_one_package(api, provider, sandbox
     assert post(api, body, key="k").status_code == 201
 
 
-def test_repeats_without_a_key_are_stopped_by_their_reference(api, house):
+def test_repeats_without_a_key_are_stopped_by_their_reference(api, house, transactional_db):
     replies = at_once(8, lambda _: post(Client(**api.defaults), details()))
 
     assert sorted(reply.status_code for reply in replies) == [201] + [409] * 7
