@@ -20,6 +20,7 @@ SPARE_THREADS = 8  # Each task uses one thread at most. Spare ones find work, di
 
 # Celery's Django fix-up would put the working directory on the import path, and repeat the system checks.
 app = Celery("labelkeep", fixups=[])
+app.set_default()  # The pool's threads look tasks up in the default app, and silently drop those that it lacks.
 
 
 def _add_to_celery(name: str, task: Task) -> None:
