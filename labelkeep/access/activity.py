@@ -80,7 +80,7 @@ class ActivityAdmin(LargeTableAdmin):
             default="kind",
         )
         events = super().get_queryset(request).exclude(actor="")
-        return events.annotate(action=action).filter(deed__in=ACTIONS).prefetch_related("label")
+        return events.annotate(action=action).filter(action__in=ACTIONS).prefetch_related("label")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := clean_text(search_term):
