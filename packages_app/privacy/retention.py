@@ -18,7 +18,7 @@ MAX_ROWS = 20_000  # Rows of one kind in one sweep.
 
 
 def sweep(counted_before: datetime | None) -> None:
-    """Only attempts that started before `counted_before` are in the tallies, so only those may go."""
+    """Only attempts that started before `counted_before` are in the counters, so only those may go."""
     policy, now = Policy.objects.first() or Policy(), timezone.now()
     if counted_before:
         before = min(counted_before, now - timedelta(days=policy.attempt_days))

@@ -118,11 +118,11 @@ def test_a_name_stays_text_in_mail_and_in_every_chat(live, mail, hook):
 
 def test_a_web_process_leaves_alerts_to_the_worker_until_that_is_silent(live, mail):
     mail.channel()
-    live(100, True, watchdog.look)
+    live(100, True, watchdog.alert_if_worker_is_silent)
     assert mail.subjects == []
 
     Heartbeat.objects.filter(role="worker").delete()
-    live(100, False, watchdog.look)
+    live(100, False, watchdog.alert_if_worker_is_silent)
     assert mail.subjects == ["Labelkeep: The worker is silent"]
 
 
