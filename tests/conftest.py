@@ -19,6 +19,12 @@ pytest_plugins = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def _sandboxes_stop_at_once(monkeypatch):
+    """Hundreds of tests stop one, and each would wait for its next poll."""
+    monkeypatch.setattr("labelkeep.sandbox.server.STOP_POLL_S", 0.005)
+
+
 @pytest.fixture
 def sandbox():
     with Sandbox() as carrier:

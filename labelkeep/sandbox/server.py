@@ -12,6 +12,7 @@ from typing import Any
 from labelkeep.sandbox.messages import DropConnection, Reply, Request
 
 MAX_BODY_BYTES = 256 * 1024
+STOP_POLL_S = 0.05
 
 Answer = Callable[[Request, threading.Event], Reply]
 
@@ -29,7 +30,7 @@ class Server(socketserver.ThreadingTCPServer):
         super().__init__((host, port), Handler)
 
     def start(self) -> None:
-        threading.Thread(target=self.serve_forever, args=(0.05,), name="sandbox-carrier", daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(STOP_POLL_S,), name="sandbox-carrier", daemon=True).start()
 
     def stop(self) -> None:
         self.shutdown()
