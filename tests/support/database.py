@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.backends.signals import connection_created
 from django.test import TransactionTestCase
-from django.test.utils import setup_databases, teardown_databases
+from django.test.utils import setup_databases
 from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
@@ -69,10 +69,8 @@ def django_db_setup(django_test_environment, django_db_blocker, django_db_modify
             yield
         else:
             with django_db_blocker.unblock():
-                created = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
-            yield
-            with django_db_blocker.unblock():
-                teardown_databases(created, verbosity=0)
+                setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+            yield  # The database is left, since idle threads still hold connections. The next run replaces it.
 
 
 @pytest.fixture

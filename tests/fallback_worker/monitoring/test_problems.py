@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from fallback_worker.models import Monitoring
@@ -79,6 +80,7 @@ def test_a_pause_is_a_problem_only_with_labels_waiting(provider, clock):
     assert kinds() == ["paused"]
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only the disk of an SQLite database is watched.")
 def test_the_admins_thresholds_are_used(provider, clock):
     new_label(provider)
     clock.shift(61)
@@ -111,12 +113,13 @@ def test_a_price_to_approve_is_named_and_a_refund_under_way_is_not_a_problem(pro
     assert "1 waits for its price to be approved" in problem.advice
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
 def test_voids_are_found_without_reading_them_all():
     assert "void_by_hand" in Void.objects.filter(state="by_hand").explain()
     assert "void_spare" in problems.recent_spares(timezone.now()).explain()
 
 
-def test_the_number_of_queries_does_not_grow(make_provider, sandbox, django_assert_max_num_queries):
+def test_the_number_of_queries_does_not_grow(make_provider, sandbox, clock, django_assert_max_num_queries):
     for number in range(10):
         new_label(make_provider(f"p{number}", sandbox), f"R-{number}")
     with django_assert_max_num_queries(10):

@@ -8,7 +8,10 @@ from filelock import FileLock, Timeout
 from labelkeep.db.sqlite import base
 from labels.models import Provider, Serial
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [
+    pytest.mark.django_db(transaction=True),
+    pytest.mark.skipif(connection.vendor != "sqlite", reason="They test the SQLite backend."),
+]
 
 
 def another_process():
