@@ -12,9 +12,9 @@ from labels.pricing import offers
 from labels.printing import spool
 from labels.purchase import voids
 from labels.purchase.dispatcher import dispatcher
-from packages_app.batches import storing
+from packages_app.batches import staging
 from packages_app.bench import auto_print
-from packages_app.models import AutoPrint, Batch, Draft
+from packages_app.models import AutoPrint, StoreJob, Upload
 from packages_app.privacy import retention
 
 
@@ -43,9 +43,9 @@ def print_late_labels() -> None:
     auto_print.print_due()
 
 
-@task(has_work=lambda: Batch.objects.filter(storing_until__isnull=False).exists())
+@task(has_work=lambda: StoreJob.objects.filter(due_at__lte=clock.now()).exists())
 def store_batches() -> None:
-    storing.finish_abandoned()
+    staging.store_due()
 
 
 @task(has_work=lambda: WebhookDelivery.objects.filter(due_at__lte=clock.now()).exists())
@@ -81,7 +81,7 @@ def tidy_up() -> None:
     evaluation.delete_old()
     webhooks.clean_up()
     offers.forget_old_quotes()
-    Draft.objects.forget_expired()
+    Upload.objects.delete_expired()
 
 
 @task(every_s=600)

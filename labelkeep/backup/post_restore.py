@@ -15,9 +15,9 @@ from labelkeep.backup.models import Restore
 from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
 from labels.purchase import restoring
-from packages_app.batches import storing
+from packages_app.batches import staging
 from packages_app.batches.results import as_text
-from packages_app.models import AutoPrint, Batch, Draft
+from packages_app.models import AutoPrint, Batch, Upload
 
 
 def last_known_change() -> datetime:
@@ -42,8 +42,8 @@ def prepare(
             since, small_series, old = min(since, earlier.missing_since), small_series | set(earlier.small_series), None
             earlier.delete()
         stored = _last_label_id()
-        for batch in Batch.objects.exclude(storing_until=None):
-            while storing.store_next(batch):
+        for batch in Batch.objects.filter(staged_rows__isnull=False).distinct():
+            while staging.store_next_chunk(batch):
                 pass
         restoring.put_in_doubt(Label.objects.filter(pk__lte=stored), since, ask=True)
         restoring.put_in_doubt(Label.objects.filter(pk__gt=stored), since, ask=False)  # New keys: nothing to look up.
@@ -55,7 +55,7 @@ def prepare(
             last_error="It may have printed after the backup was taken.",
         )
         AutoPrint.objects.filter(is_due=True).update(is_due=False)
-        Draft.objects.all().delete()  # Its Buy button may have been pressed since.
+        Upload.objects.all().delete()  # Its Buy button may have been pressed since.
         Session.objects.all().delete()
         return Restore.objects.create(
             missing_since=since,

@@ -9,6 +9,7 @@ from operator import methodcaller
 
 from django.utils import timezone
 
+from labels.chunking import chunked
 from labels.models import Estimate, Provider, Quote
 from labels.providers.connection import storable_rate
 from labels.providers.errors import NotOffered
@@ -92,8 +93,8 @@ class StoredPrices:
         self._estimates = list(provider.estimates.all())
         self._quoted: dict[str, Offer] = {}
         lanes, now = list(set(map(lane_of, shipments))), timezone.now()
-        for start in range(0, len(lanes), LANES_PER_QUERY):
-            for quote in Quote.objects.filter(provider=provider, lane__in=lanes[start : start + LANES_PER_QUERY]):
+        for chunk in chunked(lanes, LANES_PER_QUERY):
+            for quote in Quote.objects.filter(provider=provider, lane__in=chunk):
                 source = Source.LIVE if now - quote.at < LIVE_FOR else Source.EARLIER
                 self._quoted[quote.lane] = Offer(provider, source, list(map(Rate.from_json, quote.rates)), quote.at)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from labels.chunking import chunked
 from labels.models import Provider
 from labels.money import CENT, Money
 from labels.pricing.offers import Source, StoredPrices, lane_of, refresh_offers
@@ -35,10 +36,9 @@ def expected_cost(shipments: Sequence[Shipment], provider: Provider) -> Expected
         stale[:: math.ceil(len(stale) / MAX_RATE_REQUESTS) or 1],
         time.monotonic() + DEADLINE_S + MIN_REQUEST_TIME_S,
     )
-    for start in range(0, len(sample), provider.max_concurrency):
+    for lanes in chunked(sample, provider.max_concurrency):
         if (remaining_s := deadline - time.monotonic()) < MIN_REQUEST_TIME_S:
             break
-        lanes = sample[start : start + provider.max_concurrency]
         refreshed = refresh_offers(
             [(provider, by_lane[lane]) for lane in lanes], [offers[lane] for lane in lanes], remaining_s
         )

@@ -1,4 +1,4 @@
-"""What a batch has cost, and the prices in it that wait for a person."""
+"""What a batch has cost, and the prices in it that need approval."""
 
 import hashlib
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from packages_app.models import Batch
 @dataclass(frozen=True, slots=True)
 class Cost:
     bought: list[Money]
-    voided: list[Money]  # Paid too, until the carrier refunds it.
+    voided: list[Money]  # Still paid for, until the carrier refunds them.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def awaiting_approval(batch: Batch) -> Approval:
 
 
 def approve(batch: Batch, token: str, count: int, actor: str) -> bool:
-    """False, and nothing is approved, unless the first `count` that wait are those that `token` was shown for."""
+    """Approve the first `count` held prices. Returns False, and approves none, if they no longer match `token`."""
     shown = Approval(awaiting_approval(batch).prices[:count])
     if shown.token != token:
         return False

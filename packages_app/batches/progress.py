@@ -1,4 +1,4 @@
-"""How far a batch has come."""
+"""A batch's counts by status, and the time that it still needs."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,8 +10,8 @@ from labels.models import Event, Status
 from packages_app.models import Batch
 from packages_app.models.package import UNPRINTED
 
-PACE_EVENTS = 1000  # The pace is read from the newest events, which costs the same however large the batch is.
-PACE_WINDOW = timedelta(seconds=20)
+RATE_EVENTS = 1000  # The rate comes from the newest events, so its cost does not grow with the batch.
+RATE_WINDOW = timedelta(seconds=20)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,20 +23,20 @@ class Progress:
 
 
 def progress_of(batch: Batch) -> Progress:
-    # Read first: a chunk that is stored meanwhile then counts twice, and the batch never looks finished too soon.
-    unstored = batch.unstored.aggregate(rows=Sum("count"))["rows"] or 0
+    # Count staged rows first. A chunk stored meanwhile then counts twice, so the batch never looks finished early.
+    staged = batch.staged_rows.aggregate(rows=Sum("count"))["rows"] or 0
     by_status = batch.packages.values_list("status").annotate(all=Count("*"), new=Count("status", UNPRINTED))
     counts, unprinted = dict.fromkeys(Status.values, 0), 0
     for status, count, new in by_status:
         counts[status] = count
         unprinted += new if status == Status.READY else 0
-    counts[Status.CANCELLED if batch.cancelled_at else Status.PENDING] += unstored
-    pace = _labels_a_second(batch) if counts[Status.PENDING] else None
-    return Progress(sum(counts.values()), counts, unprinted, counts[Status.PENDING] / pace if pace else None)
+    counts[Status.CANCELLED if batch.cancelled_at else Status.PENDING] += staged
+    rate = _labels_per_second(batch) if counts[Status.PENDING] else None
+    return Progress(sum(counts.values()), counts, unprinted, counts[Status.PENDING] / rate if rate else None)
 
 
-def _labels_a_second(batch: Batch) -> float | None:
+def _labels_per_second(batch: Batch) -> float | None:
     now = timezone.now()
-    newest = Event.objects.order_by("-pk").values_list("kind", "label__group", "at")[:PACE_EVENTS]
-    times = [at for kind, group, at in newest if (kind, group) == (Status.READY, batch.pk) and now - at < PACE_WINDOW]
+    newest = Event.objects.order_by("-pk").values_list("kind", "label__group", "at")[:RATE_EVENTS]
+    times = [at for kind, group, at in newest if (kind, group) == (Status.READY, batch.pk) and now - at < RATE_WINDOW]
     return len(times) / max(0.5, (now - min(times)).total_seconds()) if len(times) > 1 else None

@@ -4,19 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 from django.db.models import F, QuerySet
 
 from labels.chunking import chunked
 from labels.models import Status
+from packages_app.common.spreadsheets import FileFormat
 from packages_app.models import Package
 
-Kind = Literal["csv", "xlsx"]
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 # Shops' importers match these, so they are not translated.
 COLUMNS = {
     "reference": "reference",
@@ -27,10 +22,12 @@ COLUMNS = {
 }
 COST = {"cost": "label__price", "currency": "label__currency"}
 FORMULA_STARTS = ("=", "+", "-", "@")
-MANGLED_AS_A_NUMBER = re.compile(r"0[0-9]+|[0-9]{12,}|[0-9]+E[0-9]+", re.IGNORECASE)
+CHANGED_IF_READ_AS_NUMBER = re.compile(r"0[0-9]+|[0-9]{12,}|[0-9]+E[0-9]+", re.IGNORECASE)
 
 
-def export(packages: QuerySet[Package], kind: Kind, *, only_new: bool, mark: bool = True) -> bytes:
+def export(
+    packages: QuerySet[Package], file_format: FileFormat, *, only_new: bool, mark_exported: bool = True
+) -> bytes:
     """New means that a label became ready, or was voided, since its package was last exported."""
     if only_new:
         packages = packages.filter(status__in=[Status.READY, Status.VOIDED]).exclude(exported_as=F("status"))
@@ -40,8 +37,8 @@ def export(packages: QuerySet[Package], kind: Kind, *, only_new: bool, mark: boo
     for _pk, _exported_as, _status, bought_at, price, currency, *cells in found:
         cost = [str(price), currency] if bought_at and price is not None else ["", ""]
         table.append([cell or "" for cell in cells] + cost)
-    content = _xlsx(table) if kind == "xlsx" else _csv(table)
-    for status in (Status.READY, Status.VOIDED) if mark else ():
+    content = _xlsx(table) if file_format == "xlsx" else _csv(table)
+    for status in (Status.READY, Status.VOIDED) if mark_exported else ():
         ids = [row[0] for row in found if row[2] == status != row[1]]
         for chunk in chunked(ids):
             Package.objects.filter(pk__in=chunk).update(exported_as=status)
@@ -58,7 +55,7 @@ def as_text(cell: str) -> str:
     """CSV has no types. A spreadsheet keeps digits that end in a tab as text, and importers trim it away."""
     if cell.startswith(FORMULA_STARTS):
         return f"'{cell}"
-    return f"{cell}\t" if MANGLED_AS_A_NUMBER.fullmatch(cell) else cell
+    return f"{cell}\t" if CHANGED_IF_READ_AS_NUMBER.fullmatch(cell) else cell
 
 
 def _xlsx(table: Sequence[Sequence[str]]) -> bytes:

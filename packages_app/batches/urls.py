@@ -1,12 +1,13 @@
 from django.urls import path
 
-from packages_app.batches import views
+from packages_app.batches.views import batches, buy
 
 app_name = "batches"
 urlpatterns = [
-    path("batches/", views.batch_list, name="list"),
-    path("batches/<int:pk>/", views.detail, name="detail"),
-    path("batches/<int:pk>/cancel/", views.cancel_rest, name="cancel-rest"),
-    path("batches/<int:pk>/approve/", views.approve_prices, name="approve-prices"),
-    path("batches/<int:pk>/results/", views.results, name="results"),
+    path("batches/", batches.batch_list, name="list"),
+    path("batches/preview/<uuid:pk>/buy/", buy.buy, name="buy"),
+    path("batches/<int:pk>/", batches.detail, name="detail"),
+    path("batches/<int:pk>/cancel/", batches.cancel_rest, name="cancel-rest"),
+    path("batches/<int:pk>/approve/", batches.approve_prices, name="approve-prices"),
+    path("batches/<int:pk>/results/", batches.results, name="results"),
 ]

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from labels.chunking import chunked
 from labels.models import Printer, PrintJob
 from labels.pages import PrintPage
 from labels.printing import spool
@@ -28,7 +29,7 @@ def send(
     if printer is None or kind == Kind.FORMS:
         return {}
     size = PER_JOB_ON_SHEETS if options.bench.places else PER_JOB
-    groups = [packages[start : start + size] for start in range(0, len(packages), size)]
+    groups = list(chunked(packages, size))
     jobs: list[PrintJob] = []
     for group in groups:
         job = PrintJob(printer=printer, actor=options.actor, start=1 if jobs else options.start)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
+from labels.chunking import chunked
 from labels.items import Item
 from labels.models import Label
 from labels.pages import Slip
 from packages_app.models import Package, Printout, PrintRun
 
-CHUNK = 500
 Kind = Printout.Kind
 
 
@@ -51,9 +51,9 @@ def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> byte
 
     ids = list(captions)
     if len(ids) > 1:
-        erased = {pk for start in range(0, len(ids), CHUNK) for pk in _erased(ids[start : start + CHUNK])}
+        erased = {pk for chunk in chunked(ids) for pk in _erased(chunk)}
         ids = [pk for pk in ids if pk not in erased] or ids  # If all are erased, printing them raises `Erased`.
-    chunks = [ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK)]
+    chunks = list(chunked(ids))
     with_slips = {
         package.label_id: slip_of(package)
         for chunk in (chunks if slips else [])

@@ -1,27 +1,25 @@
 """Record that papers were printed, and queue them at the bench's printer in the same transaction."""
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
 
+from labels.chunking import chunked_for_writing
 from labels.models import Label, Status
 from labels.purchase import actions
-from packages_app.batches.storing import BREATHER_S
 from packages_app.bench import jobs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
 
 Kind = Printout.Kind
-CHUNK = 500  # Labels recorded in one transaction, so that others can write between.
 
 
 def print_papers(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
     """Returns the packages that this call printed, which is none for a repeated request."""
     printed: list[Package] = []
-    for chunk in in_chunks(ids):
+    for chunk in chunked_for_writing(ids):
         with transaction.atomic():
             packages = printable(kind, chunk, options, only_new=only_new)
             record(kind, packages, replace(options, start=1) if printed else options)
@@ -69,10 +67,3 @@ def record(
     for again in (False, True):
         if ids := [each.label_id for each in packages if bool(each.printed_at) == again]:
             actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), options.actor, again=again)
-
-
-def in_chunks(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    for start in range(0, len(ids), CHUNK):
-        if start:
-            time.sleep(BREATHER_S)
-        yield ids[start : start + CHUNK]

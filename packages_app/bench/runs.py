@@ -5,15 +5,16 @@ from dataclasses import replace
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from labels.chunking import chunked_for_writing
 from labels.models import PrintJob, Status
 from packages_app.bench import jobs, papers
 from packages_app.bench.options import PrintOptions
-from packages_app.bench.printouts import in_chunks, printable, record
+from packages_app.bench.printouts import printable, record
 from packages_app.models import Batch, Package, PrintedLabel, Printout, PrintRun
 from packages_app.models.package import UNPRINTED
+from packages_app.models.print_run import MAX_PAGES
 
 Kind = Printout.Kind
-MAX_PAGES = 10_000  # In one PDF, which is made in memory.
 MAX_CARRIER_PAGES = 2_000  # Lower, since each carrier's file has its own fonts and pictures.
 
 
@@ -27,7 +28,7 @@ def start_run(
     ready = packages.filter(UNPRINTED if only_new else Q(), status=Status.READY)
     ids = list(ready.order_by(F("batch").asc(nulls_first=True), "row", "pk").values_list("pk", flat=True))
     defaults = {"batch": batch, "created_by": options.actor, "with_slips": options.slips}
-    for chunk in in_chunks(ids):
+    for chunk in chunked_for_writing(ids):
         with transaction.atomic():
             runs = PrintRun.objects.select_for_update(no_key=True)
             run = runs.get_or_create(request_key=options.key, defaults=defaults)[0]
@@ -52,7 +53,7 @@ def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:
     for job in PrintJob.objects.filter(pk__in=after.values("job"), state=PrintJob.State.WAITING):
         jobs.cut_short(job, run, first)
     options = replace(options, slips=run.with_slips)
-    for chunk in in_chunks(list(numbers)):
+    for chunk in chunked_for_writing(list(numbers)):
         with transaction.atomic():
             record(Kind.LABEL, printable(Kind.LABEL, chunk, options), options, run, numbers)
         options = replace(options, start=1)

@@ -1,6 +1,5 @@
 """The only writer of handovers. Each change locks its handover, so nothing joins one that is closed."""
 
-import time
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -9,13 +8,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from labels.chunking import chunked_for_writing, pause_for_other_writers
 from labels.models import Status
-from packages_app.batches.storing import BREATHER_S
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import PackageQuerySet
 from packages_app.packages import filters
 
-CHUNK = 500  # Boxes in one transaction, so that others can write between.
+CHUNK = 500
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
 
@@ -42,9 +41,8 @@ def take_all(handover: Handover, printed_by: datetime, actor: str) -> int:
         filters.ready_to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_LOADED_AT_ONCE]
     )
     taken = 0
-    for start in range(0, len(ids), CHUNK):
-        taken += load(handover, ids[start : start + CHUNK], actor)
-        time.sleep(BREATHER_S)
+    for chunk in chunked_for_writing(ids, CHUNK):
+        taken += load(handover, chunk, actor)
     return taken
 
 
@@ -67,7 +65,7 @@ def discard(handover: Handover) -> None:
             if not unload(handover, list(handover.boxes.values_list("package", flat=True)[:CHUNK])):
                 row.delete()
                 return
-        time.sleep(BREATHER_S)
+        pause_for_other_writers()
 
 
 def close(handover: Handover, actor: str) -> None:

@@ -1,9 +1,9 @@
 """Orders from the files that shops export. Pure functions: bytes to a table, a mapping of its columns, then orders."""
 
-from packages_app.imports.limits import MAX_BYTES, MAX_ROWS, Unreadable
+from packages_app.imports.limits import MAX_BYTES, MAX_ROWS, UnreadableFile
 from packages_app.imports.mapping import guess_mapping
-from packages_app.imports.order import LeftOut, Order, Orders
-from packages_app.imports.orders import read_orders
+from packages_app.imports.reader import read_orders
+from packages_app.imports.result import ImportedOrder, ImportResult, SkippedOrder
 from packages_app.imports.table import Table, read_table
 from packages_app.imports.targets import TARGETS, missing_targets
 from packages_app.imports.template import template_csv, template_xlsx
@@ -12,11 +12,11 @@ __all__ = [
     "MAX_BYTES",
     "MAX_ROWS",
     "TARGETS",
-    "LeftOut",
-    "Order",
-    "Orders",
+    "ImportResult",
+    "ImportedOrder",
+    "SkippedOrder",
     "Table",
-    "Unreadable",
+    "UnreadableFile",
     "guess_mapping",
     "missing_targets",
     "read_orders",

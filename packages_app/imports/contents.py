@@ -5,87 +5,89 @@ from collections.abc import Callable
 from django.utils.translation import gettext as _
 
 from labels.items import Item
-from packages_app.imports.amounts import SIDES, Amounts, quantity_of
-from packages_app.imports.lines import ENDED, Cells, Line
-from packages_app.imports.order import Order
-from packages_app.imports.vocabulary import said_by
+from packages_app.imports.amounts import SIDES, AmountParser, parse_quantity
+from packages_app.imports.mapped_rows import CLOSED_STATUSES, Cells, MappedRow
+from packages_app.imports.result import ImportedOrder
+from packages_app.imports.vocabulary import keyword_in
 from packages_app.validation import MAX_WEIGHT_G, country_code
 
-ITEM = frozenset({"sku", "description", "hs_code", "item_weight"})
+ITEM_TARGETS = frozenset({"sku", "description", "hs_code", "item_weight"})
 
 
 def has_item(cells: Cells) -> bool:
-    return not ITEM.isdisjoint(cells)
+    return not ITEM_TARGETS.isdisjoint(cells)
 
 
-def is_to_ship(line: Line) -> bool:
-    cells = line.cells
+def needs_shipping(row: MappedRow) -> bool:
+    cells = row.cells
     return not (
-        line.ended in ENDED
-        or ("item_status" in cells and said_by(cells["item_status"]) in ENDED)
-        or ("requires_shipping" in cells and said_by(cells["requires_shipping"]) == "no")
-        or quantity_of(cells.get("quantity", "1")) == 0
+        row.status in CLOSED_STATUSES
+        or ("item_status" in cells and keyword_in(cells["item_status"]) in CLOSED_STATUSES)
+        or ("requires_shipping" in cells and keyword_in(cells["requires_shipping"]) == "no")
+        or parse_quantity(cells.get("quantity", "1")) == 0
     )
 
 
-def fill_contents(order: Order, lines: list[Line], amounts: Amounts) -> None:
-    order.weight_g = _agreed(order, "weight_g", "weight", lines, amounts.weight)
+def fill_contents(order: ImportedOrder, rows: list[MappedRow], amounts: AmountParser) -> None:
+    order.weight_g = _package_measure(order, "weight_g", "weight", rows, amounts.weight)
     if amounts.units.keys() & {*SIDES, "dimensions"}:
         order.length_mm, order.width_mm, order.height_mm = (
-            _agreed(order, f"{side}_mm", side, lines, amounts.side) for side in SIDES
+            _package_measure(order, f"{side}_mm", side, rows, amounts.side) for side in SIDES
         )
-    currency = next((line.cells["currency"].upper() for line in lines if "currency" in line.cells), "")
-    order.items = [_item(order, ln.cells, currency, amounts) for ln in lines if has_item(ln.cells) and is_to_ship(ln)]
+    currency = next((row.cells["currency"].upper() for row in rows if "currency" in row.cells), "")
+    order.items = [
+        _item(order, row.cells, currency, amounts) for row in rows if has_item(row.cells) and needs_shipping(row)
+    ]
     if order.weight_g is None and not order.problems.keys() & {"weight_g", "items"}:
         weights = [(item.weight_g or 0) * item.quantity for item in order.items]
         if sum(weights) > MAX_WEIGHT_G:
-            order.flag("weight_g", _("The items weigh more than a package may. Check their unit and quantity."))
+            order.add_problem("weight_g", _("The items weigh more than a package may. Check their unit and quantity."))
         elif weights and all(weights):
             order.weight_g = sum(weights)
 
 
-def _agreed(
-    order: Order, name: str, target: str, lines: list[Line], read: Callable[[Cells, str], int | None]
+def _package_measure(
+    order: ImportedOrder, name: str, target: str, rows: list[MappedRow], parse: Callable[[Cells, str], int | None]
 ) -> int | None:
-    """A measure of the whole package. Shops repeat it on each item's row, so it is never added up."""
-    found: dict[int, Line] = {}
-    for line in lines:
+    """The package's weight or one side. Shops repeat it on each item's row, so the rows must agree."""
+    rows_by_value: dict[int, MappedRow] = {}
+    for row in rows:
         try:
-            if value := read(line.cells, target):
-                found.setdefault(value, line)
+            if value := parse(row.cells, target):
+                rows_by_value.setdefault(value, row)
         except ValueError as error:
-            order.flag(name, str(error), line.cells.get(target) or line.cells.get("dimensions", ""))
+            order.add_problem(name, str(error), row.cells.get(target) or row.cells.get("dimensions", ""))
             return None
-    if len(found) > 1:
-        first, second, *_others = found.values()
-        words = _("Rows %(first)s and %(second)s of this order disagree. Give the value for the whole package.")
-        order.flag(name, words % {"first": first.row, "second": second.row}, first.cells.get(target, ""))
+    if len(rows_by_value) > 1:
+        first, second, *_others = rows_by_value.values()
+        message = _("Rows %(first)s and %(second)s of this order disagree. Give the value for the whole package.")
+        order.add_problem(name, message % {"first": first.number, "second": second.number}, first.cells.get(target, ""))
         return None
-    return next(iter(found), None)
+    return next(iter(rows_by_value), None)
 
 
-def _item(order: Order, cells: Cells, currency: str, amounts: Amounts) -> Item:
-    quantity = quantity_of(cells.get("quantity", "1"))
+def _item(order: ImportedOrder, cells: Cells, currency: str, amounts: AmountParser) -> Item:
+    quantity = parse_quantity(cells.get("quantity", "1"))
     if quantity is None:
         problem = _("The quantity “%(value)s” is not a whole number.") % {"value": cells["quantity"]}
-        order.flag("items", problem, cells["quantity"])
+        order.add_problem("items", problem, cells["quantity"])
     unit_value, item_currency, weight_g = None, "", None
-    if priced := next((target for target in ("value", "line_value") if target in cells), ""):
+    if price_target := next((target for target in ("value", "line_value") if target in cells), ""):
         try:
-            value, sign = amounts.price(cells[priced], priced)
+            value, cell_currency = amounts.price(cells[price_target], price_target)
         except ValueError as error:
-            order.flag("items", str(error), cells[priced])
+            order.add_problem("items", str(error), cells[price_target])
         else:
-            unit_value = value if priced == "value" else round(value / (quantity or 1), 2)
-            item_currency = cells.get("currency", "").upper() or sign or currency
-    # Beside a weight for the package, the items' own are not worth stopping for.
+            unit_value = value if price_target == "value" else round(value / (quantity or 1), 2)
+            item_currency = cells.get("currency", "").upper() or cell_currency or currency
+    # An unreadable item weight is a problem only when the package has no weight of its own.
     if "item_weight" in cells:
         needed_unit = amounts.needs_weight_unit
         try:
             weight_g = amounts.weight(cells, "item_weight") or None
         except ValueError as error:
             if order.weight_g is None:
-                order.flag("weight_g", str(error), cells["item_weight"])
+                order.add_problem("weight_g", str(error), cells["item_weight"])
             else:
                 amounts.needs_weight_unit = needed_unit
     origin = cells.get("origin_country", "")

@@ -6,9 +6,16 @@ import re
 
 from django.utils.translation import gettext as _
 
-from packages_app.imports.limits import MAX_COLUMNS, MAX_FILLED_ROWS, Row, Unreadable, not_a_table, too_many_rows
+from packages_app.imports.limits import (
+    MAX_COLUMNS,
+    MAX_NONEMPTY_ROWS,
+    RawRow,
+    UnreadableFile,
+    not_a_table,
+    too_many_rows,
+)
 
-# What shops and spreadsheets write. Among all encodings, a few accents fit a rare one as well as the right one.
+# The encodings that shops and spreadsheets write. Given all encodings, the detector often picks a rare, wrong one.
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp850", "mac-roman", "cp932"),
@@ -19,11 +26,11 @@ MAX_LINE_CHARACTERS = 100_000
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def delimited_rows(content: bytes) -> list[Row]:
+def delimited_rows(content: bytes) -> list[RawRow]:
     """The rows that are not empty."""
     import clevercsv
 
-    text = _decoded(content)
+    text = _decode(content)
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise too_many_rows()
     lines = io.StringIO(text, newline=None).readlines()
@@ -31,10 +38,10 @@ def delimited_rows(content: bytes) -> list[Row]:
     if max(map(len, lines), default=0) > MAX_LINE_CHARACTERS:
         raise not_a_table()
     dialect = clevercsv.Detector().detect(_sample(lines), delimiters=[",", ";", "\t", "|"])
-    return _rows(lines, (dialect and dialect.delimiter) or ",")
+    return _parse_rows(lines, (dialect and dialect.delimiter) or ",")
 
 
-def _decoded(content: bytes) -> str:
+def _decode(content: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
@@ -43,7 +50,7 @@ def _decoded(content: bytes) -> str:
     try:
         text = content.decode(encoding)
     except UnicodeError:
-        raise Unreadable(_("Some of the file's letters are damaged. Save it again as CSV UTF-8.")) from None
+        raise UnreadableFile(_("Some of the file's letters are damaged. Save it again as CSV UTF-8.")) from None
     if "\0" in text or text.lstrip()[:1] in ("<", "{") or text.startswith("%PDF"):
         raise not_a_table()
     return text.removeprefix("\ufeff")
@@ -58,40 +65,40 @@ def _sample(lines: list[str]) -> str:
     return sample or ","
 
 
-def _rows(lines: list[str], delimiter: str) -> list[Row]:
-    rows: list[Row] = []
-    shared: dict[str, str] = {}  # Most cells of an export repeat, and one copy of each saves much memory.
+def _parse_rows(lines: list[str], delimiter: str) -> list[RawRow]:
+    rows: list[RawRow] = []
+    interned: dict[str, str] = {}  # Most cells of an export repeat, and one copy of each saves much memory.
     start = 0
     while start < len(lines):
-        cells, taken = _record(lines, start, delimiter, width=len(rows[-1][1]) if rows else 0)
+        cells, line_count = _parse_record(lines, start, delimiter, width=len(rows[-1][1]) if rows else 0)
         del cells[MAX_COLUMNS:]
         if any(map(str.strip, cells)):
-            rows.append((start + 1, list(map(shared.setdefault, cells, cells))))
-            if len(rows) > MAX_FILLED_ROWS:
+            rows.append((start + 1, list(map(interned.setdefault, cells, cells))))
+            if len(rows) > MAX_NONEMPTY_ROWS:
                 raise too_many_rows()
-        start += taken
+        start += line_count
     return rows
 
 
-def _record(lines: list[str], start: int, delimiter: str, width: int) -> tuple[list[str], int]:
-    """The cells that begin on a line, and how many lines they take."""
-    onward = map(lines.__getitem__, range(start, len(lines)))
-    reader = csv.reader(onward, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _parse_record(lines: list[str], start: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    """The cells of the record that starts at this line, and the number of lines that it spans."""
+    remaining = map(lines.__getitem__, range(start, len(lines)))
+    reader = csv.reader(remaining, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         cells = next(reader)
-        if reader.line_num == 1 or not any(_swallowed_a_row(cell, delimiter, width) for cell in cells):
+        if reader.line_num == 1 or not any(_contains_a_row(cell, delimiter, width) for cell in cells):
             return cells, reader.line_num
     except csv.Error:
-        if cells := _with_text_after_a_quote(lines[start : start + reader.line_num], delimiter, width):
+        if cells := _parse_loosely_quoted(lines[start : start + reader.line_num], delimiter, width):
             return cells, 1
-    # Marketplaces write tabs with no quoting at all, so in a whole row a stray quote is only a character.
+    # Marketplaces write TSV without quoting, so in a row with all its cells a stray quote is an ordinary character.
     if delimiter == "\t" and len(cells := lines[start].removesuffix("\n").split("\t")) >= width:
-        return [found[1].replace('""', '"') if (found := QUOTED.fullmatch(cell)) else cell for cell in cells], 1
-    words = _('Line %(line)s opens a quotation mark (") that is not closed. Close it or remove it.')
-    raise Unreadable(words % {"line": start + 1})
+        return [match[1].replace('""', '"') if (match := QUOTED.fullmatch(cell)) else cell for cell in cells], 1
+    message = _('Line %(line)s opens a quotation mark (") that is not closed. Close it or remove it.')
+    raise UnreadableFile(message % {"line": start + 1})
 
 
-def _with_text_after_a_quote(lines: list[str], delimiter: str, width: int) -> list[str]:
+def _parse_loosely_quoted(lines: list[str], delimiter: str, width: int) -> list[str]:
     """The cells of a line such as `"Big" Bob,…` or `"Ann" ,…`, or none if a quote is left open in it."""
     if len(lines) > 1:
         return []
@@ -100,6 +107,6 @@ def _with_text_after_a_quote(lines: list[str], delimiter: str, width: int) -> li
     return [] if left_open else cells
 
 
-def _swallowed_a_row(cell: str, delimiter: str, width: int) -> bool:
-    """Two stray quotes in one column make good CSV of everything between them."""
+def _contains_a_row(cell: str, delimiter: str, width: int) -> bool:
+    """Two stray quotes in one column turn all the rows between them into one valid cell."""
     return width > 2 and "\n" in cell and len(re.findall(re.escape(delimiter) + "(?! )", cell)) >= width - 1

@@ -1,14 +1,14 @@
-"""Which column holds what: the headers' meanings, settled against each other and against the cells."""
+"""Guess each column's target from its header, the other headers and its cells."""
 
 from collections import defaultdict
 from dataclasses import replace
 
 from packages_app.imports.table import Table
-from packages_app.imports.targets import ADDRESS_PARTS, BILLING, TARGETS
-from packages_app.imports.vocabulary import Meaning, meaning_of, said_by, unit_in
+from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX, TARGETS
+from packages_app.imports.vocabulary import HeaderMeaning, keyword_in, meaning_of, unit_in
 from packages_app.validation.measures import WEIGHT_UNITS, is_length_unit, is_weight_unit, weight_unit_size
 
-OF_AN_ITEM = {
+ITEM_TARGET_BY_CONCEPT = {
     "name": "description",
     "id": "sku",
     "reference": "sku",
@@ -16,28 +16,28 @@ OF_AN_ITEM = {
     "weight_unit": "item_weight_unit",
     "status": "item_status",
 }
-ITEM_IDEAS = {"sku", "description", "quantity", "value", "currency", "hs_code", "origin_country", "item_weight"}
-ITEM_IDEAS |= {"item_weight_unit", "requires_shipping", "line_value"}
-CONTACTS = ("phone", "email", "tax_id")
-WEAK = 100  # Added to the rank of a column that serves only when there is no better.
-# Best first. A customer's or a payment's number is none of them: it would make one package of several orders.
-REFERENCES = (
-    *((idea, "order") for idea in ("bare_number", "reference", "name", "id")),
+ITEM_CONCEPTS = {"sku", "description", "quantity", "value", "currency", "hs_code", "origin_country", "item_weight"}
+ITEM_CONCEPTS |= {"item_weight_unit", "requires_shipping", "line_value"}
+CONTACT_PARTS = ("phone", "email", "tax_id")
+RANK_PENALTY = 100  # Added to the rank of a column that is used only if there is no better one.
+# Best first. Customer and payment numbers are excluded: they would merge several orders into one package.
+REFERENCE_HEADERS = (
+    *((concept, "order") for concept in ("bare_number", "reference", "name", "id")),
     *(("reference", ""), ("name", ""), ("reference", "delivery"), ("id", ""), ("bare_number", "")),
 )
-NONE = Meaning("")
+NO_MEANING = HeaderMeaning("")
 
-Meanings = dict[int, Meaning]
+Meanings = dict[int, HeaderMeaning]
 
 
 def guess_mapping(table: Table) -> dict[int, str]:
     if not table.has_header:
         return {}
-    found = {column: meaning for column, header in enumerate(table.headers) if (meaning := meaning_of(header))}
-    meanings = {column: _settled(table, column, found) for column in found}
-    # Of columns with one meaning, one with cells beats an empty one; then the vocabulary's order decides.
+    candidates = {column: meaning for column, header in enumerate(table.headers) if (meaning := meaning_of(header))}
+    meanings = {column: _disambiguate(table, column, candidates) for column in candidates}
+    # Among columns with the same meaning, prefer one that has values, then the vocabulary's order.
     ranked = sorted(meanings, key=lambda c: (not table.examples(c), meanings[c].rank))
-    mapping = _address_columns([(c, meanings[c]) for c in ranked if meanings[c].idea in ADDRESS_PARTS])
+    mapping = _address_columns([(c, meanings[c]) for c in ranked if meanings[c].concept in ADDRESS_PARTS])
     for column in ranked:
         target = _target(meanings[column])
         if target == "status" or (target and target not in mapping.values()):
@@ -48,96 +48,122 @@ def guess_mapping(table: Table) -> dict[int, str]:
     return dict(sorted(mapping.items()))
 
 
-def _settled(table: Table, column: int, found: Meanings) -> Meaning:
-    """The meaning of a header that could have several."""
-    meaning, examples = found[column], table.examples(column)
-    idea, role = meaning.idea, meaning.role
-    if idea == "state" and (role == "order" or any(len(cell) > 2 and said_by(cell) for cell in examples)):
-        idea = "status"  # Estado and état are both.
-    if idea == "unit":
-        idea = _unit_idea(column, found, examples)
-    if idea == "value" and role == "item" and "order-item-id" in map(str.casefold, table.headers):
-        return Meaning("line_value")  # Amazon's "item-price" is for the whole quantity.
+def _disambiguate(table: Table, column: int, candidates: Meanings) -> HeaderMeaning:
+    """Choose the meaning of a header that could have several."""
+    meaning, examples = candidates[column], table.examples(column)
+    concept, role = meaning.concept, meaning.role
+    if concept == "state" and (role == "order" or any(len(cell) > 2 and keyword_in(cell) for cell in examples)):
+        concept = "status"  # "Estado" and "état" mean both state and status.
+    if concept == "unit":
+        concept = _unit_concept(column, candidates, examples)
+    if concept == "value" and role == "item" and "order-item-id" in map(str.casefold, table.headers):
+        return HeaderMeaning("line_value")  # Amazon's "item-price" is for the whole quantity.
     if role == "item":
-        rank = meaning.rank + (WEAK if idea in ("id", "reference") else -WEAK)
-        return Meaning(OF_AN_ITEM.get(idea, idea if idea in ITEM_IDEAS else ""), role, rank)
+        rank = meaning.rank + (RANK_PENALTY if concept in ("id", "reference") else -RANK_PENALTY)
+        return HeaderMeaning(
+            ITEM_TARGET_BY_CONCEPT.get(concept, concept if concept in ITEM_CONCEPTS else ""), role, rank
+        )
     if role == "payment":
         return (
-            Meaning(idea, "billing", WEAK) if idea in ADDRESS_PARTS else Meaning("payment_status" * (idea == "status"))
+            HeaderMeaning(concept, "billing", RANK_PENALTY)
+            if concept in ADDRESS_PARTS
+            else HeaderMeaning("payment_status" * (concept == "status"))
         )
-    if idea == "person":
-        return Meaning("name", role, WEAK)
-    if idea == "bare_number" and _is_house_number(column, found):
-        return Meaning("number", role, WEAK)
-    if idea in ("reference", "bare_number", "id") or (idea == "name" and _names_orders(role, examples, found)):
-        kind = (idea, role)
-        return Meaning("reference", rank=REFERENCES.index(kind) * WEAK + meaning.rank) if kind in REFERENCES else NONE
-    if idea == "service" and (role or not _is_own_layout(found)):
-        return Meaning("shipping_method", rank=WEAK)
-    if idea == "street1":
-        return Meaning("email", role, WEAK) if any("@" in cell for cell in examples) else _street_line(column, found)
-    if idea in ("value", "description") and role:
-        return NONE  # The price of the shipping or of the whole order.
-    return Meaning(idea, "" if role == "order" else role, meaning.rank)
+    if concept == "person":
+        return HeaderMeaning("name", role, RANK_PENALTY)
+    if concept == "bare_number" and _is_house_number(column, candidates):
+        return HeaderMeaning("number", role, RANK_PENALTY)
+    if concept in ("reference", "bare_number", "id") or (
+        concept == "name" and _holds_order_numbers(role, examples, candidates)
+    ):
+        kind = (concept, role)
+        return (
+            HeaderMeaning("reference", rank=REFERENCE_HEADERS.index(kind) * RANK_PENALTY + meaning.rank)
+            if kind in REFERENCE_HEADERS
+            else NO_MEANING
+        )
+    if concept == "service" and (role or not _is_shipping_list(candidates)):
+        return HeaderMeaning("shipping_method", rank=RANK_PENALTY)
+    if concept == "street1":
+        return (
+            HeaderMeaning("email", role, RANK_PENALTY)
+            if any("@" in cell for cell in examples)
+            else _street_line(column, candidates)
+        )
+    if concept in ("value", "description") and role:
+        return NO_MEANING  # The price of the shipping or of the whole order.
+    return HeaderMeaning(concept, "" if role == "order" else role, meaning.rank)
 
 
-def _unit_idea(column: int, found: Meanings, examples: list[str]) -> str:
+def _unit_concept(column: int, candidates: Meanings, examples: list[str]) -> str:
     if examples and all(map(is_weight_unit, examples)):
         return "weight_unit"
     if examples and all(map(is_length_unit, examples)):
         return "length_unit"
-    return "street2" if found.get(column - 1, NONE).idea == "street1" else ""
+    return "street2" if candidates.get(column - 1, NO_MEANING).concept == "street1" else ""
 
 
-def _street_line(column: int, found: Meanings) -> Meaning:
+def _street_line(column: int, candidates: Meanings) -> HeaderMeaning:
     """Of two neighbours both headed "Address", the second is the second line."""
-    meaning = found[column]
+    meaning = candidates[column]
     role = "" if meaning.role == "order" else meaning.role
-    return Meaning("street2", role, WEAK) if found.get(column - 1) == meaning else replace(meaning, role=role)
+    return (
+        HeaderMeaning("street2", role, RANK_PENALTY)
+        if candidates.get(column - 1) == meaning
+        else replace(meaning, role=role)
+    )
 
 
-def _is_house_number(column: int, found: Meanings) -> bool:
-    role = found[column].role
+def _is_house_number(column: int, candidates: Meanings) -> bool:
+    role = candidates[column].role
     if role == "order":
         return False
-    alike = {c: meaning.idea for c, meaning in found.items() if meaning.role == role or not (role and meaning.role)}
-    beside_street = any(idea == "street1" and column - c in (-1, 1, 2) for c, idea in alike.items())
-    has_district = any(meaning.idea == "district" and meaning.role == role for meaning in found.values())
-    has_reference = any(meaning.idea == "reference" or meaning.role == "order" for meaning in found.values())
+    same_role = {
+        c: meaning.concept for c, meaning in candidates.items() if meaning.role == role or not (role and meaning.role)
+    }
+    beside_street = any(concept == "street1" and column - c in (-1, 1, 2) for c, concept in same_role.items())
+    has_district = any(meaning.concept == "district" and meaning.role == role for meaning in candidates.values())
+    has_reference = any(meaning.concept == "reference" or meaning.role == "order" for meaning in candidates.values())
     return (beside_street and column > 0) or (has_district and has_reference)
 
 
-def _names_orders(role: str, examples: list[str], found: Meanings) -> bool:
-    """Shopify heads its order numbers "Name"."""
-    others = any(meaning.role in ("delivery", "billing") and meaning.idea == "name" for meaning in found.values())
-    return role == "order" or (not role and others and all(any(map(str.isdigit, cell)) for cell in examples))
+def _holds_order_numbers(role: str, examples: list[str], candidates: Meanings) -> bool:
+    """Shopify's column of order numbers has the header "Name"."""
+    has_other_name = any(
+        meaning.role in ("delivery", "billing") and meaning.concept == "name" for meaning in candidates.values()
+    )
+    return role == "order" or (not role and has_other_name and all(any(map(str.isdigit, cell)) for cell in examples))
 
 
-def _is_own_layout(found: Meanings) -> bool:
-    """A shop's export has order or buyer columns, and its "service" is the shop's word, not the carrier's."""
-    return not any(meaning.role in ("order", "billing") or meaning.idea == "status" for meaning in found.values())
+def _is_shipping_list(candidates: Meanings) -> bool:
+    """False for a shop's export, which has order or buyer columns. Its "service" is not a carrier's service."""
+    return not any(
+        meaning.role in ("order", "billing") or meaning.concept == "status" for meaning in candidates.values()
+    )
 
 
-def _address_columns(ranked: list[tuple[int, Meaning]]) -> dict[int, str]:
-    # Beside a delivery street, a plain street and all that goes with it are the buyer's.
-    plain_is_billing = {"", "delivery"} <= {meaning.role for _column, meaning in ranked if meaning.idea == "street1"}
-    delivered = {meaning.idea for _column, meaning in ranked if meaning.role == "delivery"}
-    if delivered & {"name", "last_name"}:
-        delivered |= {"name", "first_name", "last_name"}
-    taken: dict[str, Meanings] = defaultdict(dict)
+def _address_columns(ranked: list[tuple[int, HeaderMeaning]]) -> dict[int, str]:
+    # If there is a delivery street, the address columns without a qualifier are the billing address.
+    plain_is_billing = {"", "delivery"} <= {meaning.role for _column, meaning in ranked if meaning.concept == "street1"}
+    delivery_concepts = {meaning.concept for _column, meaning in ranked if meaning.role == "delivery"}
+    if delivery_concepts & {"name", "last_name"}:
+        delivery_concepts |= {"name", "first_name", "last_name"}
+    by_target: dict[str, Meanings] = defaultdict(dict)
     for column, meaning in sorted(ranked, key=lambda entry: not entry[1].role):
-        plain_billing = meaning.idea in delivered or (plain_is_billing and meaning.idea not in CONTACTS)
+        plain_billing = meaning.concept in delivery_concepts or (
+            plain_is_billing and meaning.concept not in CONTACT_PARTS
+        )
         is_billing = meaning.role == "billing" or (not meaning.role and plain_billing)
-        columns = taken[BILLING * is_billing + meaning.idea]
-        if all(_are_pieces(meaning, other) for other in columns.values()):
+        columns = by_target[BILLING_PREFIX * is_billing + meaning.concept]
+        if all(_are_complementary(meaning, other) for other in columns.values()):
             columns[column] = meaning
-    return {column: target for target, columns in taken.items() for column in columns}
+    return {column: target for target, columns in by_target.items() for column in columns}
 
 
-def _are_pieces(one: Meaning, other: Meaning) -> bool:
-    """Floor and door, or two surnames: other words for the same part of the same address. Both belong on the label."""
-    return one.idea in ("street2", "last_name") and one.role == other.role and one.rank != other.rank
+def _are_complementary(one: HeaderMeaning, other: HeaderMeaning) -> bool:
+    """Whether two columns hold parts of one field, such as floor and door, or two surnames. Both are kept."""
+    return one.concept in ("street2", "last_name") and one.role == other.role and one.rank != other.rank
 
 
-def _target(meaning: Meaning) -> str:
-    return meaning.idea if meaning.idea in TARGETS and meaning.idea not in ADDRESS_PARTS else ""
+def _target(meaning: HeaderMeaning) -> str:
+    return meaning.concept if meaning.concept in TARGETS and meaning.concept not in ADDRESS_PARTS else ""

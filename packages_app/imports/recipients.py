@@ -1,61 +1,63 @@
-"""The recipient on one row."""
+"""Build an order's recipient from its cells, and report values that a spreadsheet damaged."""
 
 import re
 
 from django.utils.translation import gettext as _
 
-from packages_app.imports.lines import PLACE, Cells
-from packages_app.imports.order import Order
+from packages_app.imports.mapped_rows import LOCATION_PARTS, Cells
+from packages_app.imports.result import ImportedOrder
 from packages_app.imports.table import Table
-from packages_app.imports.targets import ADDRESS_PARTS, BILLING
+from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX
 from packages_app.validation import country_code, country_for_state_and_postcode
 from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_problem
 
-BILLING_PARTS = {BILLING + part: part for part in ADDRESS_PARTS}
+BILLING_PARTS = {BILLING_PREFIX + part: part for part in ADDRESS_PARTS}
 NAMES = ("name", "first_name", "last_name")
 POSTCODE_AND_CITY = re.compile(r"(?:[A-Z]{1,2}-)?(\d[\d-]{2,8}\d(?: ?[A-Z]{2}(?= ))?)[ ,]+(.+)")
-NUMERO = r"(?P<number>\d+(?:\.\d{3})?(?:-?[a-z])?|s/?n[º°]?)"
-STREET_AND_NUMERO = (
+HOUSE_NUMBER = r"(?P<number>\d+(?:\.\d{3})?(?:-?[a-z])?|s/?n[º°]?)"
+BRAZILIAN_STREET_PATTERNS = (
     re.compile(
-        rf"(?P<street>[^,]+?)(?: ?, ?| (?=n[º°.]))(?:n[º°o]?\.? ?)?{NUMERO}(?:(?:,| )[ ,-]*(?P<rest>.*))?", re.I
+        rf"(?P<street>[^,]+?)(?: ?, ?| (?=n[º°.]))(?:n[º°o]?\.? ?)?{HOUSE_NUMBER}(?:(?:,| )[ ,-]*(?P<rest>.*))?", re.I
     ),
     # With no comma, "Rua 25" and "Estrada Velha Km 5" end in a number that is not the house's.
-    re.compile(rf"(?P<street>[^\d ,]+ [^\d,]*[^\d ,]{{3}})(?<!quadra)(?<!lote)(?<!bloco) {NUMERO}(?P<rest>)", re.I),
+    re.compile(
+        rf"(?P<street>[^\d ,]+ [^\d,]*[^\d ,]{{3}})(?<!quadra)(?<!lote)(?<!bloco) {HOUSE_NUMBER}(?P<rest>)", re.I
+    ),
 )
 SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
-DAMAGED_LETTER = re.compile("\ufffd|Ã[¡-¿Ÿ‰‡]")  # Lost outright, or saved in one encoding and opened in another.
+DAMAGED_LETTER = re.compile("\ufffd|Ã[¡-¿Ÿ‰‡]")  # A replacement character, or UTF-8 read as Latin-1.
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def recipient_of(cells: Cells) -> dict[str, str]:
     """The delivery address if the row has one, and otherwise the billing address. The two are never mixed."""
-    delivery = _whole({part: cell for part, cell in cells.items() if part in ADDRESS_PARTS})
-    billing = _whole({BILLING_PARTS[target]: cell for target, cell in cells.items() if target in BILLING_PARTS})
+    delivery = _normalize({part: cell for part, cell in cells.items() if part in ADDRESS_PARTS})
+    billing = _normalize({BILLING_PARTS[target]: cell for target, cell in cells.items() if target in BILLING_PARTS})
     if not billing:
         return delivery
-    if delivery.keys().isdisjoint(PLACE):
+    if delivery.keys().isdisjoint(LOCATION_PARTS):
         return billing | {part: delivery[part] for part in ("name", "company", "phone", "email") if part in delivery}
-    borrowed = ["phone", "email"]
+    from_billing = ["phone", "email"]
     if "name" not in delivery and "company" not in delivery:
-        borrowed += ["name", "company", "tax_id"]
+        from_billing += ["name", "company", "tax_id"]
     elif delivery.get("name", "").casefold() == billing.get("name", "").casefold():
-        borrowed.append("tax_id")
+        from_billing.append("tax_id")
     if delivery.get("postal_code") == billing.get("postal_code", ""):
-        borrowed += ["state", "country"]
-    return {part: billing[part] for part in borrowed if part in billing} | delivery
+        from_billing += ["state", "country"]
+    return {part: billing[part] for part in from_billing if part in billing} | delivery
 
 
-def _whole(parts: dict[str, str]) -> dict[str, str]:
-    """With what was in several columns joined, and what shared one split."""
+def _normalize(parts: dict[str, str]) -> dict[str, str]:
+    """Join the parts that span several columns, and split those that share one."""
     if "first_name" in parts or "last_name" in parts:
         parts["name"] = _full_name(*(parts.pop(part, "") for part in NAMES))
     if "street3" in parts:
         parts["street2"] = ", ".join(filter(None, [parts.get("street2"), parts.pop("street3")]))
     if "street1" not in parts and "street2" in parts:
         parts["street1"] = parts.pop("street2")
-    if both := parts.pop("postcode_city", ""):
-        found = POSTCODE_AND_CITY.fullmatch(both)
-        return ({"postal_code": found[1], "city": found[2]} if found else {"city": both}) | parts
+    if postcode_city := parts.pop("postcode_city", ""):
+        match = POSTCODE_AND_CITY.fullmatch(postcode_city)
+        return ({"postal_code": match[1], "city": match[2]} if match else {"city": postcode_city}) | parts
     return parts
 
 
@@ -66,13 +68,13 @@ def _full_name(name: str, first: str, last: str) -> str:
     return " ".join(filter(None, [first, name, last]))
 
 
-def country_of_layout(table: Table, mapping: dict[int, str]) -> str:
+def country_from_headers(table: Table, mapping: dict[int, str]) -> str:
     """Only Brazil calls its postcode a CEP."""
     headers = (header for c, header in enumerate(table.headers) if mapping.get(c, "").endswith("postal_code"))
     return "BR" if any(re.search(r"(?<![a-z])cep|cep$", header.casefold()) for header in headers) else ""
 
 
-def complete_recipient(order: Order, fallback_country: str) -> None:
+def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
     parts = order.recipient
     if "country" not in parts:
         implied = (
@@ -80,7 +82,7 @@ def complete_recipient(order: Order, fallback_country: str) -> None:
         )
         parts["country"] = implied or fallback_country
     if "number" not in parts and "street1" in parts and country_code(parts["country"]) == "BR":
-        _split_numero(parts)
+        _split_brazilian_street(parts)
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = _("The spreadsheet has the error %(value)s here. Enter the right value.") % {"value": cell}
@@ -92,13 +94,13 @@ def complete_recipient(order: Order, fallback_country: str) -> None:
             problem = shortened_number_problem(cell)
         else:
             continue
-        order.flag(f"recipient.{part}", problem, cell)
+        order.add_problem(f"recipient.{part}", problem, cell)
 
 
-def _split_numero(parts: dict[str, str]) -> None:
-    for pattern in STREET_AND_NUMERO:
-        if found := pattern.fullmatch(parts["street1"]):
-            parts["street1"], parts["number"] = found["street"], found["number"]
-            if found["rest"]:
-                parts["street2"] = ", ".join(filter(None, [found["rest"], parts.get("street2")]))
+def _split_brazilian_street(parts: dict[str, str]) -> None:
+    for pattern in BRAZILIAN_STREET_PATTERNS:
+        if match := pattern.fullmatch(parts["street1"]):
+            parts["street1"], parts["number"] = match["street"], match["number"]
+            if match["rest"]:
+                parts["street2"] = ", ".join(filter(None, [match["rest"], parts.get("street2")]))
             return

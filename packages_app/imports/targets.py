@@ -1,4 +1,4 @@
-"""What a column can mean."""
+"""The targets: the fields that a column can be mapped to, with their captions."""
 
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-BILLING = "billing_"
+BILLING_PREFIX = "billing_"
 
 ADDRESS_PARTS: "dict[str, StrOrPromise]" = {
     "name": _("Name"),
@@ -59,10 +59,13 @@ TARGETS: "dict[str, StrOrPromise]" = {
     "cancelled_on": _("Date cancelled"),
     "item_status": _("Item status"),
     "requires_shipping": _("Item needs shipping"),
-    **{BILLING + part: format_lazy(_("Billing: {part}"), part=caption) for part, caption in ADDRESS_PARTS.items()},
+    **{
+        BILLING_PREFIX + part: format_lazy(_("Billing: {part}"), part=caption)
+        for part, caption in ADDRESS_PARTS.items()
+    },
 }
 
-ESSENTIALS = {
+REQUIRED_TARGETS = {
     "name": ("name", "first_name", "last_name", "company"),
     "street1": ("street1",),
     "city": ("city", "postcode_city"),
@@ -71,6 +74,6 @@ ESSENTIALS = {
 
 
 def missing_targets(mapping: dict[int, str]) -> list[str]:
-    """Captions of the columns that an address cannot do without, and that are not mapped."""
-    mapped = {target.removeprefix(BILLING) for target in mapping.values()}
-    return [str(TARGETS[name]) for name, targets in ESSENTIALS.items() if mapped.isdisjoint(targets)]
+    """The captions of the required address fields that no column is mapped to."""
+    mapped = {target.removeprefix(BILLING_PREFIX) for target in mapping.values()}
+    return [str(TARGETS[name]) for name, targets in REQUIRED_TARGETS.items() if mapped.isdisjoint(targets)]

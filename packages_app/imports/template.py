@@ -8,11 +8,11 @@ HEADERS = (
     *("Height (cm)", "Service", "SKU", "Description", "Quantity", "Unit value", "Currency", "HS code"),
     "Country of origin",
 )
-NUMBERS = ("Weight", "Length (cm)", "Width (cm)", "Height (cm)", "Quantity", "Unit value")
+NUMERIC_HEADERS = ("Weight", "Length (cm)", "Width (cm)", "Height (cm)", "Quantity", "Unit value")
 
 
 def template_csv() -> bytes:
-    return (",".join(HEADERS) + "\r\n").encode("utf-8-sig")  # The mark tells Excel to keep accents.
+    return (",".join(HEADERS) + "\r\n").encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8.
 
 
 def template_xlsx() -> bytes:
@@ -23,7 +23,7 @@ def template_xlsx() -> bytes:
         sheet = workbook.add_worksheet("Orders")
         text = workbook.add_format({"num_format": "@"})  # Keeps a postcode's zeros and a phone's digits.
         for column, header in enumerate(HEADERS):
-            sheet.set_column(column, column, max(14, len(header) + 3), None if header in NUMBERS else text)
+            sheet.set_column(column, column, max(14, len(header) + 3), None if header in NUMERIC_HEADERS else text)
         sheet.write_row(0, 0, HEADERS, workbook.add_format({"bold": True, "bottom": 1}))
         sheet.freeze_panes(1, 0)
         unit = HEADERS.index("Weight unit")

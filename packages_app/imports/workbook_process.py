@@ -15,7 +15,7 @@ MAX_CELLS = 10_000_000
 MAX_CHARACTERS = 50_000_000
 
 
-def text_of(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     if isinstance(cell, float):
         if abs(cell) >= 1e15:
             return f"{cell:.14E}"  # A spreadsheet keeps 15 digits, so the rest are lost.
@@ -32,10 +32,10 @@ def read(content: bytes, max_rows: int) -> dict[str, Any]:
     except calamine.PasswordError:
         return {"refused": "password"}
     sheets, cells, characters = [], 0, 0
-    for about in workbook.sheets_metadata:
-        if about.typ != calamine.SheetTypeEnum.WorkSheet or about.visible != calamine.SheetVisibleEnum.Visible:
+    for metadata in workbook.sheets_metadata:
+        if metadata.typ != calamine.SheetTypeEnum.WorkSheet or metadata.visible != calamine.SheetVisibleEnum.Visible:
             continue
-        sheet: Any = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+        sheet: Any = workbook.get_sheet_by_name(metadata.name, load_merged_cells=False)
         if sheet.end is None:
             continue
         cells += (sheet.end[0] + 1) * sheet.width
@@ -43,13 +43,13 @@ def read(content: bytes, max_rows: int) -> dict[str, Any]:
             return {"refused": "range"}
         rows = []
         for number, row in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-            texts = [cell if isinstance(cell, str) else text_of(cell) for cell in row]
+            texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in row]
             if any(map(str.strip, texts)):
                 rows.append((number, texts))
                 characters += sum(map(len, texts))
                 if len(rows) > max_rows or characters > MAX_CHARACTERS:
                     return {"refused": "rows" if len(rows) > max_rows else "size"}
-        sheets.append((about.name, rows))
+        sheets.append((metadata.name, rows))
     return {"sheets": sheets}
 
 

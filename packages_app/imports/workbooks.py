@@ -13,43 +13,43 @@ from packages_app.imports import workbook_process
 from packages_app.imports.limits import (
     MAX_BYTES,
     MAX_COLUMNS,
-    MAX_FILLED_ROWS,
-    Row,
-    Unreadable,
+    MAX_NONEMPTY_ROWS,
+    RawRow,
+    UnreadableFile,
     not_a_table,
     too_many_bytes,
     too_many_rows,
 )
 
-ZIP = b"PK\x03\x04"
-OLE = b"\xd0\xcf\x11\xe0"
-TOO_WIDE = re.compile(rb"memory|limit exceeded", re.IGNORECASE)
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+OUT_OF_MEMORY = re.compile(rb"memory|limit exceeded", re.IGNORECASE)
 MAX_SECONDS = 30
 
 
 def is_workbook(content: bytes) -> bool:
-    return content.startswith((ZIP, OLE))
+    return content.startswith((ZIP_SIGNATURE, OLE_SIGNATURE))
 
 
-def workbook_sheets(content: bytes) -> dict[str, list[Row]]:
+def workbook_sheets(content: bytes) -> dict[str, list[RawRow]]:
     """The rows that are not empty, for each visible sheet."""
-    if content.startswith(ZIP) and _unpacked_size(content) > MAX_BYTES:
+    if content.startswith(ZIP_SIGNATURE) and _unpacked_size(content) > MAX_BYTES:
         raise too_many_bytes()
-    command = [sys.executable, "-P", workbook_process.__file__, str(MAX_FILLED_ROWS)]
+    command = [sys.executable, "-P", workbook_process.__file__, str(MAX_NONEMPTY_ROWS)]
     try:
-        answer = json.loads(
+        output = json.loads(
             subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True).stdout
         )
     except subprocess.TimeoutExpired:
         raise not_a_table() from None
     except subprocess.CalledProcessError as error:
-        raise _refusal("range" if TOO_WIDE.search(error.stderr) else "") from None
-    if "refused" in answer:
-        raise _refusal(answer["refused"])
-    for _name, rows in answer["sheets"]:
+        raise _error_for("range" if OUT_OF_MEMORY.search(error.stderr) else "") from None
+    if "refused" in output:
+        raise _error_for(output["refused"])
+    for _name, rows in output["sheets"]:
         for _number, cells in rows:
             del cells[MAX_COLUMNS:]
-    return {name: [(number, cells) for number, cells in rows] for name, rows in answer["sheets"]}
+    return {name: [(number, cells) for number, cells in rows] for name, rows in output["sheets"]}
 
 
 def _unpacked_size(content: bytes) -> int:
@@ -60,9 +60,9 @@ def _unpacked_size(content: bytes) -> int:
         raise not_a_table() from None
 
 
-def _refusal(cause: str) -> Unreadable:
+def _error_for(cause: str) -> UnreadableFile:
     if cause == "password":
-        return Unreadable(_("The workbook has a password. Save a copy without one, and upload that."))
+        return UnreadableFile(_("The workbook has a password. Save a copy without one, and upload that."))
     if cause == "range":
-        return Unreadable(_("A sheet has cells far outside its table. Copy the orders alone into a new workbook."))
+        return UnreadableFile(_("A sheet has cells far outside its table. Copy the orders alone into a new workbook."))
     return {"rows": too_many_rows, "size": too_many_bytes}.get(cause, not_a_table)()

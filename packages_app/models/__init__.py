@@ -1,13 +1,13 @@
 from packages_app.models.autofill import BoxPreset, Contact, FormPreferences
-from packages_app.models.batch import Batch, SkippedRow, UnstoredRows
+from packages_app.models.batch import Batch, SkippedRow, StagedRows, StoreJob
 from packages_app.models.bench import AutoPrint, Bench
 from packages_app.models.handover import Handover, LoadedBox
 from packages_app.models.package import Package
-from packages_app.models.preview import Draft, Layout, MethodService, SkuWeight
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
 from packages_app.models.sender import Sender
 from packages_app.models.token import ApiToken
+from packages_app.models.upload import Layout, MethodService, SkuWeight, Upload
 
 __all__ = [
     "ApiToken",
@@ -16,7 +16,6 @@ __all__ = [
     "Bench",
     "BoxPreset",
     "Contact",
-    "Draft",
     "FormPreferences",
     "Handover",
     "Layout",
@@ -29,5 +28,7 @@ __all__ = [
     "Sender",
     "SkippedRow",
     "SkuWeight",
-    "UnstoredRows",
+    "StagedRows",
+    "StoreJob",
+    "Upload",
 ]

@@ -1,9 +1,10 @@
-"""Packages that were registered together. Each row stands alone."""
+"""Packages that were registered together. A problem in one row does not affect the others."""
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from labels.models import Job
 from labels.models.fields import TypedJSONField
 from labels.money import Money
 
@@ -16,9 +17,6 @@ class Batch(models.Model):
     created_by = models.CharField(max_length=160, blank=True)
     expected = TypedJSONField(list[Money], default=list, help_text="The total that its preview showed, by currency.")
     cancelled_at = models.DateTimeField(null=True)
-    storing_until = models.DateTimeField(
-        null=True, db_index=True, help_text="Set while it has unstored rows. Past it, the worker takes over."
-    )
 
     request_key = models.UUIDField(null=True, unique=True, editable=False)
     request_digest = models.CharField(max_length=64, blank=True, editable=False)
@@ -33,15 +31,27 @@ class Batch(models.Model):
         return reverse("batches:detail", args=[self.pk])
 
 
-class UnstoredRows(models.Model):
-    """Rows that are safe but not yet packages. One quick commit takes a whole file, and short ones unpack it."""
+class StagedRows(models.Model):
+    """A chunk of a batch's rows that are saved but are not packages yet."""
 
-    batch = models.ForeignKey(Batch, on_delete=models.CASCADE, related_name="unstored")
+    batch = models.ForeignKey(Batch, on_delete=models.CASCADE, related_name="staged_rows")
     count = models.PositiveIntegerField()
-    rows_json = models.TextField()  # Not a JSON column, which would refuse some of what files hold.
+    rows_json = models.TextField()  # A JSON column would refuse NUL and lone surrogates.
+
+    class Meta:
+        db_table = "packages_app_unstoredrows"  # A restore reads this table by name in databases of any version.
 
     def __str__(self) -> str:
         return f"{self.count} rows of batch {self.batch_id}"
+
+
+class StoreJob(Job):
+    """Stores a batch's staged rows. It is deleted with the last of them."""
+
+    batch = models.OneToOneField(Batch, on_delete=models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Store batch {self.batch_id}"
 
 
 class SkippedRow(models.Model):

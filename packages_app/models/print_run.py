@@ -1,8 +1,14 @@
 """Labels that went to the printer together. Their numbers never change, so a jam can be resumed."""
 
 from django.db import models
+from django.db.models import Count, Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
+
+from labels.models import Status
+from packages_app.models.printout import Printout
+
+MAX_PAGES = 10_000  # In one PDF, which is made in memory.
 
 
 class PrintRun(models.Model):
@@ -20,10 +26,24 @@ class PrintRun(models.Model):
         return reverse("bench:print-run", args=[self.pk])
 
 
+class PrintedLabelQuerySet(models.QuerySet["PrintedLabel"]):
+    def with_forms(self) -> "PrintedLabelQuerySet":
+        return self.filter(package__label__has_forms=True, package__status=Status.READY)
+
+    def with_unprinted_forms(self) -> "PrintedLabelQuerySet":
+        printed = Printout.objects.filter(package=OuterRef("package"), kind=Printout.Kind.FORMS)
+        return self.with_forms().filter(~Exists(printed))
+
+    def count_by_run(self) -> list[tuple[int, int]]:
+        return list(self.order_by("run").values_list("run").annotate(Count("pk")))
+
+
 class PrintedLabel(models.Model):
     run = models.ForeignKey(PrintRun, on_delete=models.CASCADE, related_name="labels", db_index=False)
     number = models.PositiveIntegerField()
     package = models.ForeignKey("Package", on_delete=models.CASCADE, related_name="prints")
+
+    objects = PrintedLabelQuerySet.as_manager()
 
     class Meta:
         ordering = ["number"]

@@ -1,4 +1,4 @@
-"""What will become of each row. The preview and the real run both ask here, so they agree."""
+"""Decide whether each row is bought, needs a fix or is skipped. The preview and the batch share this code."""
 
 import itertools
 from collections import defaultdict
@@ -22,19 +22,19 @@ from packages_app.packages import customs, duplicates
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import validate_shipment
 
-RECENT = timedelta(days=2)  # Past this, the same recipient with no reference is taken for a new order.
+DUPLICATE_WINDOW = timedelta(days=2)  # After this, the same recipient with no reference is a new order.
 
-Who = tuple[str, ...]  # Name, street and postcode, as they are searched.
+RecipientKey = tuple[str, ...]  # Name, street and postcode, as they are searched.
 
 
-class Fate(StrEnum):
+class RowAction(StrEnum):
     BUY = "buy"
     FIX = "fix"
     SKIP = "skip"
 
 
 @dataclass(slots=True)
-class Checked:
+class CheckedRow:
     row: Row
     provider: Provider
     shipment: Shipment  # Fit to buy only where there are no problems.
@@ -48,138 +48,151 @@ class Checked:
         return self.shipment.recipient
 
     @property
-    def fate(self) -> Fate:
-        return Fate.SKIP if self.reason else Fate.FIX if self.problems else Fate.BUY
+    def action(self) -> RowAction:
+        return RowAction.SKIP if self.reason else RowAction.FIX if self.problems else RowAction.BUY
 
-    def as_shown(self) -> Row:
-        """A row that stays unbought if it is so now, even if its twin is voided before it is stored."""
-        return replace(self.row, problems=self.problems, left_out_because=self.reason, earlier_id=self.earlier_id)
+    def as_previewed(self) -> Row:
+        """The row with its previewed outcome, so that it is not bought if its duplicate is voided meanwhile."""
+        return replace(self.row, problems=self.problems, skip_reason=self.reason, earlier_id=self.earlier_id)
 
 
 class _Earlier(NamedTuple):
-    who: Who
+    recipient_key: RecipientKey
     has_label: bool
     package_id: int | None
     row: int | None = None
     weight_g: int | None = None
-    at_fault: tuple[bool, ...] = ()  # For each part of `who`.
+    invalid_parts: tuple[bool, ...] = ()  # For each part of the recipient key.
 
 
-def check(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[Checked]:
+def check(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[CheckedRow]:
     checked = validate(rows, provider, sender)
-    mark_repeats(checked)
+    mark_duplicates(checked)
     return checked
 
 
-def validate(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[Checked]:
+def validate(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[CheckedRow]:
     others = Provider.objects.in_bulk({row.provider_id for row in rows if row.provider_id})
     checked = []
     for row in rows:
         own_provider = others[row.provider_id] if row.provider_id else provider
-        shipment, problems = validate_shipment(_declared(row, sender), sender, own_provider)
-        checked.append(Checked(row, own_provider, shipment, problems | row.problems, earlier_id=row.earlier_id))
+        shipment, problems = validate_shipment(_with_customs(row, sender), sender, own_provider)
+        checked.append(CheckedRow(row, own_provider, shipment, problems | row.problems, earlier_id=row.earlier_id))
     return checked
 
 
-def _declared(row: Row, sender: Sender) -> ShipmentInput:
+def _with_customs(row: Row, sender: Sender) -> ShipmentInput:
     given = row.shipment_input
     if given.customs or not row.items:
         return given
     return replace(given, customs=customs.draft_from_items(row.items, weight_g=given.weight_g, sender=sender))
 
 
-def mark_repeats(checked: Sequence[Checked], batch: Batch | None = None) -> None:
+def mark_duplicates(checked: Sequence[CheckedRow], batch: Batch | None = None) -> None:
     """Give `batch` when these are only some of its rows."""
-    open_rows = [each for each in checked if not each.row.allow_duplicate]
-    _mark_by_reference([each for each in open_rows if each.shipment.reference])
-    if nameless := [each for each in open_rows if not each.shipment.reference]:
-        _mark_by_recipient(nameless, _recent(nameless, batch))
+    to_check = [each for each in checked if not each.row.allow_duplicate]
+    _mark_by_reference([each for each in to_check if each.shipment.reference])
+    if unreferenced := [each for each in to_check if not each.shipment.reference]:
+        _mark_by_recipient(unreferenced, _recent(unreferenced, batch))
 
 
-def _mark_by_reference(checked: Sequence[Checked]) -> None:
+def _mark_by_reference(checked: Sequence[CheckedRow]) -> None:
     known = defaultdict(list)
     for use in duplicates.uses_of(each.shipment.reference for each in checked):
-        known[use.reference].append(_Earlier(_who(Address(**use.recipient_fields)), use.takes_reference, use.pk))
+        known[use.reference].append(
+            _Earlier(_recipient_key(Address(**use.recipient_fields)), use.takes_reference, use.pk)
+        )
     for each in checked:
-        who, earlier_ones = _who(each.recipient), known[each.shipment.reference]
+        recipient_key, earlier_ones = _recipient_key(each.recipient), known[each.shipment.reference]
         if earlier_ones:
-            _compare(each, who, earlier_ones)
-        if each.fate != Fate.SKIP:
-            earlier_ones.append(_Earlier(who, each.fate == Fate.BUY, None, each.row.number))
+            _compare(each, recipient_key, earlier_ones)
+        if each.action != RowAction.SKIP:
+            earlier_ones.append(_Earlier(recipient_key, each.action == RowAction.BUY, None, each.row.number))
 
 
-def _compare(each: Checked, who: Who, earlier_ones: list[_Earlier]) -> None:
-    # A row that never got a label is no obstacle to its own correction.
-    rivals = [earlier for earlier in earlier_ones if earlier.has_label or each.problems]
-    if same := next((one for one in rivals if one.who == who), None):
+def _compare(each: CheckedRow, recipient_key: RecipientKey, earlier_ones: list[_Earlier]) -> None:
+    # A package that never got a label does not block its own correction.
+    conflicts = [earlier for earlier in earlier_ones if earlier.has_label or each.problems]
+    if same := next((one for one in conflicts if one.recipient_key == recipient_key), None):
         each.earlier_id, each.reason = same.package_id, _("Already registered %(where)s.") % {"where": _where(same)}
-    elif other := next((earlier for earlier in rivals if earlier.has_label), None):
+    elif other := next((earlier for earlier in conflicts if earlier.has_label), None):
         each.earlier_id = other.package_id
-        words = _("This reference is already registered %(where)s, for another recipient.")
-        each.problems["duplicate"] = words % {"where": _where(other)}
+        message = _("This reference is already registered %(where)s, for another recipient.")
+        each.problems["duplicate"] = message % {"where": _where(other)}
     elif not each.problems:
-        each.supersedes = [one.package_id for one in earlier_ones if one.package_id and one.who[0] == who[0]]
+        each.supersedes = [
+            one.package_id for one in earlier_ones if one.package_id and one.recipient_key[0] == recipient_key[0]
+        ]
 
 
-def _mark_by_recipient(nameless: Sequence[Checked], recent: Sequence[_Earlier]) -> None:
+def _mark_by_recipient(unreferenced: Sequence[CheckedRow], recent: Sequence[_Earlier]) -> None:
     """An earlier package accounts for one row only, so two rows to one recipient are two parcels."""
-    words = _("Has no reference, and package %(number)s was just registered for this recipient.")
-    rows = [(each, _who(each.recipient)) for each in nameless]
-    free = {one.package_id: one for one in recent}
+    message = _("Has no reference, and package %(number)s was just registered for this recipient.")
+    rows = [(each, _recipient_key(each.recipient)) for each in unreferenced]
+    unmatched = {one.package_id: one for one in recent}
     # The likeliest pairs first, so that of two rows to one recipient the new one is bought.
     for by_weight, has_label in itertools.product((True, False), repeat=2):
-        twins = defaultdict(list)
-        for one in free.values():
+        matches = defaultdict(list)
+        for one in unmatched.values():
             if one.has_label == has_label:
-                twins[one.who, by_weight and one.weight_g].append(one.package_id)
-        for each, who in rows if twins else ():
-            ids = twins.get((who, by_weight and each.shipment.weight_g))
+                matches[one.recipient_key, by_weight and one.weight_g].append(one.package_id)
+        for each, recipient_key in rows if matches else ():
+            ids = matches.get((recipient_key, by_weight and each.shipment.weight_g))
             if ids and not each.reason and (has_label or each.problems):
-                each.earlier_id = free.pop(ids.pop()).package_id
-                each.reason = words % {"number": each.earlier_id}
-    _mark_corrections([row for row in rows if not row[0].reason], [one for one in free.values() if not one.has_label])
+                each.earlier_id = unmatched.pop(ids.pop()).package_id
+                each.reason = message % {"number": each.earlier_id}
+    _mark_corrections(
+        [row for row in rows if not row[0].reason], [one for one in unmatched.values() if not one.has_label]
+    )
 
 
-def _mark_corrections(rows: Sequence[tuple[Checked, Who]], bad_rows: Sequence[_Earlier]) -> None:
-    """A correction differs from its bad row's recipient only in what was at fault."""
+def _mark_corrections(rows: Sequence[tuple[CheckedRow, RecipientKey]], bad_rows: Sequence[_Earlier]) -> None:
+    """A correction differs from the invalid row's recipient only in the parts that were invalid."""
 
-    def sound(who: Who, at_fault: tuple[bool, ...]) -> tuple[str | None, ...]:
-        return tuple(None if faulty else part for part, faulty in zip(who, at_fault, strict=True))
+    def valid_parts(recipient_key: RecipientKey, invalid_parts: tuple[bool, ...]) -> tuple[str | None, ...]:
+        return tuple(
+            None if is_invalid else part for part, is_invalid in zip(recipient_key, invalid_parts, strict=True)
+        )
 
     waiting = defaultdict(list)
     for one in bad_rows:
-        if one.package_id and any(parts := sound(one.who, one.at_fault)):
+        if one.package_id and any(parts := valid_parts(one.recipient_key, one.invalid_parts)):
             waiting[parts].append(one.package_id)
-    for at_fault in sorted({one.at_fault for one in bad_rows}, key=sum):
-        for each, who in rows:
-            if not each.supersedes and (ids := waiting.get(sound(who, at_fault))):
+    for invalid_parts in sorted({one.invalid_parts for one in bad_rows}, key=sum):
+        for each, recipient_key in rows:
+            if not each.supersedes and (ids := waiting.get(valid_parts(recipient_key, invalid_parts))):
                 each.supersedes = [ids.pop()]
 
 
-def _recent(nameless: Sequence[Checked], batch: Batch | None) -> list[_Earlier]:
+def _recent(unreferenced: Sequence[CheckedRow], batch: Batch | None) -> list[_Earlier]:
     """Other batches' packages without a reference that no row of this one has accounted for, newest first."""
-    misnamed = Package.objects.filter(status=Status.NEEDS_ATTENTION, problems__has_key="recipient.name")
+    with_invalid_name = Package.objects.filter(status=Status.NEEDS_ATTENTION, problems__has_key="recipient.name")
     columns = ("pk", "batch_id", "status", "recipient_fields", "label_id", "weight_g", "problems")
     found = {}
-    for packages in (*_having("search_name", (each.recipient.name for each in nameless)), misnamed):
-        recent = packages.filter(reference="", created_at__gt=timezone.now() - RECENT)
+    for packages in (
+        *_packages_matching("search_name", (each.recipient.name for each in unreferenced)),
+        with_invalid_name,
+    ):
+        recent = packages.filter(reference="", created_at__gt=timezone.now() - DUPLICATE_WINDOW)
         if batch:
             recent = recent.exclude(batch=batch).exclude(pk__in=batch.skipped.exclude(earlier=None).values("earlier"))
         for pk, batch_id, status, recipient, label_id, weight_g, problems in recent.values_list(*columns):
             if batch_id and status in LIVE:
-                at_fault = tuple(f"recipient.{part}" in problems for part in ("name", "street1", "postal_code"))
-                found[pk] = _Earlier(_who(Address(**recipient)), label_id is not None, pk, None, weight_g, at_fault)
+                invalid_parts = tuple(f"recipient.{part}" in problems for part in ("name", "street1", "postal_code"))
+                found[pk] = _Earlier(
+                    _recipient_key(Address(**recipient)), label_id is not None, pk, None, weight_g, invalid_parts
+                )
     return [found[pk] for pk in sorted(found, reverse=True)]
 
 
-def _having(search_column: str, texts: Iterable[str]) -> Iterator[QuerySet[Package]]:
-    """Callers check the status themselves, lest the database choose its index over this column's."""
+def _packages_matching(search_column: str, texts: Iterable[str]) -> Iterator[QuerySet[Package]]:
+    """Callers filter by status in Python, or the database may use the status index instead of this column's."""
     keys = list(set(map(search_key, texts)))
     for chunk in chunked(keys):
         yield Package.objects.filter(is_return=False, **{f"{search_column}__in": chunk})
 
 
-def _who(address: Address) -> Who:
+def _recipient_key(address: Address) -> RecipientKey:
     return tuple(map(search_key, (address.name or address.company, address.street1, address.postal_code)))
 
 

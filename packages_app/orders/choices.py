@@ -1,14 +1,15 @@
 """What an operator has chosen and typed in a preview. Text is kept as typed, so a slip loses nothing."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from packages_app.models import Draft
+from labels.serialization import Serializable
+from packages_app.models import Upload
 
 
 @dataclass(kw_only=True)
-class Choices:
+class Choices(Serializable):
     settings: dict[str, str] = field(default_factory=dict)  # Provider, sender, and defaults for the file's gaps.
     mapping: dict[str, str] | None = None  # By column. None until the operator has saved one.
     no_header: bool | None = None
@@ -18,6 +19,6 @@ class Choices:
     methods: dict[str, dict[str, str]] = field(default_factory=dict)  # Services by provider, then shipping method.
     ship_again: list[int] = field(default_factory=list)
 
-    def save_to(self, draft: Draft) -> None:
-        draft.choices = asdict(self)
-        Draft.objects.filter(pk=draft.pk).update(choices=draft.choices, changed_at=timezone.now())
+    def save_to(self, upload: Upload) -> None:
+        upload.choices = self.to_json()
+        Upload.objects.filter(pk=upload.pk).update(choices=upload.choices, changed_at=timezone.now())

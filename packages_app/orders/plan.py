@@ -1,30 +1,24 @@
-"""What a draft would buy. The preview shows this, and Buy starts this."""
+"""What an upload would buy. The preview shows the plan, and Buy makes a batch of it."""
 
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from labels.models import Provider
-from packages_app.batches import running
-from packages_app.common.idempotency import IdempotencyKey
-from packages_app.imports import Order, Table, read_orders
-from packages_app.models import Batch, Sender
-from packages_app.orders import memory, services
-from packages_app.orders.checking import Checked, Fate, check
+from packages_app.imports import ImportedOrder, Table, read_orders
+from packages_app.models import Sender
+from packages_app.orders import remembered, services
+from packages_app.orders.checking import CheckedRow, RowAction, check
 from packages_app.orders.choices import Choices
 from packages_app.orders.rows import Row
 from packages_app.validation import parse_weight
 
-if TYPE_CHECKING:
-    from packages_app.orders.pricing import Pricing
-
-REMEMBERED = ("country", "weight_unit", "length_unit", "currency")
-FIRST_SHOWN = {Fate.FIX: 0, Fate.SKIP: 1, Fate.BUY: 2}
+REMEMBERED_SETTINGS = ("country", "weight_unit", "length_unit", "currency")
+DISPLAY_ORDER = {RowAction.FIX: 0, RowAction.SKIP: 1, RowAction.BUY: 2}
 
 
-class Weighed(StrEnum):
+class WeightSource(StrEnum):
     FILE = "file"
     TYPED = "typed"
     SKU = "sku"
@@ -32,15 +26,15 @@ class Weighed(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    checked: Checked
-    weighed: Weighed
+class PreviewRow:
+    checked: CheckedRow
+    weight_source: WeightSource
     typed_weight: str
 
     @property
-    def is_repeat(self) -> bool:
+    def is_duplicate(self) -> bool:
         each = self.checked
-        return each.fate == Fate.SKIP or "duplicate" in each.problems or each.row.allow_duplicate
+        return each.action == RowAction.SKIP or "duplicate" in each.problems or each.row.allow_duplicate
 
 
 @dataclass(slots=True)
@@ -56,13 +50,13 @@ class Product:
 
 
 @dataclass(slots=True)
-class _Typed:
+class _ParsedWeights:
     grams: dict[str, int] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
 
 
-def _read_weights(texts: dict[str, str], unit: str) -> _Typed:
-    read = _Typed()
+def _parse_weights(texts: dict[str, str], unit: str) -> _ParsedWeights:
+    read = _ParsedWeights()
     for key, text in texts.items():
         try:
             if text:
@@ -77,7 +71,7 @@ class Plan:
         self, table: Table, mapping: dict[int, str], choices: Choices, provider: Provider, sender: Sender
     ) -> None:
         self.table, self.mapping, self.choices, self.provider, self.sender = table, mapping, choices, provider, sender
-        settings = {"country": sender.address.country} | memory.defaults_for(table) | choices.settings
+        settings = {"country": sender.address.country} | remembered.defaults_for(table) | choices.settings
         self.service = choices.service.get(str(provider.pk), "")
         self.settings = settings | {"provider": str(provider.pk), "sender": str(sender.pk), "service": self.service}
         unit = settings.get("weight_unit", "")
@@ -88,38 +82,38 @@ class Plan:
             weight_unit=unit,
             length_unit=settings.get("length_unit", ""),
         )
-        self._by_row = _read_weights(choices.row_weights, unit)
-        self._by_sku = _read_weights(choices.sku_weights, unit)
-        self._default = _read_weights({"weight": settings.get("weight", "")}, unit)
+        self._by_row = _parse_weights(choices.row_weights, unit)
+        self._by_sku = _parse_weights(choices.sku_weights, unit)
+        self._default = _parse_weights({"weight": settings.get("weight", "")}, unit)
         self.entries = self._entries()
-        self.counts = Counter(entry.checked.fate for entry in self.entries)
+        self.counts = Counter(entry.checked.action for entry in self.entries)
 
-    def _entries(self) -> list[Entry]:
-        from_skus = memory.weights_by_sku(self.read.orders, self._by_sku.grams)
+    def _entries(self) -> list[PreviewRow]:
+        from_skus = remembered.weights_by_sku(self.read.orders, self._by_sku.grams)
         again, currency = set(self.choices.ship_again), self.settings.get("currency", "").upper()
         rows, notes = [], []
         for order in self.read.orders:
             key = str(order.row)
-            grams, weighed = self._weight(order, from_skus)
-            row = Row.of_order(order, weight_g=grams, currency=currency, allow_duplicate=order.row in again)
+            grams, weight_source = self._weight(order, from_skus)
+            row = Row.from_order(order, weight_g=grams, currency=currency, allow_duplicate=order.row in again)
             if problem := self._by_row.problems.get(key):
                 row.shipment_input.weight_g = None
                 row.problems["weight_g"], row.typed["weight_g"] = problem, self.choices.row_weights[key]
             rows.append(row)
-            notes.append((weighed, self.choices.row_weights.get(key, "")))
+            notes.append((weight_source, self.choices.row_weights.get(key, "")))
         chosen = self.choices.methods.get(str(self.provider.pk))
         self.methods = services.assign(rows, self.provider, self.service, chosen)
         checked = check(rows, self.provider, self.sender)
-        return [Entry(each, *note) for each, note in zip(checked, notes, strict=True)]
+        return [PreviewRow(each, *note) for each, note in zip(checked, notes, strict=True)]
 
-    def _weight(self, order: Order, from_skus: dict[int, int]) -> tuple[int | None, Weighed]:
+    def _weight(self, order: ImportedOrder, from_skus: dict[int, int]) -> tuple[int | None, WeightSource]:
         if self.choices.row_weights.get(str(order.row)):
-            return self._by_row.grams.get(str(order.row)), Weighed.TYPED
+            return self._by_row.grams.get(str(order.row)), WeightSource.TYPED
         if order.row in from_skus:
-            return from_skus[order.row], Weighed.SKU
-        if memory.lacks_weight(order) and self._default.grams:
-            return self._default.grams["weight"], Weighed.DEFAULT
-        return None, Weighed.FILE
+            return from_skus[order.row], WeightSource.SKU
+        if remembered.lacks_weight(order) and self._default.grams:
+            return self._default.grams["weight"], WeightSource.DEFAULT
+        return None, WeightSource.FILE
 
     @property
     def default_weight_problem(self) -> str:
@@ -137,64 +131,51 @@ class Plan:
         """Equal for two plans only if they would buy the same."""
         digest = hashlib.sha256(str(self.provider.pk).encode())
         for each in (entry.checked for entry in self.entries):
-            digest.update(repr((each.row.number, each.fate, each.shipment)).encode())
+            digest.update(repr((each.row.number, each.action, each.shipment)).encode())
         return digest.hexdigest()
 
     def unused_columns(self) -> list[str]:
         """For a layout's first file, where one of them may hold a piece of the address."""
-        if memory.knows(self.table):
+        if remembered.is_known_layout(self.table):
             return []
         unmapped = (column for column in range(len(self.table.headers)) if column not in self.mapping)
         return [self.table.headers[column] for column in unmapped if self.table.examples(column)]
 
-    def problems_first(self) -> list[Entry]:
-        return sorted(self.entries, key=lambda entry: FIRST_SHOWN[entry.checked.fate])
+    def problems_first(self) -> list[PreviewRow]:
+        return sorted(self.entries, key=lambda entry: DISPLAY_ORDER[entry.checked.action])
 
     def problems_by_field(self) -> list[tuple[str, int]]:
-        to_fix = (entry.checked for entry in self.entries if entry.checked.fate == Fate.FIX)
+        to_fix = (entry.checked for entry in self.entries if entry.checked.action == RowAction.FIX)
         return Counter(name for each in to_fix for name in each.problems).most_common()
 
     def products(self) -> list[Product]:
         """Those still without a weight come first, and the most ordered before the rest."""
         found: dict[str, Product] = {}
-        for order in filter(memory.lacks_weight, self.read.orders):
-            for sku in memory.contents(order):
+        for order in filter(remembered.lacks_weight, self.read.orders):
+            for sku in remembered.sku_quantities(order):
                 if sku not in found:
                     names = (item.description for item in order.items if item.sku == sku)
                     found[sku] = Product(sku, next(names, ""))
                 found[sku].orders += 1
-        known = memory.sku_weights(found) | self._by_sku.grams
+        known = remembered.sku_weights(found) | self._by_sku.grams
         for sku, product in found.items():
             product.weight_g, product.typed = known.get(sku), self.choices.sku_weights.get(sku, "")
             product.problem = self._by_sku.problems.get(sku, "")
         return sorted(found.values(), key=lambda each: (not each.problem, bool(each.weight_g), -each.orders))
 
-    def start(self, *, title: str, actor: str, idempotency_key: IdempotencyKey, pricing: "Pricing | None") -> Batch:
-        memory.remember_layout(self.table, self.mapping, {name: self.settings.get(name, "") for name in REMEMBERED})
-        memory.remember_weights(self._weights_of_one() | self._by_sku.grams)
+    def remember_choices(self) -> None:
+        """Save the columns, weights and services for the next upload."""
+        defaults = {name: self.settings.get(name, "") for name in REMEMBERED_SETTINGS}
+        remembered.remember_layout(self.table, self.mapping, defaults)
+        remembered.remember_weights(self._single_item_weights() | self._by_sku.grams)
         services.remember(self.provider, self.methods)
-        rows = [entry.checked.as_shown() for entry in self.entries]
-        if pricing:
-            for row in rows:
-                row.shipment_input.quoted = pricing.quotes.get(row.number)
-        return running.start(
-            rows,
-            title=title,
-            provider=self.provider,
-            sender=self.sender,
-            actor=actor,
-            idempotency_key=idempotency_key,
-            left_out=self.read.left_out,
-            expected=pricing.totals if pricing else (),
-            hand_over=True,
-        )
 
-    def _weights_of_one(self) -> dict[str, int]:
+    def _single_item_weights(self) -> dict[str, int]:
         """Only a box with one item in it tells what that item weighs, packed."""
         learnt = {}
         for order in self.read.orders:
             if grams := self._by_row.grams.get(str(order.row)):
-                counts = memory.contents(order)
+                counts = remembered.sku_quantities(order)
                 if sum(counts.values()) == 1:
                     learnt[next(iter(counts))] = grams
         return learnt

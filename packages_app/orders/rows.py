@@ -1,44 +1,35 @@
 """One row of a batch, wherever it came from, before it is checked."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Annotated, Self
+
+from pydantic import Field, with_config
 
 from labels.items import Item
 from labels.shipment import Address
+from packages_app.imports import ImportedOrder
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import SIZES
 
-if TYPE_CHECKING:
-    from packages_app.imports import Order
 
-
+@with_config(serialize_by_alias=True)
 @dataclass(kw_only=True)
 class Row:
     number: int
-    shipment_input: ShipmentInput
+    shipment_input: Annotated[ShipmentInput, Field(alias="details")]  # The key in staged rows, which backups hold.
     provider_id: int | None = None  # Where it is not the batch's.
     allow_duplicate: bool = False
     items: list[Item] = field(default_factory=list)
     shipping_method: str = ""
     problems: dict[str, str] = field(default_factory=dict)  # Found while reading it.
     typed: dict[str, str] = field(default_factory=dict)
-    left_out_because: str = ""  # Set where a preview showed it as a repeat.
+    skip_reason: str = ""  # Set where a preview showed it as a duplicate.
     earlier_id: int | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        """The stored form of a staged row, in which the input's key is `details`."""
-        data = vars(self) | {"items": [item.to_json() for item in self.items]}
-        data["details"] = data.pop("shipment_input").to_json()
-        return data
-
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        others = {name: value for name, value in data.items() if name != "details"}
-        others["items"] = [Item.from_json(item) for item in data["items"]]
-        return cls(shipment_input=ShipmentInput.from_json(data["details"]), **others)
-
-    @classmethod
-    def of_order(cls, order: "Order", *, weight_g: int | None, currency: str, allow_duplicate: bool = False) -> Self:
+    def from_order(
+        cls, order: ImportedOrder, *, weight_g: int | None, currency: str, allow_duplicate: bool = False
+    ) -> Self:
         """`currency` is for the items that name none."""
         replaced = "weight_g" if weight_g else None
         return cls(
@@ -53,6 +44,6 @@ class Row:
             allow_duplicate=allow_duplicate,
             items=[item.with_default_currency(currency) for item in order.items],
             shipping_method=order.shipping_method,
-            problems={name: str(words) for name, words in order.problems.items() if name != replaced},
+            problems={name: str(message) for name, message in order.problems.items() if name != replaced},
             typed={name: cell for name, cell in order.typed.items() if name != replaced},
         )

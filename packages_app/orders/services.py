@@ -12,12 +12,12 @@ from packages_app.models import MethodService
 from packages_app.orders.rows import Row
 from packages_app.validation import clean_text
 
-AS_THE_BATCH = "*"
+BATCH_SERVICE = "*"
 LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
 
 
 @dataclass(slots=True)
-class Method:
+class ShippingMethod:
     """A shop's shipping method, in orders that name no service."""
 
     key: str
@@ -51,28 +51,28 @@ def has_rates(provider: Provider, service: str = "") -> bool:
 
 def assign(
     rows: Sequence[Row], provider: Provider, service: str, chosen: Mapping[str, str] | None = None
-) -> list[Method]:
+) -> list[ShippingMethod]:
     """Give the rows their services, and return the methods that had a say. `chosen` overrides what is remembered."""
     decided = dict(MethodService.objects.filter(provider=provider).values_list("method", "service")) | dict(
         chosen or {}
     )
     methods_count = has_rates(provider, service)
     undecided = _("No service is chosen for the shipping method “%(method)s” yet.")
-    methods: dict[str, Method] = {}
+    methods: dict[str, ShippingMethod] = {}
     for row in rows:
         if row.shipment_input.service:
             continue
-        own = AS_THE_BATCH
+        own = BATCH_SERVICE
         if methods_count and (key := method_key(row.shipping_method)):
-            method = methods.setdefault(key, Method(key, row.shipping_method, decided.get(key, "")))
+            method = methods.setdefault(key, ShippingMethod(key, row.shipping_method, decided.get(key, "")))
             method.orders += 1
             if not (own := method.service):
                 row.problems["service"] = undecided % {"method": method.name[:200]}
-        row.shipment_input.service = service if own == AS_THE_BATCH else own
+        row.shipment_input.service = service if own == BATCH_SERVICE else own
     return sorted(methods.values(), key=lambda method: (bool(method.service), -method.orders))
 
 
-def remember(provider: Provider, methods: Sequence[Method]) -> None:
+def remember(provider: Provider, methods: Sequence[ShippingMethod]) -> None:
     MethodService.objects.bulk_create(
         [MethodService(provider=provider, method=each.key, service=each.service) for each in methods if each.service],
         update_conflicts=True,

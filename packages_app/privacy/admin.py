@@ -6,7 +6,7 @@ from django.urls import URLPattern, path
 
 from packages_app.common.admin import SinglePageAdmin
 from packages_app.common.fields import whole_number
-from packages_app.models import Draft
+from packages_app.models import Upload
 from packages_app.privacy import erasing
 from packages_app.privacy.models import Erasure, Policy
 
@@ -40,6 +40,6 @@ class ErasureAdmin(SinglePageAdmin):
             "who": who,
             "rows": [(package, package.pk in erasable_ids) for package in found[:MAX_SHOWN]],
             "has_more": len(found) > MAX_SHOWN,
-            "drafts": Draft.objects.count(),
+            "drafts": Upload.objects.count(),
         }
         return render(request, "admin/retention/erase.html", self.admin_site.each_context(request) | context)

@@ -1,6 +1,5 @@
 """Remove a package's recipient from everywhere that it is kept. Its reference, number, price and history stay."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,16 +7,16 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from labels import clock
+from labels.chunking import chunked_for_writing
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, PrintJob, Status, Tracking, Void
 from labels.purchase.changes import Changes
 from labels.shipment import Address
-from packages_app.batches.storing import BREATHER_S
-from packages_app.models import Contact, Draft, Package, Printout
+from packages_app.models import Contact, Package, Printout, Upload
 from packages_app.models.package import search_key
 from packages_app.packages.autofill.address_book import COLUMNS
 from packages_app.privacy.models import Erasure
 
-CHUNK = 200
+PACKAGES_PER_TRANSACTION = 200
 ERASED_ADDRESS = Address(name="(erased)")
 UNFINISHED_JOB_STATES = [PrintJob.State.WAITING, PrintJob.State.SENDING, PrintJob.State.UNSURE]
 
@@ -39,7 +38,7 @@ def of_recipient(who: str) -> QuerySet[Package]:
 
 def erase_recipient(ids: Sequence[int], actor: str) -> list[int]:
     if done := erase(ids):
-        Draft.objects.all().delete()
+        Upload.objects.all().delete()
         forget_stray_contacts()
         Erasure.objects.create(actor=actor, package_ids=done)
     return done
@@ -53,9 +52,8 @@ def forget_stray_contacts() -> None:
 def erase(ids: Sequence[int]) -> list[int]:
     """Returns the ids that were erased. Packages that are still in use are left whole."""
     done: list[int] = []
-    for start in range(0, len(ids), CHUNK):
-        done += _erase(ids[start : start + CHUNK])
-        time.sleep(BREATHER_S)
+    for chunk in chunked_for_writing(ids, PACKAGES_PER_TRANSACTION):
+        done += _erase(chunk)
     return done
 
 

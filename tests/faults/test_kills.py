@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from packages_app.batches.storing import ROWS_PER_CHUNK
+from packages_app.batches.staging import ROWS_PER_CHUNK
 from tests.faults.audit import Fate, audit
 from tests.faults.stack import TERMS
 from tests.support.product import wait_until
@@ -80,7 +80,7 @@ def carry_on(stack, references):
         f"UPDATE labels_attempt SET started_at = started_at {earlier}, deadline = deadline {earlier}"
         " WHERE ended_at IS NULL;"
         f"UPDATE labels_label SET lease_until = lease_until {earlier} WHERE lease_until IS NOT NULL;"
-        f"UPDATE packages_app_batch SET storing_until = storing_until {earlier}"
+        f"UPDATE packages_app_storejob SET due_at = due_at {earlier}"
     )
     stack.beat.send_signal(signal.SIGCONT)
     stack.settle()

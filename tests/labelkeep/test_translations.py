@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 from django.test import Client
-from django.utils import timezone, translation
+from django.utils import translation
 
 from labels.documents.localization import format_number
-from packages_app.batches import storing
+from packages_app.batches import staging
 from packages_app.models import ApiToken, Batch, Package
 from packages_app.orders.rows import Row
 from packages_app.packages.autofill.units import size_text, weight_text
@@ -133,14 +133,15 @@ def test_numbers_on_paper_follow_the_site_and_not_the_browser(settings):
 
 
 def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender, house):
-    batch = Batch.objects.create(provider=house, sender=sender, storing_until=timezone.now())
+    batch = Batch.objects.create(provider=house, sender=sender)
     rows = [details("A"), details("A"), details("B") | {"weight_g": None}]
     with translation.override("pt-br"):
-        storing.put_aside(
+        staging.stage_rows(
             batch,
             [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)],
         )
-    storing.finish_abandoned()
+    staging.store_in_background(batch)
+    staging.store_due()
     assert batch.skipped.get().reason == "Já registrado na linha 1."
     assert batch.packages.get(row=3).problems == {"weight_g": "Informe o peso."}
 

@@ -15,7 +15,7 @@ from labels.shipment import Address
 from packages_app import imports
 from packages_app.batches.api.schemas import NewBatch, OrderFile
 from packages_app.models import Sender
-from packages_app.orders import memory, services
+from packages_app.orders import remembered, services
 from packages_app.orders.rows import Row
 from packages_app.packages.api.packages import get_provider, get_sender
 from packages_app.packages.api.schemas import BatchRow
@@ -24,7 +24,7 @@ from packages_app.packages.shipments import SIZES
 from packages_app.validation import Invalid, country_code
 
 Model = TypeVar("Model", bound=BaseModel)
-MAX_TYPED = 1000
+MAX_TEXT_LENGTH = 1000
 
 
 @dataclass(frozen=True)
@@ -34,73 +34,75 @@ class BatchInput:
     sender: Sender
     title: str
     content: object  # What an Idempotency-Key is tied to.
-    left_out: Sequence[imports.LeftOut] = ()
+    skipped: Sequence[imports.SkippedOrder] = ()
 
 
 def from_json(request: HttpRequest) -> BatchInput:
-    body = request.read()  # `request.body` has Django's small limit; the route has its own.
+    body = request.read()  # `request.body` has a small size limit; this route sets its own.
     try:
-        sent = _parsed(NewBatch, json.loads(body))
+        sent = _validate(NewBatch, json.loads(body))
     except (ValueError, RecursionError):
         raise HttpError(400, "") from None
     providers = {provider.name: provider.pk for provider in Provider.objects.in_use()}
-    rows = [_row(number, package, providers) for number, package in enumerate(sent.packages, 1)]
+    rows = [_row_from_json(number, package, providers) for number, package in enumerate(sent.packages, 1)]
     provider = get_provider(sent.provider)
     services.assign(rows, provider, sent.service or "")
     return BatchInput(rows, provider, get_sender(sent.sender), sent.title or "", vars(sent))
 
 
 def from_file(request: HttpRequest) -> BatchInput:
-    form = _parsed(OrderFile, {name: value for name, value in request.POST.items() if value and name != "file"})
-    if (upload := request.FILES.get("file")) is None:
+    form = _validate(OrderFile, {name: value for name, value in request.POST.items() if value and name != "file"})
+    if (file := request.FILES.get("file")) is None:
         raise Invalid({"file": "Send the file as the multipart field `file`."})
     country = country_code(form.default_country) if form.default_country else ""
     if country is None:
         raise Invalid({"default_country": "There is no such country."})
-    content = upload.read()
+    content = file.read()
     try:
         table = imports.read_table(content)
-        mapping = memory.mapping_for(table)
+        mapping = remembered.mapping_for(table)
         if missing := imports.missing_targets(mapping):
-            words = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
-            raise imports.Unreadable(words.format(", ".join(map(str, missing))))
+            message = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
+            raise imports.UnreadableFile(message.format(", ".join(map(str, missing))))
         units = {"weight_unit": form.weight_unit, "length_unit": form.length_unit}
         read = imports.read_orders(table, mapping, default_country=country, **units)
-    except imports.Unreadable as error:
+    except imports.UnreadableFile as error:
         raise Invalid({"file": str(error)}) from None
-    remembered = memory.weights_by_sku(read.orders)
+    sku_weights = remembered.weights_by_sku(read.orders)
     rows = []
     for order in read.orders:
-        has_own = order.weight_g or "weight_g" in order.problems  # A default never covers up a misread weight.
-        grams = None if has_own else remembered.get(order.row, form.default_weight_g)
-        rows.append(Row.of_order(order, weight_g=grams, currency=form.default_currency))
+        has_own = order.weight_g or "weight_g" in order.problems  # The default must not hide a bad weight.
+        grams = None if has_own else sku_weights.get(order.row, form.default_weight_g)
+        rows.append(Row.from_order(order, weight_g=grams, currency=form.default_currency))
     fingerprint = [hashlib.sha256(content).hexdigest(), vars(form)]
     provider = get_provider(form.provider)
     services.assign(rows, provider, form.service or "")
-    return BatchInput(rows, provider, get_sender(form.sender), upload.name or "", fingerprint, read.left_out)
+    return BatchInput(rows, provider, get_sender(form.sender), file.name or "", fingerprint, read.skipped)
 
 
-def _parsed(model: type[Model], value: object) -> Model:
+def _validate(model: type[Model], value: object) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        raise Invalid(_problems(error, "body")) from None
+        raise Invalid(_problems_by_field(error, "body")) from None
 
 
-def _problems(error: ValidationError, whole: str) -> dict[str, str]:
+def _problems_by_field(error: ValidationError, root_name: str) -> dict[str, str]:
     def path(parts: Sequence[int | str]) -> str:
-        return ".".join(str(part).replace(".", "_") for part in parts)[:100]  # An unknown key must not pass for a path.
+        return ".".join(str(part).replace(".", "_") for part in parts)[
+            :100
+        ]  # A dot in a key must not look like nesting.
 
-    return {path(item["loc"]) or whole: item["msg"] for item in error.errors()[:50]}
+    return {path(item["loc"]) or root_name: item["msg"] for item in error.errors()[:50]}
 
 
-def _row(number: int, sent: Any, providers: dict[str, int]) -> Row:
-    """Whatever is usable of an invalid package is kept, so that it can be fixed on its page."""
+def _row_from_json(number: int, sent: Any, providers: dict[str, int]) -> Row:
+    """Keep the usable fields of an invalid package, so that it can be fixed on its page."""
     row = Row(number=number, shipment_input=ShipmentInput())
     try:
         BatchRow.model_validate(sent)
     except ValidationError as error:
-        row.problems = {name: f"{name}: {words}." for name, words in _problems(error, "package").items()}
+        row.problems = {name: f"{name}: {message}." for name, message in _problems_by_field(error, "package").items()}
     package = sent if isinstance(sent, dict) else {}
     recipient = package["recipient"] if isinstance(package.get("recipient"), dict) else {}
 
@@ -123,4 +125,4 @@ def _row(number: int, sent: Any, providers: dict[str, int]) -> Row:
 
 
 def _text(value: object) -> str:
-    return str(value)[:MAX_TYPED] if isinstance(value, str | int | float) else ""
+    return str(value)[:MAX_TEXT_LENGTH] if isinstance(value, str | int | float) else ""

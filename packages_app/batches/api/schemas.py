@@ -1,4 +1,4 @@
-"""What the batch calls take and give."""
+"""The request and response bodies of the batch API."""
 
 from datetime import datetime
 from typing import Annotated, Any, Self
@@ -12,7 +12,7 @@ from labels.shipment import Customs
 from packages_app.batches.costs import cost_of
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch
-from packages_app.orders.checking import Checked
+from packages_app.orders.checking import CheckedRow
 from packages_app.packages.api.schemas import EXAMPLE, Address, SenderTitle, Text
 from packages_app.validation import MAX_LENGTHS
 
@@ -94,7 +94,7 @@ class PreviewedPackage(BaseModel):
     customs: Customs | None = None
 
     @classmethod
-    def of(cls, checked: Checked) -> Self:
+    def of(cls, checked: CheckedRow) -> Self:
         row, fields = checked.row, checked.shipment.to_json()
         recipient = fields["recipient"] | {"country": checked.recipient.country or None}
         fields["recipient"] = Address.model_construct(**recipient)

@@ -13,13 +13,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from labels.models import Status
-from packages_app.bench import papers, printouts, runs
+from packages_app.bench import papers, printouts
 from packages_app.bench.auto_print import UNFINISHED
 from packages_app.bench.options import PrintOptions, advance_next_place
 from packages_app.bench.views.printers import referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import load_package, load_with_label
 from packages_app.models import Batch, Bench, Package, Printout
+from packages_app.models.print_run import MAX_PAGES
 
 Kind = Printout.Kind
 MAX_SELECTED = 500
@@ -119,7 +120,7 @@ def print_package(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def batch_tickets(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
-    if waiting := list(batch.packages.filter(status__in=UNFINISHED).order_by("row")[: runs.MAX_PAGES]):
+    if waiting := list(batch.packages.filter(status__in=UNFINISHED).order_by("row")[:MAX_PAGES]):
         return _print_many(request, Kind.TICKET, waiting, f"batch-{pk}-tickets.pdf")
     messages.info(request, _("No box is waiting for its label, so none needs a ticket."))
     return redirect(batch)
@@ -131,7 +132,7 @@ def slips(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk) if pk else None
     scope = batch.packages.all() if batch else Package.objects.filter(pk__in=selected_ids(request))
     live = scope.filter(status__in=[*UNFINISHED, Status.READY]).select_related("sender").order_by("batch", "row", "pk")
-    if packages := [package for package in live[: runs.MAX_PAGES] if package.has_slip]:
+    if packages := [package for package in live[:MAX_PAGES] if package.has_slip]:
         return _print_many(request, Kind.SLIP, packages, "packing-slips.pdf")
     messages.info(request, _("None of these packages lists its items, so there is no packing slip to print."))
     return redirect(batch or referring_page(request) or "packages:list")

@@ -12,7 +12,7 @@ from packages_app.common.fields import text_field, whole_number
 from packages_app.imports import TARGETS
 from packages_app.models import Sender
 from packages_app.orders.choices import Choices
-from packages_app.orders.services import AS_THE_BATCH, known_services
+from packages_app.orders.services import BATCH_SERVICE, known_services
 from packages_app.packages.forms.provider_sender import ProviderSenderForm
 from packages_app.validation import MAX_LENGTHS, clean_text, country_choices
 
@@ -45,10 +45,10 @@ class SettingsForm(ProviderSenderForm):
         self.fields["service"].widget = forms.Select(choices=[("", usual), *options.items()])
 
     def options_for_method(self, chosen: str) -> list[tuple[str, Any]]:
-        return [(AS_THE_BATCH, _("The batch's service")), *self._options(chosen)]
+        return [(BATCH_SERVICE, _("The batch's service")), *self._options(chosen)]
 
     def _options(self, chosen: str) -> list[tuple[str, Any]]:
-        names = sorted({*self.services, chosen} - {"", AS_THE_BATCH, CHEAPEST, FASTEST})
+        names = sorted({*self.services, chosen} - {"", BATCH_SERVICE, CHEAPEST, FASTEST})
         return [(CHEAPEST, _("Cheapest")), (FASTEST, _("Fastest")), *zip(names, names, strict=True)]
 
     def source(self) -> tuple[Provider, Sender] | None:
@@ -56,7 +56,7 @@ class SettingsForm(ProviderSenderForm):
         return (provider, sender) if provider and sender else None
 
 
-def take_preview(choices: Choices, sent: QueryDict) -> None:
+def update_choices(choices: Choices, sent: QueryDict) -> None:
     """A page shows only some rows, so only what was sent is changed."""
     form = SettingsForm(sent)
     form.is_valid()  # A choice that is not on offer is left out.
@@ -80,7 +80,7 @@ def take_preview(choices: Choices, sent: QueryDict) -> None:
     choices.ship_again = sorted(set(choices.ship_again) - offered | ticked)
 
 
-def take_mapping(mapping: dict[int, str], sent: QueryDict, width: int) -> dict[str, str]:
+def updated_mapping(mapping: dict[int, str], sent: QueryDict, width: int) -> dict[str, str]:
     changed = {str(column): mapping.get(column, "") for column in range(width)}
     for column, target in _with_prefix(sent, "column-").items():
         if column in changed:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from packages_app.imports import MAX_BYTES, Unreadable, read_table
+from packages_app.imports import MAX_BYTES, UnreadableFile, read_table
 from packages_app.validation import clean_text
 
 
@@ -27,15 +27,15 @@ class UploadForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data
-        upload, pasted = self.cleaned_data["file"], self.cleaned_data["pasted"]
-        if upload:
-            self.title, self.content = clean_text(upload.name)[:200], upload.read(MAX_BYTES + 1)
+        file, pasted = self.cleaned_data["file"], self.cleaned_data["pasted"]
+        if file:
+            self.title, self.content = clean_text(file.name)[:200], file.read(MAX_BYTES + 1)
         elif pasted.strip():
             self.title, self.content = str(_("Pasted rows")), pasted.encode("utf-8-sig")
         else:
             raise forms.ValidationError(_("Choose a file, or paste some rows."))
         try:
             read_table(self.content)
-        except Unreadable as error:
-            self.add_error("file" if upload else "pasted", str(error))
+        except UnreadableFile as error:
+            self.add_error("file" if file else "pasted", str(error))
         return self.cleaned_data

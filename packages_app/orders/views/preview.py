@@ -1,4 +1,4 @@
-"""Preview before money. Every button first saves what was typed, and Buy buys only what was shown."""
+"""An upload's preview and column mapping. Every button first saves what was typed."""
 
 import uuid
 from collections.abc import Callable
@@ -16,102 +16,89 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from labels.money import Money
 from packages_app.common.idempotency import IdempotencyKey
-from packages_app.common.views import actor, page_of
-from packages_app.imports import TARGETS, LeftOut, Unreadable, missing_targets
-from packages_app.models import Batch, Draft
+from packages_app.common.views import page_of
+from packages_app.imports import TARGETS, SkippedOrder, UnreadableFile, missing_targets
+from packages_app.models import Batch, Upload
 from packages_app.orders import services
-from packages_app.orders.checking import Fate
+from packages_app.orders.checking import RowAction
 from packages_app.orders.choices import Choices
-from packages_app.orders.forms.preview import SettingsForm, take_mapping, take_preview
-from packages_app.orders.plan import Entry, Plan
+from packages_app.orders.forms.preview import SettingsForm, update_choices, updated_mapping
+from packages_app.orders.plan import Plan, PreviewRow
 from packages_app.orders.pricing import Pricing, price
-from packages_app.orders.reading import read_draft
+from packages_app.orders.reading import read_upload
 
 MAX_PRODUCTS = MAX_METHODS = 40
-COLUMNS_A_PAGE = 100
+COLUMNS_PER_PAGE = 100
 
 
-def _idempotency_key(pk: uuid.UUID) -> IdempotencyKey:
+def buy_key(pk: uuid.UUID) -> IdempotencyKey:
+    """An upload makes one batch at most. Batches store this key, so its prefix must not change."""
     return IdempotencyKey.of(["draft", pk], None)
 
 
-def _with_draft(view: Callable[[HttpRequest, Draft, Choices], HttpResponse]) -> Callable[..., HttpResponse]:
+def with_upload(view: Callable[[HttpRequest, Upload, Choices], HttpResponse]) -> Callable[..., HttpResponse]:
     @require_http_methods(["GET", "HEAD", "POST"])
     @never_cache
     @wraps(view)
-    def find_draft(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
-        draft = Draft.objects.current().filter(pk=pk).first()
-        if batch := _idempotency_key(pk).find_existing(Batch):
+    def find_upload(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
+        upload = Upload.objects.current().filter(pk=pk).first()
+        if batch := buy_key(pk).find_existing(Batch):
             return redirect(batch)
-        if draft is None:
+        if upload is None:
             messages.info(request, _("That preview was discarded or has expired. Nothing was bought from it."))
             return redirect("orders:upload")
         try:
-            return view(request, draft, Choices(**draft.choices))
-        except Unreadable as error:
+            return view(request, upload, Choices.from_json(upload.choices))
+        except UnreadableFile as error:
             messages.error(request, str(error))
             return redirect("orders:upload")
 
-    return find_draft
+    return find_upload
 
 
-@_with_draft
-def preview(request: HttpRequest, draft: Draft, choices: Choices) -> HttpResponse:
+@with_upload
+def preview(request: HttpRequest, upload: Upload, choices: Choices) -> HttpResponse:
     if request.method == "POST":
-        take_preview(choices, request.POST)
-        choices.save_to(draft)
+        update_choices(choices, request.POST)
+        choices.save_to(upload)
         if "columns" in request.POST:
-            return redirect("orders:columns", draft.pk)
-        if "buy" not in request.POST:
-            query = parse_qsl(request.POST["go"]) if "go" in request.POST else request.GET
-            return redirect(reverse("orders:preview", args=[draft.pk], query=query))
+            return redirect("orders:columns", upload.pk)
+        query = parse_qsl(request.POST["go"]) if "go" in request.POST else request.GET
+        return redirect(reverse("orders:preview", args=[upload.pk], query=query))
+    plan = plan_or_redirect(request, upload, choices)
+    return _show(request, upload, plan) if isinstance(plan, Plan) else plan
 
-    table, mapping = read_draft(draft, choices)
+
+def plan_or_redirect(request: HttpRequest, upload: Upload, choices: Choices) -> Plan | HttpResponse:
+    table, mapping = read_upload(upload, choices)
     if choices.mapping is None and missing_targets(mapping):
-        return redirect("orders:columns", draft.pk)
+        return redirect("orders:columns", upload.pk)
     source = SettingsForm(choices.settings).source()
     if source is None:
         messages.warning(request, _("Labels cannot be made until an admin has added a sender and a provider."))
         return redirect("batches:list")
-    plan = Plan(table, mapping, choices, *source)
-    return _buy(request, draft, plan) if request.method == "POST" else _show(request, draft, plan)
-
-
-def _buy(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
-    idempotency_key = _idempotency_key(draft.pk)
-    shown = plan.fingerprint()
-    if plan.entries and request.POST["buy"] == shown and not (plan.has_unreadable_settings or plan.undecided_methods):
-        batch = plan.start(
-            title=draft.title,
-            actor=actor(request),
-            idempotency_key=idempotency_key,
-            pricing=Pricing.kept_with(draft, shown),
-        )
-        draft.delete()
-        return redirect(batch)
-    if earlier := idempotency_key.find_existing(Batch):  # The first half of a double click made these rows duplicates.
-        return redirect(earlier)
-    messages.warning(request, _("Nothing was bought yet: the preview has changed. Check it, then buy."))
-    return redirect(draft)
+    return Plan(table, mapping, choices, *source)
 
 
 def _lines(request: HttpRequest, plan: Plan) -> tuple[str, Page]:
     show = request.GET.get("show", "")
-    show = show if show in list(Fate) else ""
-    lines: list[Entry | LeftOut] = [entry for entry in plan.problems_first() if show in ("", entry.checked.fate)]
-    if show in ("", Fate.SKIP):
-        lines += plan.read.left_out
+    show = show if show in list(RowAction) else ""
+    lines: list[PreviewRow | SkippedOrder] = [
+        entry for entry in plan.problems_first() if show in ("", entry.checked.action)
+    ]
+    if show in ("", RowAction.SKIP):
+        lines += plan.read.skipped
     return show, page_of(request, lines)
 
 
 def _quotes_on(page: Page, pricing: Pricing | None) -> dict[int, Money]:
-    numbers = [line.checked.row.number for line in page if isinstance(line, Entry)]
+    numbers = [line.checked.row.number for line in page if isinstance(line, PreviewRow)]
     return {number: quote for number in numbers if pricing and (quote := pricing.quotes.get(number))}
 
 
-def _show(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
+def _show(request: HttpRequest, upload: Upload, plan: Plan) -> HttpResponse:
     (show, page), shown = _lines(request, plan), plan.fingerprint()
-    kept = Pricing.kept_with(draft, shown)
+    kept = Pricing.saved_for(upload, shown)
     pricing = kept if kept and kept.is_fresh else None
     quotes = _quotes_on(page, pricing)
     form = SettingsForm(plan.settings)
@@ -123,9 +110,9 @@ def _show(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
     if plan.read.needs_weight_unit:
         form.add_error("weight_unit", _("The file's weights have no unit. Choose it."))
     products, counts, problems = plan.products(), plan.counts, plan.problems_by_field()
-    left_out = counts[Fate.SKIP] + len(plan.read.left_out)
+    skipped = counts[RowAction.SKIP] + len(plan.read.skipped)
     context = {
-        "draft": draft,
+        "upload": upload,
         "plan": plan,
         "form": form,
         "shown": shown,
@@ -133,18 +120,18 @@ def _show(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
         "pricing": pricing,
         "methods": [(each, form.options_for_method(each.service)) for each in plan.methods[:MAX_METHODS]],
         "more_methods": len(plan.methods[MAX_METHODS:]),
-        "to_buy": counts[Fate.BUY],
-        "to_fix": counts[Fate.FIX],
-        "repeats": counts[Fate.SKIP],
-        "left_out": left_out,
+        "to_buy": counts[RowAction.BUY],
+        "to_fix": counts[RowAction.FIX],
+        "repeats": counts[RowAction.SKIP],
+        "left_out": skipped,
         "tabs": [
-            (Fate.FIX, _("To fix"), counts[Fate.FIX], "error"),
-            (Fate.BUY, _("To buy"), counts[Fate.BUY], "success"),
-            (Fate.SKIP, _("Left out"), left_out, ""),
+            (RowAction.FIX, _("To fix"), counts[RowAction.FIX], "error"),
+            (RowAction.BUY, _("To buy"), counts[RowAction.BUY], "success"),
+            (RowAction.SKIP, _("Left out"), skipped, ""),
         ],
         "show": show,
         "page": page,
-        "lines": [(line, isinstance(line, Entry) and quotes.get(line.checked.row.number)) for line in page],
+        "lines": [(line, isinstance(line, PreviewRow) and quotes.get(line.checked.row.number)) for line in page],
         "problems": problems,
         "asks_currency": plan.settings.get("currency") or "customs.currency" in dict(problems),
         "products": products[:MAX_PRODUCTS],
@@ -156,17 +143,17 @@ def _show(request: HttpRequest, draft: Draft, plan: Plan) -> HttpResponse:
 
 
 @require_safe
-@_with_draft
-def expected(request: HttpRequest, draft: Draft, choices: Choices) -> HttpResponse:
+@with_upload
+def expected(request: HttpRequest, upload: Upload, choices: Choices) -> HttpResponse:
     """Fetched by the preview once it is on screen."""
     out_of_date = HttpResponse(status=204, headers={"HX-Refresh": "true"})
     source = SettingsForm(choices.settings).source()
     if source is None:
         return out_of_date
-    plan = Plan(*read_draft(draft, choices), choices, *source)
+    plan = Plan(*read_upload(upload, choices), choices, *source)
     if (shown := plan.fingerprint()) != request.GET.get("shown"):
         return out_of_date
-    pricing = price(draft, plan, shown)
+    pricing = price(upload, plan, shown)
     if request.GET.get("services") == "0" and services.known_services(plan.provider):
         return out_of_date  # The provider's first quotes have just named its services.
     context = {
@@ -177,23 +164,23 @@ def expected(request: HttpRequest, draft: Draft, choices: Choices) -> HttpRespon
     return render(request, "orders/expected.html", context)
 
 
-@_with_draft
-def columns(request: HttpRequest, draft: Draft, choices: Choices) -> HttpResponse:
+@with_upload
+def columns(request: HttpRequest, upload: Upload, choices: Choices) -> HttpResponse:
     if "first_row" in request.POST:
         choices.no_header = request.POST["first_row"] == "order"
-    table, mapping = read_draft(draft, choices)
+    table, mapping = read_upload(upload, choices)
     if request.method == "POST":
-        choices.mapping = take_mapping(mapping, request.POST, len(table.headers))
-        choices.save_to(draft)
+        choices.mapping = updated_mapping(mapping, request.POST, len(table.headers))
+        choices.save_to(upload)
         if "go" not in request.POST:
-            return redirect(draft)
-        return redirect(reverse("orders:columns", args=[draft.pk], query=parse_qsl(request.POST["go"])))
+            return redirect(upload)
+        return redirect(reverse("orders:columns", args=[upload.pk], query=parse_qsl(request.POST["go"])))
     listed = [(n, header, table.examples(n), mapping.get(n, "")) for n, header in enumerate(table.headers)]
     listed.sort(key=lambda column: (not column[2], not column[3]))
     context = {
-        "draft": draft,
+        "upload": upload,
         "table": table,
-        "page": Paginator(listed, COLUMNS_A_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(listed, COLUMNS_PER_PAGE).get_page(request.GET.get("page")),
         "targets": [(target, str(caption)) for target, caption in TARGETS.items()],
         "missing": missing_targets(mapping),
     }
@@ -202,5 +189,5 @@ def columns(request: HttpRequest, draft: Draft, choices: Choices) -> HttpRespons
 
 @require_POST
 def discard(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
-    Draft.objects.filter(pk=pk).delete()
+    Upload.objects.filter(pk=pk).delete()
     return redirect("batches:list")

@@ -5,9 +5,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from packages_app import imports
-from packages_app.batches.results import CONTENT_TYPES
+from packages_app.common.spreadsheets import CONTENT_TYPES
 from packages_app.common.views import actor, download
-from packages_app.models import Draft
+from packages_app.models import Upload
 from packages_app.orders.forms.upload import UploadForm
 
 
@@ -16,7 +16,7 @@ def new_batch(request: HttpRequest) -> HttpResponse:
     form = UploadForm(*(request.POST, request.FILES) if request.method == "POST" else ())
     if not form.is_valid():
         return render(request, "orders/upload.html", {"form": form})
-    return redirect(Draft.objects.create(title=form.title, content=form.content, created_by=actor(request)))
+    return redirect(Upload.objects.create(title=form.title, content=form.content, created_by=actor(request)))
 
 
 @require_safe

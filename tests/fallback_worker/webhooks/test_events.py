@@ -8,7 +8,7 @@ from fallback_worker.webhooks import events
 from labelkeep.sandbox import Fault
 from labels.models import Label
 from labels.purchase import actions
-from packages_app.batches import running
+from packages_app.batches import actions as batch_actions
 from packages_app.orders.rows import Row
 from packages_app.packages import registration
 from packages_app.packages.shipment_input import ShipmentInput
@@ -23,7 +23,7 @@ def told():
 
 def start_batch(provider, sender, *rows):
     rows = [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)]
-    return running.start(rows, provider=provider, sender=sender, actor="olga", wait=0)
+    return batch_actions.start(rows, provider=provider, sender=sender, actor="olga", wait=0)
 
 
 def test_ready_attention_and_voided_are_each_sent_once_and_without_an_address(endpoint, provider, sandbox):

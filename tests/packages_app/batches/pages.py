@@ -16,7 +16,7 @@ def paste(client, *lines, header=HEADER):
 
 
 def buy(client, preview, **typed):
-    return client.post(preview, {"buy": client.get(preview).context["shown"], **typed}, follow=True)
+    return client.post(f"{preview}buy/", {"buy": client.get(preview).context["shown"], **typed}, follow=True)
 
 
 def run_batch(client, *lines):

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
+from labels import chunking
 from labels.models import Event
-from packages_app.bench import printouts, runs
+from packages_app.bench import runs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, PrintRun
 from packages_app.packages import registration
@@ -13,7 +14,7 @@ from tests.packages_app.samples import at_once
 
 @pytest.fixture
 def batch(house, operator, monkeypatch):
-    monkeypatch.setattr(printouts, "CHUNK", 2)
+    monkeypatch.setattr(chunking, "ROWS_PER_TRANSACTION", 2)
     return run_batch(operator, *map(line, range(1, 6)), line(6, postcode="9"))
 
 

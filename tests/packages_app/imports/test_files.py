@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from packages_app import imports
-from packages_app.imports import MAX_BYTES, MAX_ROWS, TARGETS, Unreadable, read_orders, read_table
-from tests.packages_app.imports.reading import SAMPLES, read, xlsx
+from packages_app.imports import MAX_BYTES, MAX_ROWS, TARGETS, UnreadableFile, read_orders, read_table
+from tests.packages_app.imports.helpers import SAMPLES, read, xlsx
 
 HEADER = ["Name", "Street", "City", "Postcode", "Weight (kg)"]
 ROWS = [
@@ -42,14 +42,14 @@ def test_a_lone_accent_far_down_a_file_is_kept():
     assert summary(content)[-1] == READ[1]
 
 
-@pytest.mark.parametrize("save", [saved, lambda rows: xlsx(Orders=rows)])
+@pytest.mark.parametrize("save", [saved, lambda rows: xlsx(ImportResult=rows)])
 def test_a_row_of_units_belongs_to_the_header(save):
     assert summary(save([[*HEADER[:4], "Weight"], ["", "", "", "", "(kg)"], *ROWS])) == READ
 
 
 @pytest.mark.parametrize("later", ["Bo,2 Elm St,York", '"Bo",2 Elm St,York', 'Bo,2 Elm St 5",York'])
 def test_an_unclosed_quote_is_refused_with_its_line(later):
-    with pytest.raises(Unreadable, match="Line 3 opens a quotation mark"):
+    with pytest.raises(UnreadableFile, match="Line 3 opens a quotation mark"):
         read(f'Name,Street,City\nCy,3 Oak St,Bath\nAnn,"1 Main St,Leeds\n{later}\n')
 
 
@@ -67,9 +67,9 @@ def test_a_stray_quote_between_tabs_does_not_undo_the_quoting_of_other_cells():
     ]
 
 
-def test_orders_that_a_spreadsheet_swallowed_into_one_cell_are_a_problem():
+def test_orders_that_a_spreadsheet_merged_into_one_cell_are_a_problem():
     (order,) = read(
-        xlsx(Orders=[["Name", "Item", "Street"], ["Ann", "Big Sky\t1 Main St\nBo\tRuler", "2 Elm St"]])
+        xlsx(ImportResult=[["Name", "Item", "Street"], ["Ann", "Big Sky\t1 Main St\nBo\tRuler", "2 Elm St"]])
     ).orders
     assert "holds other orders" in order.problems["recipient.street1"]
 
@@ -97,7 +97,7 @@ def test_the_sheet_with_orders_is_found_and_its_rows_keep_their_numbers():
 
 def test_a_workbooks_numbers_are_exact_or_flagged():
     rows = [["Order", *HEADER], [3900000001, "A", "B", "C", 2139, 1.234], [1.2345678901234567e17, "D", "E", "F", 1, 1]]
-    exact, shortened = read(xlsx(Orders=rows)).orders
+    exact, shortened = read(xlsx(ImportResult=rows)).orders
     assert (exact.reference, exact.recipient["postal_code"], exact.weight_g) == ("3900000001", "2139", 1234)
     assert list(shortened.problems) == ["reference"]
 
@@ -119,14 +119,14 @@ def test_both_templates_map_every_column_once_filled_in():
     mapping = imports.guess_mapping(read_table(imports.template_csv() + b"x," * 26 + b"x"))
     assert len(set(mapping.values())) == len(header)
     assert {"service", "number", "weight_unit", "value"} <= set(mapping.values())
-    with pytest.raises(Unreadable, match="a header but no orders"):
+    with pytest.raises(UnreadableFile, match="a header but no orders"):
         read_table(imports.template_xlsx())
 
 
 def test_the_row_limit_is_exact_and_does_not_count_a_footer():
     content = b"Name,Street\n" + b"Ann,1 Main St\n" * MAX_ROWS
     assert len(read_table(content + b"Total,\n").rows) == MAX_ROWS + 1
-    with pytest.raises(Unreadable, match="more than 50000 rows"):
+    with pytest.raises(UnreadableFile, match="more than 50000 rows"):
         read_table(content + b"Bo,2 Elm St\n")
 
 
@@ -135,31 +135,31 @@ def test_the_size_limit_holds_packed_or_not():
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * (MAX_BYTES + 1))
     for content in (packed.getvalue(), b" " * (MAX_BYTES + 1)):
-        with pytest.raises(Unreadable, match="more than 25 MB"):
+        with pytest.raises(UnreadableFile, match="more than 25 MB"):
             read_table(content)
 
 
 @pytest.mark.parametrize("width", [12, 16_384])
 def test_a_sparse_sheet_is_refused_and_not_filled_in(width):
-    with pytest.raises(Unreadable, match="far outside its table"):
-        read_table(xlsx(Orders={0: HEADER, 1_048_575: [None] * (width - 1) + ["x"]}))
+    with pytest.raises(UnreadableFile, match="far outside its table"):
+        read_table(xlsx(ImportResult={0: HEADER, 1_048_575: [None] * (width - 1) + ["x"]}))
 
 
 @pytest.mark.parametrize(
     "content", [b"", b"\n ,,\n", b"%PDF-1.4\n", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"PK\x03\x04", b"<html>"]
 )
 def test_what_is_not_a_table_is_refused(content):
-    with pytest.raises(Unreadable, match=r"empty|not a table"):
+    with pytest.raises(UnreadableFile, match=r"empty|not a table"):
         read_table(content)
 
 
 def survives(content, mapping):
     try:
         table = read_table(content)
-    except Unreadable:
+    except UnreadableFile:
         return
     for result in (read_orders(table, imports.guess_mapping(table)), read_orders(table.without_header(), mapping)):
-        rows = [entry.row for entry in (*result.orders, *result.left_out)]
+        rows = [entry.row for entry in (*result.orders, *result.skipped)]
         assert len(rows) == len(set(rows))
         json.dumps([item.to_json() for order in result.orders for item in order.items], allow_nan=False)
 
@@ -179,6 +179,6 @@ def test_any_cells_under_any_mapping_are_read_or_refused(rows, mapping):
 @settings(derandomize=True, deadline=None, database=None, max_examples=15)
 @given(st.integers(0, 10**6), st.binary(max_size=8), st.integers(0, 8), MAPPINGS)
 def test_a_damaged_file_is_read_or_refused(name, place, junk, cut, mapping):
-    content = xlsx(Orders=[HEADER, *ROWS]) if name == "xlsx" else (SAMPLES / name).read_bytes()
+    content = xlsx(ImportResult=[HEADER, *ROWS]) if name == "xlsx" else (SAMPLES / name).read_bytes()
     place %= len(content)
     survives(content[:place] + junk + content[place + cut :], mapping)

@@ -5,7 +5,7 @@ import pytest
 
 from packages_app.imports import TARGETS, guess_mapping, missing_targets, read_table
 from packages_app.validation import clean_address
-from tests.packages_app.imports.reading import SAMPLES, read
+from tests.packages_app.imports.helpers import SAMPLES, read
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_columns_are_matched_by_what_their_headers_mean(layout, case):
 
 
 @pytest.mark.parametrize(("cell", "target"), [("Jalisco", "state"), ("Pendiente", "status")])
-def test_the_cells_say_which_estado_is_meant(cell, target):
+def test_the_cells_decide_whether_estado_is_state_or_status(cell, target):
     assert guess_mapping(read_table(f"Nombre,Calle,Estado\nAna,Sol 1,{cell}".encode()))[2] == target
 
 
@@ -92,8 +92,8 @@ def test_unknown_headers_come_back_to_be_mapped_by_hand():
 
 
 def test_a_layout_is_the_same_whatever_its_rows_case_or_separator():
-    layout = read_table(b"Name,City\nAnn,Leeds").layout
-    assert read_table(b"NAME; city\nBo;York").layout == layout != read_table(b"City,Name\nLeeds,Ann").layout
+    layout = read_table(b"Name,City\nAnn,Leeds").fingerprint
+    assert read_table(b"NAME; city\nBo;York").fingerprint == layout != read_table(b"City,Name\nLeeds,Ann").fingerprint
 
 
 @pytest.mark.parametrize(
@@ -119,4 +119,4 @@ def test_woocommerce_quantities_and_a_dispatched_column_are_read():
         "3,Trash,No,Cy,3 High St,Leeds,LS1 4AP,MUG,1\n"
     )
     assert [(order.reference, order.items[0].quantity) for order in found.orders] == [("1", 2)]
-    assert [each.reference for each in found.left_out] == ["2", "3"]
+    assert [each.reference for each in found.skipped] == ["2", "3"]

@@ -4,7 +4,7 @@ import pytest
 
 from labels.items import Item
 from packages_app.validation import clean_address
-from tests.packages_app.imports.reading import SAMPLES, read
+from tests.packages_app.imports.helpers import SAMPLES, read
 
 
 def orders(header, *rows, **defaults):
@@ -12,9 +12,9 @@ def orders(header, *rows, **defaults):
     return read("\n".join([f"Recipient;Street;{header}", *(f"Ann;1 Main St;{row}" for row in rows)]), **defaults)
 
 
-def test_orders_that_are_left_out_say_why():
+def test_skipped_orders_have_a_reason():
     result = read((SAMPLES / "shopify_mixed_status.csv").read_bytes())
-    assert [(entry.row, entry.reference, entry.reason) for entry in result.left_out] == [
+    assert [(entry.row, entry.reference, entry.reason) for entry in result.skipped] == [
         (3, "#2002", "Already shipped."),
         (6, "#2004", "Cancelled."),
         (7, "#2005", "Nothing to ship."),
@@ -22,7 +22,7 @@ def test_orders_that_are_left_out_say_why():
 
 
 @pytest.mark.parametrize("cells", ["Não enviado;", "partially shipped;", "open;Completed", "open;partially_refunded"])
-def test_a_status_that_only_resembles_an_ending_is_shipped(cells):
+def test_a_status_that_only_resembles_a_closed_one_is_imported(cells):
     assert len(orders("Status;Payment status", cells).orders) == 1
 
 
@@ -57,12 +57,12 @@ def test_one_reference_with_two_recipients_keeps_and_flags_both():
 def test_with_no_items_a_repeat_is_named_and_another_weight_is_another_box():
     result = orders("Ref;Weight g", "1;500", "1;500", "1;700")
     assert [order.weight_g for order in result.orders] == [500, 700]
-    assert [(entry.row, entry.reason) for entry in result.left_out] == [(3, "Repeats row 2.")]
+    assert [(entry.row, entry.reason) for entry in result.skipped] == [(3, "Repeats row 2.")]
 
 
 def test_a_row_with_no_address_does_not_vanish():
     result = read("Order,Name,Street\n1,Ann,1 Main St\n2,Total Fitness,\n3,,\nTotal: 3 orders\n")
-    assert ([order.row for order in result.orders], [entry.row for entry in result.left_out]) == ([2, 3], [4])
+    assert ([order.row for order in result.orders], [entry.row for entry in result.skipped]) == ([2, 3], [4])
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_the_country_is_given_implied_or_the_default(header, row, country, postc
         ("Rua 25", ["Rua 25", None, None]),
     ],
 )
-def test_a_brazilian_numero_is_split_where_it_is_plain(street, parts):
+def test_a_brazilian_house_number_is_split_off_when_unambiguous(street, parts):
     recipient = read(f"Nome;Endereço;CEP\nAna;{street};01310-100").orders[0].recipient
     assert [recipient.get(part) for part in ("street1", "number", "street2")] == parts
 

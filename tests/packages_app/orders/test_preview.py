@@ -2,8 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from fallback_worker import tasks
-from packages_app.batches import storing
-from packages_app.models import Batch, Draft, Package
+from packages_app.batches import staging
+from packages_app.models import Batch, Package, Upload
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import HEADER, buy, line, paste, run_batch
 
@@ -25,7 +25,7 @@ def test_what_is_no_list_of_orders_is_refused_and_stays_in_the_form(operator, pa
     page = operator.post("/batches/new/", {"pasted": pasted}).text
     assert words in page
     assert f"{pasted}</textarea>" in page
-    assert not Draft.objects.exists()
+    assert not Upload.objects.exists()
 
 
 def test_problems_come_first_and_a_page_is_bounded(operator):
@@ -56,15 +56,17 @@ def test_a_row_shown_as_left_out_is_not_bought_because_its_twin_was_voided_meanw
     preview = paste(operator, line(1), line(2))
     shown = operator.get(preview).context["shown"]
     registration.cancel(Package.objects.get(), "someone")
-    operator.post(preview, {"buy": shown})
+    operator.post(f"{preview}buy/", {"buy": shown})
     assert Package.objects.count() == 1
 
 
 def test_a_second_click_on_buy_leads_to_the_same_batch(operator):
     preview = paste(operator, line(1))
     sent = {"buy": operator.get(preview).context["shown"]}
-    assert {operator.post(preview, sent)["Location"] for _ in range(2)} == {Batch.objects.get().get_absolute_url()}
-    assert not Draft.objects.exists()
+    assert {operator.post(f"{preview}buy/", sent)["Location"] for _ in range(2)} == {
+        Batch.objects.get().get_absolute_url()
+    }
+    assert not Upload.objects.exists()
 
 
 def test_only_a_ticked_duplicate_ships_again(operator):
@@ -116,25 +118,25 @@ def test_rows_pasted_without_headers_keep_their_first_order(operator):
     assert weights() == {"SO-1": 500, "SO-2": 500}
 
 
-def test_a_draft_expires(operator, clock, transactional_db):
+def test_an_upload_expires(operator, clock, transactional_db):
     preview = paste(operator, line(1))
     clock.shift(3 * 24 * 3600)
     assert "has expired" in operator.get(preview, follow=True).text
     current = paste(operator, line(2))
     tasks.tidy_up()
-    assert Draft.objects.get().get_absolute_url() == current
+    assert Upload.objects.get().get_absolute_url() == current
 
 
 def test_a_twin_that_is_voided_while_the_batch_is_stored_frees_no_row(operator, monkeypatch):
     first, second = run_batch(operator, line(1), line(2)).packages.order_by("row")
-    store_next = storing.store_next
+    store_next_chunk = staging.store_next_chunk
 
     def void_then_store(batch):
         for twin in Package.objects.filter(pk__in=[first.pk, second.pk], status="ready"):
             registration.cancel(twin, "someone")
-        return store_next(batch)
+        return store_next_chunk(batch)
 
-    monkeypatch.setattr(storing, "store_next", void_then_store)
+    monkeypatch.setattr(staging, "store_next_chunk", void_then_store)
     batch = run_batch(operator, line(1), line(2).replace("Ada", "Bo"), line(3))
     assert dict(batch.packages.values_list("reference", "status")) == {"SO-2": "needs_attention", "SO-3": "ready"}
     assert list(batch.skipped.values_list("reference", "earlier")) == [("SO-1", first.pk)]
@@ -164,6 +166,6 @@ def test_nothing_is_said_to_be_on_its_way_while_the_account_is_refused(operator,
 def test_the_first_file_of_a_layout_names_the_filled_columns_that_are_not_used(operator):
     header = f"{HEADER},Gate code,Empty"
     preview = paste(operator, f"{line(1)},1234,", header=header)
-    assert "Columns not used: Gate code<" in operator.get(preview).text
+    assert "Columns not used: Gate code\n" in operator.get(preview).text
     buy(operator, preview)
     assert "Columns not used" not in operator.get(paste(operator, f"{line(2)},1234,", header=header)).text

@@ -9,7 +9,7 @@ from fallback_worker import tasks
 from fallback_worker.monitoring import counters
 from labels.items import Item
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
-from packages_app.models import Draft, Package, Printout
+from packages_app.models import Package, Printout, Upload
 from packages_app.packages import registration
 from packages_app.packages.autofill import address_book
 from packages_app.packages.duplicates import Duplicate
@@ -51,7 +51,7 @@ def everywhere(refused, provider, sender):
     CustomsForm.objects.create(label=package.label, content=NAME.encode())
     job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title=NAME, state="sent", due_at=None)
     Printout.objects.create(package=package, kind="label", job=job)
-    Draft.objects.create(title="orders.csv", content=NAME.encode())
+    Upload.objects.create(title="orders.csv", content=NAME.encode())
     return package
 
 

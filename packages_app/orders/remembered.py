@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from labels.chunking import chunked
-from packages_app.imports import Order, Table, guess_mapping
+from packages_app.imports import ImportedOrder, Table, guess_mapping
 from packages_app.models import Layout, SkuWeight
 from packages_app.validation import clean_text
 
@@ -11,26 +11,26 @@ SKU_LENGTH = 200
 
 
 def mapping_for(table: Table) -> dict[int, str]:
-    remembered = Layout.objects.filter(pk=table.layout).values_list("mapping", flat=True).first()
-    return {int(column): target for column, target in remembered.items()} if remembered else guess_mapping(table)
+    saved = Layout.objects.filter(pk=table.fingerprint).values_list("mapping", flat=True).first()
+    return {int(column): target for column, target in saved.items()} if saved else guess_mapping(table)
 
 
-def knows(table: Table) -> bool:
-    return Layout.objects.filter(pk=table.layout).exists()
+def is_known_layout(table: Table) -> bool:
+    return Layout.objects.filter(pk=table.fingerprint).exists()
 
 
 def defaults_for(table: Table) -> dict[str, str]:
-    return Layout.objects.filter(pk=table.layout).values_list("defaults", flat=True).first() or {}
+    return Layout.objects.filter(pk=table.fingerprint).values_list("defaults", flat=True).first() or {}
 
 
 def remember_layout(table: Table, mapping: Mapping[int, str], defaults: Mapping[str, str]) -> None:
     # Without headers, a layout is only a number of columns, which an unrelated file may share.
     if table.header_row:
         corrected = None if mapping == guess_mapping(table) else mapping
-        Layout.objects.update_or_create(pk=table.layout, defaults={"mapping": corrected, "defaults": defaults})
+        Layout.objects.update_or_create(pk=table.fingerprint, defaults={"mapping": corrected, "defaults": defaults})
 
 
-def contents(order: Order) -> dict[str, int]:
+def sku_quantities(order: ImportedOrder) -> dict[str, int]:
     """How many of each SKU it holds. Empty unless that is known for every item."""
     counts: dict[str, int] = {}
     for item in order.items:
@@ -41,7 +41,7 @@ def contents(order: Order) -> dict[str, int]:
     return counts
 
 
-def lacks_weight(order: Order) -> bool:
+def lacks_weight(order: ImportedOrder) -> bool:
     """A weight that is there but cannot be read is a problem to show, not a gap to fill."""
     return order.weight_g is None and "weight_g" not in order.problems
 
@@ -53,9 +53,9 @@ def sku_weights(skus: Iterable[str]) -> dict[str, int]:
     return found
 
 
-def weights_by_sku(orders: Sequence[Order], typed: Mapping[str, int] | None = None) -> dict[int, int]:
+def weights_by_sku(orders: Sequence[ImportedOrder], typed: Mapping[str, int] | None = None) -> dict[int, int]:
     """Grams by row, for the orders without a weight whose every SKU has one."""
-    held = {order.row: counts for order in orders if lacks_weight(order) and (counts := contents(order))}
+    held = {order.row: counts for order in orders if lacks_weight(order) and (counts := sku_quantities(order))}
     each = sku_weights({sku for counts in held.values() for sku in counts}) | dict(typed or {})
     return {
         row: sum(each[sku] * count for sku, count in counts.items())

@@ -1,4 +1,4 @@
-"""A file that waits to be bought, and what earlier previews taught."""
+"""An uploaded file that has not been bought yet, and the choices that are remembered for later uploads."""
 
 import uuid
 from datetime import timedelta
@@ -7,19 +7,19 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-DRAFT_LIFETIME = timedelta(days=2)
+UPLOAD_LIFETIME = timedelta(days=2)
 
 
-class DraftQuerySet(models.QuerySet["Draft"]):
-    def current(self) -> "DraftQuerySet":
-        return self.filter(changed_at__gt=timezone.now() - DRAFT_LIFETIME)
+class UploadQuerySet(models.QuerySet["Upload"]):
+    def current(self) -> "UploadQuerySet":
+        return self.filter(changed_at__gt=timezone.now() - UPLOAD_LIFETIME)
 
-    def forget_expired(self) -> None:
-        """They hold customers' addresses."""
-        self.filter(changed_at__lte=timezone.now() - DRAFT_LIFETIME).delete()
+    def delete_expired(self) -> None:
+        """Uploads hold customers' addresses, so they are not kept."""
+        self.filter(changed_at__lte=timezone.now() - UPLOAD_LIFETIME).delete()
 
 
-class Draft(models.Model):
+class Upload(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     title = models.CharField(max_length=200)
     created_by = models.CharField(max_length=160)
@@ -28,7 +28,7 @@ class Draft(models.Model):
     pricing = models.JSONField(null=True, help_text="The prices that the preview last showed.")
     content = models.BinaryField()
 
-    objects = DraftQuerySet.as_manager()
+    objects = UploadQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.title

@@ -13,37 +13,38 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from labels.models import Status
 from labels.purchase.explain import Explanation
-from packages_app.batches import costs, running
+from packages_app.batches import actions, costs
 from packages_app.batches.progress import progress_of
-from packages_app.batches.results import CONTENT_TYPES, Kind, export
-from packages_app.bench import customs_forms, runs
+from packages_app.batches.results import export
 from packages_app.common.fields import whole_number
+from packages_app.common.spreadsheets import CONTENT_TYPES, FileFormat
 from packages_app.common.views import actor, download, page_of, version_of
-from packages_app.models import Batch, Draft, Package, UnstoredRows
+from packages_app.models import Batch, Package, PrintedLabel, StagedRows, Upload
 from packages_app.models.package import UNPRINTED
+from packages_app.models.print_run import MAX_PAGES
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.views.detail import UNFINISHED
 
-LEFT_OUT = "left_out"
-BATCHES_A_PAGE = 20
-LATEST = 5  # Prints on a batch's page, and drafts above the list.
+SKIPPED_TAB = "left_out"
+BATCHES_PER_PAGE = 20
+MAX_RECENT = 5  # Print runs on a batch's page, and uploads above the list.
 
 
 @require_safe
 @never_cache
 def batch_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(Batch.objects.order_by("-pk"), BATCHES_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(Batch.objects.order_by("-pk"), BATCHES_PER_PAGE).get_page(request.GET.get("page"))
     batches = list(page)
     counts: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    unstored = UnstoredRows.objects.filter(batch__in=batches, batch__cancelled_at=None)
-    for batch_id, count in unstored.values_list("batch").annotate(Sum("count")):
+    staged = StagedRows.objects.filter(batch__in=batches, batch__cancelled_at=None)
+    for batch_id, count in staged.values_list("batch").annotate(Sum("count")):
         counts[batch_id].update(pending=count, total=count)
     by_status = Package.objects.filter(batch__in=batches).values_list("batch", "status")
-    for batch_id, status, count, new in by_status.annotate(all=Count("*"), new=Count("status", UNPRINTED)):
+    for batch_id, status, count, unprinted in by_status.annotate(all=Count("*"), unprinted=Count("status", UNPRINTED)):
         counts[batch_id]["total"] += count
         counts[batch_id][status] += count
         if status == Status.READY:
-            counts[batch_id].update(unprinted=new, printed=count - new)
+            counts[batch_id].update(unprinted=unprinted, printed=count - unprinted)
     rows = [(batch, dict(counts[batch.pk])) for batch in batches]
     version = version_of(rows)
     if request.GET.get("seen") == version:
@@ -51,7 +52,9 @@ def batch_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "rows": rows,
-        "drafts": Draft.objects.current().only("title", "created_by", "changed_at").order_by("-changed_at")[:LATEST],
+        "uploads": Upload.objects.current()
+        .only("title", "created_by", "changed_at")
+        .order_by("-changed_at")[:MAX_RECENT],
         "version": version,
         "polls": any(counted.get(Status.PENDING) for _batch, counted in rows),
     }
@@ -62,10 +65,10 @@ def batch_list(request: HttpRequest) -> HttpResponse:
 @never_cache
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch.objects.select_related("provider", "sender"), pk=pk)
-    progress, left_out = progress_of(batch), batch.skipped.count()
+    progress, skipped = progress_of(batch), batch.skipped.count()
     counts = progress.counts
-    show = request.GET.get("show", "") if progress.total else LEFT_OUT
-    if show == LEFT_OUT:
+    show = request.GET.get("show", "") if progress.total else SKIPPED_TAB
+    if show == SKIPPED_TAB:
         page, rows = page_of(request, batch.skipped.all()), []
     else:
         show = show if show in Status.values else ""
@@ -75,25 +78,26 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         packages = Package.objects.with_label().filter(pk__in=list(page)).order_by("row")
         rows = [(package, explain_status(package).text) for package in packages]
     waiting = batch.packages.with_label().filter(status=Status.PENDING).order_by("row").first()
-    hold_up = explain_status(waiting) if waiting and progress.seconds_left is None else Explanation()
-    latest_runs = list(batch.print_runs.filter(count__gt=0).order_by("-pk")[:LATEST])
-    cost, approval, forms_due = costs.cost_of(batch), costs.awaiting_approval(batch), customs_forms.due_by_run(batch)
+    delay_reason = explain_status(waiting) if waiting and progress.seconds_left is None else Explanation()
+    latest_runs = list(batch.print_runs.filter(count__gt=0).order_by("-pk")[:MAX_RECENT])
+    cost, approval = costs.cost_of(batch), costs.awaiting_approval(batch)
+    forms_due = PrintedLabel.objects.filter(package__batch=batch).with_unprinted_forms().count_by_run()
 
     shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, why) for row, why in rows]
     version = version_of(
-        counts, progress.unprinted, left_out, hold_up.text, latest_runs, shown, cost, approval, forms_due
+        counts, progress.unprinted, skipped, delay_reason.text, latest_runs, shown, cost, approval, forms_due
     )
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
-    tabs = [(value, title, counts[value]) for value, title in Status.choices] + [(LEFT_OUT, _("Left out"), left_out)]
+    tabs = [(value, title, counts[value]) for value, title in Status.choices] + [(SKIPPED_TAB, _("Left out"), skipped)]
     context = {
         "batch": batch,
         "progress": progress,
         "counts": counts,
-        "tickets": min(sum(counts[status] for status in UNFINISHED), runs.MAX_PAGES),
-        "left_out": left_out,
-        "hold_up": hold_up.text,
-        "waits_for_admin": hold_up.code in WAITS_FOR_AN_ADMIN,
+        "tickets": min(sum(counts[status] for status in UNFINISHED), MAX_PAGES),
+        "left_out": skipped,
+        "hold_up": delay_reason.text,
+        "waits_for_admin": delay_reason.code in WAITS_FOR_AN_ADMIN,
         "runs": latest_runs,
         "cost": cost,
         "approval": approval,
@@ -103,7 +107,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "rows": rows,
         "version": version,
-        "poll_s": 1 if counts[Status.PENDING] or batch.storing_until else 10,
+        "poll_s": 1 if counts[Status.PENDING] or batch.staged_rows.exists() else 10,
     }
     return render(request, "batches/detail.html", context)
 
@@ -112,7 +116,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 def cancel_rest(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
     if request.method == "POST":
-        running.cancel_rest(batch, actor(request))
+        actions.cancel_rest(batch, actor(request))
         return redirect(batch)
     return render(request, "batches/cancel.html", {"batch": batch, "counts": progress_of(batch).counts})
 
@@ -129,7 +133,9 @@ def approve_prices(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
-    kind: Kind = "xlsx" if request.POST.get("kind") == "xlsx" else "csv"
+    file_format: FileFormat = "xlsx" if request.POST.get("kind") == "xlsx" else "csv"
     only_new = request.POST.get("which") == "new"
-    content = export(batch.packages.all(), kind, only_new=only_new)
-    return download(content, f"batch-{batch.pk}-{'new-' if only_new else ''}results.{kind}", CONTENT_TYPES[kind])
+    content = export(batch.packages.all(), file_format, only_new=only_new)
+    return download(
+        content, f"batch-{batch.pk}-{'new-' if only_new else ''}results.{file_format}", CONTENT_TYPES[file_format]
+    )

@@ -1,7 +1,7 @@
 import pytest
 
 from labels.models import Label
-from packages_app.batches import results, running, storing
+from packages_app.batches import actions, results, staging
 from packages_app.batches.progress import progress_of
 from packages_app.models import Package
 from packages_app.orders.rows import Row
@@ -18,15 +18,15 @@ def start(sender, house):
             Row(number=number, shipment_input=ShipmentInput.from_json(package))
             for number, package in enumerate(packages, 1)
         ]
-        return running.start(rows, provider=house, sender=sender, actor="olga", **options)
+        return actions.start(rows, provider=house, sender=sender, actor="olga", **options)
 
     return start
 
 
 @pytest.fixture
 def half_stored(start, monkeypatch):
-    monkeypatch.setattr(storing, "ROWS_PER_CHUNK", 2)
-    return start(*(details(f"R{number}") for number in range(7)), wait=0, hand_over=True)
+    monkeypatch.setattr(staging, "ROWS_PER_CHUNK", 2)
+    return start(*(details(f"R{number}") for number in range(7)), wait=0, finish_in_background=True)
 
 
 def fix(package, house, **changes):
@@ -37,16 +37,16 @@ def fix(package, house, **changes):
 def test_workers_finish_a_batch_that_its_request_left_and_store_each_row_once(half_stored, transactional_db):
     progress = progress_of(half_stored)
     assert (progress.total, progress.counts["ready"], progress.counts["pending"]) == (7, 2, 5)
-    at_once(3, lambda _: storing.finish_abandoned())
+    at_once(3, lambda _: staging.store_due())
     assert list(half_stored.packages.order_by("row").values_list("row", "status")) == [
         (n, "ready") for n in range(1, 8)
     ]
     assert not half_stored.skipped.exists()
 
 
-def test_rows_that_were_not_stored_yet_are_cancelled_too(half_stored):
-    running.cancel_rest(half_stored, "olga")
-    storing.finish_abandoned()
+def test_staged_rows_are_cancelled_too(half_stored, transactional_db):
+    actions.cancel_rest(half_stored, "olga")
+    staging.store_due()
     assert (Label.objects.count(), half_stored.packages.filter(status="cancelled").count()) == (2, 5)
 
 

@@ -1,4 +1,4 @@
-"""What reading a file gives."""
+"""The orders that were read from a file, and those that were skipped."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from labels.items import Item
 
 
 @dataclass(slots=True)
-class Order:
+class ImportedOrder:
     row: int
     reference: str = ""
     recipient: dict[str, str] = field(default_factory=dict)
@@ -20,7 +20,7 @@ class Order:
     problems: dict[str, str] = field(default_factory=dict)
     typed: dict[str, str] = field(default_factory=dict)
 
-    def flag(self, name: str, problem: str, typed: str = "") -> None:
+    def add_problem(self, name: str, problem: str, typed: str = "") -> None:
         """Record a field's first problem, and the cell that could not be read."""
         if name not in self.problems:
             self.problems[name] = problem
@@ -29,14 +29,14 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
-class LeftOut:
+class SkippedOrder:
     row: int
     reference: str
     reason: str
 
 
 @dataclass(slots=True)
-class Orders:
-    orders: list[Order] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+class ImportResult:
+    orders: list[ImportedOrder] = field(default_factory=list)
+    skipped: list[SkippedOrder] = field(default_factory=list)
     needs_weight_unit: bool = False
