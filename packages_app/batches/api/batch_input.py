@@ -113,7 +113,8 @@ def _row_from_json(number: int, sent: Any, providers: dict[str, int]) -> Row:
         usable[name] = value if type(value) is int else None
         if name in row.problems and _text(value):
             row.typed[name] = f"{_text(value)} {name.rpartition('_')[2]}"
-    if not any(name.partition(".")[0] == "customs" for name in row.problems):
+    # A problem with the whole package means that its customs were not type-checked.
+    if not any(name.partition(".")[0] in ("customs", "package") for name in row.problems):
         usable["customs"] = package.get("customs")
     row.shipment_input = ShipmentInput.from_json(usable)
     row.allow_duplicate = package.get("allow_duplicate") is True

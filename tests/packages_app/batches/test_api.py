@@ -40,6 +40,7 @@ def test_a_small_batch_returns_finished_and_prints_in_row_order(api, provider, s
         (details("B", name="\ud800", company="\0"), "recipient.name"),
         (details("B", name="山田"), "recipient.name"),
         (None, "package"),
+        (details("B") | {"\ud800": 1, "customs": {"lines": [{"quantity": "x"}]}}, "package"),
     ],
 )
 def test_a_bad_row_is_stored_and_named_and_stops_no_other(api, house, bad, field):
