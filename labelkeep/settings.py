@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from labelkeep import data_folder, environment
+from labelkeep.static_files import fingerprint
 
 PACKAGE_DIR = Path(__file__).parent
 DATA_DIR = data_folder.prepare()
@@ -112,8 +113,9 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = "/static/"
-STATICFILES_DIRS = [("site", PACKAGE_DIR / "styles")]
+# The URL changes with the files, so after an upgrade a browser also fetches anew what a script or stylesheet imports.
+STATIC_URL = f"/static/{fingerprint(PACKAGE_DIR / 'static')}/"
+WHITENOISE_IMMUTABLE_FILE_TEST = f"^{STATIC_URL}labelkeep/"
 WHITENOISE_USE_FINDERS = True  # Served straight from the packages, so there is no collectstatic step.
 
 AUTH_PASSWORD_VALIDATORS = [

@@ -27,7 +27,7 @@ class Tour:
     def scan(self, code, verdict):
         self.page.fill("#code", code)
         self.page.keyboard.press("Enter")
-        expect(self.page.locator("#verdict h2")).to_contain_text(verdict)
+        expect(self.page.locator("#scan-result h2")).to_contain_text(verdict)
         return f"scan: {verdict}"
 
     def empty(self):

@@ -125,10 +125,10 @@ def test_a_late_label_prints_by_itself_unless_its_box_has_a_ticket(refused, benc
 
 def test_a_bench_with_the_dialog_is_handed_its_label_once(house, operator):
     operator.post("/bench/", {"bench": Bench.objects.create(name="Kiosk", auto="ticket").pk})
-    assert "print-unasked" in operator.post("/register/", typed(), follow=True).text
+    assert "auto-print" in operator.post("/register/", typed(), follow=True).text
     assert orders(pages_of(operator.post("/bench/print/"))) == ["SO-1"]
     assert operator.post("/bench/print/").status_code == 204
-    assert "print-unasked" not in operator.get("/register/").text
+    assert "auto-print" not in operator.get("/register/").text
 
 
 def test_forms_printed_from_the_packages_page_clear_its_batchs_warning(operator, post):

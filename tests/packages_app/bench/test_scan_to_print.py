@@ -73,11 +73,11 @@ def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, scre
     expect(screen.locator("#code")).to_be_focused()
 
     screen.keyboard.type(f"{packages[0].ticket_code}\nSO-1\n{packages[2].label.tracking_number}\nSO-1\n")
-    expect(screen.locator("#verdict.error h2")).to_have_text("Already printed")
+    expect(screen.locator("#scan-result.error h2")).to_have_text("Already printed")
     assert [f"SO-{number}" in text for number, text in enumerate(paper())] == [True] * 3
     screen.keyboard.press("Tab")
     screen.keyboard.press("Enter")
-    expect(screen.locator("#verdict.success h2")).to_have_text("Printing 1 label")
+    expect(screen.locator("#scan-result.success h2")).to_have_text("Printing 1 label")
     assert "SO-1" in paper()[3]
     expect(screen.locator("#sent")).to_contain_text("sent to Zebra")
     expect(screen.locator("#code")).to_be_focused()

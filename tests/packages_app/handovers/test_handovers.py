@@ -159,7 +159,7 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
     page.context.add_cookies([session])
     page.goto(live_server.url)
-    keys, verdict, count = page.keyboard, page.locator("#verdict h2"), page.locator(".load h2")
+    keys, verdict, count = page.keyboard, page.locator("#scan-result h2"), page.locator(".load h2")
 
     keys.press("h")
     expect(page.locator("#id_name")).to_be_focused()

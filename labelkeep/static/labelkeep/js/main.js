@@ -1,0 +1,11 @@
+// Loaded by every page. Pages work without it: it adds the print dialog, shortcuts and live updates.
+import "./countdown.js";
+import "./offline.js";
+import "./polling.js";
+import "./printing/automatic.js";
+import "./printing/buttons.js";
+import "./select-all.js";
+import "./shortcuts.js";
+import "./submit-feedback.js";
+import "./unsaved-preview.js";
+import "./upload.js";

@@ -1,0 +1,48 @@
+// The package form, and the helpers that its modules share.
+import { byId } from "../dom.js";
+import { setOffline } from "../offline.js";
+
+const TIMEOUT_MS = 15_000;
+
+export const form = byId("package");
+export const fields = form.elements;
+
+export function fill(values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (fields.namedItem(name)) fields.namedItem(name).value = value;
+  }
+}
+
+// Setting a value from a script fires no event, so the listeners are told here.
+export function notifyChanged(target) {
+  for (const name of ["input", "change"]) target.dispatchEvent(new Event(name, { bubbles: true }));
+}
+
+export function focusAndSelect(field) {
+  field.focus();
+  field.select?.();
+}
+
+// Fills in the address, and shows the one note that says where it came from.
+export function setAddress(address, noteId) {
+  fill(address);
+  for (const id of ["picked", "check-pasted", "forgotten"]) byId(id).hidden = id !== noteId;
+  notifyChanged(fields.country);
+}
+
+// Adds a box or a customs line from its <template>, numbered after the last one.
+export function appendRow(list, template) {
+  const number = Number(list.lastElementChild?.dataset.prefix.split("-")[1] ?? 1) + 1;
+  list.insertAdjacentHTML("beforeend", template.innerHTML.replaceAll("__n__", number));
+  list.lastElementChild.querySelector("input").focus();
+}
+
+// A POST when there is data, otherwise a GET. Resolves to null when it fails.
+export async function request(url, data) {
+  const body = data && new URLSearchParams({ ...data, csrfmiddlewaretoken: fields.csrfmiddlewaretoken.value });
+  const options = { method: data ? "POST" : "GET", body, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const reply = await fetch(url, options).catch(() => null);
+  const isOk = reply?.ok && !reply.redirected;
+  setOffline(!isOk);
+  return isOk ? reply : null;
+}

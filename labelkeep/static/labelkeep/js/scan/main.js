@@ -1,0 +1,3 @@
+// Loaded by bench/_scan_field.html.
+import "./focus.js";
+import "./submit.js";

@@ -1,0 +1,58 @@
+// Posts scans in order and shows each result. The field is emptied at once and never replaced, so no scan is lost.
+import { byId } from "../dom.js";
+import { field, focusField, form } from "./field.js";
+import { play } from "./sounds.js";
+
+const TIMEOUT_MS = 20_000;
+const failedCodes = new Set();
+let queue = Promise.resolve();
+
+function showResult(page) {
+  for (const replacement of page.querySelectorAll("[data-scanned][id]")) {
+    const current = byId(replacement.id);
+    if (!current) continue;
+    current.replaceWith(replacement);
+    htmx.process(replacement);
+  }
+  const result = document.querySelector("[data-sound]");
+  byId("scan-announcer").textContent = result?.innerText ?? "";
+  play(result?.dataset.sound);
+  focusField();
+}
+
+async function send(url, body) {
+  const code = body.get("code");
+  try {
+    const reply = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (reply.redirected && !page.getElementById("scan")) location.reload(); // The user was signed out.
+    if (!page.querySelector("[data-scanned]")) throw new Error(`HTTP ${reply.status}`);
+    showResult(page);
+    failedCodes.delete(code);
+    document.dispatchEvent(new Event("scanned"));
+  } catch {
+    if (code) failedCodes.add(code);
+    play("bad");
+  }
+  byId("scan-lost").hidden = !failedCodes.size;
+  byId("scan-lost").querySelector("strong").textContent = [...failedCodes].join(", ");
+}
+
+// A form with data-scan, such as Undo in a result, joins the same queue.
+document.addEventListener("submit", (event) => {
+  const submitted = event.target;
+  const isScan = submitted === form;
+  if (!isScan && !("scan" in submitted.dataset)) return;
+  event.preventDefault();
+  const body = new FormData(submitted, event.submitter);
+  if (isScan) field.value = "";
+  focusField();
+  if (!isScan || body.get("code").trim()) queue = queue.then(() => send(submitted.getAttribute("action"), body));
+});
+
+// A printer's error arrives a moment after the scan, when the operator may have looked away, so it gets a sound.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (!target.matches(".scan-result.success .sent") || !target.querySelector(".notice")) return;
+  target.closest(".scan-result").classList.remove("success");
+  play(target.querySelector(".error") ? "bad" : "wait");
+});
