@@ -3,6 +3,7 @@ import pytest
 from django.db import IntegrityError
 from django.utils import timezone
 from playwright.sync_api import expect
+from pytest_django.asserts import assertInHTML
 
 from labels.models import Label
 from packages_app.handovers import loading, scan_to_load
@@ -197,7 +198,7 @@ def test_a_loaded_box_that_another_program_printed_is_not_to_print(operator, hou
     box = batch.packages.get(reference="SO-1")
     scan(operator, truck, box.label.tracking_number)
 
-    assert "<h2>Loaded</h2>" in operator.get(box.get_absolute_url()).text
+    assertInHTML("<h2>Loaded</h2>", operator.get(box.get_absolute_url()).text)
     assert "1 to print" in operator.get("/batches/").text
     assert operator.get(batch.get_absolute_url()).context["progress"].unprinted == 1
     assert operator.post("/scan/", {"code": "SO-1"}).context["verdict"].title == "Already loaded"
@@ -205,4 +206,4 @@ def test_a_loaded_box_that_another_program_printed_is_not_to_print(operator, hou
     assert [each.reference for each in Package.objects.exclude(printed_at=None)] == ["SO-2"]
 
     loading.close(truck, "olga")
-    assert "<h2>Shipped</h2>" in operator.get(box.get_absolute_url()).text
+    assertInHTML("<h2>Shipped</h2>", operator.get(box.get_absolute_url()).text)
