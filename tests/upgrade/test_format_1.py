@@ -130,7 +130,7 @@ def test_an_upgraded_site_has_everything(product, tmp_path):
 
 def test_a_restored_backup_has_everything(product, tmp_path):
     old_site.prepare(product)
-    restored = product.run("restore", str(FILES / "backup.zip"))
+    restored = product.run("restore", shutil.copy(FILES / "backup.zip", tmp_path))  # It writes a note beside it.
     assert restored.returncode == 0, restored.stderr
     product.serve("--no-worker")
 
