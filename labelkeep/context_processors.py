@@ -11,6 +11,6 @@ from labelkeep.status import banner
 def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "demo": settings.DEMO,
-        "practice_sandbox": embedded_sandbox.sandbox,
+        "sandbox": embedded_sandbox.sandbox,
         "banner": SimpleLazyObject(banner.current),
     }
