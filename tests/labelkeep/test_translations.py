@@ -132,7 +132,7 @@ def test_numbers_on_paper_follow_the_site_and_not_the_browser(settings):
         assert format_number("1.25") == "1,25"
 
 
-def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender, house):
+def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender, house, transactional_db):
     batch = Batch.objects.create(provider=house, sender=sender)
     rows = [details("A"), details("A"), details("B") | {"weight_g": None}]
     with translation.override("pt-br"):
