@@ -8,13 +8,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from labels.chunking import chunked_for_writing, pause_for_other_writers
+from labels.chunking import ROWS_PER_TRANSACTION, chunked_for_writing, pause_for_other_writers
 from labels.models import Status
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import PackageQuerySet
 from packages_app.packages import filters
 
-CHUNK = 500
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
 
@@ -41,7 +40,7 @@ def take_all(handover: Handover, printed_by: datetime, actor: str) -> int:
         filters.ready_to_load(handover.carrier, printed_by=printed_by).values_list("pk", flat=True)[:MAX_LOADED_AT_ONCE]
     )
     taken = 0
-    for chunk in chunked_for_writing(ids, CHUNK):
+    for chunk in chunked_for_writing(ids):
         taken += load(handover, chunk, actor)
     return taken
 
@@ -62,7 +61,7 @@ def discard(handover: Handover) -> None:
     while True:
         with transaction.atomic():
             row = _lock_open(handover)
-            if not unload(handover, list(handover.boxes.values_list("package", flat=True)[:CHUNK])):
+            if not unload(handover, list(handover.boxes.values_list("package", flat=True)[:ROWS_PER_TRANSACTION])):
                 row.delete()
                 return
         pause_for_other_writers()

@@ -5,6 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 from pytest_django.asserts import assertInHTML
 
+from labels import chunking
 from labels.models import Label
 from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Handover, LoadedBox, Package
@@ -106,7 +107,7 @@ def test_a_box_scanned_onto_several_trucks_at_once_is_on_one(printed, transactio
 
 
 def test_take_all_leaves_what_was_printed_since_and_discard_puts_all_back(operator, printed, truck, monkeypatch):
-    monkeypatch.setattr(loading, "CHUNK", 2)
+    monkeypatch.setattr(chunking, "ROWS_PER_TRANSACTION", 2)
     for number in range(5):
         printed(f"A-{number}")
     drawn_at = operator.get(truck.get_absolute_url()).context["now"]
