@@ -13,9 +13,9 @@ from packages_app.packages.autofill import preferences
 
 
 def bench(request: HttpRequest) -> dict[str, Any]:
-    def printer_needs_a_look() -> bool:
+    def printer_needs_attention() -> bool:
         printer = bench_of(request).printer
-        return printer is not None and jobs.needs_a_look(printer)
+        return printer is not None and jobs.needs_attention(printer)
 
     return {
         "bench": SimpleLazyObject(lambda: bench_of(request)),
@@ -23,6 +23,6 @@ def bench(request: HttpRequest) -> dict[str, Any]:
             lambda: {"weight_unit": "", "size_unit": ""} | preferences.for_user(request).choices
         ),
         "next_place": lambda: next_place(request),
-        "printer_needs_a_look": printer_needs_a_look,
-        "prints_unasked": lambda: SESSION_KEY in request.session,
+        "printer_needs_attention": printer_needs_attention,
+        "has_auto_print": lambda: SESSION_KEY in request.session,
     }

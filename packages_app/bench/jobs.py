@@ -99,5 +99,5 @@ def send_again(job: PrintJob, actor: str) -> None:
             job.printouts.update(job=repeat)
 
 
-def needs_a_look(printer: Printer) -> bool:
+def needs_attention(printer: Printer) -> bool:
     return bool(printer_error(printer)) or printer.jobs.filter(state=State.UNSURE).exists()

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
+from labels.documents import Ticket, for_printing, forms_pdf, labels_pdf, on_paper, slips_pdf, tickets_pdf
 from labels.items import Item
 from labels.models import Label
 from labels.pages import Slip
@@ -36,8 +37,6 @@ def caption(run: PrintRun, number: int, row: int | None) -> str:
 
 def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> bytes:
     """A PDF of 4x6 inch pages."""
-    from labels.documents import Ticket, slips_pdf, tickets_pdf
-
     if kind == Kind.TICKET:
         return tickets_pdf(Ticket(each.pk, each.ticket_code, each.reference, each.recipient) for each in packages)
     if kind == Kind.SLIP:
@@ -47,8 +46,6 @@ def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> 
 
 def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> bytes:
     """`captions` maps each label's id to its caption, in print order."""
-    from labels.documents import labels_pdf
-
     ids = list(captions)
     if len(ids) > 1:
         erased = {pk for chunk in chunked(ids) for pk in _erased(chunk)}
@@ -68,22 +65,16 @@ def _erased(ids: list[int]) -> Iterable[int]:
 
 
 def _labels(chunks: list[list[int]]) -> Iterator[Label]:
-    from labels.documents import for_printing
-
     for chunk in chunks:
         found = for_printing(Label.objects.all()).in_bulk(chunk)
         yield from (found[pk] for pk in chunk)
 
 
 def forms_response(labels: Iterable[Label], name: str) -> HttpResponse:
-    from labels.documents import forms_pdf
-
     return file_response(forms_pdf(labels), name)
 
 
 def pdf_response(pdf: bytes, name: str, paper: str, start: int = 1) -> HttpResponse:
-    from labels.documents import on_paper
-
     return file_response(on_paper(pdf, paper, start=start), name)
 
 

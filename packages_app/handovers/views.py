@@ -42,9 +42,9 @@ def handover_list(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    handover, verdict = get_object_or_404(Handover, pk=pk), None
+    handover, result = get_object_or_404(Handover, pk=pk), None
     if request.method == "POST":
-        verdict = _handle_scan(request, handover)
+        result = _handle_scan(request, handover)
         handover = get_object_or_404(Handover, pk=pk)
     now = timezone.now()
     expected = Package.objects.none() if handover.closed_at else filters.ready_to_load(handover.carrier, printed_by=now)
@@ -58,11 +58,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     page = paginator.get_page(request.GET.get("page"))
 
     version = version_of(handover.count, handover.closed_at, missing, voided, list(page))
-    if not verdict and request.GET.get("seen") == version:
+    if not result and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
         "handover": handover,
-        "verdict": verdict,
+        "result": result,
         "missing": missing,
         "total": filters.CappedCount(handover.count + missing.number, missing.is_exact),
         "voided": voided,

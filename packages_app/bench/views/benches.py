@@ -34,7 +34,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def print_unasked(request: HttpRequest) -> HttpResponse:
+def auto_print_next(request: HttpRequest) -> HttpResponse:
     """The page calls this until it answers 204: first for the labels, then for the tickets."""
     options, ids = PrintOptions.of(request), request.session.get(auto_print.SESSION_KEY, [])
     if options.bench.auto != Bench.Auto.OFF and not options.bench.printer:

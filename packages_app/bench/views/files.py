@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from labels.documents import label_png
 from labels.models import Status
 from packages_app.bench import papers, printouts
 from packages_app.bench.auto_print import UNFINISHED
@@ -76,8 +77,6 @@ def labels_pdf(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def label_picture(request: HttpRequest, pk: int) -> HttpResponse:
-    from labels.documents import label_png
-
     label = load_with_label(pk)[1]
     return (
         HttpResponse(label_png(label), content_type="image/png")
@@ -145,7 +144,7 @@ def _print_many(request: HttpRequest, kind: str, packages: list[Package], name: 
     if is_from_print_script(request):
         return HttpResponse(status=204)
     if options.bench.printer:
-        return redirect(reverse("bench:delivery", args=[options.key], query={"back": referring_page(request)}))
+        return redirect(reverse("bench:print-progress", args=[options.key], query={"back": referring_page(request)}))
     return redirect(
         f"{request.path}?{urlencode(options.query | {'package': sorted(selected_ids(request))}, doseq=True)}"
     )

@@ -14,7 +14,7 @@ from packages_app.bench import customs_forms, papers, printouts, runs
 from packages_app.bench.forms import ReprintForm
 from packages_app.bench.options import PrintOptions, advance_next_place
 from packages_app.bench.views.files import is_from_print_script, selected_ids
-from packages_app.bench.views.printers import delivery_context, referring_page
+from packages_app.bench.views.printers import progress_context, referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of
 from packages_app.models import Batch, Package, Printout, PrintRun
@@ -105,7 +105,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page_of(request, run.labels.select_related("package__label")),
     }
     if latest := run.printouts.order_by("pk").values_list("request_key", flat=True).last():
-        context |= delivery_context(latest)
+        context |= progress_context(latest)
     return render(request, "bench/print_run.html", context)
 
 

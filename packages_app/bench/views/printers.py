@@ -50,23 +50,25 @@ def _queue_of(printer: Printer) -> dict[str, Any]:
     }
 
 
-def delivery_context(key: uuid.UUID) -> dict[str, Any]:
+def progress_context(key: uuid.UUID) -> dict[str, Any]:
     """For bench/_print_status.html, which then keeps itself up to date."""
-    delivery = Printout.objects.filter(request_key=key).progress()
-    version = version_of(delivery)
-    url = reverse("bench:delivery", args=[key], query={"seen": version})
-    return {"delivery": delivery, "delivery_version": version, "delivery_url": url}
+    print_progress = Printout.objects.filter(request_key=key).progress()
+    version = version_of(print_progress)
+    url = reverse("bench:print-progress", args=[key], query={"seen": version})
+    return {"print_progress": print_progress, "progress_version": version, "progress_url": url}
 
 
 @require_safe
 @never_cache
-def delivery(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
-    context = delivery_context(pk)
-    if context["delivery"] is None:
+def print_progress(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
+    context = progress_context(pk)
+    if context["print_progress"] is None:
         raise Http404
-    if request.GET.get("seen") == context["delivery_version"]:
+    if request.GET.get("seen") == context["progress_version"]:
         return HttpResponse(status=204)
-    return render(request, "bench/delivery.html", context | {"back": _local_url(request, request.GET.get("back", ""))})
+    return render(
+        request, "bench/print_progress.html", context | {"back": _local_url(request, request.GET.get("back", ""))}
+    )
 
 
 @require_POST

@@ -12,7 +12,7 @@ from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions, advance_next_place
 from packages_app.bench.scan_to_print import print_scanned
 from packages_app.bench.views.files import selected_ids
-from packages_app.bench.views.printers import delivery_context
+from packages_app.bench.views.printers import progress_context
 from packages_app.models import Package, Printout
 from packages_app.packages import scanning
 from packages_app.validation import clean_text
@@ -32,13 +32,13 @@ def _scanned(request: HttpRequest) -> dict[str, Any]:
     options, code = PrintOptions.of(request), clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
     again = selected_ids(request)
     found = list(Package.objects.filter(pk__in=again).order_by("pk")) if again else scanning.find(code)
-    verdict = print_scanned(code, found, options, again=bool(again))
-    if not verdict.printed:
-        return {"verdict": verdict}
+    result = print_scanned(code, found, options, again=bool(again))
+    if not result.printed:
+        return {"result": result}
     advance_next_place(
-        request, options, papers.sheet_places_used(Printout.Kind.LABEL, verdict.printed, slips=options.slips)
+        request, options, papers.sheet_places_used(Printout.Kind.LABEL, result.printed, slips=options.slips)
     )
     if options.bench.printer:
-        return {"verdict": verdict} | delivery_context(key=options.key)
-    query = options.query | {"package": [each.pk for each in verdict.printed]}
-    return {"verdict": verdict, "pdf_url": reverse("bench:labels", query=query)}
+        return {"result": result} | progress_context(key=options.key)
+    query = options.query | {"package": [each.pk for each in result.printed]}
+    return {"result": result, "pdf_url": reverse("bench:labels", query=query)}

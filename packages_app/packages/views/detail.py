@@ -77,7 +77,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "last_print": package.prints.order_by("-run").first(),
         "unfinished": package.status in UNFINISHED,
         "printed": printed,
-        "delivery": print_progress,
+        "print_progress": print_progress,
         "label_print_progress": print_progress if latest and latest[1] == Printout.Kind.LABEL else None,
         "focus_next": not package.is_to_print if package.status == Status.READY else has_printed_ticket,
         "has_slip": package.has_slip,

@@ -26,8 +26,8 @@ def test_codes_are_found_as_scanners_send_them_and_only_whole(house, sender):
 
 
 def scan(operator, code):
-    verdict = operator.post("/scan/", {"code": code}).context["verdict"]
-    return verdict.sound, verdict.title
+    result = operator.post("/scan/", {"code": code}).context["result"]
+    return result.sound, result.title
 
 
 def test_a_scan_that_prints_nothing_says_why(refused, provider, sandbox, bench, operator, paper):

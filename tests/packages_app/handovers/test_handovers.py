@@ -30,8 +30,8 @@ def truck(transactional_db):
 
 
 def scan(client, handover, code):
-    verdict = client.post(handover.get_absolute_url(), {"code": code}).context["verdict"]
-    return verdict.title, verdict.sound
+    result = client.post(handover.get_absolute_url(), {"code": code}).context["result"]
+    return result.title, result.sound
 
 
 def list_text(client, handover):
@@ -64,7 +64,7 @@ def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make
         loading.load(handover, [printed(reference).pk], "olga")
     loading.close(gone, "olga")
 
-    for code, verdict in {
+    for code, result in {
         "VOID": ("Voided", "bad"),
         "WAITS": ("Not ready", "bad"),
         "UNPRINTED": ("Not printed", "bad"),
@@ -75,7 +75,7 @@ def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make
         "GONE": ("Already shipped", "bad"),
         "<b>\0" + "9" * 5000: ("Unknown code", "bad"),
     }.items():
-        assert scan(operator, truck, code) == verdict
+        assert scan(operator, truck, code) == result
     assert truck.boxes.count() == 1
 
 
@@ -161,7 +161,7 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
     page.context.add_cookies([session])
     page.goto(live_server.url)
-    keys, verdict, count = page.keyboard, page.locator("#scan-result h2"), page.locator(".load h2")
+    keys, result, count = page.keyboard, page.locator("#scan-result h2"), page.locator(".load h2")
 
     keys.press("h")
     expect(page.locator("#id_name")).to_be_focused()
@@ -169,7 +169,7 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     expect(page.locator("#code")).to_be_focused()
     page.wait_for_load_state()
     keys.type(f"{numbers[0]}\n{numbers[1]}\n{numbers[1]}\n")
-    expect(verdict).to_have_text("Already scanned")
+    expect(result).to_have_text("Already scanned")
     keys.type(f"{numbers[2]}\n")
     expect(count).to_have_text("3 of 3")
     keys.press("Tab")
@@ -202,7 +202,7 @@ def test_a_loaded_box_that_another_program_printed_is_not_to_print(operator, hou
     assertInHTML("<h2>Loaded</h2>", operator.get(box.get_absolute_url()).text)
     assert "1 to print" in operator.get("/batches/").text
     assert operator.get(batch.get_absolute_url()).context["progress"].unprinted == 1
-    assert operator.post("/scan/", {"code": "SO-1"}).context["verdict"].title == "Already loaded"
+    assert operator.post("/scan/", {"code": "SO-1"}).context["result"].title == "Already loaded"
     operator.post(f"/batches/{batch.pk}/print/", {"which": "new"})
     assert [each.reference for each in Package.objects.exclude(printed_at=None)] == ["SO-2"]
 

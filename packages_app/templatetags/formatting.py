@@ -1,0 +1,58 @@
+"""Weights, sizes, money and numbers as the reader writes them."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django import template
+from django.utils import formats, timezone
+
+from labels import documents
+from labels.shipment import Address
+from packages_app.models import Package
+from packages_app.packages.autofill.units import size_text, weight_text
+
+register = template.Library()
+
+
+@register.filter
+def weight(grams: int | None, unit: str = "") -> str:
+    """In pounds and ounces for those who weigh in them, where that is exact."""
+    if grams is None:
+        return "\N{EN DASH}"
+    if unit in ("lb", "oz") and (text := weight_text(grams, unit)).endswith(("lb", "oz")):
+        return text
+    return f"{grams} g" if grams < 1000 else f"{formats.number_format(Decimal(grams) / 1000)} kg"
+
+
+@register.filter
+def centimetres(millimetres: int) -> str:
+    return formats.number_format(Decimal(millimetres) / 10)
+
+
+@register.filter
+def size(package: Package, unit: str = "") -> str:
+    sides = [side or 0 for side in (package.length_mm, package.width_mm, package.height_mm)]
+    inches = [size_text(side, "in") for side in sides]
+    if unit == "in" and not any(text.endswith("mm") for text in inches):
+        return " × ".join(formats.number_format(Decimal(text)) for text in inches) + " in"
+    return " × ".join(map(centimetres, sides)) + " cm"
+
+
+@register.filter
+def money(amount: Decimal, currency: str) -> str:
+    return f"{formats.number_format(amount, 2, force_grouping=True)}\N{NO-BREAK SPACE}{currency}"
+
+
+@register.filter
+def grouped(number: int) -> str:
+    return formats.number_format(number, use_l10n=True, force_grouping=True)
+
+
+@register.filter
+def seconds_until(moment: datetime) -> str:
+    return f"{(moment - timezone.now()).total_seconds():.1f}"
+
+
+@register.filter
+def address_lines(address: Address) -> list[str]:
+    return list(documents.address_lines(address))
