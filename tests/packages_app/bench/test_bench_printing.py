@@ -48,7 +48,7 @@ def test_an_unreadable_label_stays_unprinted_and_the_rest_of_its_job_prints(
     run = operator.post(f"/batches/{batch.pk}/print/")["Location"]
     assert orders(paper()) == orders(paper()) == good
     assert sorted(Package.objects.filter(printed_at=None).values_list("reference", flat=True)) == damaged
-    assert re.search(rf"not sent.*{damaged[0]}.*damaged", operator.get(run).text)
+    assert re.search(rf"not sent.*{damaged[0]}.*damaged", operator.get(run).text, re.DOTALL)
 
 
 def test_what_may_not_have_printed_is_sent_again_once_and_only_when_asked(house, bench, operator, paper, raw_printer):
@@ -87,7 +87,7 @@ def test_sheets_start_at_the_place_asked_for_and_the_next_print_goes_on_from_the
     operator.post("/bench/", {"bench": "", "paper": "a4"})
     batch = run_batch(operator, *map(line, range(1, 4)))
     page = operator.post(f"/batches/{batch.pk}/print/", {"start": "4"}, follow=True)
-    pdf = operator.get(re.search(r'id="run-pdf"[^>]*href="([^"]+)', page.text)[1].replace("&amp;", "&"))
+    pdf = operator.get(re.search(r'href="([^"]+)"[^>]*id="run-pdf"', page.text)[1].replace("&amp;", "&"))
     assert [sorted(set(re.findall(r"SO-\d", sheet))) for sheet in pages_of(pdf)] == [["SO-1"], ["SO-2", "SO-3"]]
     assert "<option selected>3</option>" in operator.get(batch.get_absolute_url()).text
 

@@ -57,7 +57,7 @@ def everywhere(refused, provider, sender):
 
 def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
     other = printed(register(shipment_input("OTHER"), provider=house))
-    assert f'name="package" value="{everywhere.pk}"' in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
+    assert f"Erase package {everywhere.pk}" in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
     assert len(tables_naming("Quixby")) >= 9
 
     admin_client.post(PAGE, {"package": everywhere.pk})
