@@ -15,7 +15,7 @@ from labels.purchase import queue
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
 from packages_app.common.views import version_of
-from packages_app.templatetags.packages import grouped
+from packages_app.templatetags.formatting import grouped
 
 NOTICEABLE_THROTTLE = timedelta(seconds=30)
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from labelkeep.status.hourly_stats import HourStats
 from labels.models import Provider
-from packages_app.templatetags.packages import grouped
+from packages_app.templatetags.formatting import grouped
 
 HEIGHT = 60
 BAR_STEP = 10

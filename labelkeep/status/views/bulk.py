@@ -20,7 +20,7 @@ from labels.models import Provider
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, version_of
 from packages_app.models import Package
-from packages_app.templatetags.packages import grouped
+from packages_app.templatetags.formatting import grouped
 
 MAX_LISTED = 500  # For each reason.
 
