@@ -20,7 +20,7 @@ import requests
 
 from benchmarks.support import Timer
 from labelkeep.sandbox import Fault, Sandbox
-from tests.faults.audit import Fate, audit
+from tests.faults.audit import AuditResult, audit
 from tests.faults.stack import TERMS, Stack, running_stack
 from tests.support.product import table_for, wait_until
 
@@ -110,8 +110,8 @@ class Drill:
         self.processes[place] = self.stack.start(ROLES[place])
 
     def report(self) -> tuple[dict[str, int], bool]:
-        fates = audit(self.stack, self.references)
-        counts = Counter(fates.values())
+        audit_results = audit(self.stack, self.references)
+        counts = Counter(audit_results.values())
         [(cut_short,)] = self.stack.sql("SELECT count(*) FROM labels_attempt WHERE call = 'buy' AND ended_at IS NULL")
         outcomes = self.stack.sql("SELECT outcome, count(*) FROM labels_attempt WHERE outcome <> '' GROUP BY 1")
         asked = self.stack.sql(
@@ -119,14 +119,14 @@ class Drill:
             " WHERE status = 'needs_attention' AND reason_code = 'in_doubt' GROUP BY 1"
         )
         figures = {
-            "labels": len(fates),
+            "labels": len(audit_results),
             **dict(sorted(self.blows.items())),
             "purchases cut short by a kill": cut_short,
             **{f"calls {outcome}": count for outcome, count in sorted(outcomes)},
             **{f"left to a person at {name}": count for name, count in sorted(asked)},
-            **{fate.value: counts[fate] for fate in Fate},
+            **{result.value: counts[result] for result in AuditResult},
         }
-        return figures, not counts[Fate.LOST] and not counts[Fate.BOUGHT_TWICE]
+        return figures, not counts[AuditResult.LOST] and not counts[AuditResult.BOUGHT_TWICE]
 
 
 @click.command(help=__doc__)

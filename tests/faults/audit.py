@@ -10,34 +10,34 @@ RECORDS = """
 """
 
 
-class Fate(Enum):
+class AuditResult(Enum):
     READY = "ready, with the one number that was sold"
     REFUSED = "refused, and not sold"
-    ASKS_SOLD = "left to a person, and sold once"
-    ASKS_UNSOLD = "left to a person, and not sold"
+    IN_DOUBT_SOLD = "left to a person, and sold once"
+    IN_DOUBT_UNSOLD = "left to a person, and not sold"
     LOST = "lost"
     BOUGHT_TWICE = "bought twice"
 
 
 def audit(stack, references):
-    """Each reference's fate. Whatever is missing, stuck or at odds with the ledgers counts as lost."""
+    """Each reference's result. Whatever is missing, stuck or at odds with the ledgers counts as lost."""
     sold, stored = defaultdict(list), defaultdict(list)
     for carrier in stack.carriers.values():
         for sale in carrier.ledger.sales:  # A voided sale counts too.
             sold[sale.reference].append(sale.tracking_number)
     for reference, *record in stack.sql(RECORDS):
         stored[reference].append(record)
-    return {reference: fate_of(stored[reference], sold[reference]) for reference in references}
+    return {reference: audit_result(stored[reference], sold[reference]) for reference in references}
 
 
-def fate_of(records, numbers_sold):
+def audit_result(records, numbers_sold):
     if len(numbers_sold) > 1:
-        return Fate.BOUGHT_TWICE
+        return AuditResult.BOUGHT_TWICE
     match records:
         case [["ready", "ready", _, number, True]] if numbers_sold == [number]:
-            return Fate.READY
+            return AuditResult.READY
         case [["needs_attention", "needs_attention", "refused", *_]] if not numbers_sold:
-            return Fate.REFUSED
+            return AuditResult.REFUSED
         case [["needs_attention", "needs_attention", "in_doubt", *_]]:
-            return Fate.ASKS_SOLD if numbers_sold else Fate.ASKS_UNSOLD
-    return Fate.LOST
+            return AuditResult.IN_DOUBT_SOLD if numbers_sold else AuditResult.IN_DOUBT_UNSOLD
+    return AuditResult.LOST

@@ -13,7 +13,7 @@ GUARDED = {
     "narrow": {"max_concurrency": 3},
     "metered": {"rate_per_second": 20},
     "wide": {"max_concurrency": 64},
-    "ailing": {"failures_to_open": 2},
+    "unhealthy": {"failures_to_open": 2},
 }
 
 

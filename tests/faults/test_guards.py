@@ -3,7 +3,7 @@
 import itertools
 import time
 
-from tests.faults.audit import Fate, audit
+from tests.faults.audit import AuditResult, audit
 from tests.support.product import wait_until
 
 WATCH_S = 1  # Ten times what a process that waits for a slot takes to look again.
@@ -15,7 +15,7 @@ def register_at_both(stack, provider, count):
 
 def assert_all_become_ready(stack, references):
     stack.settle()
-    assert set(audit(stack, references).values()) == {Fate.READY}
+    assert set(audit(stack, references).values()) == {AuditResult.READY}
 
 
 def test_the_bulkhead_counts_the_calls_of_all_processes(stack):
@@ -47,16 +47,16 @@ def test_the_rate_limit_is_one_bucket_for_all_processes(stack):
 
 
 def test_one_process_probes_while_the_others_hold_back(stack):
-    carrier = stack.carriers["ailing"]
+    carrier = stack.carriers["unhealthy"]
     carrier.switches.down = True
     carrier.hold("GET", "/labels/")
-    references = register_at_both(stack, "ailing", 2)
+    references = register_at_both(stack, "unhealthy", 2)
     wait_until(lambda: stack.sql("SELECT FROM labels_health WHERE circuit = 'open'"))
     wait_until(lambda: not stack.sql("SELECT FROM labels_label WHERE lease IS NOT NULL"))
     calls_before, carrier.switches.down = len(carrier.ledger.calls), False
 
     stack.sql("UPDATE labels_health SET probe_at = now() WHERE circuit = 'open'")
-    references += register_at_both(stack, "ailing", 6)
+    references += register_at_both(stack, "unhealthy", 6)
     wait_until(lambda: carrier.held)
     time.sleep(WATCH_S)
 

@@ -12,7 +12,7 @@ import pytest
 import requests
 
 from packages_app.batches.staging import ROWS_PER_CHUNK
-from tests.faults.audit import Fate, audit
+from tests.faults.audit import AuditResult, audit
 from tests.faults.stack import TERMS
 from tests.support.product import wait_until
 
@@ -71,8 +71,8 @@ def kill_at(step, stack, victim, references, *, sold):
     assert [len(numbers) for numbers in sales] == [sold] * len(TERMS)
 
 
-def carry_on(stack, references):
-    """Age what the dead process held, as if ten minutes had passed. Returns the fates in order."""
+def recover(stack, references):
+    """Age what the dead process held, as if ten minutes had passed. Returns the audit results in order."""
     for carrier in stack.carriers.values():
         carrier.release()
     earlier = "- interval '10 minutes'"
@@ -93,7 +93,7 @@ def test_killed_when_stored_but_not_claimed(stack, victim):
         wait_until_blocked(stack)
         kill_at("new", stack, victim, references, sold=0)
 
-    assert carry_on(stack, references) == [Fate.READY] * 3
+    assert recover(stack, references) == [AuditResult.READY] * 3
 
 
 def test_killed_when_the_purchase_is_committed_but_not_sent(stack, victim, carriers):
@@ -107,14 +107,14 @@ def test_killed_when_the_purchase_is_committed_but_not_sent(stack, victim, carri
         wait_until(lambda: steps(stack, references) == ["buy_sent"] * 3)
         kill_at("buy_sent", stack, victim, references, sold=0)
 
-    assert carry_on(stack, references) == [Fate.READY, Fate.READY, Fate.ASKS_UNSOLD]
+    assert recover(stack, references) == [AuditResult.READY, AuditResult.READY, AuditResult.IN_DOUBT_UNSOLD]
 
 
 def test_killed_when_charged_but_not_answered(stack, victim, carriers):
     references = register_and_hold(stack, victim, carriers, "POST", "/labels")
     kill_at("buy_sent", stack, victim, references, sold=1)
 
-    assert carry_on(stack, references) == [Fate.READY, Fate.READY, Fate.ASKS_SOLD]
+    assert recover(stack, references) == [AuditResult.READY, AuditResult.READY, AuditResult.IN_DOUBT_SOLD]
 
 
 def test_killed_when_answered_but_not_recorded(stack, victim, carriers):
@@ -125,14 +125,14 @@ def test_killed_when_answered_but_not_recorded(stack, victim, carriers):
         wait_until_blocked(stack)
         kill_at("buy_sent", stack, victim, references, sold=1)
 
-    assert carry_on(stack, references) == [Fate.READY, Fate.READY, Fate.ASKS_SOLD]
+    assert recover(stack, references) == [AuditResult.READY, AuditResult.READY, AuditResult.IN_DOUBT_SOLD]
 
 
 def test_killed_when_bought_but_its_file_is_not_fetched(stack, victim, carriers):
     references = register_and_hold(stack, victim, carriers, "GET", "/files/")
     kill_at("bought", stack, victim, references, sold=1)
 
-    assert carry_on(stack, references) == [Fate.READY] * 3
+    assert recover(stack, references) == [AuditResult.READY] * 3
 
 
 def test_killed_halfway_through_storing_a_batch(stack, victim):
@@ -154,6 +154,6 @@ def test_killed_halfway_through_storing_a_batch(stack, victim):
         assert isinstance(reply.exception(), requests.ConnectionError)
         assert steps(stack, references) == ["new"] * ROWS_PER_CHUNK
 
-    assert carry_on(stack, references) == [Fate.READY] * len(packages)
+    assert recover(stack, references) == [AuditResult.READY] * len(packages)
     repeat = stack.post(stack.webs[0], "/batches", {"packages": packages}, key="halfway")
     assert repeat.json()["counts"]["ready"] == len(packages)

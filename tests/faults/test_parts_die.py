@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.faults.audit import Fate, audit
+from tests.faults.audit import AuditResult, audit
 from tests.support.product import wait_until
 
 
-def fates(stack, references):
+def audit_results(stack, references):
     stack.settle()
     return set(audit(stack, references).values())
 
@@ -37,7 +37,7 @@ def test_registering_does_not_need_redis_and_the_workers_pick_up_by_themselves(s
         getattr(stack.redis, recover)()
 
     assert [reply.json()["status"] for reply in replies] == ["ready", "ready"]
-    assert fates(stack, references) == {Fate.READY}
+    assert audit_results(stack, references) == {AuditResult.READY}
 
 
 def test_the_workers_finish_what_a_stopped_web_process_took_while_redis_and_the_carrier_were_down(stack):
@@ -52,7 +52,7 @@ def test_the_workers_finish_what_a_stopped_web_process_took_while_redis_and_the_
         carrier.switches.down = False
         stack.redis.start()
 
-    assert fates(stack, [package["reference"]]) == {Fate.READY}
+    assert audit_results(stack, [package["reference"]]) == {AuditResult.READY}
 
 
 def test_two_beats_cause_no_extra_call(stack):
@@ -61,7 +61,7 @@ def test_two_beats_cause_no_extra_call(stack):
         second_beat = stack.start("beat")
         calls_before = len(carrier.ledger.calls)
 
-    assert fates(stack, references) == {Fate.READY}
+    assert audit_results(stack, references) == {AuditResult.READY}
     assert len(carrier.ledger.calls) - calls_before == 40
     assert second_beat.stop() == 0
 
@@ -78,7 +78,7 @@ def test_the_first_request_after_a_database_restart_works_though_the_pool_was_fu
     stack.database.stop()
     stack.database.start()
 
-    assert fates(stack, [*references, stack.register(web, "keyed")]) == {Fate.READY}
+    assert audit_results(stack, [*references, stack.register(web, "keyed")]) == {AuditResult.READY}
 
 
 def test_a_database_that_is_down_is_a_clear_error_and_answers_that_came_meanwhile_are_kept(stack):
@@ -103,4 +103,4 @@ def test_a_database_that_is_down_is_a_clear_error_and_answers_that_came_meanwhil
     assert stack.post(web, "/packages", package, key="again").status_code == 201
     stack.settle()
     # A worker may have found the lease run out and asked for a person, until the late answer is recorded.
-    wait_until(lambda: fates(stack, [under_way, package["reference"]]) == {Fate.READY})
+    wait_until(lambda: audit_results(stack, [under_way, package["reference"]]) == {AuditResult.READY})
