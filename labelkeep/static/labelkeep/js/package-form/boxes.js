@@ -8,7 +8,7 @@ const addButton = byId("add-box");
 // The first box is not in the list, so the numbers start at 2.
 function renumber() {
   boxes.querySelectorAll(".piece").forEach((piece, index) => { piece.textContent = index + 2; });
-  addButton.hidden = boxes.children.length + 1 >= Number(boxes.dataset.most);
+  addButton.hidden = boxes.children.length + 1 >= Number(boxes.dataset.maxBoxes);
 }
 
 if (boxes) {
