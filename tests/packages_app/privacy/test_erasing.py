@@ -105,11 +105,11 @@ def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, 
     printed(old), printed(back)
     clock.shift(timedelta(days=31))
     printed(register(shipment_input("NEW"), provider=house))
-    tasks.apply_retention.run()
+    tasks.apply_retention.function()
     assert not Package.objects.exclude(erased_at=None).exists()
 
     Policy.objects.create(erase_after_days=30)
-    tasks.apply_retention.run()
+    tasks.apply_retention.function()
     assert set(Package.objects.exclude(erased_at=None)) == {old, voided, back}
     assert "Quill" not in repr(fresh(back.label).frozen_shipment)
     assert fresh(unprinted).status == Status.READY
@@ -119,7 +119,7 @@ def test_old_attempts_go_but_not_their_count_nor_a_doubt(in_doubt, provider, clo
     register(shipment_input(), provider=provider)
     counted = counters.read()[0]
     clock.shift(timedelta(days=91))
-    tasks.apply_retention.run()
+    tasks.apply_retention.function()
 
     assert list(Attempt.objects.values_list("label", "unsettled")) == [(in_doubt.label_id, True)]
     assert counters.read()[0] == counted
