@@ -14,7 +14,7 @@ from labelkeep.backup.forms import ConfirmForm, ExportForm
 from labelkeep.backup.models import Restore, Schedule
 from labels.models import PrintJob, Status
 from labels.providers.base import Purchase
-from labels.purchase import restoring
+from labels.purchase import restoring, settling
 from packages_app.common.admin import SinglePageAdmin
 
 MATCHES = "restore_matches"
@@ -90,7 +90,6 @@ class RestoreAdmin(SinglePageAdmin):
             return redirect(OVERVIEW_URL)
         decisions: dict[int, Purchase | None] = dict.fromkeys(matches["absent"] if "buy_absent" in request.POST else ())
         decisions |= {pk: Purchase(tracking_number=number, file_url=link) for pk, number, link in matches["bought"]}
-        self.message_user(
-            request, f"Labels decided: {restoring.decide_many(decisions, request.user.get_username()):,}."
-        )
+        decided = settling.decide_many(restoring.in_doubt(), decisions, request.user.get_username())
+        self.message_user(request, f"Labels decided: {decided:,}.")
         return redirect(OVERVIEW_URL)

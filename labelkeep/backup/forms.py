@@ -3,10 +3,11 @@ from typing import Any
 from django import forms
 from stdnum import ean
 
-from labelkeep.backup import reconciliation
 from labelkeep.backup.models import Restore
+from labelkeep.status import provider_export
 from labels.models import Serial
 from labels.providers.house import make_sscc
+from labels.purchase import restoring
 
 MAX_EXPORT_BYTES = 20 * 10**6
 
@@ -50,8 +51,8 @@ class ConfirmForm(forms.Form):
 class ExportForm(forms.Form):
     export = forms.FileField(label="The export, as CSV")
 
-    def clean_export(self) -> reconciliation.Matches:
+    def clean_export(self) -> provider_export.Matches:
         file = self.cleaned_data["export"]
         if file.size > MAX_EXPORT_BYTES:
             raise forms.ValidationError("It is over 20 MB. Export only the days since the backup.")
-        return reconciliation.match(file.read())
+        return provider_export.match(file.read(), restoring.in_doubt())

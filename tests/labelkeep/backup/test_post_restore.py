@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fallback_worker.monitoring import problems
-from labelkeep.backup import backups, comparison, post_restore, reconciliation
+from labelkeep.backup import backups, comparison, post_restore
 from labelkeep.backup.models import Schedule
-from labelkeep.status import banner
+from labelkeep.status import banner, provider_export
 from labels.models import CallKind, Label, Printer, PrintJob, Serial, Status
 from labels.providers.house import make_sscc
 from labels.purchase import actions, restoring
@@ -147,8 +147,8 @@ def test_any_export_is_read_or_refused_and_never_invents_a_purchase(make_provide
     @given(st.sampled_from([b"reference,tracking_number\n", b""]), st.lists(pieces).map(b"".join))
     def check(header, body):
         with suppress(ValidationError):
-            found = reconciliation.match(header + body)
-            assert len(found.bought) + len(found.absent) + found.unclear == 1
+            found = provider_export.match(header + body, restoring.in_doubt())
+            assert len(found.bought) + len(found.absent) + len(found.unclear) == 1
             assert b"A" in body or not found.bought
             assert all(pk == label.pk and number.isprintable() for pk, number, _ in found.bought)
 

@@ -1,4 +1,4 @@
-"""Settle the labels that a restore left in doubt against the providers' own list of what they sold."""
+"""Match labels in doubt against a provider's own list of what it sold."""
 
 import csv
 import io
@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 
 from labels.chunking import chunked
 from labels.models import Label, Status
 from labels.providers.connection import storable
-from labels.purchase import restoring
 from packages_app.batches.results import as_text
 from packages_app.validation.text import folded
 
@@ -23,12 +23,12 @@ LINK_COLUMNS = ("labelurl", "postagelabelurl")
 class Matches:
     bought: list[tuple[int, str, str]] = field(default_factory=list)  # Label id, number and link.
     absent: list[int] = field(default_factory=list)
-    unclear: int = 0
+    unclear: list[int] = field(default_factory=list)
 
 
-def match(content: bytes) -> Matches:
+def match(content: bytes, in_doubt: QuerySet[Label]) -> Matches:
     sold, mentioned = _read(content)
-    doubtful = list(restoring.in_doubt().values_list("pk", "reference", "status"))
+    doubtful = list(in_doubt.values_list("pk", "reference", "status"))
     labels_per_reference = Counter(reference for _, reference, _ in doubtful)
     listed = Counter(number for sales in sold.values() for number in sales)
     taken = _numbers_in_use(list(listed))
@@ -37,13 +37,13 @@ def match(content: bytes) -> Matches:
         sales = sold.get(reference) or sold.get(as_text(reference), {})
         unused = [(number, link) for number, link in sales.items() if number not in taken]
         if not reference or status != Status.NEEDS_ATTENTION:
-            matches.unclear += 1
+            matches.unclear.append(pk)
         elif len(unused) == 1 == labels_per_reference[reference] == listed[unused[0][0]]:
             matches.bought.append((pk, *unused[0]))
         elif _normalized(reference) not in mentioned:
             matches.absent.append(pk)
         else:
-            matches.unclear += 1
+            matches.unclear.append(pk)
     return matches
 
 
