@@ -18,6 +18,8 @@ class Item(Serializable):
     weight_g: Annotated[int | None, omitted_when(None)] = None
     hs_code: Annotated[str, omitted_when("")] = ""
     origin_country: Annotated[str, omitted_when("")] = ""
+    options: Annotated[str, omitted_when("")] = ""  # The variant or personalization, such as "Size: M, Color: Red".
+    line_id: Annotated[str, omitted_when("")] = ""  # The shop's id for this line of the order.
 
     def with_default_currency(self, currency: str) -> Self:
         return replace(self, currency=currency) if currency and not self.currency else self

@@ -3,7 +3,15 @@
 from packages_app.imports.limits import MAX_BYTES, MAX_ROWS, UnreadableFile
 from packages_app.imports.mapping import guess_mapping
 from packages_app.imports.reader import read_orders
-from packages_app.imports.result import ImportedOrder, ImportResult, SkippedOrder
+from packages_app.imports.result import (
+    ColumnQuestion,
+    ImportedBox,
+    ImportedOrder,
+    ImportResult,
+    SkippedOrder,
+    SourceState,
+    UnusedColumn,
+)
 from packages_app.imports.table import Table, read_table
 from packages_app.imports.targets import TARGETS, missing_targets
 from packages_app.imports.template import template_csv, template_xlsx
@@ -12,11 +20,15 @@ __all__ = [
     "MAX_BYTES",
     "MAX_ROWS",
     "TARGETS",
+    "ColumnQuestion",
     "ImportResult",
+    "ImportedBox",
     "ImportedOrder",
     "SkippedOrder",
+    "SourceState",
     "Table",
     "UnreadableFile",
+    "UnusedColumn",
     "guess_mapping",
     "missing_targets",
     "read_orders",

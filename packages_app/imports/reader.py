@@ -23,8 +23,15 @@ class _OrderRows:
 
 
 def read_orders(
-    table: Table, mapping: dict[int, str], *, default_country: str = "", weight_unit: str = "", length_unit: str = ""
+    table: Table,
+    mapping: dict[int, str],
+    *,
+    default_country: str = "",
+    weight_unit: str = "",
+    length_unit: str = "",
+    confirmed: bool = False,
 ) -> ImportResult:
+    """`confirmed` says that a person has checked the mapping, so no question is asked about it."""
     rows = list(map_rows(table, mapping))
     amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
     country = country_from_headers(table, mapping) or default_country

@@ -1,8 +1,30 @@
-"""The orders that were read from a file, and those that were skipped."""
+"""The orders that were read from a file, and what the reader left out or could not decide."""
 
 from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
 
 from labels.items import Item
+from labels.money import Money
+
+
+class SourceState(StrEnum):
+    """What the file says of an order."""
+
+    TO_SHIP = "to_ship"
+    UNPAID = "unpaid"
+    HIGH_RISK = "high_risk"
+    CANCELLED = "cancelled"  # Also refunded.
+    SHIPPED = "shipped"
+    NOTHING_TO_SHIP = "nothing_to_ship"
+
+
+@dataclass(slots=True)
+class ImportedBox:
+    weight_g: int | None = None
+    length_mm: int | None = None
+    width_mm: int | None = None
+    height_mm: int | None = None
 
 
 @dataclass(slots=True)
@@ -10,15 +32,33 @@ class ImportedOrder:
     row: int
     reference: str = ""
     recipient: dict[str, str] = field(default_factory=dict)
+    # The first box. `boxes` gives it together with any others.
     weight_g: int | None = None
     length_mm: int | None = None
     width_mm: int | None = None
     height_mm: int | None = None
+    extra_boxes: list[ImportedBox] = field(default_factory=list)
+    # True if the weight is the sum of the items' weights, and so includes no packaging.
+    weight_is_from_items: bool = False
     shipping_method: str = ""
     service: str = ""
     items: list[Item] = field(default_factory=list)
+    state: SourceState = SourceState.TO_SHIP
+    source_id: str = ""  # The shop's own id, where it differs from the reference.
+    note: str = ""
+    gift_message: str = ""
+    tags: tuple[str, ...] = ()
+    ship_by: date | None = None
+    ordered_at: datetime | None = None  # Always aware. A time with no zone is taken to be in the site's.
+    value: Money | None = None  # Its currency is "" if the file names none.
+    invoice_key: str = ""  # The 44 characters of an NF-e.
     problems: dict[str, str] = field(default_factory=dict)
     typed: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def boxes(self) -> list[ImportedBox]:
+        """At least one, even if nothing is known of it."""
+        return [ImportedBox(self.weight_g, self.length_mm, self.width_mm, self.height_mm), *self.extra_boxes]
 
     def add_problem(self, name: str, problem: str, typed: str = "") -> None:
         """Record a field's first problem, and the cell that could not be read."""
@@ -35,8 +75,34 @@ class SkippedOrder:
     reason: str
 
 
+@dataclass(frozen=True, slots=True)
+class UnusedColumn:
+    column: int
+    header: str
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnQuestion:
+    """A doubt about the columns that only a person can settle."""
+
+    target: str  # A key of TARGETS.
+    columns: tuple[int, ...]  # Those in doubt. Empty if no column fits.
+    message: str
+
+
 @dataclass(slots=True)
 class ImportResult:
-    orders: list[ImportedOrder] = field(default_factory=list)
+    orders: list[ImportedOrder] = field(default_factory=list)  # Only those whose state is TO_SHIP.
+    not_to_ship: list[ImportedOrder] = field(default_factory=list)  # Those in any other state, read just as fully.
+    # The reason for each order in `not_to_ship`, under the same row number, and for each row that is no order.
     skipped: list[SkippedOrder] = field(default_factory=list)
+    unused_columns: list[UnusedColumn] = field(default_factory=list)
+    # Empty once the mapping is confirmed. Until then, the orders that a question affects also have it as a problem.
+    questions: list[ColumnQuestion] = field(default_factory=list)
     needs_weight_unit: bool = False
+
+    @property
+    def all_orders(self) -> list[ImportedOrder]:
+        """In every state, in the file's order."""
+        return sorted(self.orders + self.not_to_ship, key=lambda order: order.row)

@@ -35,6 +35,8 @@ class Table:
     header_row: RawRow | None = field(default=None, repr=False)
     sheet: str = ""
     other_sheets: tuple[str, ...] = ()  # Those that also seem to hold orders, and were not read.
+    # True when the file does not show whether its first row is a header. Ask, and preset no answer.
+    header_in_doubt: bool = False
 
     @property
     def fingerprint(self) -> str:
@@ -54,7 +56,8 @@ class Table:
         return Table(headers, rows, has_header=False, sheet=self.sheet, other_sheets=self.other_sheets)
 
 
-def read_table(content: bytes) -> Table:
+def read_table(content: bytes, *, country: str = "") -> Table:
+    """`country` is the sender's. Its code pages are the candidates for a text file that is not Unicode."""
     if len(content) > MAX_BYTES:
         raise too_many_bytes()
     sheets = workbook_sheets(content) if is_workbook(content) else {"": delimited_rows(content) if content else []}
