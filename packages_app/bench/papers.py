@@ -16,10 +16,9 @@ Kind = Printout.Kind
 
 
 def slip_of(package: Package) -> Slip:
-
     items = package.items or [
-        Item(sku=line["sku"], description=line["description"], quantity=line["quantity"])
-        for line in (package.customs or {}).get("lines", [])
+        Item(sku=line.sku, description=line.description, quantity=line.quantity)
+        for line in (package.customs.lines if package.customs else ())
     ]
     sender = package.sender.address
     return Slip(package.reference, package.pk, sender, package.recipient, items, package.piece, package.pieces)

@@ -12,6 +12,7 @@ from labels.items import Item
 from labels.models import Status
 from labels.models.fields import TypedJSONField
 from labels.shipment import Address, Shipment
+from packages_app.validation.customs import UncheckedCustoms
 from packages_app.validation.text import folded
 
 LIVE = [Status.PENDING, Status.READY, Status.NEEDS_ATTENTION]
@@ -66,7 +67,9 @@ class Package(models.Model):
     sender = models.ForeignKey("Sender", on_delete=models.PROTECT, related_name="+", db_index=False)
     allow_duplicate = models.BooleanField(default=False, help_text="Its reference may be shipped more than once.")
     items = TypedJSONField(list[Item], default=list, blank=True)
-    customs = models.JSONField(null=True, blank=True, help_text="As declared; incomplete in a batch's bad row.")
+    customs = TypedJSONField(
+        UncheckedCustoms, null=True, blank=True, help_text="As declared; incomplete in a batch's bad row."
+    )
     shipping_method = models.CharField(max_length=200, blank=True, help_text="What the shop's customer chose.")
     piece = models.PositiveSmallIntegerField("box", default=1)
     pieces = models.PositiveSmallIntegerField("of boxes", default=1)
@@ -157,7 +160,7 @@ class Package(models.Model):
         self.reference, self.service, self.weight_g = shipment.reference, shipment.service, shipment.weight_g
         self.length_mm, self.width_mm, self.height_mm = shipment.length_mm, shipment.width_mm, shipment.height_mm
         self.recipient_fields = recipient.to_json()
-        self.customs = shipment.customs.to_json() if shipment.customs else None
+        self.customs = shipment.customs
         self.search_reference = search_key(shipment.reference)
         self.search_number = number_key(shipment.reference)
         self.search_name = search_key(recipient.name)

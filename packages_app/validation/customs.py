@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Annotated, Any
 
 from babel.numbers import is_currency
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from pydantic import BeforeValidator
 
 from labels.money import CENT
 from labels.shipment import Customs, CustomsLine
@@ -114,6 +116,20 @@ def read_amount(text: str) -> Decimal | None:
     except ValueError:
         return None
     return Decimal(plain) if plain and AMOUNT.fullmatch(plain) else None
+
+
+def _set_invalid_values_aside(stored: Any) -> Any:
+    if not isinstance(stored, dict):
+        return stored
+    lines = [
+        line if read_amount(line["unit_value"]) else line | {"unit_value": 0, "invalid_value": line["unit_value"]}
+        for line in stored["lines"]
+    ]
+    return stored | {"lines": lines}
+
+
+# What `clean_customs` returned, as it is read back from JSON, where a line's value may be any text.
+UncheckedCustoms = Annotated[Customs, BeforeValidator(_set_invalid_values_aside)]
 
 
 def _text(value: str | float | None) -> str:

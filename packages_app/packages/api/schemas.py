@@ -184,7 +184,7 @@ class StoredPackage(BaseModel):
             width_mm=package.width_mm,
             height_mm=package.height_mm,
             service=(label and label.service) or package.service,
-            customs=package.customs,
+            customs=package.customs and package.customs.to_json(),
             allow_duplicate=package.allow_duplicate,
             sender=package.sender.title,
             invoice_number=shipment.get("invoice_number", ""),

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from labels.shipment import Customs
 from packages_app.common.fields import text_field
 from packages_app.validation import parse_weight
 
@@ -63,11 +64,11 @@ def posted_indexes(data: Mapping[str, Any], prefix: str, field: str) -> list[int
     return sorted(int(each[1]) for each in found if each)
 
 
-def customs_initial(customs: Mapping[str, Any] | None) -> dict[str, Any]:
+def customs_initial(customs: Customs | None) -> dict[str, Any]:
     if not customs:
         return {}
-    data = {"contents": customs["contents"], "currency": customs["currency"]}
-    for index, line in enumerate(customs["lines"]):
+    data = {"contents": customs.contents, "currency": customs.currency}
+    for index, line in enumerate(customs.to_json()["lines"]):
         weight = f"{line['unit_weight_g']} g" if line["unit_weight_g"] else ""
         data |= {f"line-{index}-{name}": value for name, value in {**line, "unit_weight_g": weight}.items()}
     return data

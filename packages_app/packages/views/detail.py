@@ -70,7 +70,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "waits_for_admin": explanation.code in WAITS_FOR_AN_ADMIN,
         "void": void,
         "tracking": tracking,
-        "contents": package.customs and CONTENTS.get(package.customs["contents"]),
+        "contents": package.customs and CONTENTS.get(package.customs.contents),
         "next_attempt_at": next_attempt_at,
         "history": history,
         "contacts": filter(None, [recipient.phone, recipient.email, recipient.tax_id]),

@@ -82,7 +82,7 @@ def test_each_box_declares_its_own_items(operator, post):
 
     operator.post("/register/", sent | line(150, box=2, description="Pen"))
 
-    declared = [[each["description"] for each in box.customs["lines"]] for box in Package.objects.order_by("piece")]
+    declared = [[each.description for each in box.customs.lines] for box in Package.objects.order_by("piece")]
     assert declared == [["Mug"], ["Pen"]]
 
 

@@ -8,6 +8,7 @@ from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import validate_shipment
 from packages_app.validation.borders import crosses_border
+from packages_app.validation.customs import clean_customs
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import details, shipment_input, typed
 
@@ -119,3 +120,14 @@ def test_the_api_takes_customs_and_serves_the_forms_until_the_void(api, operator
 
     operator.post(f"/packages/{package['id']}/cancel/")
     assert api.get(forms).status_code == operator.get(f"/packages/{package['id']}/forms.pdf").status_code == 409
+
+
+@pytest.mark.parametrize("value", ["12.50", "", "twelve", "0", "NaN", "1.23456"])
+def test_a_stored_declaration_is_read_back_as_it_was_given(value):
+    customs, _problems = clean_customs(ShipmentInput.from_json(abroad(unit_value=value)).customs, None)
+    field = Package._meta.get_field("customs")
+
+    stored = field.get_prep_value(customs)
+
+    assert stored["lines"][0]["unit_value"] == value
+    assert field.to_python(stored) == customs
