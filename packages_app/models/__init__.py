@@ -2,6 +2,7 @@ from packages_app.models.autofill import BoxPreset, Contact, FormPreferences
 from packages_app.models.batch import Batch, SkippedRow, StagedRows, StoreJob
 from packages_app.models.bench import AutoPrint, Bench
 from packages_app.models.handover import Handover, LoadedBox
+from packages_app.models.missing import MissingPackage
 from packages_app.models.package import Package
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
@@ -21,6 +22,7 @@ __all__ = [
     "Layout",
     "LoadedBox",
     "MethodService",
+    "MissingPackage",
     "Package",
     "PrintRun",
     "PrintedLabel",

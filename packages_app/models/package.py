@@ -85,6 +85,7 @@ class Package(models.Model):
     status = models.CharField(max_length=20, choices=Status, help_text="A copy of the label's.")
     printed_at = models.DateTimeField("first printed", null=True)
     loaded_at = models.DateTimeField("loaded", null=True, help_text="Set exactly while it is on a handover.")
+    fetched_at = models.DateTimeField("first fetched", null=True, help_text="Its label was read through the API.")
     erased_at = models.DateTimeField("erased", null=True, help_text="Its address and files are gone.")
     exported_as = models.CharField(max_length=20, blank=True, help_text="Its status in the latest results file.")
     created_at = models.DateTimeField("registered", default=timezone.now)
@@ -108,6 +109,9 @@ class Package(models.Model):
             models.Index(name="package_progress", fields=["status", "loaded_at", "printed_at", "id"]),
             models.Index(
                 name="package_erasable", fields=["created_at"], condition=Q(erased_at=None, printed_at__isnull=False)
+            ),
+            models.Index(
+                name="package_fetched", fields=["created_at"], condition=Q(erased_at=None, fetched_at__isnull=False)
             ),
             models.Index(name="package_batch_rows", fields=["batch", "row"]),
             models.Index(name="package_batch_status", fields=["batch", "status", "row", "printed_at", "loaded_at"]),

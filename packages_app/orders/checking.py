@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from labels.chunking import chunked
 from labels.models import Provider, Status
 from labels.shipment import Address, Shipment
-from packages_app.models import Batch, Package, Sender
+from packages_app.models import Batch, MissingPackage, Package, Sender
 from packages_app.models.package import LIVE, search_key
 from packages_app.orders.rows import Row
 from packages_app.packages import customs, duplicates
@@ -63,6 +63,7 @@ class _Earlier(NamedTuple):
     row: int | None = None
     weight_g: int | None = None
     invalid_parts: tuple[bool, ...] = ()  # For each part of the recipient key.
+    missing: MissingPackage | None = None
 
 
 def check(rows: Sequence[Row], provider: Provider, sender: Sender) -> list[CheckedRow]:
@@ -100,7 +101,7 @@ def _mark_by_reference(checked: Sequence[CheckedRow]) -> None:
     known = defaultdict(list)
     for use in duplicates.uses_of(each.shipment.reference for each in checked):
         known[use.reference].append(
-            _Earlier(_recipient_key(Address(**use.recipient_fields)), use.takes_reference, use.pk)
+            _Earlier(_recipient_key(Address(**use.recipient_fields)), use.takes_reference, use.pk, missing=use.missing)
         )
     for each in checked:
         recipient_key, earlier_ones = _recipient_key(each.recipient), known[each.shipment.reference]
@@ -112,13 +113,15 @@ def _mark_by_reference(checked: Sequence[CheckedRow]) -> None:
 
 def _compare(each: CheckedRow, recipient_key: RecipientKey, earlier_ones: list[_Earlier]) -> None:
     # A package that never got a label does not block its own correction.
-    conflicts = [earlier for earlier in earlier_ones if earlier.has_label or each.problems]
+    conflicts = [earlier for earlier in earlier_ones if not earlier.missing and (earlier.has_label or each.problems)]
     if same := next((one for one in conflicts if one.recipient_key == recipient_key), None):
         each.earlier_id, each.reason = same.package_id, _("Already registered %(where)s.") % {"where": _where(same)}
     elif other := next((earlier for earlier in conflicts if earlier.has_label), None):
         each.earlier_id = other.package_id
         message = _("This reference is already registered %(where)s, for another recipient.")
         each.problems["duplicate"] = message % {"where": _where(other)}
+    elif missing := next((earlier.missing for earlier in earlier_ones if earlier.missing), None):
+        each.problems["duplicate"] = missing.notice
     elif not each.problems:
         each.supersedes = [
             one.package_id for one in earlier_ones if one.package_id and one.recipient_key[0] == recipient_key[0]

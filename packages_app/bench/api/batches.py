@@ -1,5 +1,6 @@
 """The API calls that fetch a batch's labels and customs forms, and mark its labels as printed."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +9,7 @@ from ninja import Router
 from pydantic import Field
 
 from labels import models as labels
+from labels.chunking import chunked
 from packages_app.api.errors import error
 from packages_app.batches.api.schemas import (
     StoredBatch,
@@ -15,8 +17,8 @@ from packages_app.batches.api.schemas import (
 from packages_app.bench import customs_forms, papers
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
-from packages_app.bench.api.packages import record_printed
-from packages_app.models import Batch
+from packages_app.bench.api.packages import record_fetched, record_printed
+from packages_app.models import Batch, Package
 from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
 
@@ -55,7 +57,9 @@ def get_batch_labels(
     formats.check(paper, start=start)
     if not (captions := _ready_labels(id, first_row, last_row)):
         return error(409, "not_ready", "No label of this batch is ready.")
-    return papers.pdf_response(papers.labels_document(captions, slips=slips), f"batch-{id}.pdf", paper, start)
+    response = papers.pdf_response(papers.labels_document(captions, slips=slips), f"batch-{id}.pdf", paper, start)
+    _record_fetched(captions)
+    return response
 
 
 @router.get("/batches/{int:id}/labels.zpl", **zpl_call("Get its ready labels as ZPL", "get_batch_labels_zpl"))
@@ -74,7 +78,14 @@ def get_batch_labels_zpl(
         return error(409, "not_ready", "No label of this batch is ready.")
     if len(captions) > formats.MAX_ZPL_LABELS:
         raise Invalid({"last_row": f"One reply holds {formats.MAX_ZPL_LABELS} labels as ZPL. Ask for fewer rows."})
-    return formats.zpl_response(papers.labels_document(captions, slips=slips), f"batch-{id}.zpl", paper, dpi)
+    response = formats.zpl_response(papers.labels_document(captions, slips=slips), f"batch-{id}.zpl", paper, dpi)
+    _record_fetched(captions)
+    return response
+
+
+def _record_fetched(label_ids: Iterable[int]) -> None:
+    for chunk in chunked(label_ids):
+        record_fetched(Package.objects.filter(label__in=chunk))
 
 
 def _ready_labels(id: int, first_row: int, last_row: int) -> dict[int, str]:

@@ -1,9 +1,13 @@
 """The API calls that fetch one package's papers, and mark its label as printed."""
 
+from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from ninja import Router
 
+from labels.chunking import chunked_for_writing
 from labels.models import Status
 from labels.purchase.actions import NotPossible
 from packages_app.api.errors import error
@@ -28,7 +32,9 @@ def get_label(
     package = get_object_or_404(Package.objects.only("status", "label"), pk=id)
     if package.status != Status.READY:
         return _not_ready(package)
-    return papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
+    response = papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
+    record_fetched(Package.objects.filter(pk=id))
+    return response
 
 
 @router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
@@ -40,7 +46,9 @@ def get_label_zpl(
     package = get_object_or_404(Package, pk=id)
     if package.status != Status.READY:
         return _not_ready(package)
-    return formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
+    response = formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
+    record_fetched(Package.objects.filter(pk=id))
+    return response
 
 
 @router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
@@ -52,6 +60,14 @@ def get_forms(request: HttpRequest, id: int) -> HttpResponse:
     if not package.label.has_forms:
         return error(404, "no_forms", "The carrier gave no customs forms for this package.")
     return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
+
+
+def record_fetched(packages: QuerySet[Package]) -> None:
+    """The caller has these labels now, so they may be erased. A repeat writes nothing."""
+    for chunk in chunked_for_writing(packages.filter(fetched_at=None).order_by("pk").values_list("pk", flat=True)):
+        with transaction.atomic():  # The rows are locked in the order of their ids, as everywhere.
+            locked = Package.objects.filter(pk__in=chunk).order_by("pk").select_for_update(no_key=True)
+            Package.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).update(fetched_at=timezone.now())
 
 
 def _not_ready(package: Package) -> HttpResponse:

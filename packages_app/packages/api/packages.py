@@ -13,7 +13,7 @@ from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
 from packages_app.common.idempotency import IdempotencyKey
-from packages_app.models import Package, Sender
+from packages_app.models import MissingPackage, Package, Sender
 from packages_app.packages import registration
 from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
 from packages_app.packages.duplicates import Duplicate
@@ -33,7 +33,11 @@ router = Router(tags=["Packages"])
 
 @api.exception_handler(Duplicate)
 def duplicate_error(request: HttpRequest, duplicate: Duplicate) -> HttpResponse:
-    return error(409, "duplicate", str(duplicate), {"reference": str(duplicate)}, package_id=duplicate.earlier.pk)
+    earlier, message = duplicate.earlier, str(duplicate)
+    if isinstance(earlier, MissingPackage):
+        number = earlier.tracking_number or None
+        return error(409, "duplicate", message, {"reference": message}, package_id=None, tracking_number=number)
+    return error(409, "duplicate", message, {"reference": message}, package_id=earlier.pk)
 
 
 @router.post(

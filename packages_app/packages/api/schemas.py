@@ -226,3 +226,4 @@ class Error(BaseModel):
     message: str
     fields: dict[str, str] = Field(description="What is wrong with each field, such as `recipient.postal_code`.")
     package_id: int | None = Field(None, description="With `duplicate`: the earlier package.")
+    tracking_number: str | None = Field(None, description="With `duplicate`, if a restore lost the earlier package.")
