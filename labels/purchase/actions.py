@@ -4,6 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from django.utils.translation import gettext as _
 from labels import clock, documents
 from labels.chunking import chunked_for_writing
 from labels.jobs.wake_up import wake_worker
-from labels.models import Event, Label, Provider, Status, Step
+from labels.models import Event, Label, Provider, Reason, Status, Step
 from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import queue
@@ -62,7 +63,7 @@ def retry_now(label: Label, actor: str) -> None:
         if _is_leased(current, changes):
             return
         _retry(current, changes, Label.URGENT)
-    try_again_now(label.provider_id)
+    transaction.on_commit(partial(try_again_now, label.provider_id))  # Health is never locked after a label.
 
 
 def retry_unfinished(labels: QuerySet[Label], actor: str) -> tuple[int, list[tuple[Label, str]]]:
@@ -133,18 +134,27 @@ def cancel_unfinished(labels: QuerySet[Label], actor: str) -> int:
 
 
 def for_each_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[Label, Changes], None]) -> int:
-    """Lock each unfinished label and call `change` on it, in short transactions that do not hold up other writers."""
+    """Lock each unfinished label and call `change` on it, in short transactions that do not hold up other writers.
+
+    If an edit has replaced a label by the time it is locked, its successor is taken instead.
+    """
     ids = sorted(labels.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION]).values_list("pk", flat=True))
     count = 0
-    for chunk in chunked_for_writing(ids):
-        with transaction.atomic():
-            changes = Changes(clock.now(), actor)
-            for label in changes.lock(Label.objects.filter(pk__in=chunk).order_by("pk")):
-                if label.is_unfinished:
-                    change(label, changes)
-                    count += 1
-            changes.save()
-            wake_worker()
+    while ids:
+        successors: list[int] = []
+        for chunk in chunked_for_writing(ids):
+            with transaction.atomic():
+                changes = Changes(clock.now(), actor)
+                locked = changes.lock(Label.objects.filter(pk__in=chunk).order_by("pk"))
+                cancelled = [label.pk for label in locked if label.status == Status.CANCELLED]
+                successors += Label.objects.filter(replaces__in=cancelled).values_list("pk", flat=True)
+                for label in locked:
+                    if label.is_unfinished:
+                        change(label, changes)
+                        count += 1
+                changes.save()
+                wake_worker()
+        ids = sorted(successors)
     return count
 
 
@@ -162,12 +172,16 @@ def _cancel(label: Label, changes: Changes) -> None:
             apply_transitions(label, _load_doubt(label), changes)
 
 
-def replace(label: Label, shipment: Shipment, provider: Provider, actor: str) -> Label:
+def replace(label: Label, shipment: Shipment, provider: Provider, actor: str, problem: str = "") -> Label:
+    """With a `problem`, the new label needs attention instead of being bought."""
     with _locked(label, actor) as (current, changes):
         if not current.can_edit:
             raise NotPossible(_("This label has changed or may have been bought, so it can no longer be edited."))
         changes.cancel(current, _("Replaced by an edit."))
         [successor] = submit([shipment], provider, group=current.group, urgent=True, actor=actor, replaces=current)
+        if problem and successor.is_unfinished:
+            changes.watch(successor)
+            changes.mark_needs_attention(successor, Reason.INVALID, problem)
     return successor
 
 

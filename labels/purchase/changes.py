@@ -34,7 +34,7 @@ class Changes:
         self._settled_label_ids: list[int] = []
 
     def lock(self, labels: QuerySet[Label], *, limit: int | None = None, skip_locked: bool = False) -> list[Label]:
-        locked = list(labels.select_for_update(skip_locked=skip_locked, of=("self",))[:limit])
+        locked = list(labels.select_for_update(skip_locked=skip_locked, of=("self",), no_key=True)[:limit])
         for label in locked:
             self.watch(label)
         return locked

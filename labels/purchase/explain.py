@@ -27,6 +27,7 @@ RESTORE_MESSAGES = {
     Reason.PAUSED: gettext_lazy("Labelkeep was restored from a backup. Labels wait until an admin has checked it."),
 }
 ATTENTION_MESSAGES = {
+    Reason.INVALID: gettext_lazy("It must be fixed before its label can be bought."),
     Reason.REFUSED: gettext_lazy("%(provider)s refused it."),
     Reason.IN_DOUBT: gettext_lazy("It may have been bought at %(provider)s. Someone must check there."),
     Reason.FILE_MISSING: gettext_lazy("The label is bought, but its file could not be had from %(provider)s."),

@@ -7,15 +7,15 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from labels.chunking import pause_for_other_writers
-from labels.models import Label, Provider, Status
+from labels.models import Label, Provider
 from labels.money import Money
-from labels.purchase import actions as label_actions
 from labels.purchase import waiting
 from packages_app.batches import staging
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.imports import SkippedOrder
 from packages_app.models import Batch, Sender, SkippedRow
 from packages_app.orders.rows import Row
+from packages_app.packages import actions as package_actions
 from packages_app.validation import clean_text
 
 
@@ -79,5 +79,4 @@ def _save_with_rows(
 def cancel_rest(batch: Batch, actor: str) -> None:
     """Labels that are ready stay good. Rows that are still staged will be stored as cancelled."""
     Batch.objects.filter(pk=batch.pk, cancelled_at=None).update(cancelled_at=timezone.now())
-    batch.packages.filter(label=None).update(status=Status.CANCELLED)
-    label_actions.cancel_unfinished(Label.objects.filter(package__batch=batch), actor)
+    package_actions.cancel_unfinished(batch.packages.all(), actor)

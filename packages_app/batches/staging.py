@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import translation
 
 from labels import clock
@@ -19,12 +19,12 @@ from labels.jobs.wake_up import wake_worker
 from labels.models import Provider
 from labels.serialization import Serializable
 from packages_app.batches.storing import store_rows
-from packages_app.models import Batch, Sender, StagedRows, StoreJob
+from packages_app.models import Batch, StagedRows, StoreJob
 from packages_app.orders.checking import CheckedRow, mark_duplicates, validate
 from packages_app.orders.rows import Row
+from packages_app.packages.locking import lock_references
 
 ROWS_PER_CHUNK = 250
-MAX_ATTEMPTS = 3  # A chunk fails if another request registers one of its references at the same moment.
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,9 @@ def store_next_chunk(batch: Batch) -> bool:
     if staged is None:
         return False
     chunk = Chunk.from_json(json.loads(staged.rows_json))
-    for attempts_left in reversed(range(MAX_ATTEMPTS)):
-        try:
-            with translation.override(chunk.language):
-                provider = Provider.objects.get(pk=batch.provider_id)
-                return _store_chunk(batch, staged, validate(chunk.rows, provider, batch.sender))
-        except IntegrityError:
-            if not attempts_left:
-                raise
-    return True
+    with translation.override(chunk.language):
+        provider = Provider.objects.get(pk=batch.provider_id)
+        return _store_chunk(batch, staged, validate(chunk.rows, provider, batch.sender))
 
 
 @transaction.atomic
@@ -91,9 +85,7 @@ def _store_chunk(batch: Batch, staged: StagedRows, checked: list[CheckedRow]) ->
     locked = Batch.objects.filter(pk=batch.pk).select_for_update(no_key=True)
     is_cancelled = locked.values_list("cancelled_at", flat=True).get() is not None
     if StagedRows.objects.filter(pk=staged.pk).delete()[0]:  # Otherwise another process has stored it.
-        if not all(each.shipment.reference for each in checked):
-            # No unique index covers rows without a reference, so all batches serialize on the first sender's row.
-            Sender.objects.select_for_update(no_key=True).order_by("pk").first()
+        lock_references(exclusive=True)
         mark_duplicates(checked, batch)
         store_rows(batch, checked, is_cancelled=is_cancelled)
     has_more = batch.staged_rows.exists()

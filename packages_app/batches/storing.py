@@ -4,13 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from django.db import IntegrityError
-
 from labels.items import Item
 from labels.models import Label, Status
 from labels.purchase import intake
 from packages_app.models import Batch, Package, SkippedRow
 from packages_app.orders.checking import CheckedRow, RowAction
+from packages_app.packages.locking import lock_packages
 from packages_app.packages.shipments import SIZES
 from packages_app.signals import packages_stored
 from packages_app.validation import clean_text
@@ -31,8 +30,8 @@ def store_rows(batch: Batch, checked: list[CheckedRow], *, is_cancelled: bool) -
         if each.action == RowAction.SKIP
     )
     kept = [each for each in checked if each.action != RowAction.SKIP]
-    if not is_cancelled:
-        _cancel_superseded({pk for each in kept for pk in each.supersedes})
+    if not is_cancelled and (superseded := {pk for each in kept for pk in each.supersedes}):
+        _cancel_superseded(superseded)
     labels = {} if is_cancelled else _submit_labels(batch, [each for each in kept if each.action == RowAction.BUY])
     status_without_label = Status.CANCELLED if is_cancelled else Status.NEEDS_ATTENTION
     packages = [_build_package(batch, each, labels.get(each.row.number), status_without_label) for each in kept]
@@ -41,8 +40,8 @@ def store_rows(batch: Batch, checked: list[CheckedRow], *, is_cancelled: bool) -
 
 
 def _cancel_superseded(ids: set[int]) -> None:
-    if ids and Package.objects.filter(pk__in=ids, label=None).update(status=Status.CANCELLED) < len(ids):
-        raise IntegrityError("An invalid row was given a label while its correction was being stored.")
+    lock_packages(list(ids))
+    Package.objects.filter(pk__in=ids, label=None).update(status=Status.CANCELLED)
 
 
 def _submit_labels(batch: Batch, buyable: list[CheckedRow]) -> dict[int, Label]:

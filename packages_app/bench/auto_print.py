@@ -11,6 +11,7 @@ from packages_app.bench import printouts
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import PrintOptions
 from packages_app.models import AutoPrint, Bench, Package, Printout
+from packages_app.packages.locking import lock_packages
 
 Kind = Printout.Kind
 SESSION_KEY = "auto_print"  # Holds the ids of the packages that the next page prints through the browser's dialog.
@@ -40,7 +41,7 @@ def print_due() -> None:
 
 def _print_if_ready(pk: int) -> None:
     with transaction.atomic():
-        [package] = printouts.locked([pk])
+        [package] = lock_packages([pk])
         due = AutoPrint.objects.filter(pk=pk, is_due=True)
         auto_print = due.select_related("bench__printer").first()
         if auto_print is None or (auto_print.bench.auto == Bench.Auto.LABEL and package.status in UNFINISHED):
@@ -56,7 +57,7 @@ def print_unprinted(kind: str, ids: Sequence[int], options: PrintOptions) -> lis
     """Print the labels or tickets that these packages lack. A box with a ticket gets its label when it is scanned."""
     statuses = [Status.READY] if kind == Kind.LABEL else UNFINISHED
     with transaction.atomic():
-        wanted = [each.pk for each in printouts.locked(ids) if each.status in statuses]
+        wanted = [each.pk for each in lock_packages(ids) if each.status in statuses]
         tickets = Printout.objects.filter(package__in=wanted, kind=Kind.TICKET).not_dropped()
         ticketed = set(tickets.values_list("package", flat=True))
         return printouts.print_papers(kind, [pk for pk in wanted if pk not in ticketed], options, only_new=True)

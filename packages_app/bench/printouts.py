@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
@@ -12,6 +13,7 @@ from labels.purchase import actions
 from packages_app.bench import jobs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
+from packages_app.packages.locking import lock_packages
 
 Kind = Printout.Kind
 
@@ -27,15 +29,10 @@ def print_papers(kind: str, ids: Sequence[int], options: PrintOptions, *, only_n
     return printed
 
 
-def locked(ids: Sequence[int]) -> list[Package]:
-    """Lock the packages and return them in the order given, so that two people cannot both print first."""
-    rows = Package.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
-    found = {each.pk: each for each in rows.prefetch_related("sender")}
-    return [found[pk] for pk in ids if pk in found]
-
-
 def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
-    packages = [each for each in locked(ids) if not each.erased_at]
+    """Locks the packages, so that two people cannot both print first."""
+    packages = [each for each in lock_packages(ids) if not each.erased_at]
+    prefetch_related_objects(packages, "sender")
     earlier = Printout.objects.filter(package__in=ids, kind=kind)
     done = set(earlier.filter(request_key=options.key).values_list("package", flat=True))
     if only_new and kind == Kind.LABEL:

@@ -13,6 +13,7 @@ from labels.models import Status
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import PackageQuerySet
 from packages_app.packages import filters
+from packages_app.packages.locking import lock_packages
 
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
@@ -25,9 +26,7 @@ def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
     """Load the packages that are still ready and on no handover. Returns how many."""
     with transaction.atomic():
         row = _lock_open(handover)
-        locked = Package.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
-        states = locked.values_list("pk", "status", "loaded_at")
-        free = [pk for pk, status, loaded_at in states if status == Status.READY and not loaded_at]
+        free = [each.pk for each in lock_packages(ids) if each.status == Status.READY and not each.loaded_at]
         LoadedBox.objects.bulk_create(LoadedBox(handover_id=handover.pk, package_id=pk, loaded_by=actor) for pk in free)
         Package.objects.filter(pk__in=free).update(loaded_at=timezone.now())
         row.update(count=F("count") + len(free))
@@ -50,6 +49,7 @@ def unload(handover: Handover, ids: Sequence[int]) -> int:
         row = _lock_open(handover)
         boxes = LoadedBox.objects.filter(package__in=ids).values_list("package", "handover")
         loaded = [package_id for package_id, handover_id in boxes if handover_id == handover.pk]
+        lock_packages(loaded)
         LoadedBox.objects.filter(package__in=loaded).delete()
         Package.objects.filter(pk__in=loaded).update(loaded_at=None)
         row.update(count=F("count") - len(loaded))

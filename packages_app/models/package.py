@@ -75,6 +75,15 @@ class Package(models.Model):
     pieces = models.PositiveSmallIntegerField("of boxes", default=1)
     consignment = models.UUIDField(null=True, editable=False, help_text="Shared by boxes that were registered as one.")
     is_return = models.BooleanField("return", default=False, help_text="From its `recipient`, back to its `sender`.")
+    replaces = models.ForeignKey(
+        "self",
+        null=True,
+        editable=False,
+        on_delete=models.PROTECT,
+        related_name="+",
+        db_index=False,
+        help_text="The cancelled or voided package that this one ships again.",
+    )
 
     batch = models.ForeignKey("Batch", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
     row = models.PositiveIntegerField(null=True)
@@ -122,6 +131,9 @@ class Package(models.Model):
                 name="package_one_per_reference",
                 fields=["reference", "piece", "is_return"],
                 condition=Q(status__in=LIVE, allow_duplicate=False, label__isnull=False) & ~Q(reference=""),
+            ),
+            models.UniqueConstraint(
+                name="package_reshipped_once", fields=["replaces"], condition=Q(replaces__isnull=False)
             ),
         ]
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
+from labels.shipment import Shipment
 from packages_app.models import MissingPackage, Package
 from packages_app.models.package import LIVE, search_key
 
@@ -75,3 +76,12 @@ def find_duplicate(
     if ids := [use.pk for use in uses if use.pk]:
         return Package.objects.get(pk=max(ids))
     return uses[0].missing if uses else None
+
+
+def refuse_duplicate(shipment: Shipment, package: Package, *, allowed: bool) -> None:
+    if not allowed and (
+        earlier := find_duplicate(
+            shipment.reference, is_return=shipment.is_return, consignment=package.consignment, piece=shipment.piece
+        )
+    ):
+        raise Duplicate(earlier)

@@ -9,12 +9,13 @@ from ninja import Router
 from ninja.decorators import decorate_view
 from ninja.params import models as params
 
-from labels.models import Label, Status
+from labels.models import Label
 from labels.purchase import actions
 from labels.purchase.actions import NotPossible
 from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit
 from packages_app.models import Package
+from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
 from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, get_provider, get_sender
 from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
@@ -96,23 +97,14 @@ def retry_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredP
 @router.post("/packages/{int:id}/cancel", **_route_options("Cancel it", "cancel_package"))
 def cancel_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredPackage:
     """409 if it is `ready`. While a purchase is under way or in doubt, this is a request: see `cancel_requested`."""
-    package = _get_package(id)
-    if package.label is None:
-        registration.cancel(package, actor(request))
-    else:
-        actions.cancel_unfinished(Label.objects.filter(package=package), actor(request))
-    stored = _start_and_serialize(id, wait)
-    if stored.status == Status.READY:
-        raise NotPossible("Its label is ready. Void it instead.")
-    return stored
+    package_actions.cancel(_get_package(id), actor(request))
+    return _start_and_serialize(id, wait)
 
 
 @router.post("/packages/{int:id}/void", **_route_options("Void its label", "void_package"))
 def void_package(request: HttpRequest, id: int) -> StoredPackage:
     """The refund is asked for in the background. 409 unless a label was bought."""
-    if not (label := _get_label(id)).is_bought:
-        raise NotPossible("No label is known to be bought. Cancel the package instead.")
-    actions.cancel(label, actor(request))
+    package_actions.void(_get_package(id), actor(request))
     return _start_and_serialize(id)
 
 

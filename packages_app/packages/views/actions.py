@@ -14,15 +14,17 @@ from labels.purchase import actions
 from packages_app.common.views import actor, load_package, load_with_label
 from packages_app.models import Package
 from packages_app.models.package import LIVE
+from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
 from packages_app.packages.forms import BoughtForm, LabelFileForm
 from packages_app.packages.views.detail import render_detail
 
 
 def _run_action(request: HttpRequest, pk: int, action: Callable[[Label, str], object]) -> HttpResponse:
-    package, label = load_with_label(pk)
+    package = load_with_label(pk)[0]
     try:
-        action(label, actor(request))
+        with package_actions.current_label(package) as label:
+            action(label, actor(request))
     except actions.NotPossible as error:
         messages.error(request, str(error))
         return redirect(package)
@@ -65,7 +67,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     package = load_package(pk)
     then = request.GET.get("then")
     if request.method == "POST":
-        registration.cancel(package, actor(request))
+        package_actions.cancel_or_void(package, actor(request))
         if then == "reship":
             return redirect("packages:reship", pk)
         if then == "unused" and load_package(pk).status == Status.VOIDED:

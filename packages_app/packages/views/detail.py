@@ -10,8 +10,10 @@ from labels.models import Status, Void
 from labels.shipment import Address
 from packages_app.common.views import load_package, version_of
 from packages_app.models import AutoPrint, Package, Printout
+from packages_app.packages.editing import boxes_going_elsewhere
 from packages_app.packages.forms import LabelFileForm
 from packages_app.packages.history import package_history
+from packages_app.packages.reshipping import reshipped_as
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.tracking import tracking_summary
 from packages_app.validation.customs import CONTENTS
@@ -34,6 +36,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         else None
     )
     history, tracking = package_history(package), tracking_summary(label)
+    replacement, going_elsewhere = reshipped_as(package), boxes_going_elsewhere(package)
     printouts = package.printouts.order_by("-pk")
     printed = set(printouts.not_dropped().values_list("kind", flat=True))
     latest = printouts.exclude(kind=Printout.Kind.FORMS).values_list("pk", "kind").first()
@@ -52,6 +55,8 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         history,
         void and (void.state, void.last_error),
         tracking,
+        replacement,
+        going_elsewhere,
     )
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
@@ -69,6 +74,8 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "explanation": explanation,
         "waits_for_admin": explanation.code in WAITS_FOR_AN_ADMIN,
         "void": void,
+        "replacement": replacement,
+        "going_elsewhere": going_elsewhere,
         "tracking": tracking,
         "contents": package.customs and CONTENTS.get(package.customs.contents),
         "next_attempt_at": next_attempt_at,

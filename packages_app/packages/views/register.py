@@ -22,6 +22,7 @@ from packages_app.packages.autofill import address_book, preferences
 from packages_app.packages.duplicates import Duplicate, find_duplicate
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
+from packages_app.packages.reshipping import AlreadyReshipped, reshipped_as
 from packages_app.signals import registered_on_form
 from packages_app.validation import Invalid
 
@@ -60,6 +61,8 @@ def reship(request: HttpRequest, pk: int) -> HttpResponse:
     package = load_package(pk)
     if package.status in LIVE:
         messages.error(request, _("Void or cancel this package before you ship it again."))
+        return redirect(package)
+    if request.method != "POST" and reshipped_as(package):  # Its page links to the replacement.
         return redirect(package)
     return _register(request, _posted_or_prefilled(request, package, prefilled.reship_form), in_place_of=package)
 
@@ -150,6 +153,9 @@ def _process_form(
             show_problems(form, invalid.problems)
         except Duplicate as error:
             duplicate = error.earlier
+        except AlreadyReshipped as error:
+            messages.error(request, str(error))
+            return redirect(error.replacement)
         except NotPossible as error:
             form.add_error(None, str(error))
     focus_first_problem(form, default=None if duplicate else focus)

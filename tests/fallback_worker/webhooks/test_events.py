@@ -11,6 +11,7 @@ from labels.purchase import actions
 from packages_app.batches import actions as batch_actions
 from packages_app.orders.rows import Row
 from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import RECIPIENT, at_once, details, shipment_input
 from tests.support.labels import one_round
@@ -30,8 +31,8 @@ def test_ready_attention_and_voided_are_each_sent_once_and_without_an_address(en
     package = registration.register(shipment_input("A"))
     sandbox.script(Fault.REFUSED)
     registration.register(shipment_input("B"))
-    registration.cancel(package, "olga")
-    registration.cancel(package, "olga")
+    cancel_or_void(package, "olga")
+    cancel_or_void(package, "olga")
 
     assert told() == [("package.ready", "A"), ("package.needs_attention", "B"), ("package.voided", "A")]
     ready, refused, _ = payloads = list(WebhookDelivery.objects.order_by("pk").values_list("payload", flat=True))
@@ -59,7 +60,7 @@ def test_each_endpoint_gets_only_what_it_asked_for(make_endpoint, hook, provider
     make_endpoint("voids", hook.url, on_ready=False)
     make_endpoint("off", hook.url, enabled=False)
 
-    registration.cancel(registration.register(shipment_input()), "olga")
+    cancel_or_void(registration.register(shipment_input()), "olga")
 
     assert sorted(WebhookDelivery.objects.values_list("endpoint__name", "payload__type")) == [
         ("all", "package.ready"),

@@ -2,6 +2,7 @@ import re
 
 from labels.models import Event
 from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.senders import save_sender
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.support.product import RECIPIENT, SENDER
@@ -18,7 +19,7 @@ def test_an_admin_finds_who_registered_printed_and_voided(admin_client, provider
     bought = registration.register(ShipmentInput.from_json(box | {"reference": "A-1"}), provider=provider, actor="ana")
     registration.register(ShipmentInput.from_json(box | {"reference": "B-2"}), provider=house, actor="API: erp")
     admin_client.post(f"/packages/{bought.pk}/print/", {"what": "label"})
-    registration.cancel(bought, "bo")
+    cancel_or_void(bought, "bo")
 
     story = [("ana", "Registered", "A-1"), ("admin", "Printed", "A-1"), ("bo", "Voided", "A-1")]
     assert found(admin_client, q="A-1") == found(admin_client, q=bought.label.tracking_number) == story

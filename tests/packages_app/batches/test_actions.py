@@ -6,6 +6,7 @@ from packages_app.batches.progress import progress_of
 from packages_app.models import Package
 from packages_app.orders.rows import Row
 from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import at_once, details, shipment_input
@@ -74,5 +75,5 @@ def test_new_results_are_those_that_became_ready_or_voided_since_the_last(start,
 
     assert (new(), new()) == ([("A", "ready")], [])
     fix(Package.objects.get(row=2), house)
-    registration.cancel(Package.objects.get(row=1), "olga")
+    cancel_or_void(Package.objects.get(row=1), "olga")
     assert new() == [("A", "voided"), ("B", "ready")]

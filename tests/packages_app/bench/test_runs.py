@@ -7,7 +7,7 @@ from labels.models import Event
 from packages_app.bench import runs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, PrintRun
-from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import line, pages_of, run_batch
 from tests.packages_app.samples import at_once
 
@@ -59,7 +59,7 @@ def test_two_operators_never_both_get_a_label_that_was_not_yet_printed(batch, tr
 @pytest.mark.parametrize("found_by", ["3", "SO-3"])
 def test_a_reprint_keeps_the_numbers_and_leaves_out_what_was_voided(operator, batch, found_by):
     run = press(operator, batch, "new").context["run"]
-    registration.cancel(batch.packages.get(reference="SO-4"), "olga")
+    cancel_or_void(batch.packages.get(reference="SO-4"), "olga")
     again = operator.post(run.get_absolute_url(), {"first": found_by}, follow=True)
     assert paper(operator, again) == [(3, "SO-3"), (5, "SO-5")]
     assert recorded() == [5, 2]

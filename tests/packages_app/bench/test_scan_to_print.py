@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from labels.models import Label
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration, scanning
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details, shipment_input, typed
 from tests.support.product import wait_until
@@ -32,7 +33,7 @@ def scan(operator, code):
 
 def test_a_scan_that_prints_nothing_says_why(refused, provider, sandbox, bench, operator, paper):
     voided = registration.register(shipment_input("VOID"))
-    registration.cancel(voided, "olga")
+    cancel_or_void(voided, "olga")
     sandbox.stop()
     registration.register(shipment_input("LATE"), wait=0)
     assert [scan(operator, code) for code in ("REFUSED", voided.label.tracking_number, "LATE", "WHAT")] == [
@@ -146,7 +147,7 @@ def test_printing_the_last_package_keeps_what_is_typed_for_the_next(house, bench
 
 
 def test_a_voided_order_does_not_print_its_return_label_instead(house, bench, operator, paper):
-    registration.cancel(registration.register(shipment_input()), "olga")
+    cancel_or_void(registration.register(shipment_input()), "olga")
     registration.register(ShipmentInput.from_json(details() | {"is_return": True}))
     assert scan(operator, "SO-1") == ("bad", "Voided")
     assert not paper()

@@ -10,6 +10,7 @@ from labels.models import Label
 from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Handover, LoadedBox, Package
 from packages_app.packages import filters, registration
+from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, shipment_input
 
@@ -54,7 +55,7 @@ def test_the_page_counts_the_boxes_and_names_the_missing(operator, printed, truc
 
 
 def test_each_bad_scan_is_refused_with_its_reason(operator, printed, truck, make_provider, sandbox):
-    registration.cancel(printed("VOID"), "olga")
+    cancel_or_void(printed("VOID"), "olga")
     registration.register(shipment_input("UNPRINTED"))
     registration.register(shipment_input("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0)
     Package.objects.filter(pk=printed("BACK").pk).update(is_return=True)
@@ -144,12 +145,12 @@ def test_closing_ships_the_boxes_and_freezes_the_list(operator, api, printed, tr
 def test_a_label_voided_after_its_scan_blocks_closing_or_is_marked_on_the_list(operator, printed, truck):
     before, after = printed("BEFORE"), printed("AFTER")
     loading.take_all(truck, timezone.now(), "olga")
-    registration.cancel(before, "olga")
+    cancel_or_void(before, "olga")
     assert "Take it off first" in operator.post(f"/handovers/{truck.pk}/close/", follow=True).text
 
     operator.post(truck.get_absolute_url(), {"package": before.pk})
     operator.post(f"/handovers/{truck.pk}/close/")
-    registration.cancel(after, "olga")
+    cancel_or_void(after, "olga")
 
     assert "voided after they were loaded" in operator.get(truck.get_absolute_url()).text
     assert f"VOIDED {after.label.tracking_number}" in list_text(operator, truck)

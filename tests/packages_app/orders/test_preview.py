@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from fallback_worker import tasks
 from packages_app.batches import staging
 from packages_app.models import Batch, Package, Upload
-from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import HEADER, buy, line, paste, run_batch
 
 pytestmark = pytest.mark.usefixtures("house")
@@ -55,7 +55,7 @@ def test_a_row_shown_as_left_out_is_not_bought_because_its_twin_was_voided_meanw
     run_batch(operator, line(1))
     preview = paste(operator, line(1), line(2))
     shown = operator.get(preview).context["shown"]
-    registration.cancel(Package.objects.get(), "someone")
+    cancel_or_void(Package.objects.get(), "someone")
     operator.post(f"{preview}buy/", {"buy": shown})
     assert Package.objects.count() == 1
 
@@ -133,7 +133,7 @@ def test_a_twin_that_is_voided_while_the_batch_is_stored_frees_no_row(operator, 
 
     def void_then_store(batch):
         for twin in Package.objects.filter(pk__in=[first.pk, second.pk], status="ready"):
-            registration.cancel(twin, "someone")
+            cancel_or_void(twin, "someone")
         return store_next_chunk(batch)
 
     monkeypatch.setattr(staging, "store_next_chunk", void_then_store)

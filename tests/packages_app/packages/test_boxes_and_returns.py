@@ -6,8 +6,9 @@ from labelkeep.sandbox import Fault
 from labels.models import Label
 from packages_app.batches.results import export
 from packages_app.models import Batch, Package
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.duplicates import Duplicate
-from packages_app.packages.registration import cancel, register
+from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import MAX_BOXES, validate_shipment
 from packages_app.validation import Invalid
@@ -67,7 +68,7 @@ def test_a_refused_box_is_fixed_alone_and_keeps_its_piece_and_notes(operator, pr
 
 def test_a_reshipped_box_is_not_a_duplicate_within_its_consignment(operator, house):
     second = register(ShipmentInput.from_json(details() | {"more_boxes": [{"weight_g": 20}]})).boxes[1]
-    cancel(second, "test")
+    cancel_or_void(second, "test")
 
     send_again(operator, f"/packages/{second.pk}/reship/")
 
@@ -123,7 +124,7 @@ def test_a_new_package_to_the_same_customer_has_no_reference_or_invoice(operator
 def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, house, sender):
     batch, old = Batch.objects.create(provider=house, sender=sender), register(shipment_input())
     Package.objects.update(batch=batch, row=7)
-    cancel(old, "test")
+    cancel_or_void(old, "test")
 
     send_again(operator, f"/packages/{old.pk}/reship/")
 

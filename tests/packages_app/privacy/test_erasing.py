@@ -11,6 +11,7 @@ from labels.items import Item
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
 from packages_app.models import Package, Printout, Upload
 from packages_app.packages import registration
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.autofill import address_book
 from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.registration import register
@@ -101,7 +102,7 @@ def test_what_an_erp_prints_is_erased_once_it_says_so_and_the_spec_has_the_410(a
 def test_age_erases_only_what_is_finished_and_only_once_an_admin_asks(in_doubt, house, clock):
     old, unprinted, voided = (register(shipment_input(reference), provider=house) for reference in "ABC")
     back = register(ShipmentInput.from_json(details("R") | {"is_return": True}), provider=house)
-    registration.cancel(voided, "olga")
+    cancel_or_void(voided, "olga")
     printed(old), printed(back)
     clock.shift(timedelta(days=31))
     printed(register(shipment_input("NEW"), provider=house))

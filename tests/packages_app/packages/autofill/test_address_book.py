@@ -3,9 +3,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from packages_app.models import BoxPreset, Package, Sender
+from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.autofill.address_book import suggest
 from packages_app.packages.autofill.units import size_text, weight_text
-from packages_app.packages.registration import cancel, register
+from packages_app.packages.registration import register
 from packages_app.validation import parse_length, parse_weight
 from tests.packages_app.samples import SENDER, shipment_input, typed
 
@@ -45,7 +46,7 @@ def test_a_forgotten_address_is_not_suggested_until_something_new_is_sent_to_it(
 
 def test_the_address_of_a_voided_label_is_not_suggested(operator, house):
     operator.post("/register/", typed())
-    cancel(Package.objects.get(), "test")
+    cancel_or_void(Package.objects.get(), "test")
 
     assert streets("ada") == []
 
