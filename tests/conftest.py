@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.product",
     "tests.support.printers",
     "tests.support.servers",
+    "tests.support.tls",
 ]
 
 

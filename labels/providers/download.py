@@ -9,6 +9,7 @@ from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
 from labels.providers.errors import FileUnusable, NotProcessed, Refused
+from labels.providers.proxies import proxy_for
 from labels.providers.transport import ReplyTooLarge, Transport
 
 MAX_REDIRECTS = 4
@@ -19,10 +20,11 @@ def download(transport: Transport, url: str, *, own_urls: Sequence[str], credent
     """The key goes only to the provider's own origins, and only their hosts may be private."""
     own_origins = {_origin(own) for own in own_urls if own}
     for _hop in range(MAX_REDIRECTS + 1):
-        origin = _, host, port = _origin(url)
+        origin = scheme, host, port = _origin(url)
         is_own_host = any(host == own_host for _, own_host, _ in own_origins)
         if not is_own_host:
-            _require_public_name(host, port)
+            # Behind a proxy, outside names may resolve only there. The certificate then shows which host answered.
+            _require_public_name(host, port, may_be_unknown=scheme == "https" and bool(proxy_for(url)))
         try:
             reply = transport.request(
                 "GET",
@@ -53,10 +55,12 @@ def _origin(url: str) -> tuple[str, str, int]:
     return parts.scheme, parts.host.strip("[]"), parts.port or DEFAULT_PORTS[parts.scheme]
 
 
-def _require_public_name(host: str, port: int) -> None:
+def _require_public_name(host: str, port: int, *, may_be_unknown: bool) -> None:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
+        if may_be_unknown:
+            return
         raise NotProcessed("The file's host could not be found.") from error
     for *_, address in found:
         _require_public(str(address[0]))

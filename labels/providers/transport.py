@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from http import HTTPStatus
 from http.client import RemoteDisconnected
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,11 +25,15 @@ from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
 
 from labels.providers.errors import InDoubt, NotProcessed, ProviderError
+from labels.providers.proxies import proxy_for
 
 MAX_REPLY_BYTES = 20 * 2**20
 CONNECT_S = 4  # Short enough for a mirror or a fallback to answer while the operator still waits.
 # Servers close idle connections after 2 s or more. A purchase sent just as one closes would be in doubt.
 KEEP_ALIVE_S = 1.5
+
+
+TUNNEL_REFUSED = "Tunnel connection failed: "  # How `http.client` reports a proxy's answer to CONNECT.
 
 
 class ReplyTooLarge(InDoubt):
@@ -88,7 +93,10 @@ class Transport:
         params: Mapping[str, str] | None = None,
         check_peer: Callable[[str], None] | None = None,
     ) -> Reply:
-        """Return any reply, or raise NotProcessed if the request was never sent and InDoubt if it was."""
+        """Return any reply, or raise NotProcessed if the request was never sent and InDoubt if it was.
+
+        `check_peer` gets the address of a direct connection. It is not called for a proxy's.
+        """
         self.follows_a_write = self._has_written
         self.check_send_deadline()
         exchange = _thread.exchange = _Exchange(self, check_peer)
@@ -100,7 +108,12 @@ class Transport:
             all_headers = {"User-Agent": "Labelkeep", "Accept": "application/json, */*", **(headers or {})}
             prepared = requests.Request(method, url, headers=all_headers, json=body, params=params).prepare()
             timeouts = min(CONNECT_S, remaining_s), remaining_s
-            with _thread.adapter(url) as adapter, adapter.send(prepared, stream=True, timeout=timeouts) as response:
+            exchange.proxy = proxy_for(url)
+            proxies = {"all": exchange.proxy} if exchange.proxy else {}
+            with (
+                _thread.adapter(url) as adapter,
+                adapter.send(prepared, stream=True, timeout=timeouts, proxies=proxies) as response,
+            ):
                 self.last_status = response.status_code
                 content = _read_bounded(response)
         except (OSError, HTTPError, ValueError) as error:
@@ -110,11 +123,22 @@ class Transport:
             self._has_written |= method != "GET" and exchange.sock is not None
         if exchange.was_aborted:  # A reply with no Content-Length looks complete even if it was aborted.
             raise exchange.failure(TimeoutError())
+        if exchange.proxy and urlsplit(url).scheme == "http":
+            _raise_for_proxy_status(method, response.status_code)
         return Reply(response.status_code, response.headers, content)
 
     def check_send_deadline(self) -> None:
         if self.stopwatch.elapsed_s > self.leave_within_s:
             raise NotProcessed(_("The call was held up too long to be sent."))
+
+
+def _raise_for_proxy_status(method: str, status: int) -> None:
+    """Plain HTTP is forwarded, not tunneled, so the reply may be the proxy's own."""
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+        raise NotProcessed(_("Could not connect through the proxy: %s.") % "407 Proxy Authentication Required")
+    # From a provider this means "not processed", but some proxies also answer it after passing the request on.
+    if status == HTTPStatus.SERVICE_UNAVAILABLE and method != "GET":
+        raise InDoubt(_("The answer was 503, and may be the proxy’s own."))
 
 
 def _read_bounded(response: requests.Response) -> bytes:
@@ -132,14 +156,15 @@ class _Exchange:
 
     transport: Transport
     check_peer: Callable[[str], None] | None
+    proxy: str = ""
     sock: socket.socket | None = None  # Set just before the first byte is sent.
     was_aborted: bool = False
 
     def about_to_send(self, sock: socket.socket) -> None:
-        if self.check_peer:
+        if self.check_peer and not self.proxy:
             self.check_peer(sock.getpeername()[0])
         self.transport.check_send_deadline()
-        self.sock = sock
+        self.sock = getattr(sock, "socket", sock)  # TLS inside a proxy's TLS is a wrapper around the socket.
         self.transport.has_sent = True
 
     def abort(self) -> None:
@@ -149,6 +174,8 @@ class _Exchange:
                 socket.socket.shutdown(self.sock, socket.SHUT_RDWR)  # Bypasses TLS: another thread is reading.
 
     def failure(self, error: Exception) -> ProviderError:
+        if self.sock is None and self.proxy:
+            return NotProcessed(_("Could not connect through the proxy: %s.") % _root_cause(error))
         if self.sock is None:
             return NotProcessed(_("Could not connect: %s.") % _root_cause(error))
         if self.was_aborted or isinstance(error, requests.Timeout):
@@ -158,13 +185,20 @@ class _Exchange:
 
 def _root_cause(error: BaseException) -> str:
     """The innermost error's short message. The outer ones include the URL, which may contain a secret."""
-    while inner := error.__cause__ or error.__context__:
+    while inner := error.__cause__ or error.__context__ or _wrapped_by(error):
         error = inner
     if isinstance(error, TimeoutError):
         return _("timed out")
     if isinstance(error, RemoteDisconnected):
         return _("the other side closed it")
+    if str(error).startswith(TUNNEL_REFUSED):
+        return str(error).removeprefix(TUNNEL_REFUSED)
     return getattr(error, "verify_message", None) or getattr(error, "strerror", None) or type(error).__name__
+
+
+def _wrapped_by(error: BaseException) -> BaseException | None:
+    """urllib3 passes an error inside a tunnel as an argument, not as the cause."""
+    return next((argument for argument in error.args if isinstance(argument, BaseException)), None)
 
 
 class _TrackedConnection(HTTPConnection):
@@ -187,6 +221,9 @@ class _TLSPool(HTTPSConnectionPool):
     ConnectionCls = _TrackedTLSConnection
 
 
+_POOLS = {"http": _Pool, "https": _TLSPool}
+
+
 @cache
 def _tls_context() -> ssl.SSLContext:
     """Loaded once, since the certificates take 23 ms. The system's are trusted too, for a company's own CA."""
@@ -198,7 +235,13 @@ def _tls_context() -> ssl.SSLContext:
 class _TrackedHTTPAdapter(HTTPAdapter):
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
         super().init_poolmanager(*args, **kwargs)
-        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TLSPool}
+        self.poolmanager.pool_classes_by_scheme = _POOLS
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        """A tunnel is opened while connecting, so a request counts as sent only once it enters the tunnel."""
+        manager = super().proxy_manager_for(proxy, proxy_ssl_context=_tls_context(), **options)
+        manager.pool_classes_by_scheme = _POOLS
+        return manager
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         if isinstance(conn, _TLSPool):

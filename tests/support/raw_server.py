@@ -23,7 +23,7 @@ class RawServer(contextlib.AbstractContextManager):
                 with contextlib.suppress(OSError):
                     answer(self)
 
-            do_GET = do_POST = do_PUT = do_DELETE = respond
+            do_GET = do_POST = do_PUT = do_DELETE = do_CONNECT = respond
 
             def reply(self, status, body=b"", **headers):
                 content = body if isinstance(body, bytes) else json.dumps(body).encode()
