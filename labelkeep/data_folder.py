@@ -3,13 +3,17 @@
 import errno
 import os
 import secrets
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
+
+if sys.platform == "darwin":
+    import fcntl
 
 
 def location() -> Path:
@@ -38,6 +42,13 @@ def database_file(folder: Path) -> Path:
     return path
 
 
+def flush_to_disk(handle: int) -> None:
+    os.fsync(handle)
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
+        with suppress(OSError):  # Network shares lack this call.
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+
+
 def secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     with FileLock(folder / "secret_key.lock"):
@@ -45,7 +56,7 @@ def secret_key(folder: Path) -> str:
             with path.open("w") as file:
                 file.write(secrets.token_urlsafe(50))
                 file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file.fileno())
         return path.read_text().strip()
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo
 
 import dj_database_url
@@ -42,7 +42,17 @@ def redis_url() -> str:
     url = os.environ.get("REDIS_URL", "")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise ImproperlyConfigured("REDIS_URL must look like redis://HOST:6379/0.")
-    return url
+    return _with_certificate_check(url) if url.startswith("rediss://") else url
+
+
+def _with_certificate_check(url: str) -> str:
+    """Celery accepts any certificate unless the URL asks for a check, and also when that request is misspelled."""
+    address, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(query))
+    options["ssl_cert_reqs"] = options["ssl_cert_reqs"].lower().removeprefix("cert_")  # As both clients read it.
+    if options["ssl_cert_reqs"] not in ("required", "optional", "none"):
+        raise ImproperlyConfigured("In REDIS_URL, ssl_cert_reqs must be required or none.")
+    return f"{address}?{urlencode(options)}"
 
 
 def postgresql() -> dict[str, Any]:

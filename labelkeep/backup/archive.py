@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from labelkeep.data_folder import private_file
+from labelkeep.data_folder import flush_to_disk, private_file
 
 FORMAT = 1
 DATABASE, KEY, MANIFEST = "labelkeep.sqlite3", "secret_key", "manifest.json"
@@ -95,6 +95,6 @@ def sync(path: Path) -> None:
         return
     handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
-        os.fsync(handle)
+        flush_to_disk(handle)
     finally:
         os.close(handle)

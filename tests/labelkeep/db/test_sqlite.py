@@ -101,3 +101,8 @@ def test_threads_that_read_and_then_write_lose_nothing():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(on_own_connection, [count_up] * 8))
     assert Serial.objects.get().last == 80
+
+
+def test_a_commit_reaches_the_disk_on_macos_too():
+    with connection.cursor() as cursor:
+        assert cursor.execute("PRAGMA fullfsync").fetchone() == (1,)
