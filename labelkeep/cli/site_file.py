@@ -79,6 +79,7 @@ def apply(document: Table) -> list[str]:
 
 def _apply_providers(tables: list[Any]) -> list[str]:
     changes, saved = [], {}
+    earlier_default = Provider.objects.in_use().first()
     for position, table in enumerate(tables, 1):
         if not isinstance(table, dict) or not isinstance(table.get("name"), str):
             raise Invalid(f"provider number {position} needs a name in quotes.")
@@ -96,6 +97,13 @@ def _apply_providers(tables: list[Any]) -> list[str]:
         if table.get("fallback"):
             with _errors_in(f"provider {name!r}"):
                 _link_fallback(Provider.objects.get(name=name), table["fallback"])
+
+    default = Provider.objects.in_use().first()
+    if default and default != earlier_default:
+        if not default.is_default:
+            raise Invalid("the first provider is the default, so it cannot be archived. Put the new default first.")
+        if earlier_default:
+            changes.append(f"The default provider is now {default.name}, not {earlier_default.name}.")
     return changes
 
 

@@ -13,7 +13,7 @@ from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
 from labelkeep.first_run.forms import AdminForm, SourceForm
 from labels.models import Provider
-from labels.providers.connection import check_connection
+from labels.providers.connection import check_connection, check_paths
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Sender
 from packages_app.packages.forms import AddressForm
@@ -60,6 +60,8 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
 
 def _report_set_up_result(request: HttpRequest, provider: Provider | None) -> None:
     works, problem = check_connection(provider) if provider else (True, "")
+    if provider and works and (problem := check_paths(provider)):
+        works = False
     if works:
         messages.success(request, _("Labelkeep is set up. Register your first package."))
         if provider and provider.adapter.is_test_key(provider.api_key):

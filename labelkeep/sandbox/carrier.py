@@ -99,6 +99,8 @@ class Carrier:
                 return self._look_up(key, request)
             case "DELETE", ["labels", key]:
                 return Reply.json(200, {"voided": True}) if self.ledger.void(key) else NO_SUCH_LABEL
+            case "GET", ["labels"]:
+                return Reply.error(405, "Labels are bought with POST.")
             case "POST", ["rates"]:
                 return Reply.json(200, offers.rates(_read_shipment(request)["weight_g"]))
             case "GET", ["tracking", number]:

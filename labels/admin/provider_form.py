@@ -21,6 +21,13 @@ class LinesField(forms.CharField):
         return (value or "").split()
 
 
+class NewDefaultField(forms.ModelChoiceField):
+    def label_from_instance(self, provider: Any) -> str:
+        if provider.adapter.offline:
+            return f"{provider.name} (house labels, which are not postage)"
+        return provider.name if provider.sells_postage and not provider.test else f"{provider.name} (not postage)"
+
+
 class ProviderForm(forms.ModelForm):
     # Not the model's `api_key` field, because the admin shows model fields to users with view permission.
     new_key = forms.CharField(
@@ -36,6 +43,11 @@ class ProviderForm(forms.ModelForm):
         required=False,
         help_text="Tick this if a new URL or key leads to the same records at the provider. Otherwise it counts as "
         "a new account, and labels in doubt on the old one go to a person rather than risk a second purchase.",
+    )
+    new_default = NewDefaultField(
+        Provider.objects.none(),
+        required=False,
+        help_text="Takes over as the default. Choose one to archive this provider, or before you delete it.",
     )
     mirrors = LinesField(required=False, help_text="Other URLs of the same system, one on each line.")
 
@@ -59,6 +71,10 @@ class ProviderForm(forms.ModelForm):
             self.fields["new_key"].help_text = "A key is stored. Leave this empty to keep it."
         if isinstance(fallback := self.fields.get("fallback"), forms.ModelChoiceField):
             fallback.queryset = Provider.objects.exclude(pk=self.instance.pk)
+        self.needs_successor = self.instance.needs_successor
+        if self.needs_successor and isinstance(new_default := self.fields["new_default"], NewDefaultField):
+            self.initial["is_default"] = True
+            new_default.queryset = Provider.objects.in_use().exclude(pk=self.instance.pk)
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
@@ -67,6 +83,10 @@ class ProviderForm(forms.ModelForm):
         self._copy_adapter_settings(kind or self.instance.kind)
         if values.get("new_key") or values.get("remove_key"):
             self.instance.api_key = values.get("new_key", "")
+        if values.get("new_default"):
+            values["is_default"] = False
+        elif self.needs_successor and (values.get("archived") or not values.get("is_default")):
+            self.add_error("new_default", "This is the default provider. Choose the one that takes new packages now.")
         super().clean()
         return values
 

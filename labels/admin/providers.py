@@ -18,10 +18,10 @@ from labels.admin.provider_form import ProviderForm, form_with_adapter_settings
 from labels.admin.provider_kinds import unused_fields
 from labels.admin.provider_settings import all_setting_fields, setting_fields, setting_fieldsets
 from labels.models import Attempt, Label, Provider, Status
-from labels.providers.connection import check_connection
-from labels.purchase.provider_changes import save_provider
+from labels.providers.connection import check_connection, check_paths
+from labels.purchase.provider_changes import make_default, save_provider
 
-ONLY_WHEN_EDITING = {"new_key", "remove_key", "same_account"}
+ONLY_WHEN_EDITING = {"new_key", "remove_key", "same_account", "new_default"}
 ONLY_ONCE_SAVED = {"condition", "last_error", "remove_key", "same_account", "archived"}
 
 
@@ -32,7 +32,22 @@ class ProviderAdmin(admin.ModelAdmin):
     readonly_fields = ["condition", "last_error"]
     actions = None
     FIELDSETS_BEFORE_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
-        (None, {"fields": ["kind", "name", "condition", "last_error", "is_default", "test", "paused", "archived"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "kind",
+                    "name",
+                    "condition",
+                    "last_error",
+                    "is_default",
+                    "test",
+                    "paused",
+                    "archived",
+                    "new_default",
+                ]
+            },
+        ),
         ("Connection", {"fields": ["new_key", "remove_key", "url", "same_account"]}),
         ("House labels", {"fields": ["gs1_prefix"]}),
         (
@@ -75,6 +90,8 @@ class ProviderAdmin(admin.ModelAdmin):
             readonly = {field.form_name: field.readonly_field() for field in setting_fields(obj.kind)}
         elif obj and _was_used(obj):  # An unused provider can change kind, so provider.js hides its fields.
             hidden = unused_fields(obj.kind)
+        if not (obj and obj.needs_successor):
+            hidden = hidden | {"new_default"}
         return [
             (title, group | {"fields": shown})
             for title, group in [*self.FIELDSETS_BEFORE_SETTINGS, *setting_fieldsets(), *self.FIELDSETS_AFTER_SETTINGS]
@@ -88,8 +105,17 @@ class ProviderAdmin(admin.ModelAdmin):
         """A provider that has been used can only be archived, because label history refers to it."""
         return super().has_delete_permission(request, obj) and not (obj and _was_used(obj))
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
+        if any(provider.needs_successor for provider in objs):
+            protected = [*protected, "Its place as the default provider. Choose a new default on its page first."]
+        return deleted, counts, permissions, protected
+
     def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
         save_provider(obj, same_account=form.cleaned_data["same_account"])
+        if new_default := form.cleaned_data["new_default"]:
+            make_default(new_default)
+            self.message_user(request, f"{new_default.name} is now the default provider.")
         if "_test" in request.POST:
             transaction.on_commit(partial(self._report_connection_test, request, obj))
 
@@ -107,7 +133,10 @@ class ProviderAdmin(admin.ModelAdmin):
 
     def _report_connection_test(self, request: HttpRequest, provider: Provider) -> None:
         works, text = check_connection(provider)
-        if works:
+        if works and (problem := check_paths(provider)):
+            advice = "Check the URL and the paths. If they are right, only a purchase can show it with this system."
+            self.message_user(request, f"The test did not pass: {problem} {advice}", messages.ERROR)
+        elif works:
             note = " It is a test account: its labels are marked, and are not postage." if provider.test else ""
             self.message_user(request, text + note, messages.SUCCESS)
         else:

@@ -130,6 +130,12 @@ class Provider(models.Model):
         return [url.rstrip("/") for url in (self.url or self.adapter.default_url, *self.mirrors)]
 
     @property
+    def needs_successor(self) -> bool:
+        """As stored, it takes the packages that name no provider, and without it they would fall to another."""
+        in_use = list(Provider.objects.in_use().values_list("pk", flat=True)[:2])
+        return len(in_use) > 1 and in_use[0] == self.pk
+
+    @property
     def sells_postage(self) -> bool:
         return not (self.adapter.offline or self.free)
 

@@ -172,6 +172,10 @@ class Adapter:
         """A read that costs nothing and shows whether the provider and the key work."""
         raise NotImplementedError
 
+    def paths_not_found(self) -> list[str]:
+        """For a probe that a wrong path can pass: the paths that the provider shows no sign of. It buys nothing."""
+        return []
+
     def draft(self, shipment: Shipment) -> Draft:
         """Get live rates, and prepare a purchase at no cost."""
         return Draft(rates=[], unpriced=True)

@@ -43,7 +43,22 @@ def check_connection(provider: Provider) -> tuple[bool, str]:
         return True, "House labels need no connection."
     for url in provider.urls:
         try:
-            connect(provider, url, Transport(min(provider.timeout_s, CHECK_TIMEOUT_S))).probe()
+            _connect_for_check(provider, url).probe()
         except ProviderError as error:
             return False, f"{url}: {safe_message(error, provider)}"
     return True, f"{provider.name} answered, and did not reject the key."
+
+
+def check_paths(provider: Provider) -> str:
+    """Why the provider's paths cannot be confirmed, or an empty string. Some systems hide even the right ones."""
+    for url in provider.urls:
+        try:
+            if paths := _connect_for_check(provider, url).paths_not_found():
+                return f"{url} answers {' and '.join(paths)} as it answers a path that does not exist."
+        except ProviderError as error:
+            return f"{url}: {safe_message(error, provider)}"
+    return ""
+
+
+def _connect_for_check(provider: Provider, url: str) -> Adapter:
+    return connect(provider, url, Transport(min(provider.timeout_s, CHECK_TIMEOUT_S)))

@@ -26,13 +26,22 @@ def save_provider(provider: Provider, *, same_account: bool = False) -> None:
             health.url_index = 0
         Guards(health, clock.now()).try_again_now()
         health.save()
+        # With no default marked, the oldest provider is it. One that returns from the archive must not take over.
+        if stored.archived and not provider.archived and (current := Provider.objects.in_use().first()):
+            make_default(current)
     provider.is_default &= not provider.archived
     provider.save()
     if not Health.objects.filter(provider=provider).exists():
         Health.objects.create(provider=provider, awaits_restore=bool(RestorePause.objects.select_for_update()))
     if provider.is_default:
-        Provider.objects.filter(is_default=True).exclude(pk=provider.pk).update(is_default=False)
+        make_default(provider)
     wake_worker()
+
+
+@transaction.atomic
+def make_default(provider: Provider) -> None:
+    Provider.objects.filter(is_default=True).exclude(pk=provider.pk).update(is_default=False)
+    Provider.objects.filter(pk=provider.pk, is_default=False).update(is_default=True)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from labels.models import Provider, TrackingStage
 from labels.providers.base import Adapter, CarrierScan, Draft, Purchase, PurchaseRequest, TrackingInfo, Traits
 from labels.providers.errors import FileUnusable, InDoubt, NotOffered, ProviderError, Refused, StillWorking
 from labels.providers.http import protocol
+from labels.providers.http.path_check import PathCheck
 from labels.providers.http.protocol import HttpProtocol
 from labels.providers.http.settings import HttpSettings
 from labels.providers.json_values import as_dicts, as_int, as_text, decode_base64
@@ -69,6 +70,9 @@ class HttpAdapter(Adapter):
         reply = self._send(*(self.protocol.route("lookup_path", key=str(uuid.uuid4())) if has_lookup else ("GET", "/")))
         if not reply.ok and reply.status not in NOT_OFFERED_STATUSES:
             raise self._error(reply)
+
+    def paths_not_found(self) -> list[str]:
+        return PathCheck(self.protocol, self._send).not_found()
 
     def draft(self, shipment: Shipment) -> Draft:
         try:

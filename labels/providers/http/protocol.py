@@ -38,7 +38,7 @@ _AUTH = re.compile(r"([A-Za-z0-9-]+): *([ -~]*\{api_key\}[ -~]*)")
 _CALL = re.compile(r"(?:([A-Z]+) +)?(/[!-\"$-~]*)")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SAMPLE_ADDRESS = Address(name="Ada", street1="1 Elm St", city="Austin", state="TX", postal_code="78701", country="US")
-_SAMPLE_REQUEST = PurchaseRequest(
+SAMPLE_REQUEST = PurchaseRequest(
     key="key", shipment=Shipment(reference="A-1", sender=_SAMPLE_ADDRESS, recipient=_SAMPLE_ADDRESS, weight_g=500)
 )
 
@@ -107,7 +107,7 @@ class HttpProtocol:
     def _request_problem(self) -> str:
         provider, settings = self.provider, self.settings
         try:
-            self.purchase_body(_SAMPLE_REQUEST)
+            self.purchase_body(SAMPLE_REQUEST)
         except Refused as error:
             return str(error)
         if provider.lookup and not (provider.idempotent or self.sends_field("key") or "{key}" in settings.buy_path):

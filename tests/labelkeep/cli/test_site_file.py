@@ -101,3 +101,14 @@ def test_caps_are_stored_exactly():
     configure(ACME | {"max_price": 6.1, "max_daily_spend": 200})
 
     assert Provider.objects.values_list("max_price", "max_daily_spend").get() == (Decimal("6.10"), Decimal(200))
+
+
+def test_archiving_the_default_needs_a_new_first_provider():
+    house = {"name": "house", "kind": "house"}
+    configure(ACME, house, OTHER)
+
+    with pytest.raises(site_file.Invalid, match="Put the new default first"):
+        configure(ACME | {"archived": True}, house, OTHER)
+    assert Provider.objects.in_use().first().name == "acme"
+
+    assert "The default provider is now other, not acme." in configure(OTHER, ACME | {"archived": True})

@@ -116,3 +116,47 @@ def test_a_provider_in_use_shows_and_saves_only_the_fields_of_its_kind(admin_cli
 def test_a_bad_expression_is_named_beside_its_field(admin_client, provider):
     page = save(admin_client, page_of(provider), lookup=False, number_expression="parcel.")
     assert list(page.context["adminform"].form.errors) == ["number_expression"]
+
+
+@pytest.mark.parametrize("marked", [False, True])
+@pytest.mark.parametrize("change", [{"archived": True}, {"is_default": False}])
+def test_the_default_steps_down_only_for_a_chosen_successor(
+    admin_client, provider, house, make_provider, sandbox, marked, change
+):
+    other = make_provider("other", sandbox)
+    Provider.objects.filter(pk=provider.pk).update(is_default=marked)
+
+    refused = save(admin_client, page_of(provider), **change)
+    assert list(refused.context["adminform"].form.errors) == ["new_default"]
+    assert "house labels, which are not postage" in refused.text
+    assert "Choose a new default" in admin_client.post(f"{LIST}{provider.pk}/delete/", {"post": "yes"}).text
+    assert Provider.objects.in_use().first() == provider
+
+    save(admin_client, page_of(provider), new_default=other.pk, **change)
+    assert Provider.objects.get(is_default=True) == other
+
+
+def test_a_provider_back_from_the_archive_does_not_become_the_default(admin_client, house, provider):
+    Provider.objects.filter(pk=house.pk).update(archived=True)
+    assert save(admin_client, page_of(house), archived=False).status_code == 302
+    assert list(Provider.objects.in_use()) == [provider, house]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "settings", "level"),
+    [
+        ("", {}, "success"),
+        ("/v1", {}, "error"),
+        ("/labels", {}, "error"),
+        ("", {"buy_path": "/labels", "lookup_path": "/labels/{key}"}, "success"),
+        ("", {"buy_path": "/label", "lookup_path": "/labels/{key}"}, "error"),
+        ("", {"buy_path": "/labels", "lookup_path": "/label/{key}"}, "error"),
+    ],
+)
+def test_a_wrong_path_does_not_pass_the_test(admin_client, provider, sandbox, suffix, settings, level):
+    Provider.objects.update(url=sandbox.url + suffix, adapter_settings=settings)
+
+    page = admin_client.post(f"{LIST}{provider.pk}/test/", follow=True)
+
+    assert [message.level_tag for message in page.context["messages"]] == [level]
+    assert not sandbox.ledger.sales
