@@ -36,7 +36,7 @@ class StopSignal:
     def wait(self) -> None:
         connection.close()
         while not self._asked:
-            time.sleep(0.2)  # Unlike a lock, a sleep is safe beside a signal handler on every system.
+            time.sleep(0.05)  # Unlike a lock, a sleep is safe beside a signal handler on every system.
         if calls := dispatcher.calls_in_flight:
             click.echo(f"Finishing {calls} call(s) in flight. Press Ctrl-C again to quit now; nothing will be lost.")
 

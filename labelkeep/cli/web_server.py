@@ -10,7 +10,7 @@ import click
 import waitress
 from waitress import wasyncore
 
-THREADS = 64  # A registration may wait 5 s for its label, and must not keep other pages waiting.
+THREADS = 64  # More than `waiting_room.MAX_WAITERS`, so that requests which wait for a label leave some for pages.
 STOP_TIMEOUT_S = 120  # How long a stop waits for the requests that have begun.
 MAX_REQUEST_BYTES = 50 * 1024 * 1024
 # Only the last address of X-Forwarded-For counts, which the proxy wrote itself.

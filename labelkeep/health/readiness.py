@@ -11,6 +11,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from labels.purchase.dispatcher import dispatcher
+
 REDIS_TIMEOUT_S = 0.3  # Probes often allow one second in all.
 
 
@@ -19,6 +21,8 @@ REDIS_TIMEOUT_S = 0.3  # Probes often allow one second in all.
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
     """Redis is reported but does not count, since registering works without it."""
+    if dispatcher.is_stopping:
+        return JsonResponse({"status": "not ready", "process": "stopping"}, status=503)
     try:
         checks = {"database": "ok", "migrations": "missing" if missing_migrations() else "ok"}
     except Error:

@@ -18,7 +18,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from labels import clock
 from labels.jobs.lease import RENEW_EVERY_S
 from labels.purchase import queue
-from labels.purchase.calls import ProviderCall, Result, perform
+from labels.purchase.calls import LabelCall, ProviderCall, Result, perform
 from labels.purchase.cycle import CycleReport, record_and_claim
 
 logger = logging.getLogger(__name__)
@@ -71,6 +71,8 @@ class Dispatcher:
         """Claim nothing more, and wait until the calls in flight are recorded."""
         with self._changed:
             self._stopping_since = time.monotonic()
+            for event in self._watchers:
+                event.set()
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._running)
 
@@ -79,13 +81,23 @@ class Dispatcher:
             self._stopping_since = None
 
     @property
+    def is_stopping(self) -> bool:
+        return self._stopping_since is not None
+
+    @property
+    def label_ids_in_flight(self) -> set[int]:
+        with self._changed:
+            calls = (call for each in self._queues.values() for call in each.in_flight)
+            return {call.label.pk for call in calls if isinstance(call, LabelCall)}
+
+    @property
     def calls_in_flight(self) -> int:
         with self._changed:
             return sum(len(each.in_flight) + len(each.results) for each in self._queues.values())
 
     @contextlib.contextmanager
     def watching(self, label_ids: set[int]) -> Iterator[threading.Event]:
-        """The event is set whenever this process has changed one of the labels."""
+        """The event is set whenever this process has changed one of the labels, and when it begins to stop."""
         event = threading.Event()
         with self._changed:
             self._watchers[event] = label_ids
