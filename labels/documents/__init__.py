@@ -2,7 +2,8 @@
 
 from labels.documents.addresses import address_lines
 from labels.documents.barcodes import can_draw_number
-from labels.documents.carrier_files import BadFile, check_file
+from labels.documents.carrier_files import check_file
+from labels.documents.errors import BadFile
 from labels.documents.export import for_printing, forms_pdf, label_png, labels_pdf
 from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf

@@ -1,33 +1,42 @@
 """Validate a carrier's label file, and draw image files as PDF pages."""
 
 import io
+import logging
 import re
 
-import pypdfium2
 from django.utils.translation import gettext as _
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from labels.documents import pdfium_program
+from labels.documents.errors import BadFile, TooSlowToDraw
+from labels.documents.label_detection import is_blank
 from labels.documents.normalize import normalize_image
 from labels.documents.page import PAGE_POINTS
-from labels.documents.pdfium import open_locked
+from labels.documents.pdfium_process import Crashed, TooSlow, process_for
+from labels.documents.rendering import Renderer
 from labels.documents.watermark import STRIP_POINTS, watermark_canvas
 
+logger = logging.getLogger(__name__)
+
+INSPECT_LIMIT_S = 10
+BLANK_CHECK_LIMIT_S = 1
 MAX_PAGES = 50
 MAX_PIXELS = 16_000_000  # Enough for a 4x6 in label at 600 dpi, or a Letter page at 400.
 _FORMATS = ("PNG", "JPEG", "GIF")
+_BLANK_CHECK_PIXELS = (400, 600)
 
 
-class BadFile(Exception):
-    """The file would not print. The message says why, for an operator to read."""
-
-
-def check_file(content: bytes) -> None:
+def check_file(content: bytes, source: str = "upload") -> None:
+    """Raises BadFile. PDFs from one `source` are checked in turn, and never wait for those of another."""
     if is_pdf(content):
-        _check_pdf(content)
-    else:
-        decode_image(content)
+        try:
+            _check_pdf(content, source)
+        except OSError:  # The fault is this machine's, and the file may be the only copy of a paid label.
+            logger.exception("A PDF was accepted without a check.")
+    elif is_blank(to_grayscale(decode_image(content))):
+        raise BadFile(_("The picture is blank."))
 
 
 def is_pdf(content: bytes) -> bool:
@@ -65,17 +74,33 @@ def _describe_wrong_format(content: bytes) -> str:
     return _("The file is not a PDF, PNG, JPEG or GIF.")
 
 
-def _check_pdf(content: bytes) -> None:
+def _check_pdf(content: bytes, source: str) -> None:
+    process = process_for(f"checking {source}")
     try:
-        with open_locked(content) as document:
-            if len(document) > MAX_PAGES:
-                raise BadFile(_("The PDF has more than %(limit)d pages.") % {"limit": MAX_PAGES})
-            for index in range(len(document)):
-                document.get_page_size(index)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise BadFile(_("The PDF is locked with a password.")) from error
-        raise BadFile(_("The PDF is damaged or has no pages.")) from error
+        finding = process.run(pdfium_program.inspect, content, MAX_PAGES, limit_s=INSPECT_LIMIT_S)
+    except TooSlow as error:
+        raise BadFile(_("The PDF takes too long to open.")) from error
+    except Crashed:
+        finding = "unreadable"
+    match finding:
+        case "locked":
+            raise BadFile(_("The PDF is locked with a password."))
+        case "unreadable":
+            raise BadFile(_("The PDF is damaged or has no pages."))
+        case "too_many_pages":
+            raise BadFile(_("The PDF has more than %(limit)d pages.") % {"limit": MAX_PAGES})
+        case "damaged_content":
+            raise BadFile(_("The PDF's content is damaged, so it would not print whole."))
+        case "no_evident_ink" if _renders_blank(content, source):
+            raise BadFile(_("The PDF's first page prints blank: it is empty, or its content is damaged."))
+
+
+def _renders_blank(content: bytes, source: str) -> bool:
+    """A page that is slow to draw is not known to be blank, so its label is kept."""
+    try:
+        return is_blank(Renderer(f"blank pages of {source}", BLANK_CHECK_LIMIT_S).render(content, _BLANK_CHECK_PIXELS))
+    except TooSlowToDraw:
+        return False
 
 
 def decode_image(content: bytes) -> Image.Image:

@@ -13,12 +13,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.documents import localization
-from labels.documents.carrier_files import BadFile, draw_form_image, draw_label_image, is_pdf
+from labels.documents.carrier_files import draw_form_image, draw_label_image, is_pdf
+from labels.documents.errors import BadFile
 from labels.documents.label import LabelContent, draw_label
 from labels.documents.merger import PdfMerger
 from labels.documents.normalize import normalize_pdf
 from labels.documents.page import HEIGHT
-from labels.documents.pdfium import open_locked, render
+from labels.documents.pdfium import PDFIUM_LOCK, open_locked, open_unlocked
+from labels.documents.rendering import PICTURES, PRINTING, Renderer, pixel_size
 from labels.documents.slip import draw_slip
 from labels.documents.watermark import watermark_pdf
 from labels.models import CustomsForm, Label, LabelFile, Logo
@@ -37,7 +39,11 @@ def for_printing(labels: QuerySet[Label]) -> QuerySet[Label]:
 
 
 def labels_pdf(
-    labels: Iterable[Label], captions: Mapping[int, str] | None = None, slips: Mapping[int, Slip] | None = None
+    labels: Iterable[Label],
+    captions: Mapping[int, str] | None = None,
+    slips: Mapping[int, Slip] | None = None,
+    *,
+    renderer: Renderer = PRINTING,
 ) -> bytes:
     """One PDF, in the order given. `captions` (small print) and `slips` (after their label) are keyed by label id."""
     upright_streaks: Counter[tuple[int, str, str]] = Counter()
@@ -53,12 +59,14 @@ def labels_pdf(
                     draw_label_image(merger.canvas, content, test=label.test)
             else:
                 source = label.provider_id, label.carrier, label.service
-                with _errors_with_reference(label), open_locked(content) as document:
-                    changed = normalize_pdf(document, assume_upright=upright_streaks[source] >= _ASSUME_UPRIGHT_AFTER)
+                with _errors_with_reference(label), open_unlocked(content) as (document, _page_count):
+                    assume_upright = upright_streaks[source] >= _ASSUME_UPRIGHT_AFTER
+                    changed = normalize_pdf(document, renderer, assume_upright=assume_upright)
                     upright_streaks[source] = 0 if changed else upright_streaks[source] + 1
-                    if label.test:
-                        watermark_pdf(document)
-                    merger.add(document, original=None if changed or label.test else content)
+                    with PDFIUM_LOCK:
+                        if label.test:
+                            watermark_pdf(document)
+                        merger.add(document, original=None if changed or label.test else content)
             if slips and label.pk in slips:
                 draw_slip(merger.canvas, slips[label.pk])
         return merger.pdf()
@@ -104,10 +112,11 @@ def _chunks(labels: Iterable[Label]) -> Iterator[list[Label]]:
 
 def label_png(label: Label) -> bytes:
     """The first page, 1,218 pixels on its longer side: one pixel for each printer dot of a 4x6 in label."""
-    with open_locked(labels_pdf([label])) as document:
-        page = document[0]
-        # Subtract a little, because PDFium rounds any excess up to a whole pixel.
-        image = render(page, (HEIGHT - 0.001) / max(page.get_size()))
+    pdf = labels_pdf([label], renderer=PICTURES)
+    with open_locked(pdf) as document:
+        points = document.get_page_size(0)
+    # Subtract a little, because any excess is rounded up to a whole pixel.
+    image = PICTURES.render(pdf, pixel_size(points, (HEIGHT - 0.001) / max(points)))
     png = io.BytesIO()
     image.save(png, "PNG", compress_level=1)
     return png.getvalue()

@@ -16,11 +16,18 @@ _MIN_SIZE = (3.3, 4.8)  # A smaller block on a page with other content could be 
 _CELLS_PER_INCH = 25
 _BAND = re.compile(b"\1+(?:\0{1,2}\1+)*")  # A run of inked cells with gaps of at most two.
 _MIN_INK_SHARE = 0.08  # Of a label's area. Ordinary text has less.
-_INK_THRESHOLD = [255 * (level < 192) for level in range(256)]
+_PAPER_LEVEL = 192  # This gray, and any lighter one, is not ink.
+_INK_THRESHOLD = [255 * (level < _PAPER_LEVEL) for level in range(256)]
 
 
 def ink_bounds(image: Image.Image) -> Area | None:
     return image.point(_INK_THRESHOLD).getbbox()
+
+
+def is_blank(image: Image.Image) -> bool:
+    """Whether a grayscale image has no ink, or nothing but ink."""
+    histogram = image.histogram()
+    return not any(histogram[:_PAPER_LEVEL]) or max(histogram) == image.width * image.height
 
 
 def find_label(image: Image.Image, dpi: float, *, allow_cropping: bool) -> Area | None:

@@ -6,7 +6,8 @@ from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
 
 from labels.documents import layout
-from labels.documents.carrier_files import BadFile, decode_image, to_grayscale
+from labels.documents.carrier_files import decode_image, to_grayscale
+from labels.documents.errors import BadFile
 
 _PIXELS_PER_DOT = 3  # Edges then stay smooth at 300 and 600 dpi too.
 _INK_THRESHOLD = [

@@ -8,9 +8,11 @@ import pypdfium2
 from PIL import Image
 from pypdfium2 import raw
 
+from labels.documents.errors import TooSlowToDraw
 from labels.documents.label_detection import find_label, ink_bounds, rotation_to_upright
 from labels.documents.page import DPI, PAGE_POINTS, snap_to_dots
-from labels.documents.pdfium import render
+from labels.documents.pdfium import PDFIUM_LOCK
+from labels.documents.rendering import Renderer, pixel_size, single_page
 
 Rect = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
 
@@ -20,9 +22,15 @@ _QUIET_ZONE_FACTOR = 1.06  # A label that has to shrink gets a margin, since its
 _LETTERS_SAMPLED = 40
 
 
-def normalize_pdf(document: pypdfium2.PdfDocument, *, assume_upright: bool = False) -> bool:
-    """Returns whether any page changed. With `assume_upright`, pages that are already 4x6 are not inspected."""
-    return sum(_normalize_page(document, index, assume_upright) for index in range(len(document))) > 0
+def normalize_pdf(document: pypdfium2.PdfDocument, renderer: Renderer, *, assume_upright: bool = False) -> bool:
+    """Returns whether any page changed. With `assume_upright`, pages that are already 4x6 are not inspected.
+
+    Call without PDFium's lock, so that others can use it while a page is rendered.
+    """
+    with PDFIUM_LOCK:
+        sizes = [document.get_page_size(index) for index in range(len(document))]
+    inspected = [(index, size) for index, size in enumerate(sizes) if not (assume_upright and _is_4x6(size))]
+    return sum(_normalize_page(document, index, size, renderer) for index, size in inspected) > 0
 
 
 def normalize_image(image: Image.Image) -> Image.Image:
@@ -56,18 +64,26 @@ def _padded_width(needed: float, width: float) -> float:
     return max(needed, width) if needed <= width * 1.02 else needed * _QUIET_ZONE_FACTOR
 
 
-def _normalize_page(document: pypdfium2.PdfDocument, index: int, assume_upright: bool) -> bool:
-    size = document.get_page_size(index)
-    is_4x6 = math.dist(size, PAGE_POINTS) < 1
-    if (is_4x6 and assume_upright) or max(size) > _LARGEST_SHEET_POINTS:
+def _is_4x6(size: tuple[float, float]) -> bool:
+    return math.dist(size, PAGE_POINTS) < 1
+
+
+def _normalize_page(document: pypdfium2.PdfDocument, index: int, size: tuple[float, float], renderer: Renderer) -> bool:
+    if max(size) > _LARGEST_SHEET_POINTS:
         return False
-    with closing(document[index]) as page:
+    is_4x6 = _is_4x6(size)
+    with PDFIUM_LOCK, closing(document[index]) as page:
         if is_4x6 and _rotation_from_text(page, page.get_bbox()) == 0:
             return False
         if raw.FPDFPage_GetAnnotCount(page):  # Stamps and form fields would not move with the rest.
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    with closing(document[index]) as page:
-        image = render(page, DPI / 72)
+    try:
+        image = renderer.render(single_page(document, index), pixel_size(size, DPI / 72))
+    except TooSlowToDraw:
+        if is_4x6:  # It prints whole, whichever way up it is.
+            return False
+        raise
+    with PDFIUM_LOCK, closing(document[index]) as page:
         area = (0, 0, *image.size) if is_4x6 else find_label(image, DPI, allow_cropping=index == 0)
         if not area:
             return False

@@ -1,11 +1,13 @@
-"""Locked access to PDFium, which crashes when two threads use it at once, even on separate documents."""
+"""Locked access to PDFium, which crashes when two threads use it at once, even on separate documents.
+
+Purchases never take this lock, and pages are rendered elsewhere: see `pdfium_process.py`.
+"""
 
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 import pypdfium2
-from PIL import Image
 
 PDFIUM_LOCK = threading.RLock()
 
@@ -28,9 +30,3 @@ def open_unlocked(content: bytes) -> Iterator[tuple[pypdfium2.PdfDocument, int]]
     finally:
         with PDFIUM_LOCK:
             document.close()
-
-
-def render(page: pypdfium2.PdfPage, scale: float) -> Image.Image:
-    """A grayscale image that stays valid after the page is closed. Call with the lock held."""
-    with closing(page.render(scale=scale, grayscale=True)) as bitmap:
-        return bitmap.to_pil().copy()

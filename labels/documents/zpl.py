@@ -3,14 +3,12 @@
 import base64
 import binascii
 import zlib
-from contextlib import closing
 
-import pypdfium2
 from PIL import Image
-from pypdfium2 import raw
 
 from labels.documents.imposition import Slot, paper_layout
 from labels.documents.pdfium import PDFIUM_LOCK, open_unlocked
+from labels.documents.rendering import PRINTING, single_page
 
 ZPL_DPIS = (203, 300)
 _MAX_FIELD_BYTES = 99_999  # The most that one ^GF may hold.
@@ -27,19 +25,18 @@ def to_zpl(pdf: bytes, dpi: int, paper: str = "4x6") -> bytes:
     formats = []
     with open_unlocked(pdf) as (document, count):
         for index in range(count):
-            with PDFIUM_LOCK, closing(document[index]) as page:
-                dots = _render_bitmap(page, slots[0].for_page(page.get_size()), dpi, width, height)
+            with PDFIUM_LOCK:
+                slot = slots[0].for_page(document.get_page_size(index))
+            dots = _render_bitmap(single_page(document, index), slot, dpi, (width, height))
             formats.append(b"^XA^PW%d^LL%d\n%s^XZ\n" % (width, height, _graphic_fields(dots, len(dots) // height)))
     return b"".join(formats)
 
 
-def _render_bitmap(page: pypdfium2.PdfPage, slot: Slot, dpi: int, width: int, height: int) -> bytes:
+def _render_bitmap(page: bytes, slot: Slot, dpi: int, size: tuple[int, int]) -> bytes:
     """Eight dots to a byte, with 1 for black."""
-    with closing(pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-        area = [round(points * dpi / 72) for points in (slot.left, slot.top, slot.width, slot.height)]
-        raw.FPDF_RenderPageBitmap(bitmap, page, *area, 0, raw.FPDF_ANNOT | raw.FPDF_GRAYSCALE)
-        return bitmap.to_pil().convert("1", dither=Image.Dither.NONE).tobytes("raw", "1;I")
+    left, top, width, height = (round(points * dpi / 72) for points in (slot.left, slot.top, slot.width, slot.height))
+    image = PRINTING.render(page, size, (left, top, left + width, top + height))
+    return image.convert("1", dither=Image.Dither.NONE).tobytes("raw", "1;I")
 
 
 def _graphic_fields(dots: bytes, row_bytes: int) -> bytes:

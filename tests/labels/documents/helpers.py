@@ -1,12 +1,13 @@
 """Sample labels, and pages as a thermal printer makes them."""
 
 import io
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import zxingcpp
 from PIL import Image
 
-from labels.documents.pdfium import open_locked, render
+from labels.documents.pdfium import open_locked
 from labels.models import Label, Provider
 from labels.shipment import Address, Shipment
 
@@ -34,14 +35,13 @@ class Printed:
 
 def pages(pdf, dpi=203):
     with open_locked(pdf) as document:
-        return [
-            Printed(
-                tuple(round(side) for side in page.get_size()),
-                page.get_textpage().get_text_bounded(),
-                render(page, dpi / 72).point(lambda level: 255 * (level > 127)),
-            )
-            for page in document
-        ]
+        return [_printed(page, dpi) for page in document]
+
+
+def _printed(page, dpi):
+    with closing(page.render(scale=dpi / 72, grayscale=True)) as bitmap:
+        dots = bitmap.to_pil().point(lambda level: 255 * (level > 127))
+    return Printed(tuple(round(side) for side in page.get_size()), page.get_textpage().get_text_bounded(), dots)
 
 
 def shipment_to(**fields):
