@@ -56,7 +56,7 @@ def test_a_job_that_may_have_printed_is_not_repeated(printer, raw_printer, house
     assert (raw_printer.printed, states()) == (zpl(labels[2:]), ["unsure", "unsure", "sent"])
 
 
-def test_a_cups_queue_that_is_stopped_or_down_keeps_its_jobs_here(cups, raw_printer, house, clock):
+def test_a_cups_queue_that_is_stopped_or_down_keeps_its_jobs_here(cups, raw_printer, house, clock, transactional_db):
     printer = Printer.objects.create(name="USB", kind="cups", address=cups.queue)
     labels = new_labels(house, 2)
     queue_up(printer, labels)
