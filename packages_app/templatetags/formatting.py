@@ -34,7 +34,7 @@ def size(package: Package, unit: str = "") -> str:
     sides = [side or 0 for side in (package.length_mm, package.width_mm, package.height_mm)]
     inches = [size_text(side, "in") for side in sides]
     if unit == "in" and not any(text.endswith("mm") for text in inches):
-        return " × ".join(formats.number_format(Decimal(text)) for text in inches) + " in"
+        return " × ".join(inches) + " in"
     return " × ".join(map(centimetres, sides)) + " cm"
 
 
