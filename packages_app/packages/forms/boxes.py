@@ -12,6 +12,7 @@ from packages_app.packages.autofill.units import size_text
 from packages_app.validation import parse_weight
 
 Presets = Mapping[str, BoxPreset]
+WEIGHT_UNITS = ("kg", "g", "lb", "oz")
 TIMES = " \N{MULTIPLICATION SIGN} "
 
 
@@ -25,20 +26,31 @@ def preset_choices(presets: Presets, unit: str) -> list[tuple[str, str]]:
     return [(pk, title(preset)) for pk, preset in presets.items()]
 
 
+def weight_unit_field() -> forms.ChoiceField:
+    return forms.ChoiceField(required=False, widget=forms.Select({"aria-label": _("Weighed in")}))
+
+
+def weight_unit_choices(chosen: str | None) -> dict[str, str]:
+    """A blank is offered while no unit is chosen, so that the list never shows a unit that does not apply."""
+    return {unit: unit for unit in (*WEIGHT_UNITS, *([] if chosen else [""]))}
+
+
 class BoxForm(forms.Form):
     use_required_attribute = False
 
     weight = text_field(_("Weight"), required=True, max_length=40)
+    weight_unit = weight_unit_field()
     preset = forms.ChoiceField(label=_("Box"), required=False)
 
     def __init__(self, data: Any, index: int | str, presets: Presets, weight_unit: str | None) -> None:
-        super().__init__(data, prefix=f"box-{index}")
-        self.presets, self.weight_unit = presets, weight_unit
+        super().__init__(data, prefix=f"box-{index}", initial={"weight_unit": weight_unit})
+        self.presets = presets
+        offer(self.fields["weight_unit"], weight_unit_choices(self["weight_unit"].value()))
         offer(self.fields["preset"], {"": _("Same size")} | {pk: preset.name for pk, preset in presets.items()})
 
     def clean_weight(self) -> int:
         try:
-            return parse_weight(self.cleaned_data["weight"], self.weight_unit)
+            return parse_weight(self.cleaned_data["weight"], self["weight_unit"].value())
         except ValueError as error:
             raise forms.ValidationError(str(error)) from error
 

@@ -27,16 +27,17 @@ from packages_app.validation.borders import crosses_border
 from packages_app.validation.customs import CONTENTS
 
 CONTACT_FIELDS = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
-REMEMBERED_FIELDS = ("provider", "sender", "service", "preset", "weight_unit", "size_unit")
+REMEMBERED_FIELDS = ("provider", "sender", "preset", "weight_unit", "size_unit")
 SIZE_FIELDS = ("length", "width", "height", "preset_name", "service")
 EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
+RESTORED_HIDDEN = forms.HiddenInput({"data-restored": True})  # Comes back with what was typed, after signing in again.
 
 
 class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     max_boxes = MAX_BOXES
 
-    token = forms.CharField(widget=forms.HiddenInput, initial=uuid.uuid4, required=False)
-    label_id = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    token = forms.CharField(widget=RESTORED_HIDDEN, initial=uuid.uuid4, required=False)
+    label_id = forms.IntegerField(widget=RESTORED_HIDDEN, required=False)
     reference = text_field(_("Reference"), help_text=_("An order number, for example."))
     ship_again = forms.CharField(required=False)  # The reference that the operator agreed to repeat.
     service = text_field(_("Service"), list="services", help_text=_("Its name, cheapest or fastest."))
@@ -48,7 +49,8 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         widget=forms.Textarea({"rows": 3}),
         help_text=_("Up to 3 lines. Both are printed on your own labels, not on a carrier's."),
     )
-    quote = forms.CharField(widget=forms.HiddenInput, required=False)
+    quote = forms.CharField(widget=RESTORED_HIDDEN, required=False)
+    provider_from_price = forms.BooleanField(widget=RESTORED_HIDDEN, required=False)
     contents = forms.ChoiceField(label=_("Contents"), choices=list(CONTENTS.items()), required=False)
     currency = text_field(_("Currency"))
 
@@ -73,9 +75,11 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
             if home_country == "US"
             else {"weight_unit": "kg", "size_unit": "cm"}
         )
-        initial |= preferences
+        initial |= {name: preferences[name] for name in REMEMBERED_FIELDS if name in preferences}
         if package:
             initial |= package_initial(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
+            if package.label and str(package.label.provider_id) not in self.providers:
+                initial["service"] = ""  # It belongs to a provider that is no longer offered.
         super().__init__(data, initial=initial | prefilled)
         self.home_country, self.customs_problem = home_country, ""
         self.lines = filled_lines(initial if data is None else data)
@@ -174,12 +178,11 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
 
     @property
     def remembered_values(self) -> dict[str, str]:
-        """The values to remember in the operator's preferences."""
-        return {
-            name: value
-            for name in REMEMBERED_FIELDS
-            if (value := self.data.get(name, "")) or not name.endswith("_unit")
-        }
+        """The values to remember in the operator's preferences. A chosen price is for this package alone."""
+        values = {name: self.data.get(name, "") for name in REMEMBERED_FIELDS}
+        if self.cleaned_data["provider_from_price"]:
+            del values["provider"]
+        return {name: value for name, value in values.items() if value or not name.endswith("_unit")}
 
     @property
     def shipment_input(self) -> ShipmentInput:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from packages_app.common.fields import offer, text_field
 from packages_app.models import BoxPreset
-from packages_app.packages.forms.boxes import BoxForm, Presets, preset_choices
+from packages_app.packages.forms.boxes import BoxForm, Presets, preset_choices, weight_unit_choices, weight_unit_field
 from packages_app.packages.forms.customs import posted_indexes
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
 from packages_app.packages.shipments import SIZES, size_problems
@@ -19,7 +19,7 @@ class ParcelForm(forms.Form):
     presets: Presets
 
     weight = text_field(_("Weight"), required=True, max_length=40, help_text=_("Or with a unit: 2 lb 3 oz."))
-    weight_unit = forms.ChoiceField(required=False, widget=forms.Select({"aria-label": _("Weighed in")}))
+    weight_unit = weight_unit_field()
     preset = forms.ChoiceField(label=_("Box"), required=False)
     preset_name = text_field(_("Save this size as"), max_length=40, help_text=_("To choose it by name from now on."))
     length = text_field(_("Length"), max_length=40, inputmode="decimal")
@@ -32,11 +32,11 @@ class ParcelForm(forms.Form):
         self.boxes = [BoxForm(data, index, self.presets, unit) for index in posted_indexes(data or {}, "box", "weight")]
         size_unit = "in" if self["size_unit"].value() == "in" else "cm"
         offer(self.fields["preset"], {"": _("Other"), **dict(preset_choices(self.presets, size_unit))})
-        offer(self.fields["weight_unit"], {each: each for each in ("kg", "g", "lb", "oz", *([] if unit else [""]))})
+        offer(self.fields["weight_unit"], weight_unit_choices(unit))
 
     @property
     def empty_box(self) -> BoxForm:
-        return BoxForm(None, "__n__", self.presets, None)
+        return BoxForm(None, "__n__", self.presets, self["weight_unit"].value())
 
     def clean_measures(self) -> None:
         cleaned = self.cleaned_data

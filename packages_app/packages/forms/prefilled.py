@@ -27,10 +27,8 @@ def reship_form(package: Package, preferences: Mapping[str, str]) -> PackageForm
 
 
 def repeat_form(package: Package, preferences: Mapping[str, str]) -> PackageForm:
-    """A new order to the same customer, without the old order's reference, invoice number and notes."""
-    return PackageForm(
-        package=package, preferences=preferences, quote="", reference="", invoice_number="", notes="", is_return=False
-    )
+    """A new order to the same customer, with nothing but the address."""
+    return PackageForm(preferences=preferences, **package.recipient_fields)
 
 
 def return_form(package: Package, preferences: Mapping[str, str]) -> PackageForm:

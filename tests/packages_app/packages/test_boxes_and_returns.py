@@ -5,17 +5,17 @@ from pytest_django.asserts import assertInHTML
 from labelkeep.sandbox import Fault
 from labels.models import Label
 from packages_app.batches.results import export
-from packages_app.models import Batch, Package
+from packages_app.models import Batch, FormPreferences, Package
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import MAX_BOXES, validate_shipment
 from packages_app.validation import Invalid
-from tests.packages_app.postage import TORONTO
+from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import at_once, details, shipment_input, typed
 
-THREE = {"weight_unit": "kg", "box-2-weight": "2", "box-7-weight": "300 g"}
+THREE = {"weight_unit": "lb", "box-2-weight": "2", "box-2-weight_unit": "kg", "box-7-weight": "300 g"}
 
 
 def send_again(operator, url, **changes):
@@ -112,13 +112,30 @@ def test_a_problem_with_a_returning_customer_is_shown_on_the_recipient_field(ope
     assert "name" in operator.post("/register/", typed(name="山田", is_return="on")).context["form"].errors
 
 
-def test_a_new_package_to_the_same_customer_has_no_reference_or_invoice(operator, house):
-    first = register(ShipmentInput.from_json(details() | {"invoice_number": "123"}))
+def test_a_new_package_to_the_same_customer_takes_only_the_address(operator, house):
+    customs = {"contents": "returned_goods", "currency": "CAD", "lines": [MUGS]}
+    old = {"is_return": True, "customs": customs, "invoice_number": "123", "service": "Express", "notes": ["Broken"]}
+    first = register(ShipmentInput.from_json(details(**TORONTO) | old))
 
-    send_again(operator, f"/packages/{first.pk}/again/")
+    form, blank = (operator.get(url).context["form"] for url in (f"/packages/{first.pk}/again/", "/register/"))
 
-    new = Package.objects.last().label.shipment
-    assert (new.recipient, new.weight_g, new.reference, new.invoice_number) == (first.recipient, 1500, "", "")
+    assert form.initial == blank.initial | first.recipient_fields
+    assert form.lines == []
+
+
+def test_a_further_box_is_never_weighed_in_a_unit_that_it_does_not_show(operator, house):
+    page = operator.post("/register/", typed(weight_unit="lb", **{"box-2-weight": "3"}))
+
+    assert "with its unit" in page.context["form"].boxes[0].errors["weight"][0]
+
+
+def test_a_service_is_not_remembered_and_nor_is_a_provider_that_a_price_chose(operator, house):
+    operator.post("/register/", typed(service="Express", provider=house.pk, provider_from_price="True"))
+    FormPreferences.objects.update(choices=FormPreferences.objects.get().choices | {"service": "Stored earlier"})
+
+    form = operator.get("/register/").context["form"]
+
+    assert (Package.objects.get().service, form["service"].value(), form["provider"].value()) == ("Express", None, None)
 
 
 def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, house, sender):

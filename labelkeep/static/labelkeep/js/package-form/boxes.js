@@ -1,6 +1,7 @@
 // Adds and removes the further boxes of a shipment. The form that fixes a package has none.
 import { byId } from "../dom.js";
-import { appendRow } from "./form.js";
+import { removeItemsOfBox } from "./customs.js";
+import { appendRow, form, rebuildRows } from "./form.js";
 
 const boxes = byId("boxes");
 const addButton = byId("add-box");
@@ -11,16 +12,29 @@ function renumber() {
   addButton.hidden = boxes.children.length + 1 >= Number(boxes.dataset.maxBoxes);
 }
 
+// The unit of the last box's weight: the first one typed with it, or else the one chosen beside it.
+function lastUnit() {
+  const [weight, unit] = [...form.querySelectorAll(".with-unit")].at(-1).children;
+  return weight.value.toLowerCase().match(/(?<!\p{L})(kg|g|lb|oz)s?(?!\p{L})/u)?.[1] ?? unit.value;
+}
+
 if (boxes) {
   renumber();
   addButton.addEventListener("click", () => {
-    appendRow(boxes, byId("box-pattern"));
+    const unit = lastUnit();
+    appendRow(boxes, byId("box-pattern")).querySelector(".with-unit select").value = unit;
     renumber();
   });
   boxes.addEventListener("click", ({ target }) => {
     if (!target.matches("[data-remove]")) return;
-    target.closest(".box").remove();
+    const box = target.closest(".box");
+    removeItemsOfBox(Number(box.querySelector(".piece").textContent));
+    box.remove();
     renumber();
     addButton.focus();
+  });
+  form.addEventListener("restoring", ({ detail }) => {
+    rebuildRows(boxes, byId("box-pattern"), "box", detail);
+    renumber();
   });
 }

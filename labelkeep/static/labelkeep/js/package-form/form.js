@@ -30,11 +30,23 @@ export function setAddress(address, noteId) {
   notifyChanged(fields.country);
 }
 
+function insertRow(list, template, number) {
+  list.insertAdjacentHTML("beforeend", template.innerHTML.replaceAll("__n__", number));
+  return list.lastElementChild;
+}
+
 // Adds a box or a customs line from its <template>, numbered after the last one.
 export function appendRow(list, template) {
-  const number = Number(list.lastElementChild?.dataset.prefix.split("-")[1] ?? 1) + 1;
-  list.insertAdjacentHTML("beforeend", template.innerHTML.replaceAll("__n__", number));
-  list.lastElementChild.querySelector("input").focus();
+  const row = insertRow(list, template, Number(list.lastElementChild?.dataset.prefix.split("-")[1] ?? 1) + 1);
+  row.querySelector("input").focus();
+  return row;
+}
+
+// Gives the list exactly the rows that these field names belong to, such as box 3 for `box-3-weight`.
+export function rebuildRows(list, template, prefix, names) {
+  const numbers = names.map((name) => name.match(`^${prefix}-(\\d+)-`)?.[1]).filter(Boolean);
+  list.replaceChildren();
+  for (const number of new Set(numbers)) insertRow(list, template, number);
 }
 
 // A POST when there is data, otherwise a GET. Resolves to null when it fails.

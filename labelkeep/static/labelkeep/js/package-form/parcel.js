@@ -16,7 +16,9 @@ export function fillLastParcel(parcel) {
 
 // A unit typed with the weight overrides the unit list, which is then struck through.
 function markTypedUnit() {
-  fields.weight.parentElement.classList.toggle("own-unit", /\p{L}/u.test(fields.weight.value));
+  for (const weight of form.querySelectorAll(".with-unit input")) {
+    weight.parentElement.classList.toggle("own-unit", /\p{L}/u.test(weight.value));
+  }
 }
 
 // In the capture phase, so that panels.js reads the values set here.

@@ -1,21 +1,21 @@
 // Keeps the list of rates in step with the provider and service fields, which hold the actual choice.
 import { byId } from "../dom.js";
-import { fields, form } from "./form.js";
+import { fields, fill, form } from "./form.js";
 
 const rates = () => [...form.querySelectorAll("[name=rate]")];
 const isOfChosenProvider = (rate) => !fields.provider || fields.provider.value === rate.dataset.provider;
-let pickedService;
+const suitsAnyProvider = (service) => /^(cheapest|fastest|)$/i.test(service);
+const isChosen = (rate) =>
+  isOfChosenProvider(rate) && rate.value.toLowerCase() === fields.service.value.trim().toLowerCase();
 
 function showChoice() {
   const service = fields.service.value.trim();
-  for (const rate of rates()) {
-    rate.checked = isOfChosenProvider(rate) && rate.value.toLowerCase() === service.toLowerCase();
-  }
+  for (const rate of rates()) rate.checked = isChosen(rate);
   const chosen = rates().find((rate) => rate.checked);
   if (chosen) fields.quote.value = chosen.dataset.quote;
   const warning = byId("unlisted");
   if (!warning) return;
-  warning.hidden = chosen || !service || /^(cheapest|fastest)$/i.test(service) || !rates().some(isOfChosenProvider);
+  warning.hidden = chosen || suitsAnyProvider(service) || !rates().some(isOfChosenProvider);
   warning.lastElementChild.textContent = service;
 }
 
@@ -24,10 +24,12 @@ byId("prices").addEventListener("htmx:afterSwap", showChoice);
 // In the capture phase, so that panels.js reads the provider set here.
 form.addEventListener("input", ({ target }) => {
   if (target.name === "rate") {
-    if (fields.provider) fields.provider.value = target.dataset.provider;
-    fields.service.value = pickedService = target.value;
-  } else if (target.name === "provider" && fields.service.value === pickedService) {
-    fields.service.value = ""; // The service belonged to the previous provider.
+    if (!isOfChosenProvider(target)) fill({ provider: target.dataset.provider, provider_from_price: "True" });
+    fields.service.value = target.value;
+  } else if (target.name === "provider") {
+    fields.provider_from_price.value = "";
+    // A named service stays only if the new provider has a price for it too.
+    if (!suitsAnyProvider(fields.service.value.trim()) && !rates().some(isChosen)) fields.service.value = "";
   }
   if (["rate", "provider", "service"].includes(target.name)) showChoice();
 }, true);
