@@ -57,7 +57,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     text = _("Nothing was saved. Go back, reload the page and send it again. Labelkeep needs cookies to be allowed.")
-    return _error(request, 403, _("This form has expired"), text)
+    return _error(request, 403, _("This form has expired"), text, is_unsent=True)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -88,9 +88,9 @@ def _storage_error_heading(error: BaseException | None) -> str:
     return _("The database is not available") if isinstance(error, OperationalError | InterfaceError) else ""
 
 
-def _error(request: HttpRequest, status: int, heading: str, text: str) -> HttpResponse:
+def _error(request: HttpRequest, status: int, heading: str, text: str, *, is_unsent: bool = False) -> HttpResponse:
     if request.path.startswith("/api/"):
         return errors.error(status, API_CODES[status], f"{heading}. {text}")
     # Rendered without the request: the session and the database may be what failed.
-    page = render_to_string("site/error.html", {"status": status, "heading": heading, "text": text})
-    return HttpResponse(page, status=status)
+    context = {"status": status, "heading": heading, "text": text, "is_unsent": is_unsent}
+    return HttpResponse(render_to_string("site/error.html", context), status=status)

@@ -1,5 +1,6 @@
 // Loaded by every page. Pages work without it: it adds the print dialog, shortcuts and live updates.
 import "./countdown.js";
+import "./kept-input.js";
 import "./offline.js";
 import "./polling.js";
 import "./printing/automatic.js";
