@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 from labelkeep.sandbox import Fault
 from labels.models import Estimate, Printer, Provider
 from packages_app.models import BoxPreset, FormPreferences, Package, PrintRun
-from packages_app.packages.registration import cancel
+from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, paste
 from tests.packages_app.conftest import sender  # noqa: F401
 from tests.packages_app.postage import TORONTO, carrier, post  # noqa: F401
@@ -60,7 +60,7 @@ def work_a_day(client, house, post, sandbox, mute):
     item = {"description": "Mug", "quantity": 3, "unit_value": "1234,5", "unit_weight_g": "0,25 kg"}
     customs = {f"line-0-{name}": value for name, value in (item | {"origin_country": "US"}).items()}
     register("ABROAD", post, currency="USD", **TORONTO | customs)
-    cancel(register("VOIDED", post), "test")
+    cancel_or_void(register("VOIDED", post), "test")
     sandbox.script(Fault.REFUSED, Fault.LOSE_REPLY)
     register("REFUSED", mute)
     register("DOUBT", mute)
