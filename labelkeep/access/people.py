@@ -9,7 +9,7 @@ from django.contrib.auth.forms import UsernameField
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from labelkeep.access import throttle
+from labelkeep.access import sessions, throttle
 from labelkeep.access.models import Person
 
 
@@ -94,3 +94,5 @@ class PersonAdmin(admin.ModelAdmin):
             if obj.pk == request.user.pk:
                 update_session_auth_hash(request, obj)
         obj.save()
+        if change and "is_active" in form.changed_data:  # Also when switching on, so that no earlier session works.
+            sessions.end_all(obj)

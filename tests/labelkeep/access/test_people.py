@@ -49,3 +49,21 @@ def test_an_admin_who_sets_their_own_password_stays_signed_in(admin_client, admi
 
     assert admin_client.get("/admin/").status_code == 200
     assert Person.objects.get().check_password(PASSWORD)
+
+
+@pytest.mark.parametrize("through_the_admin", [True, False])
+def test_switching_an_account_off_and_on_does_not_revive_its_sessions(admin_client, through_the_admin):
+    person, ana = Person.objects.create(username="ana"), Client()
+    ana.force_login(person)
+    save(admin_client, person)
+    assert ana.get("/packages/").status_code == 200
+
+    if through_the_admin:
+        save(admin_client, person, is_active="")
+    else:
+        Person.objects.filter(pk=person.pk).update(is_active=False)
+    save(admin_client, person)
+
+    assert Person.objects.get(pk=person.pk).is_active
+    assert ana.get("/packages/").status_code == 302
+    assert admin_client.get("/admin/").status_code == 200
