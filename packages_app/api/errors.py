@@ -30,7 +30,7 @@ def _field_name(location: tuple[str | int, ...]) -> str:
     return ".".join(map(str, location[2:] if location[0] == "body" else location[1:])) or "body"
 
 
-def _unauthorized() -> JsonResponse:
+def unauthorized() -> JsonResponse:
     response = error(401, "unauthorized", "Send a valid token as 'Authorization: Bearer TOKEN'.")
     response["WWW-Authenticate"] = "Bearer"
     return response
@@ -46,7 +46,7 @@ def add_handlers(api: NinjaAPI) -> None:
         ),
         NotPossible: lambda exc: error(409, "not_possible", str(exc)),
         MultiPartParserError: lambda exc: error(400, "bad_request", "The multipart body cannot be read."),
-        AuthenticationError: lambda exc: _unauthorized(),
+        AuthenticationError: lambda exc: unauthorized(),
         Http404: lambda exc: error(404, "not_found", "There is nothing with that id."),
         HttpError: lambda exc: error(exc.status_code, "bad_request", "The body is not valid JSON."),
         SuspiciousOperation: lambda exc: error(400, "bad_request", "The request has too many parameters."),
