@@ -3,14 +3,17 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
-from django.shortcuts import render
 from django.utils import timezone
 
+from packages_app.common.secret_admin import SecretAdmin, SecretPage
 from packages_app.models import ApiToken
 
 
 @admin.register(ApiToken)
-class ApiTokenAdmin(admin.ModelAdmin):
+class ApiTokenAdmin(SecretAdmin):
+    already_made = (
+        "That token was already made, and is shown only once. If you did not copy it, revoke it and add another."
+    )
     list_display = ["name", "hint", "created_at", "last_used_at", "revoked_at"]
     actions = ["revoke"]
 
@@ -30,6 +33,5 @@ class ApiTokenAdmin(admin.ModelAdmin):
         super().save_model(request, obj, form, change)
 
     def response_add(self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None) -> Any:
-        """Show the secret in this response only. A Django message would store it in a cookie."""
         context = {"token": obj, "secret": obj.fresh_secret}  # type: ignore[attr-defined]
-        return render(request, "packages/new_token.html", context)
+        return SecretPage(request, "packages/new_token.html", context)

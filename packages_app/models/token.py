@@ -57,3 +57,12 @@ class ApiToken(models.Model):
     @property
     def actor(self) -> str:
         return f"API: {self.name}"
+
+
+class SecretRequest(models.Model):
+    """A form that has made a secret, so that sending it again makes no other."""
+
+    key = models.UUIDField(primary_key=True, help_text="A digest of the form as it was sent.")
+
+    def __str__(self) -> str:
+        return str(self.key)
