@@ -9,11 +9,13 @@ from functools import partial
 
 from celery import Celery
 from django.conf import settings
+from django.db import close_old_connections
 from django.utils.module_loading import autodiscover_modules
 
 from fallback_worker.monitoring.heartbeats import worker_heartbeat
 from fallback_worker.registry import TASKS, TICK_S, Task
 from fallback_worker.scheduler import QUEUE, TickScheduler
+from labels.signals import crashed
 
 EXPIRES_S = 60  # Drops ticks that piled up, yet leaves room for a worker whose clock is a little ahead.
 SPARE_THREADS = 8  # Each task uses one thread at most. Spare ones find work, discard repeats and write the heartbeat.
@@ -27,6 +29,10 @@ def _add_to_celery(name: str, task: Task) -> None:
     def run() -> None:
         try:
             task()
+        except Exception as error:
+            crashed.send_robust(sender=None, place=f"the task {name}", error=error)
+            close_old_connections()
+            raise
         finally:
             worker_heartbeat.write_if_due()  # Written here, a heartbeat proves that messages arrive through the broker.
 

@@ -5,5 +5,8 @@ from django.dispatch import Signal
 # Sent inside the transaction that changed them, with `labels`: a list of Label.
 status_changed = Signal()
 
+# Sent when background work has caught and logged an unexpected error, with `place`, a name for it, and `error`.
+crashed = Signal()
+
 # Sent after a commit that left work for the background worker.
 work_waiting = Signal()

@@ -44,6 +44,9 @@ class Endpoint(models.Model):
 class WebhookDelivery(Job):
     """One event for one endpoint."""
 
+    URGENT = 0  # Someone is waiting for this one package.
+    LAST = 2**31 - 1
+
     class State(models.TextChoices):
         HELD = "held", "Waits for its batch"
         WAITING = "waiting"
@@ -55,11 +58,20 @@ class WebhookDelivery(Job):
     key = models.UUIDField(default=uuid.uuid4)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     payload = models.JSONField()
+    package_id = models.BigIntegerField(null=True, help_text="Empty for an event about a batch.")
+    priority = models.PositiveIntegerField(default=1, help_text="The lowest goes first.")
 
     class Meta:
         verbose_name_plural = "webhook deliveries"
         indexes = [
-            models.Index(name="webhook_queue", fields=["endpoint", "due_at", "id"], condition=Q(due_at__isnull=False)),
+            models.Index(
+                name="webhook_priority",
+                fields=["endpoint", "priority", "id", "due_at"],
+                condition=Q(due_at__isnull=False),
+            ),
+            models.Index(
+                name="webhook_package", fields=["endpoint", "package_id", "id"], condition=Q(due_at__isnull=False)
+            ),
             models.Index(name="webhook_state", fields=["state", "created_at"]),
         ]
 

@@ -18,11 +18,12 @@ logger = logging.getLogger(__name__)
 
 EVERY_S = 10
 SILENT_AFTER = timedelta(seconds=45)
-FORGET_AFTER = timedelta(minutes=15)  # Only once another process has taken over the role.
+FORGET_AFTER = timedelta(days=1)  # Only while another process fills the role. It may have been removed on purpose.
 
 
 @dataclass(frozen=True)
 class ProcessStatus:
+    id: int
     role: str
     name: str
     seen_at: datetime
@@ -33,7 +34,7 @@ def process_statuses() -> list[ProcessStatus]:
     """Workers first. A process that was stopped on purpose is not listed."""
     silent_before = clock.now() - SILENT_AFTER
     rows = Heartbeat.objects.order_by("-role", "host", "pid")
-    return [ProcessStatus(row.role, str(row), row.seen_at, row.seen_at < silent_before) for row in rows]
+    return [ProcessStatus(row.pk, row.role, str(row), row.seen_at, row.seen_at < silent_before) for row in rows]
 
 
 def silent_roles() -> dict[str, datetime | None]:
@@ -85,13 +86,25 @@ class HeartbeatWriter:
         try:
             now = clock.now()
             if not self._own_row().update(seen_at=now):
-                Heartbeat.objects.create(role=self.role, host=socket.gethostname(), pid=os.getpid(), seen_at=now)
-            if gone := list(Heartbeat.objects.filter(role=self.role, seen_at__lt=now - FORGET_AFTER)):
-                Heartbeat.objects.filter(pk__in=[row.pk for row in gone]).delete()
+                Heartbeat.objects.create(
+                    role=self.role, host=socket.gethostname(), pid=os.getpid(), started_at=now, seen_at=now
+                )
+            self._remove_dead(now)
         except Error as error:
             logger.warning("The %s's heartbeat could not be written: %s", self.role, error)
         finally:
             close_old_connections()
+
+    def _remove_dead(self, now: datetime) -> None:
+        """This process replaces one that died before it started, and any that the dead one had replaced in turn."""
+        silent = Heartbeat.objects.filter(role=self.role, seen_at__lt=now - SILENT_AFTER)
+        for dead in silent.order_by("-seen_at"):
+            row = silent.filter(pk=dead.pk)
+            if self._own_row().filter(started_at__gt=dead.seen_at).exists():
+                if row.delete()[0]:  # Another new process may have replaced it first.
+                    self._own_row().update(started_at=min(dead.started_at, dead.seen_at))
+            elif dead.seen_at < now - FORGET_AFTER:
+                row.delete()
 
     def _own_row(self) -> QuerySet[Heartbeat]:
         return Heartbeat.objects.filter(role=self.role, host=socket.gethostname(), pid=os.getpid())

@@ -3,26 +3,32 @@
 Problems are sent to outside services in alerts, so they never quote a provider's error, which may hold an address.
 """
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, Min, Q, QuerySet
 from django.urls import reverse
 
 from fallback_worker.models import Endpoint, Monitoring, Role
-from fallback_worker.monitoring import heartbeats
+from fallback_worker.monitoring import crashes, heartbeats
 from labels import clock
 from labels.models import Attempt, Event, Health, Label, Reason, Status, Void
+
+logger = logging.getLogger(__name__)
 
 # Only a purchase shows that a provider has recovered. With no label to try, its last failure is shown this long.
 OUTAGE_SHOWN_FOR = timedelta(minutes=5)
 ACCOUNT_PROBLEM_SHOWN_FOR = timedelta(hours=1)
 SPARES_SHOWN_FOR = timedelta(days=3)
 WEBHOOK_FAILS_FOR = timedelta(minutes=30)
+VOID_UNANSWERED_FOR = timedelta(days=1)
+REFUND_UNPAID_FOR = timedelta(days=30)  # Carriers take up to four weeks.
+FAILED_CHECK = "crash:checks"
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ KINDS = [
     "restore",
     "beat",
     "worker",
+    "process",
+    "crash",
     "disk",
     "circuit",
     "account",
@@ -55,6 +63,7 @@ KINDS = [
     "backlog",
     "attention",
     "voids",
+    "refunds",
     "spares",
     "backup",
     "webhook",
@@ -65,9 +74,22 @@ EXTRA_CHECKS: list[Callable[[], Iterator[SiteProblem]]] = []  # Apps in upper la
 def current() -> list[SiteProblem]:
     """Sorted in the order of `KINDS`, which lists causes before their effects."""
     now, limits = clock.now(), Monitoring.load()
-    found = [*_processes(), *_disk(limits), *_providers(now, limits), *_dead_letters(), *_voids(now), *_webhooks(now)]
-    found += [problem for check in EXTRA_CHECKS for problem in check()]
+    checks = [_processes(), _crashes(now), _disk(limits), _providers(now, limits), _dead_letters(), _voids(now)]
+    checks += [_refunds(now), _webhooks(now), *(check() for check in EXTRA_CHECKS)]
+    found = {problem.key: problem for check in checks for problem in _guarded(check)}.values()
     return sorted(found, key=lambda problem: KINDS.index(problem.kind))
+
+
+def _guarded(check: Iterator[SiteProblem]) -> Iterator[SiteProblem]:
+    """A row that breaks one check must not silence the others."""
+    try:
+        yield from check
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        logger.exception("A check for problems crashed.")
+        advice = f"It failed with {type(error).__name__}, so other trouble may go unseen. The log has the details."
+        yield SiteProblem(FAILED_CHECK, "A check for problems crashes", advice, None, _status_url())
 
 
 def backlogs() -> dict[int, Backlog]:
@@ -81,7 +103,7 @@ def recent_spares(now: datetime) -> QuerySet[Void]:
 
 
 def voids_under_way() -> dict[str, Backlog]:
-    """Open voids by state. They are not a problem, since carriers take weeks to refund."""
+    """Open voids by state. They are not a problem at first, since carriers take weeks to refund."""
     due = Void.objects.filter(due_at__isnull=False).values_list("state")
     return {state: Backlog(count, since) for state, count, since in due.annotate(Count("pk"), Min("created_at"))}
 
@@ -98,6 +120,22 @@ def _processes() -> Iterator[SiteProblem]:
         title = "The worker is silent" if role == Role.WORKER else "Beat is silent"
         yield SiteProblem(
             role, title, f"Pending labels are safe, but are not being retried. {advice}", since, _status_url()
+        )
+    for process in heartbeats.process_statuses():
+        if process.is_silent and process.role not in silent:
+            title = f"The {process.role} {process.name} is silent"
+            advice = "Another is doing its work. Start it again; if it is gone on purpose, it is forgotten after a day."
+            yield SiteProblem(f"process:{process.id}", title, advice, process.seen_at, _status_url())
+
+
+def _crashes(now: datetime) -> Iterator[SiteProblem]:
+    for crash in crashes.repeated(now):
+        advice = (
+            f"It has failed {crash.count:,} times, last with {crash.error}. Nothing is lost, and it is tried again. "
+            "The worker’s log has the details."
+        )
+        yield SiteProblem(
+            f"crash:{crash.pk}", f"Labelkeep crashes in {crash.place}", advice, crash.first_at, _status_url()
         )
 
 
@@ -181,11 +219,31 @@ def _voids(now: datetime) -> Iterator[SiteProblem]:
         yield SiteProblem("spares", title, advice, spares["since"], _status_url("#voids"))
 
 
+def _refunds(now: datetime) -> Iterator[SiteProblem]:
+    unanswered = Q(state=Void.State.WAITING, created_at__lt=now - VOID_UNANSWERED_FOR)
+    unpaid = Q(state=Void.State.REFUNDING, created_at__lt=now - REFUND_UNPAID_FOR)
+    open_voids = Void.objects.filter(due_at__isnull=False)
+    late = open_voids.filter(unanswered | unpaid).aggregate(count=Count("pk"), since=Min("created_at"))
+    if count := late["count"]:
+        advice = (
+            f"A void has gone unanswered for a day, or a refund unpaid for {REFUND_UNPAID_FOR.days} days. "
+            "Ask the provider about it; Labelkeep keeps checking."
+        )
+        title = f"{_pluralize(count, 'refund is', 'refunds are')} overdue"
+        yield SiteProblem("refunds", title, advice, late["since"], _status_url("#voids"))
+
+
 def _webhooks(now: datetime) -> Iterator[SiteProblem]:
-    failing = Endpoint.objects.filter(enabled=True, failing_since__lte=now - WEBHOOK_FAILS_FOR)
-    for pk, name, since, error in failing.values_list("pk", "name", "failing_since", "last_error"):
-        advice = f"{error} Labels are not affected. Repair the receiver, or switch the endpoint off."
+    gone = Q(enabled=False, failing_since__isnull=False)  # Switched off by a 410. An admin's save clears the failure.
+    failing = Endpoint.objects.filter(gone | Q(failing_since__lte=now - WEBHOOK_FAILS_FOR))
+    for pk, name, enabled, since, error in failing.values_list("pk", "name", "enabled", "failing_since", "last_error"):
+        remedy = (
+            "Repair the receiver, or switch the endpoint off."
+            if enabled
+            else "No more events are kept for it. Switch the endpoint on again, or save it to leave it off."
+        )
         url = reverse("admin:fallback_worker_endpoint_change", args=[pk])
+        advice = f"{error} Labels are not affected. {remedy}"
         yield SiteProblem(f"webhook:{pk}", f"Webhooks to {name} are failing", advice, since, url)
 
 

@@ -8,15 +8,15 @@ from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.cache import add_never_cache_headers
 from django.utils.html import format_html
 
 from fallback_worker.models import Endpoint, WebhookDelivery
-from fallback_worker.webhooks import sending
+from fallback_worker.webhooks import calls, endpoints, sending
 from labels.admin.display import LargeTableAdmin, badge, format_due, truncated
 from labels.validators import BaseURLValidator
+from packages_app.common.secret_admin import SecretAdmin, SecretPage
 
 State = WebhookDelivery.State
 TONES = {State.WAITING.value: "waiting", State.DELIVERED.value: "done", State.FAILED.value: "down"}
@@ -36,7 +36,8 @@ class EndpointForm(forms.ModelForm):
 
 
 @admin.register(Endpoint)
-class EndpointAdmin(admin.ModelAdmin):
+class EndpointAdmin(SecretAdmin):
+    already_made = "That secret was already made, and is shown only once. If you did not copy it, make a new one."
     form = EndpointForm
     list_display = ["name", "health", "last_error", "waiting"]
 
@@ -57,7 +58,7 @@ class EndpointAdmin(admin.ModelAdmin):
         if not change or form.cleaned_data["renew"]:
             obj.new_secret()
         super().save_model(request, obj, form, change)
-        sending.resume(obj)
+        endpoints.resume(obj)
 
     def response_add(self, request: HttpRequest, obj: Endpoint, post_url_continue: str | None = None) -> HttpResponse:
         return self._show_secret(request, obj)
@@ -75,14 +76,12 @@ class EndpointAdmin(admin.ModelAdmin):
         return [str(each) for each in objs], {"webhook endpoints": len(objs)}, set(), []
 
     def _show_secret(self, request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
-        response = render(request, "admin/fallback_worker/endpoint/secret.html", {"endpoint": endpoint})
-        add_never_cache_headers(response)
-        return response
+        return SecretPage(request, "admin/fallback_worker/endpoint/secret.html", {"endpoint": endpoint})
 
     def _test(self, request: HttpRequest, endpoint: Endpoint) -> None:
         try:
             sending.send_test(endpoint)
-        except sending.NotDelivered as error:
+        except calls.NotDelivered as error:
             messages.error(request, f"The endpoint is saved, but the test was not delivered. {error}")
         else:
             messages.success(request, "The endpoint is saved, and it accepted a test event.")

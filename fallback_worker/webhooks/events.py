@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 from django.db.models.signals import post_save
 from django.utils import timezone
 
@@ -55,7 +55,7 @@ def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
     for chunk in chunked(ids):
         packages = Package.objects.filter(label_id__in=chunk).order_by("pk")
         _create_deliveries(
-            (_event_data(each, by_id[each.label_id]) for each in packages.values_list(*PACKAGE_FIELDS, named=True)),
+            ((each, by_id[each.label_id]) for each in packages.values_list(*PACKAGE_FIELDS, named=True)),
             subscribers,
         )
 
@@ -65,7 +65,7 @@ def _packages_stored(packages: Sequence[Package], labels: Iterable[Label], **sig
     subscribers = _subscribers() if any(package.status in SUBSCRIPTION_FIELDS for package in packages) else {}
     by_id: dict[int | None, Label] = {label.pk: label for label in labels}
     _create_deliveries(
-        (_event_data(each, by_id.get(each.label_id)) for each in packages if each.status in subscribers), subscribers
+        ((each, by_id.get(each.label_id)) for each in packages if each.status in subscribers), subscribers
     )
 
 
@@ -88,13 +88,26 @@ def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
     }
 
 
-def _create_deliveries(events: Iterable[dict[str, Any]], subscribers: dict[str, list[int]]) -> None:
+def _priority(package: Any, label: Label | None) -> int:
+    """Batches take turns row by row, so a small one does not wait for a large one."""
+    if package.batch_id is None and label and label.priority == Label.URGENT:
+        return WebhookDelivery.URGENT
+    return (package.row or 0) + 1
+
+
+def _create_deliveries(changed: Iterable[tuple[Any, Label | None]], subscribers: dict[str, list[int]]) -> None:
     now = timezone.now()
+    events = ((_event_data(package, label), _priority(package, label)) for package, label in changed)
     WebhookDelivery.objects.bulk_create(
         WebhookDelivery(
-            endpoint_id=pk, payload=payload(f"package.{data['status']}", data, now), created_at=now, due_at=now
+            endpoint_id=pk,
+            payload=payload(f"package.{data['status']}", data, now),
+            package_id=data["id"],
+            priority=priority,
+            created_at=now,
+            due_at=now,
         )
-        for data in events
+        for data, priority in events
         for pk in subscribers[data["status"]]
     )
 
@@ -122,6 +135,11 @@ def release_finished_batches() -> None:
                 "counts": progress.counts,
                 "skipped": batch.skipped.count(),
             }
+            last_row = Package.objects.filter(batch=batch).aggregate(last=Max("row", default=0))["last"]
             held.filter(pk__in=[pk for pk, batch_id in waiting if batch_id == batch.pk]).update(
-                state=State.WAITING, payload=payload("batch.finished", data, now), created_at=now, due_at=now
+                state=State.WAITING,
+                payload=payload("batch.finished", data, now),
+                priority=last_row + 2,
+                created_at=now,
+                due_at=now,
             )

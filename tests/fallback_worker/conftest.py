@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from fallback_worker.models import Heartbeat, Role
-from tests.support.mail import MailServer
+from tests.support.mail import MailServer, self_signed
 from tests.support.raw_server import RawServer
 
 
@@ -16,9 +16,10 @@ def alive(db):
 
 
 @pytest.fixture
-def mail(transactional_db):
-    """Alerts are sent on other threads."""
-    with MailServer() as server:
+def mail(transactional_db, tmp_path, monkeypatch):
+    """It takes nothing before STARTTLS. Alerts are sent on other threads."""
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "mail.pem"))
+    with MailServer(tls_context=self_signed(tmp_path / "mail.pem"), require_starttls=True) as server:
         yield server
 
 

@@ -34,7 +34,7 @@ class AlertAdmin(LargeTableAdmin):
 
     @admin.display
     def state(self, alert: Alert) -> str:
-        return badge("down", "Open") if alert.is_open else badge("done", "Resolved")
+        return badge("down", "Open") if alert.is_open else badge("done", "Ended")
 
     @admin.display
     def ended(self, alert: Alert) -> datetime | None:
@@ -48,5 +48,5 @@ class AlertAdmin(LargeTableAdmin):
 
 def _progress(name: str, delivery: AlertDelivery) -> str:
     if delivery.sent_at:
-        return badge("done", name)
+        return badge("down", f"{name}: some refused") if delivery.last_error else badge("done", name)
     return badge("waiting", f"{name}: trying") if delivery.due_at else badge("down", f"{name}: not sent")

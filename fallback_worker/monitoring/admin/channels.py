@@ -85,7 +85,7 @@ class ChannelAdmin(admin.ModelAdmin):
             try:
                 sending.send(channel, message.TEST)
             except message.NotSent as error:
-                messages.error(request, f"The channel is saved, but the test was not sent. {error}")
+                messages.error(request, f"The channel is saved, but the test failed. {error}")
             else:
                 messages.success(request, "The channel is saved, and a test alert was sent.")
 

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from fallback_worker.models import Alert, AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring import problems
+from fallback_worker.monitoring.alerts.endings import Ending, ending_of
 from fallback_worker.monitoring.problems import SiteProblem
 from labels import clock
 
@@ -22,10 +23,11 @@ KEEP_FOR = timedelta(days=90)
 def evaluate() -> None:
     now, grace = clock.now(), timedelta(seconds=Monitoring.load().grace_s)
     found = {problem.key: problem for problem in problems.current()}
+    is_complete = problems.FAILED_CHECK not in found  # Otherwise a problem that is absent may only be unseen.
     for alert in Alert.objects.filter(is_open=True):
         if problem := found.pop(alert.key, None):
             _handle_present(alert, problem, now, grace)
-        else:
+        elif is_complete:
             _handle_absent(alert, now, grace)
     new_alerts = [
         Alert(key=problem.key, since=problem.since or now, noticed_at=now, **_text_fields(problem))
@@ -57,14 +59,16 @@ def _handle_absent(alert: Alert, now: datetime, grace: timedelta) -> None:
         with transaction.atomic():
             if row.filter(raised_at=None).update(is_open=False):
                 alert.delete()
+    elif (ending := ending_of(alert, now)) == Ending.NOT_KNOWN:
+        row.exclude(clear_since=None).update(clear_since=None)
     elif not alert.clear_since:
         row.filter(clear_since=None).update(clear_since=now)
     elif now - alert.clear_since >= grace:
         with transaction.atomic():
             if row.filter(clear_since=alert.clear_since).update(is_open=False):
-                _queue_deliveries(
-                    Channel.objects.filter(enabled=True, deliveries__alert=alert), alert, AlertDelivery.Kind.END, now
-                )
+                if ending == Ending.RESOLVED:
+                    told = Channel.objects.filter(enabled=True, deliveries__alert=alert)
+                    _queue_deliveries(told, alert, AlertDelivery.Kind.END, now)
                 logger.warning("alert=%s ended", alert.key)
 
 

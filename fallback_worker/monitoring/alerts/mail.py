@@ -6,9 +6,10 @@ import ssl
 
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
+from django.core.mail.message import sanitize_address
 
 from fallback_worker.models import Channel
-from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent
+from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, PartlySent
 
 
 def send(channel: Channel, message: Message) -> None:
@@ -23,14 +24,25 @@ def send(channel: Channel, message: Message) -> None:
     )
     body = f"{message.text}\n\n{message.link}".strip()
     headers = {"Auto-Submitted": "auto-generated"}  # No out-of-office replies.
+    mail = EmailMessage(message.heading, body, channel.sender, channel.recipients, headers=headers)
     try:
         server.open()
-        server.send_messages([EmailMessage(message.heading, body, channel.sender, channel.recipients, headers=headers)])
+        refused = _submit(server, mail)
     except (OSError, UnicodeError) as error:
         raise NotSent(_describe_error(error)) from None
     finally:
         with contextlib.suppress(OSError):  # An error on closing must not resend an accepted mail.
             server.close()
+    if refused:
+        raise PartlySent(f"The mail server refused {', '.join(refused)}. The other recipients got the message.")
+
+
+def _submit(server: EmailBackend, mail: EmailMessage) -> list[str]:
+    """Returns the recipients that were refused, which Django's own `send_messages` discards."""
+    assert server.connection
+    sender, *recipients = (sanitize_address(address, "utf-8") for address in (mail.from_email, *mail.to))
+    refused = server.connection.sendmail(sender, recipients, mail.message().as_bytes(linesep="\r\n"))
+    return [f"{address} ({code})" for address, (code, _) in refused.items()]
 
 
 def _describe_error(error: Exception) -> str:

@@ -15,6 +15,10 @@ class NotSent(Exception):
     """Its message holds no secret, so it can be stored and shown."""
 
 
+class PartlySent(NotSent):
+    """Some recipients got the message, and others were refused."""
+
+
 @dataclass(frozen=True)
 class Message:
     heading: str

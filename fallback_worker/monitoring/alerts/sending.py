@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 
 from fallback_worker.models import AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring.alerts import chat, mail
-from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, message_for
+from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, PartlySent, message_for
 from labels import clock
 from labels.jobs.runner import TryAgain, run_due
 
@@ -49,6 +49,8 @@ def _deliver(delivery: AlertDelivery) -> dict[str, Any]:
         send(delivery.channel, message_for(delivery, Monitoring.load().site_url))
     except NotSent as error:
         logger.warning("alert=%s channel=%s could not be sent: %s", delivery.alert.key, delivery.channel_id, str(error))
+        if isinstance(error, PartlySent):  # Another try would repeat it to those who have it.
+            return {"sent_at": clock.now(), "last_error": str(error)}
         if clock.now() - delivery.created_at > GIVE_UP_AFTER:
             return {"last_error": str(error)}
         raise TryAgain(str(error)) from None

@@ -1,14 +1,10 @@
-import ssl
-import subprocess
-
 import pytest
 from aiosmtpd.smtp import AuthResult
 from django.db import connection
 from django.urls import reverse
 
 from fallback_worker.models import Alert, AlertDelivery, Channel, Monitoring
-from tests.support.mail import MailServer
-from tests.support.programs import require
+from tests.support.mail import MailServer, self_signed
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -37,10 +33,7 @@ def test_a_webhook_is_tested_stored_encrypted_and_never_shown(admin_client, hook
 
 def test_mail_signs_in_over_tls_and_only_to_a_trusted_server(admin_client, tmp_path, monkeypatch):
     pem = tmp_path / "server.pem"
-    request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([require("openssl"), *request.split(), "-keyout", pem, "-out", pem], check=True)
-    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    tls.load_cert_chain(pem)
+    tls = self_signed(pem)
 
     def check(server, session, envelope, mechanism, given):
         return AuthResult(success=given.password == b"hunter-2", handled=False)
@@ -100,3 +93,12 @@ def test_alerts_show_who_was_notified_and_a_used_channel_can_be_deleted(admin_cl
 
     admin_client.post(f"/admin/fallback_worker/channel/{channel.pk}/delete/", {"post": "yes"})
     assert not Channel.objects.exists()
+
+
+def test_a_test_fails_when_one_recipient_is_refused(admin_client, mail):
+    form = MAIL | {"port": mail.port, "recipients": "b@example.com\nunknown@example.com", "_test": 1}
+
+    page = admin_client.post(ADD, form, follow=True).text
+
+    assert "the test failed. The mail server refused unknown@example.com (550)" in page
+    assert mail.subjects == ["Labelkeep: test alert"]

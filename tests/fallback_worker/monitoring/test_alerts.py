@@ -1,15 +1,18 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from fallback_worker import tasks
-from fallback_worker.models import Alert, AlertDelivery, Channel, Heartbeat, Monitoring
-from fallback_worker.monitoring import watchdog
+from fallback_worker.app import app
+from fallback_worker.models import Alert, AlertDelivery, Channel, Endpoint, Heartbeat, Monitoring
+from fallback_worker.monitoring import problems, watchdog
 from fallback_worker.monitoring.alerts import evaluation, sending
-from labels.models import Provider
+from labels.models import Health, Label, Provider, Void
 from tests.support.labels import new_label
 
 START = "Labelkeep: acme is paused with labels waiting"
@@ -139,3 +142,103 @@ def test_the_outside_monitor_is_pinged_only_while_the_label_tick_works(transacti
     tasks.ping_monitor()
     assert [request.path for request in hook.requests] == ["/ping"]
     assert Monitoring.load().pinged_at
+
+
+@pytest.fixture
+def settle(alive, mail, clock):
+    """Lets the grace period pass, and returns the subjects that arrived meanwhile."""
+    mail.channel()
+
+    def run():
+        before = len(mail.inbox)
+        for _ in range(2):
+            watch()
+            clock.shift(61)
+        return mail.subjects[before:]
+
+    return run
+
+
+def test_pausing_a_dead_provider_does_not_resolve_its_alert(settle, provider):
+    Health.objects.update(down_since=timezone.now(), probe_at=timezone.now(), circuit="open")
+    assert settle() == ["Labelkeep: acme is down"]
+
+    for paused in (True, False):
+        Provider.objects.update(paused=paused)
+        assert settle() == []
+
+    Health.objects.update(down_since=None, probe_at=None, circuit="closed")
+    assert settle() == ["Labelkeep, resolved: acme is down"]
+
+
+def test_pausing_a_provider_does_not_resolve_its_backlog(settle, provider):
+    new_label(provider)
+    Label.objects.update(waiting_since=timezone.now() - timedelta(hours=1))
+    assert len(settle()) == 1
+
+    Provider.objects.update(paused=True)
+    assert settle() == [START]
+
+
+def test_what_is_taken_out_of_use_is_not_announced_as_resolved(settle, provider):
+    Health.objects.update(down_since=timezone.now(), probe_at=timezone.now(), circuit="open")
+    Endpoint.objects.create(name="erp", enabled=False, failing_since=timezone.now())  # As a 410 leaves it.
+    assert settle() == ["Labelkeep: acme is down", "Labelkeep: Webhooks to erp are failing"]
+
+    Provider.objects.update(archived=True, is_default=False)
+    Endpoint.objects.update(failing_since=None)
+
+    assert settle() == []
+    assert not Alert.objects.filter(is_open=True).exists()
+
+
+def test_a_dead_worker_among_several_raises_an_alert_until_it_is_replaced(settle):
+    dead = Heartbeat.objects.create(role="worker", host="shed", pid=7, seen_at=timezone.now() - timedelta(minutes=1))
+    assert settle() == ["Labelkeep: The worker shed:7 is silent"]
+
+    Heartbeat.objects.filter(role="worker").update(seen_at=dead.seen_at)
+    assert settle() == ["Labelkeep: The worker is silent"]
+
+    dead.delete()
+    assert settle() == ["Labelkeep, resolved: The worker shed:7 is silent"]
+
+
+@pytest.mark.parametrize(("state", "days"), [("waiting", 1), ("refunding", 30)])
+def test_a_refund_that_never_ends_raises_an_alert(settle, provider, clock, state, days):
+    Void.objects.create(label=new_label(provider), provider=provider, account=provider.account, state=state)
+    Label.objects.update(status="cancelled", next_attempt_at=None)
+    clock.shift(days * 86_400 - 600)
+    assert settle() == []
+
+    clock.shift(600)
+    assert settle() == ["Labelkeep: 1 refund is overdue"]
+
+
+def test_a_task_that_keeps_crashing_raises_an_alert_without_the_errors_text(settle, mail, clock, monkeypatch):
+    monkeypatch.setattr(tasks.dispatcher, "drain", lambda: {}["12 Elm Street"])
+    for expected in ([], [f"Labelkeep: Labelkeep crashes in the task {tasks.advance_labels.name}"]):
+        with pytest.raises(KeyError):
+            app.tasks[tasks.advance_labels.name]()
+        assert settle() == expected
+    assert "KeyError" in mail.inbox[0].get_content()
+    assert "Elm" not in mail.inbox[0].get_content()
+
+    clock.shift(2 * 3600)
+    assert settle()[0].startswith("Labelkeep, resolved")
+
+
+def test_a_check_that_crashes_raises_an_alert_and_resolves_no_other(settle, provider, monkeypatch):
+    new_label(provider)
+    Provider.objects.update(paused=True)
+    assert settle() == [START]
+
+    monkeypatch.setattr(problems, "backlogs", lambda: 1 / 0)
+    assert settle() == ["Labelkeep: A check for problems crashes"]
+
+
+def test_a_refused_recipient_is_recorded_and_the_others_are_told_once(live, mail):
+    mail.channel(recipients=["admin@example.com", "unknown@example.com"])
+    live(600, True, step=100)
+
+    assert mail.subjects == [START]
+    assert "unknown@example.com (550)" in AlertDelivery.objects.get().last_error

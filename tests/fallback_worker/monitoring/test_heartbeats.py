@@ -1,4 +1,5 @@
 import socket
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -34,13 +35,31 @@ def test_another_hosts_worker_fills_the_role_but_does_not_count_for_this_host(al
     assert not heartbeats.is_alive_here("worker")
 
 
-def test_a_dead_process_that_was_replaced_does_not_alarm_and_is_forgotten(transactional_db, clock):
-    Heartbeat.objects.create(role="worker", host="gone", pid=1, seen_at=timezone.now())
-    clock.shift(60)
-    started(Role.WORKER)
-    assert len(heartbeats.process_statuses()) == 2
-    assert "worker" not in heartbeats.silent_roles()
+def died(host, started_s_ago, seen_s_ago):
+    started_at, seen_at = (timezone.now() - timedelta(seconds=ago) for ago in (started_s_ago, seen_s_ago))
+    Heartbeat.objects.create(role="worker", host=host, pid=1, started_at=started_at, seen_at=seen_at)
 
-    clock.shift(900)
+
+def hosts():
+    return {process.name.partition(":")[0] for process in heartbeats.process_statuses()}
+
+
+def test_a_new_process_replaces_one_that_crashed_again_and_again(transactional_db):
+    died("first", 900, 300)
+    died("second", 200, 100)
+
     started(Role.WORKER)
-    assert [process.name.partition(":")[0] for process in heartbeats.process_statuses()] == [socket.gethostname()]
+
+    assert hosts() == {socket.gethostname()}
+
+
+def test_a_new_process_replaces_only_one_of_two_and_the_other_is_forgotten_after_a_day(transactional_db, clock):
+    died("one", 900, 300)
+    died("two", 900, 100)
+    for _ in range(2):
+        started(Role.WORKER)
+        assert hosts() == {socket.gethostname(), "one"}
+
+    clock.shift(86_400)
+    started(Role.WORKER)
+    assert hosts() == {socket.gethostname()}

@@ -55,3 +55,15 @@ def test_a_delivery_can_be_read_and_resent_and_goes_with_its_endpoint(admin_clie
     assert "erp" in admin_client.get(ENDPOINTS).text
     admin_client.post(f"{ENDPOINTS}{endpoint.pk}/delete/", {"post": "yes"})
     assert not WebhookDelivery.objects.exists()
+
+
+def test_reloading_the_secrets_page_keeps_the_secret(admin_client):
+    form = {"name": "erp", "url": "http://127.0.0.1/hook"}
+    for url, fields in ((lambda: "add", form), (lambda: f"{Endpoint.objects.get().pk}/change", form | {"renew": "on"})):
+        shown = admin_client.post(f"{ENDPOINTS}{url()}/", fields)
+
+        again = admin_client.post(f"{ENDPOINTS}{url()}/", fields, follow=True)
+
+        assert "no-store" in shown["Cache-Control"]
+        assert "already made" in again.text
+        assert (secret_in(again), Endpoint.objects.get().secret) == ("", secret_in(shown))

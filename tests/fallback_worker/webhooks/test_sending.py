@@ -1,12 +1,16 @@
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.monitoring import problems
-from fallback_worker.webhooks import events, sending
+from fallback_worker.webhooks import events, sender, sending
+from fallback_worker.webhooks import queue as delivery_queue
 from labels import clock as database_clock
 from packages_app.packages.registration import register
 from tests.packages_app.samples import details, shipment_input
@@ -20,7 +24,9 @@ DAY_S = 86_400
 def queue(endpoint, count):
     now = database_clock.now()
     WebhookDelivery.objects.bulk_create(
-        WebhookDelivery(endpoint=endpoint, payload=events.payload("package.ready", {"id": n}, now))
+        WebhookDelivery(
+            endpoint=endpoint, package_id=n, priority=n + 2, payload=events.payload("package.ready", {"id": n}, now)
+        )
         for n in range(count)
     )
 
@@ -73,7 +79,7 @@ def test_a_dead_receiver_gets_one_call_at_a_time_and_its_backlog_when_it_is_back
 def test_an_event_that_the_receiver_rejects_does_not_hold_up_the_others(clock, make_endpoint):
     with RawServer(lambda request: request.reply(500 if b'"id": 0' in request.body else 200)) as server:
         queue(make_endpoint("erp", server.url), 3)
-        for _ in range(2):
+        for _ in range(3):
             sending.send_due()
             clock.shift(3)
 
@@ -109,11 +115,11 @@ def test_a_backlog_gives_way_to_labels_that_are_being_bought(clock, endpoint, pr
     queue(endpoint, 70)
     new_label(provider)
     claim(provider)
-    assert sending.send_due() == sending.BATCH_SIZE
+    assert sending.send_due() == sender.BACKLOG_PER_TICK
 
     clock.shift(60)
 
-    assert sending.send_due() == 70 - sending.BATCH_SIZE
+    assert sending.send_due() == 70 - sender.BACKLOG_PER_TICK
 
 
 def test_http_410_switches_the_endpoint_off(clock, endpoint, hook):
@@ -145,3 +151,87 @@ def test_deliveries_are_given_up_after_days_and_pruned_later(clock, endpoint):
         clock.shift(days * DAY_S)
         sending.clean_up()
         assert states() == left
+
+
+def test_one_package_goes_ahead_of_a_batch_even_while_labels_are_bought(endpoint, hook, provider):
+    queue(endpoint, 500)
+    WebhookDelivery.objects.update(package_id=None)
+    register(shipment_input("SINGLE"))
+    new_label(provider)
+    claim(provider)
+
+    assert sending.send_due() == 1 + sender.BACKLOG_PER_TICK
+    assert b"SINGLE" in hook.requests[0].body
+
+
+def test_an_endpoint_takes_several_calls_at_once(make_endpoint):
+    together = threading.Barrier(sender.CALLS_AT_ONCE)
+
+    def answer(request):
+        if len(server.requests) > 1:
+            together.wait(10)
+        request.reply(200)
+
+    with RawServer(answer) as server:
+        queue(make_endpoint("erp", server.url), 1 + sender.CALLS_AT_ONCE)
+        sending.send_due()
+
+    assert set(states()) == {"delivered"}
+
+
+def test_a_packages_events_keep_their_order_through_retries(clock, endpoint, hook):
+    queue(endpoint, 12)
+    WebhookDelivery.objects.update(package_id=1, priority=5)
+    WebhookDelivery.objects.filter(payload__data__id=11).update(priority=WebhookDelivery.URGENT)
+    for hook.status in (500, 200):
+        sending.send_due()
+        clock.shift(3)
+
+    assert [json.loads(request.body)["data"]["id"] for request in hook.requests] == [0, *range(12)]
+
+
+def test_a_backlog_shares_commits_and_connections(make_endpoint, monkeypatch):
+    def answer(request):
+        request.protocol_version, request.close_connection = "HTTP/1.1", False
+        request.reply(204)
+
+    monkeypatch.setattr(sender, "CYCLE_S", 10)  # Then the groups do not depend on this machine's speed.
+    with RawServer(answer) as server, CaptureQueriesContext(connection) as queries:
+        queue(endpoint := make_endpoint("erp", server.url), 200)
+        assert sender.Sender(endpoint.pk).run() == 200
+
+    assert len(queries) < 100
+    assert len({request.client_address for request in server.requests}) <= 2 * sender.CALLS_AT_ONCE
+
+
+def test_two_workers_send_each_event_once(endpoint, hook, monkeypatch):
+    monkeypatch.setattr(sender, "CALLS_AT_ONCE", 2)  # The test server queues only five connections.
+    queue(endpoint, 100)
+
+    def work(_):
+        sending.send_due()
+        connection.close()
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(work, range(2)))
+
+    assert sorted(json.loads(request.body)["data"]["id"] for request in hook.requests) == list(range(100))
+
+
+def test_an_event_that_crashes_is_a_problem_and_holds_up_no_other(clock, alive, endpoint, monkeypatch):
+    queue(endpoint, 3)
+    post = sender.calls.post
+    monkeypatch.setattr(sender.calls, "post", lambda to, each: post(to, each) if each.package_id else 1 / 0)
+    for _ in range(2):
+        sending.send_due()
+        clock.shift(10)
+
+    assert states() == ["waiting", "delivered", "delivered"]
+    assert [problem.kind for problem in problems.current()] == ["crash"]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
+def test_the_next_events_are_found_without_sorting_the_backlog(endpoint):
+    plan = delivery_queue.due(endpoint, database_clock.now()).explain()
+
+    assert ("webhook_priority" in plan, "webhook_package" in plan, "TEMP B-TREE" in plan) == (True, True, False), plan
