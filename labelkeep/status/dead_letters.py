@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labels.models import Label, Provider, Reason, Status
 from labels.purchase import actions, moving
 from packages_app.models import Package
+from packages_app.packages import actions as package_actions
 
 TITLES: dict[str, object] = {
     Reason.IN_DOUBT: gettext_lazy("May have been bought"),
@@ -30,15 +32,14 @@ class BulkResult:
 def matching(reason: str = "") -> QuerySet[Package]:
     packages = Package.objects.filter(status=Status.NEEDS_ATTENTION)
     if reason == Reason.INVALID:
-        return packages.filter(label=None)
+        return packages.filter(Q(label=None) | Q(label__reason_code=reason))
     return packages.filter(label__reason_code=reason) if reason else packages
 
 
 def reasons() -> list[tuple[str, str, int]]:
     """The code, title and count of each reason that has packages."""
-    counts = {
-        code or Reason.INVALID: n for code, n in matching().values_list("label__reason_code").annotate(Count("pk"))
-    }
+    codes = matching().values_list(Coalesce("label__reason_code", Value(Reason.INVALID.value)))
+    counts = dict(codes.annotate(Count("pk")))
     return [(str(code), str(title), counts[code]) for code, title in TITLES.items() if code in counts]
 
 
@@ -48,11 +49,10 @@ def retry(packages: QuerySet[Package], actor: str) -> BulkResult:
 
 
 def cancel(packages: QuerySet[Package], actor: str) -> BulkResult:
-    count = actions.cancel_unfinished(_labels(packages), actor)
+    count = package_actions.cancel_unfinished(packages, actor)
     why = _("It may have been bought. It is cancelled, or voided, once someone has checked at the provider.")
     skipped = dict.fromkeys(packages.filter(label__cancel_requested=True).values_list("pk", flat=True), why)
-    invalid_rows = packages.filter(label=None).update(status=Status.CANCELLED)
-    return BulkResult(count - len(skipped) + invalid_rows, skipped)
+    return BulkResult(count - len(skipped), skipped)
 
 
 def move(packages: QuerySet[Package], target: Provider, actor: str) -> BulkResult:

@@ -140,7 +140,7 @@ class LabelAdmin(LargeTableAdmin):
             return None
         unfinished = queryset.filter(status__in=UNFINISHED)
         if "confirmed" in request.POST or not unfinished.exists():
-            self._apply(request, queryset, actions.cancel, "cancelled, or will be once the provider has answered")
+            self._apply(request, queryset, _cancel_unless_ready, "cancelled, or will be once the provider has answered")
             return None
         context = {
             "title": "Cancel these labels?",
@@ -164,7 +164,6 @@ class LabelAdmin(LargeTableAdmin):
     ) -> None:
         chosen, done, refusals = queryset.count(), 0, set()
         for pk in list(queryset.filter(status__in=UNFINISHED).values_list("pk", flat=True)):
-            # Read again: it may have become ready meanwhile, and cancelling a ready label voids it.
             label = Label.objects.get(pk=pk)
             try:
                 if label.is_unfinished:
@@ -177,6 +176,11 @@ class LabelAdmin(LargeTableAdmin):
         if left := chosen - done:
             why = " ".join(sorted(refusals)) or "This applies only to labels that are pending or need attention."
             self.message_user(request, f"{left} label{pluralize(left)} left unchanged. {why}", messages.WARNING)
+
+
+def _cancel_unless_ready(label: Label, actor: str) -> None:
+    if not actions.cancel_unfinished(Label.objects.filter(pk=label.pk), actor):
+        raise actions.NotPossible("It was finished or edited meanwhile.")
 
 
 def _one_line(address: Address) -> str:

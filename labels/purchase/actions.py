@@ -32,7 +32,7 @@ class NotPossible(Exception):
 
 
 @contextlib.contextmanager
-def _locked(label: Label, actor: str) -> Iterator[tuple[Label, Changes]]:
+def locked_label(label: Label, actor: str) -> Iterator[tuple[Label, Changes]]:
     with transaction.atomic():
         changes = Changes(clock.now(), actor)
         [current] = changes.lock(Label.objects.filter(pk=label.pk))
@@ -57,7 +57,7 @@ def _requeue(label: Label, changes: Changes, priority: int = Label.URGENT) -> No
 
 def retry_now(label: Label, actor: str) -> None:
     """Make the label due now. A label in doubt stays in doubt: it is looked up, or resent only if that is safe."""
-    with _locked(label, actor) as (current, changes):
+    with locked_label(label, actor) as (current, changes):
         if not current.is_unfinished:
             raise NotPossible(_("This label is finished, so there is nothing to retry."))
         if _is_leased(current, changes):
@@ -97,7 +97,7 @@ def _retry(label: Label, changes: Changes, priority: int) -> None:
 
 def approve_price(label: Label, price: Decimal, actor: str) -> None:
     """`price` is the one that the person saw. If the live rate is higher by then, they are asked again."""
-    with _locked(label, actor) as (current, changes):
+    with locked_label(label, actor) as (current, changes):
         if not current.awaits_approval or current.price != price:
             raise NotPossible(_("This label no longer waits for that price to be approved."))
         _approve(current, changes, Label.URGENT)
@@ -124,7 +124,7 @@ def _approve(label: Label, changes: Changes, priority: int) -> None:
 
 def cancel(label: Label, actor: str) -> None:
     """Cancel an unbought label, or void a bought one. For a label in doubt, record the request and buy nothing more."""
-    with _locked(label, actor) as (current, changes):
+    with locked_label(label, actor) as (current, changes):
         _cancel(current, changes)
 
 
@@ -174,7 +174,7 @@ def _cancel(label: Label, changes: Changes) -> None:
 
 def replace(label: Label, shipment: Shipment, provider: Provider, actor: str, problem: str = "") -> Label:
     """With a `problem`, the new label needs attention instead of being bought."""
-    with _locked(label, actor) as (current, changes):
+    with locked_label(label, actor) as (current, changes):
         if not current.can_edit:
             raise NotPossible(_("This label has changed or may have been bought, so it can no longer be edited."))
         changes.cancel(current, _("Replaced by an edit."))
@@ -195,17 +195,14 @@ def file_required(label: Label) -> bool:
 
 
 def decide_bought(label: Label, tracking_number: str, file: bytes | None, actor: str) -> None:
-    number = storable(tracking_number, 100)
-    if not number:
-        raise NotPossible(_("Give the tracking number that the provider shows."))
+    number = clean_number(tracking_number)
     if file:
-        _check_file(file)
-    with _locked(label, actor) as (current, changes):
+        require_printable(file)
+    with locked_label(label, actor) as (current, changes):
         _require_awaiting_decision(current)
         if not file and (file_required(current) or not documents.can_draw_number(number)):
             raise NotPossible(_("Download the label's file from the provider and attach it."))
-        if other := Label.objects.filter(tracking_number=number, provider_id=current.provider_id).first():
-            raise NotPossible(_("That number belongs to the label of %(reference)s.") % {"reference": other.reference})
+        require_unused_number(current, number)
         provider, doubt = current.provider, _load_doubt(current)
         on_this_account = not doubt.follows_restore and all(
             attempt.account == provider.account for attempt in doubt.attempts
@@ -217,9 +214,23 @@ def decide_bought(label: Label, tracking_number: str, file: bytes | None, actor:
         changes.mark_bought(current, provider, purchase, file)
 
 
-def decide_not_bought(label: Label, actor: str) -> None:
-    with _locked(label, actor) as (current, changes):
+def clean_number(typed: str) -> str:
+    if number := storable(typed, 100):
+        return number
+    raise NotPossible(_("Give the tracking number that the provider shows."))
+
+
+def require_unused_number(label: Label, number: str) -> None:
+    if other := Label.objects.filter(tracking_number=number, provider_id=label.provider_id).first():
+        raise NotPossible(_("That number belongs to the label of %(reference)s.") % {"reference": other.reference})
+
+
+def decide_not_bought(label: Label, actor: str, attempts: int | None = None) -> None:
+    """`attempts` is the count that the person saw. It keeps a repeated request from deciding a later purchase."""
+    with locked_label(label, actor) as (current, changes):
         _require_awaiting_decision(current)
+        if attempts is not None and attempts != current.attempt_count:
+            raise NotPossible(_("It was tried again since. Check at the provider again."))
         open_until = max(
             (attempt.deadline for attempt in _load_doubt(current).attempts if not attempt.ended_at), default=None
         )
@@ -240,14 +251,14 @@ def _require_awaiting_decision(label: Label) -> None:
 
 
 def supply_file(label: Label, content: bytes, actor: str) -> None:
-    _check_file(content)
-    with _locked(label, actor) as (current, changes):
+    require_printable(content)
+    with locked_label(label, actor) as (current, changes):
         if not (current.is_unfinished and current.step == Step.BOUGHT):
             raise NotPossible(_("This label is not waiting for a file."))
         changes.mark_ready(current, content)
 
 
-def _check_file(content: bytes) -> None:
+def require_printable(content: bytes) -> None:
     try:
         documents.check_file(content)
     except documents.BadFile as error:

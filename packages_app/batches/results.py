@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Sequence
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from labels.chunking import chunked
 from labels.models import Status
 from packages_app.common.spreadsheets import FileFormat
 from packages_app.models import Package
+from packages_app.packages.locking import lock_packages
 
 # Shops' importers match these, so they are not translated.
 COLUMNS = {
@@ -41,7 +43,9 @@ def export(
     for status in (Status.READY, Status.VOIDED) if mark_exported else ():
         ids = [row[0] for row in found if row[2] == status != row[1]]
         for chunk in chunked(ids):
-            Package.objects.filter(pk__in=chunk).update(exported_as=status)
+            with transaction.atomic():
+                lock_packages(chunk)
+                Package.objects.filter(pk__in=chunk).update(exported_as=status)
     return content
 
 

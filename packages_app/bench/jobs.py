@@ -15,6 +15,7 @@ from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
 from packages_app.models.printout import printer_error
+from packages_app.packages.locking import lock_packages
 
 Kind, State = Printout.Kind, PrintJob.State
 PER_JOB = 10  # Fits a label printer's memory, and limits how many labels are in doubt if a job fails.
@@ -76,10 +77,12 @@ def record_left_out(job: PrintJob, dropped: PrintJob, label_id: int, **signal: A
     _count_as_unprinted([dropped.pk])
 
 
+@transaction.atomic
 def _count_as_unprinted(job_ids: Sequence[int]) -> None:
     """Mark these dropped jobs' packages as not printed, unless they were printed another time or are loaded."""
     labels = Printout.objects.filter(kind=Kind.LABEL)
     packages = Package.objects.filter(pk__in=labels.filter(job__in=job_ids).values("package"), loaded_at=None)
+    lock_packages(list(packages.values_list("pk", flat=True)))
     packages.filter(~Exists(labels.not_dropped().filter(package=OuterRef("pk")))).update(printed_at=None)
 
 

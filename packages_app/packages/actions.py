@@ -14,9 +14,11 @@ from django.utils.translation import gettext as _
 from labels.chunking import chunked_for_writing
 from labels.models import Label, Status
 from labels.purchase import actions as label_actions
+from labels.purchase import corrections
 from labels.purchase.actions import NotPossible
 from packages_app.models import Package
 from packages_app.packages.locking import lock_package, lock_packages
+from packages_app.signals import packages_stored
 
 
 @contextlib.contextmanager
@@ -51,6 +53,23 @@ def cancel_or_void(package: Package, actor: str) -> None:
         label_actions.cancel(label, actor)
     else:
         Package.objects.filter(pk=package.pk).update(status=Status.CANCELLED)
+
+
+def correct_purchase(package: Package, tracking_number: str, file: bytes | None, actor: str) -> bool:
+    """Correct the number or file that a person gave. Returns whether anything changed.
+
+    The package is then to be printed, exported and announced again, since each of those had the mistake.
+    """
+    if file:
+        label_actions.require_printable(file)  # This can be slow, so it comes before the lock.
+    with current_label(package) as label:
+        if not corrections.correct(label, tracking_number, file, actor):
+            return False
+        row = Package.objects.filter(pk=package.pk)
+        row.filter(loaded_at=None).update(printed_at=None)
+        row.update(exported_as="")
+        packages_stored.send(Package, packages=list(row), labels=[label])
+    return True
 
 
 def cancel_unfinished(packages: QuerySet[Package], actor: str) -> int:

@@ -14,6 +14,7 @@ from labels.models import Label
 from packages_app.models import Package
 from packages_app.models.package import TICKET_PREFIX, number_key, search_key, starts_with
 from packages_app.packages.filters import filter_packages
+from packages_app.packages.reshipping import reshipped_as
 
 PAGE_SIZE = 50
 SCAN_WINDOW = 3000
@@ -65,10 +66,15 @@ def _matches_in_window(ids: QuerySet[Package, int], text: str, before: int | Non
 
 
 def find_by_ticket(text: str) -> Package | None:
-    """Matches only a whole ticket code, since a bare number could also be a reference."""
+    """Matches only a whole ticket code, since a bare number could also be a reference.
+
+    A ticket stays on its box, so that of a reshipped package gives its replacement.
+    """
     ticket = TICKET.fullmatch(text)
     package = Package.objects.filter(pk=int(ticket[1])).first() if ticket else None
-    return package if package and package.ticket_code == text.upper() else None
+    if package is None or package.ticket_code != text.upper():
+        return None
+    return reshipped_as(package) or package
 
 
 def matches(text: str, starts_with: Callable[[str, str], Q] = starts_with) -> list[Q]:

@@ -23,16 +23,22 @@ class TrackingSummary:
     is_due: bool
 
 
+def with_the_carrier(label: Label | None) -> Tracking | None:
+    """The stored tracking, if it shows that the carrier has had the parcel, so that the label is used."""
+    not_scanned = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
+    return Tracking.objects.filter(label=label).exclude(stage__in=not_scanned).first() if label else None
+
+
 def tracking_summary(label: Label | None) -> TrackingSummary | None:
-    """The stored tracking. Also schedules a refresh by the worker."""
-    if label is None or label.status != Status.READY or label.provider.adapter.offline:
+    """The stored tracking, which a voided label keeps. For a ready label, also schedules a refresh by the worker."""
+    if label is None or label.status not in (Status.READY, Status.VOIDED) or label.provider.adapter.offline:
         return None
-    now = timezone.now()
-    if label.bought_at and now - label.bought_at > MIN_AGE_TO_TRACK:
+    now, is_followed = timezone.now(), label.status == Status.READY
+    if is_followed and label.bought_at and now - label.bought_at > MIN_AGE_TO_TRACK:
         tracking.refresh_soon(label)
     if (stored := Tracking.objects.filter(label=label).first()) is None:
         return None
-    is_due = stored.lease is not None or (stored.due_at is not None and stored.due_at <= now)
+    is_due = is_followed and (stored.lease is not None or (stored.due_at is not None and stored.due_at <= now))
     if not (stored.checked_at or stored.last_error or is_due):
         return None
     scans = [CarrierScan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in stored.scans]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from packages_app.packages.views import actions, autofill, detail, hints, listing, register
+from packages_app.packages.views import actions, autofill, decisions, detail, hints, listing, register
 
 app_name = "packages"
 urlpatterns = [
@@ -23,7 +23,8 @@ urlpatterns = [
     path("packages/<int:pk>/approve/", actions.approve, name="approve"),
     path("packages/<int:pk>/retry/", actions.retry, name="retry"),
     path("packages/<int:pk>/cancel/", actions.cancel, name="cancel"),
-    path("packages/<int:pk>/decide/", actions.decide, name="decide"),
+    path("packages/<int:pk>/decide/", decisions.decide, name="decide"),
+    path("packages/<int:pk>/correct/", decisions.correct, name="correct"),
     path("packages/<int:pk>/not-bought/", actions.not_bought, name="not-bought"),
     path("packages/<int:pk>/upload/", actions.upload, name="upload"),
 ]

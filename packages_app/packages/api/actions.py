@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Router
 from ninja.decorators import decorate_view
 from ninja.params import models as params
@@ -49,7 +50,7 @@ def _get_package(id: int) -> Package:
 def _get_label(id: int) -> Label:
     if label := _get_package(id).label:
         return label
-    raise NotPossible("This row has no label. Fix it or cancel it.")
+    raise NotPossible(_("This row has no label. Fix it or cancel it."))
 
 
 def _start_and_serialize(id: int, wait: float = 0) -> StoredPackage:
@@ -90,7 +91,8 @@ def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackag
 @router.post("/packages/{int:id}/retry", **_route_options("Retry it now", "retry_package"))
 def retry_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredPackage:
     """This never buys again what may have been bought."""
-    actions.retry_now(_get_label(id), actor(request))
+    with package_actions.current_label(_get_package(id)) as label:
+        actions.retry_now(label, actor(request))
     return _start_and_serialize(id, wait)
 
 
@@ -112,9 +114,9 @@ def void_package(request: HttpRequest, id: int) -> StoredPackage:
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def approve_price(request: HttpRequest, id: int, body: Approval, wait: Wait = WAIT_S) -> StoredPackage:
     """409 unless that very price waits for approval."""
-    label = _get_label(id)
-    if label.awaits_approval or label.approved_price != body.amount:  # Otherwise it is a repeat.
-        actions.approve_price(label, body.amount, actor(request))
+    with package_actions.current_label(_get_package(id)) as label:
+        if label.awaits_approval or label.approved_price != body.amount:  # Otherwise it is a repeat.
+            actions.approve_price(label, body.amount, actor(request))
     return _start_and_serialize(id, wait)
 
 
@@ -133,13 +135,25 @@ def decide_bought(request: HttpRequest, id: int) -> StoredPackage:
     return _start_and_serialize(id)
 
 
+@router.post(
+    "/packages/{int:id}/correct-purchase",
+    **_route_options("Correct its tracking number or file", "correct_purchase", 400, 413),
+    openapi_extra=_multipart_body(NUMBER | FILE, "tracking_number"),
+)
+@decorate_view(body_limit(MAX_UPLOAD_BYTES))
+def correct_purchase(request: HttpRequest, id: int) -> StoredPackage:
+    """For a mistake in `bought` or `file`. 409 for a number or file that the provider gave."""
+    package = _get_package(id)
+    cleaned = _cleaned(BoughtForm(request.POST, request.FILES, file_required=False))
+    package_actions.correct_purchase(package, cleaned["tracking_number"], cleaned["file"], actor(request))
+    return _start_and_serialize(id)
+
+
 @router.post("/packages/{int:id}/not-bought", **_route_options("Decide that it was not bought", "decide_not_bought"))
 def decide_not_bought(request: HttpRequest, id: int, attempts: Attempts, wait: Wait = WAIT_S) -> StoredPackage:
     """Labelkeep then buys it afresh, so check at the provider first."""
-    label = _get_label(id)
-    if label.attempt_count != attempts:  # A repeated request must not also decide a later purchase.
-        raise NotPossible("It was tried again since. Check at the provider again.")
-    actions.decide_not_bought(label, actor(request))
+    with package_actions.current_label(_get_package(id)) as label:
+        actions.decide_not_bought(label, actor(request), attempts)
     return _start_and_serialize(id, wait)
 
 

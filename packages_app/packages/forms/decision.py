@@ -1,9 +1,15 @@
 """Forms for a label's file and tracking number, which a person copies from the provider's site."""
 
+import base64
+import hashlib
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+
+from labels.documents import BadFile, check_file
+from labels.documents.preview import preview_png
 
 MAX_FILE_MB = 10
 
@@ -35,3 +41,32 @@ class BoughtForm(LabelFileForm):
         super().__init__(*args, **kwargs)
         self.fields["file"].required = file_required
         self.optional = () if file_required else ("file",)
+
+
+@dataclass(frozen=True, slots=True)
+class FilePreview:
+    picture_url: str
+    digest: str  # Sent back as `confirmed` by the button under the picture.
+
+
+class PreviewedBoughtForm(BoughtForm):
+    """Has a `preview` until the person has confirmed this very file with this very number."""
+
+    preview: FilePreview | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["file"].widget.attrs["hx-preserve"] = True
+
+    def clean(self) -> None:
+        file, number = self.cleaned_data.get("file"), self.cleaned_data.get("tracking_number")
+        if not (file and number):
+            return
+        digest = hashlib.sha256(number.encode() + b"\0" + file).hexdigest()
+        if self.data.get("confirmed") == digest:
+            return
+        try:
+            check_file(file)
+            self.preview = FilePreview(f"data:image/png;base64,{base64.b64encode(preview_png(file)).decode()}", digest)
+        except BadFile as error:
+            self.add_error("file", str(error))

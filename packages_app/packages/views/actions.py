@@ -9,14 +9,16 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from labels.models import CallKind, Label, Status
+from labels.models import Label, Status
 from labels.purchase import actions
+from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, load_package, load_with_label
 from packages_app.models import Package
 from packages_app.models.package import LIVE
 from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
-from packages_app.packages.forms import BoughtForm, LabelFileForm
+from packages_app.packages.forms import LabelFileForm
+from packages_app.packages.tracking import with_the_carrier
 from packages_app.packages.views.detail import render_detail
 
 
@@ -43,7 +45,8 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def not_bought(request: HttpRequest, pk: int) -> HttpResponse:
-    return _run_action(request, pk, actions.decide_not_bought)
+    attempts = whole_number(request.POST.get("attempts", ""))
+    return _run_action(request, pk, lambda label, actor: actions.decide_not_bought(label, actor, attempts))
 
 
 class ApprovalForm(forms.Form):
@@ -76,30 +79,8 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
         return _start_and_redirect(package)
     if package.status not in LIVE:
         return redirect(package)
-    return render(request, "packages/cancel.html", {"package": package, "label": package.label, "then": then})
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    package, label = load_with_label(pk)
-    if not label.awaits_decision:
-        messages.info(request, _("This package is no longer waiting for a decision."))
-        return redirect(package)
-    posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = BoughtForm(*posted, file_required=actions.file_required(label))
-    if form.is_valid():
-        try:
-            actions.decide_bought(
-                label, form.cleaned_data["tracking_number"], form.cleaned_data["file"], actor(request)
-            )
-        except actions.NotPossible as error:
-            form.add_error(None, str(error))
-        else:
-            return _start_and_redirect(package)
-    purchase = label.attempts.filter(call=CallKind.BUY, unsettled=True).select_related("provider").first()
-    return render(
-        request, "packages/decide.html", {"package": package, "label": label, "form": form, "purchase": purchase}
-    )
+    context = {"package": package, "label": package.label, "then": then, "tracking": with_the_carrier(package.label)}
+    return render(request, "packages/cancel.html", context)
 
 
 @require_POST

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from labels.models import Status, Void
+from labels.purchase import corrections
 from labels.shipment import Address
 from packages_app.common.views import load_package, version_of
 from packages_app.models import AutoPrint, Package, Printout
@@ -74,6 +75,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "explanation": explanation,
         "waits_for_admin": explanation.code in WAITS_FOR_AN_ADMIN,
         "void": void,
+        "can_correct": label is not None and corrections.can_correct(label),
         "replacement": replacement,
         "going_elsewhere": going_elsewhere,
         "tracking": tracking,

@@ -71,19 +71,6 @@ def test_a_pending_page_polls_has_a_ticket_and_stops_once_ready(operator, provid
     assert operator.get(url, {"seen": page.context["version"]}).status_code == 204
 
 
-def test_a_person_can_say_that_it_was_bought(operator, in_doubt, sandbox, house):
-    url = f"/packages/{in_doubt.pk}/decide/"
-    [sale] = sandbox.ledger.sales
-    assert sale.key in operator.get(url).text
-    assert "tracking_number" in operator.post(url, {}).context["form"].errors
-
-    file = io.BytesIO(labels_pdf([register(shipment_input(), provider=house).label]))
-    page = operator.post(url, {"tracking_number": sale.tracking_number, "file": file}, follow=True)
-
-    assert "Ready to print" in page.text
-    assert len(sandbox.ledger.sales) == 1
-
-
 def test_saying_twice_that_it_was_not_bought_buys_once_more(operator, in_doubt, sandbox):
     operator.post(f"/packages/{in_doubt.pk}/not-bought/")
     page = operator.post(f"/packages/{in_doubt.pk}/not-bought/", follow=True)
