@@ -4,6 +4,7 @@ import io
 
 from labels.documents.carrier_files import decode_image, is_pdf, to_grayscale
 from labels.documents.pdfium import open_locked
+from labels.documents.rendering import PICTURES, pixel_size
 
 LONGER_SIDE = 1200
 
@@ -12,9 +13,8 @@ def preview_png(content: bytes) -> bytes:
     """The first page of a file that has passed `check_file`."""
     if is_pdf(content):
         with open_locked(content) as document:
-            image = (
-                document[0].render(scale=LONGER_SIDE / max(document.get_page_size(0)), grayscale=True).to_pil().copy()
-            )
+            points = document.get_page_size(0)
+        image = PICTURES.render(content, pixel_size(points, LONGER_SIDE / max(points)))
     else:
         image = to_grayscale(decode_image(content))
         image.thumbnail((LONGER_SIDE, LONGER_SIDE))

@@ -19,6 +19,7 @@ from packages_app.bench.papers import Kind
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages.api.packages import actor
 from packages_app.packages.api.schemas import Error, StoredPackage
+from packages_app.packages.locking import lock_packages
 
 router = Router(tags=["Packages"])
 
@@ -65,9 +66,9 @@ def get_forms(request: HttpRequest, id: int) -> HttpResponse:
 def record_fetched(packages: QuerySet[Package]) -> None:
     """The caller has these labels now, so they may be erased. A repeat writes nothing."""
     for chunk in chunked_for_writing(packages.filter(fetched_at=None).order_by("pk").values_list("pk", flat=True)):
-        with transaction.atomic():  # The rows are locked in the order of their ids, as everywhere.
-            locked = Package.objects.filter(pk__in=chunk).order_by("pk").select_for_update(no_key=True)
-            Package.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).update(fetched_at=timezone.now())
+        with transaction.atomic():
+            lock_packages(chunk)
+            Package.objects.filter(pk__in=chunk).update(fetched_at=timezone.now())
 
 
 def _not_ready(package: Package) -> HttpResponse:

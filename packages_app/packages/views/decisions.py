@@ -76,6 +76,5 @@ def _process(
 
 def _go_to(request: HttpRequest, package: Package) -> HttpResponse:
     """htmx sends the form, so that the chosen file stays in it while its picture is shown."""
-    return (
-        HttpResponseClientRedirect(package.get_absolute_url()) if "HX-Request" in request.headers else redirect(package)
-    )
+    url = package.get_absolute_url()
+    return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
