@@ -20,6 +20,7 @@ from labels.jobs.lease import RENEW_EVERY_S
 from labels.purchase import queue
 from labels.purchase.calls import LabelCall, ProviderCall, Result, perform
 from labels.purchase.cycle import CycleReport, record_and_claim
+from labels.signals import crashed
 
 logger = logging.getLogger(__name__)
 
@@ -181,6 +182,7 @@ class Dispatcher:
             )
             return self._stopping_since is None or time.monotonic() < self._stopping_since + SHUTDOWN_RETRY_S
         logger.error("provider=%s a dispatch cycle failed", provider_queue.provider_id, exc_info=error)
+        crashed.send_robust(sender=None, place=f"buying from provider {provider_queue.provider_id}", error=error)
         for result in results:  # One by one, so that one bad result does not lose the others.
             with contextlib.suppress(Exception):
                 record_and_claim(provider_queue.provider_id, [result], claim=False, follow_up=False, maintain=False)

@@ -5,6 +5,7 @@ from django.utils import timezone
 from fallback_worker.models import Monitoring
 from fallback_worker.monitoring import problems
 from labels.models import Health, Label, Provider, Void
+from labels.purchase.dispatcher import Dispatcher
 from tests.support.labels import health_of, new_label, new_labels, run_for
 
 pytestmark = pytest.mark.usefixtures("alive")
@@ -124,3 +125,12 @@ def test_the_number_of_queries_does_not_grow(make_provider, sandbox, clock, djan
         new_label(make_provider(f"p{number}", sandbox), f"R-{number}")
     with django_assert_max_num_queries(13):
         problems.current()
+
+
+def test_a_dispatch_cycle_that_keeps_crashing_is_found(provider, monkeypatch):
+    new_label(provider)
+    monkeypatch.setattr("labels.purchase.dispatcher.record_and_claim", lambda *args, **options: 1 / 0)
+    for _ in range(2):
+        Dispatcher().drain()
+
+    assert kinds() == ["crash"]
