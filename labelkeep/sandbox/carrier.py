@@ -67,7 +67,8 @@ class Carrier:
         try:
             _pause(self.switches.delay_s, stopping)
             self._fail_uncharged(fault)
-            sale = self.ledger.sell(key, shipment, once=self.idempotent)
+            price = offers.price(str(shipment.get("service") or ""), shipment["weight_g"], self.switches.price_factor)
+            sale = self.ledger.sell(key, shipment, once=self.idempotent, price=price)
         finally:
             self.keys_in_progress.remove(key)
         if fault is Fault.LOSE_REPLY:
@@ -102,7 +103,7 @@ class Carrier:
             case "GET", ["labels"]:
                 return Reply.error(405, "Labels are bought with POST.")
             case "POST", ["rates"]:
-                return Reply.json(200, offers.rates(_read_shipment(request)["weight_g"]))
+                return Reply.json(200, offers.rates(_read_shipment(request)["weight_g"], self.switches.price_factor))
             case "GET", ["tracking", number]:
                 sale = self.ledger.with_number(number)
                 return Reply.json(200, offers.tracking(sale)) if sale else NO_SUCH_LABEL

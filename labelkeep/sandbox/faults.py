@@ -3,6 +3,7 @@
 import enum
 import random
 from dataclasses import dataclass
+from decimal import Decimal
 
 
 class Fault(enum.Enum):
@@ -32,6 +33,7 @@ class Switches:
     latency_s: float = 0
     slow_s: float = 8  # longer than the 5 s for which an operator's page waits
     retry_after_s: float = 5
+    price_factor: Decimal = Decimal(1)  # multiplies every rate, and what is charged
 
     @property
     def delay_s(self) -> float:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ class Sale:
     tracking_number: str
     at: datetime
     shipment: dict[str, Any]
+    price: Decimal | None = None  # What was charged, in US dollars.
     voided: bool = False
 
     @property
@@ -68,7 +70,7 @@ class Ledger:
     def with_number(self, tracking_number: str) -> Sale | None:
         return self._by_number.get(tracking_number)
 
-    def sell(self, key: str, shipment: dict[str, Any], *, once: bool) -> Sale:
+    def sell(self, key: str, shipment: dict[str, Any], *, once: bool, price: Decimal | None = None) -> Sale:
         with self._lock:
             if once and key in self._by_key:
                 return self._by_key[key][0]
@@ -78,6 +80,7 @@ class Ledger:
                 tracking_number=self._unused_number(),
                 at=datetime.now(UTC),
                 shipment=shipment,
+                price=price,
             )
             self._save(sale)
             self._index(sale)
@@ -119,7 +122,8 @@ class Ledger:
             database.execute("CREATE TABLE IF NOT EXISTS sale (number TEXT PRIMARY KEY, record TEXT)")
             for (record,) in database.execute("SELECT record FROM sale ORDER BY rowid"):
                 fields = json.loads(record)
-                self._index(Sale(**fields | {"at": datetime.fromisoformat(fields["at"])}))
+                price = Decimal(fields["price"]) if fields.get("price") else None
+                self._index(Sale(**fields | {"at": datetime.fromisoformat(fields["at"]), "price": price}))
 
     def _save(self, sale: Sale) -> None:
         if self._path is None:
@@ -127,5 +131,5 @@ class Ledger:
         with closing(sqlite3.connect(self._path)) as database, database:
             database.execute(
                 "INSERT INTO sale VALUES (?, ?) ON CONFLICT (number) DO UPDATE SET record = excluded.record",
-                (sale.tracking_number, json.dumps(asdict(sale), default=datetime.isoformat)),
+                (sale.tracking_number, json.dumps(asdict(sale), default=str)),
             )

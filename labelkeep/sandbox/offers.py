@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 from labelkeep.sandbox.ledger import Sale
@@ -20,18 +21,23 @@ JOURNEY = (
 )
 
 
-def rates(weight_g: float) -> dict[str, Any]:
-    kilograms = math.ceil(weight_g / 1000)
+def price(service: str, weight_g: float, factor: Decimal) -> Decimal:
+    """A service that is not on the list costs as much as the first one."""
+    _, base, each, _ = next((offer for offer in SERVICES if offer[0].casefold() == service.casefold()), SERVICES[0])
+    return round((base + each * math.ceil(weight_g / 1000)) * factor / 100, 2)
+
+
+def rates(weight_g: float, factor: Decimal = Decimal(1)) -> dict[str, Any]:
     return {
         "rates": [
             {
                 "carrier": CARRIER,
                 "service": service,
-                "amount": f"{(base + each * kilograms) / 100:.2f}",
+                "amount": str(price(service, weight_g, factor)),
                 "currency": "USD",
                 "days": days,
             }
-            for service, base, each, days in SERVICES
+            for service, _, _, days in SERVICES
         ]
     }
 

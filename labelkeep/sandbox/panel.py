@@ -91,7 +91,7 @@ class Panel:
             twice=f"{len(sales) - len(sold_by_key):,}",
             voided=f"{sum(sale.voided for sale in sales):,}",
             caption=f"The latest {SALES_SHOWN} sales" if len(sales) > SALES_SHOWN else "Sales, newest first",
-            rows=rows or '<tr><td colspan="5" class="empty">Nothing sold yet. Register a package.</td></tr>',
+            rows=rows or '<tr><td colspan="6" class="empty">Nothing sold yet. Register a package.</td></tr>',
         )
 
 
@@ -102,6 +102,7 @@ def _row(sale: Sale, *, twice: bool) -> str:
         sale.reference,
         str(recipient.get("name") or recipient.get("company") or ""),
         sale.tracking_number,
+        "" if sale.price is None else f"{sale.price} USD",
         "Voided" if sale.voided else "Sold twice" if twice else "Sold",
     )
     return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
