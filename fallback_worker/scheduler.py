@@ -1,12 +1,15 @@
 """Beat's scheduler, which writes beat's heartbeat and sends nothing while no worker reads."""
 
 import contextlib
+from datetime import UTC, datetime
 from typing import Any
 
 from celery.beat import ScheduleEntry, Scheduler
+from celery.schedules import schedule
 from kombu import Connection
 
 from fallback_worker.monitoring.heartbeats import beat_heartbeat
+from labels import real_time
 
 QUEUE = "labelkeep"
 MAX_QUEUED = 50
@@ -17,8 +20,20 @@ def is_queue_full(connection: Connection) -> bool:
     return connection.default_channel.queue_declare(QUEUE, auto_delete=False).message_count >= MAX_QUEUED
 
 
+def _steady_now() -> datetime:
+    return datetime.fromtimestamp(real_time.reading(), UTC)
+
+
 class TickScheduler(Scheduler):
     """Unlike Celery's default it writes no file, since there is nothing to remember between ticks."""
+
+    def setup_schedule(self) -> None:
+        """Periods are counted in real time. On the wall clock, a step back would stop every tick for its length."""
+        super().setup_schedule()
+        for entry in self.schedule.values():
+            if isinstance(entry.schedule, schedule):
+                entry.schedule.nowfun = _steady_now
+                entry.last_run_at = _steady_now()
 
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
         beat_heartbeat.write_if_due()

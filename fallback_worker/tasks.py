@@ -1,5 +1,6 @@
 """The background tasks of this app and of the layers below it, which know nothing of the worker."""
 
+from fallback_worker import clock_steps
 from fallback_worker.models import WebhookDelivery
 from fallback_worker.monitoring import counters
 from fallback_worker.monitoring.alerts import evaluation, sending
@@ -56,6 +57,11 @@ def send_webhooks() -> None:
 @task(has_work=lambda: WebhookDelivery.objects.filter(state=WebhookDelivery.State.HELD).exists())
 def announce_batches() -> None:
     webhook_events.release_finished_batches()
+
+
+@task(every_s=10)
+def check_clock() -> None:
+    clock_steps.repair_step_back()
 
 
 @task(every_s=10)

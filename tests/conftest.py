@@ -8,6 +8,7 @@ from labelkeep.sandbox import Sandbox
 from labels.models import Provider
 from labels.purchase.dispatcher import dispatcher
 from labels.purchase.provider_changes import save_provider
+from tests.support.clock import Clock
 
 pytest_plugins = [
     "tests.support.browser",
@@ -73,8 +74,10 @@ def house(db, commits, monkeypatch):
 
 @pytest.fixture
 def clock(monkeypatch):
-    """`clock.shift(seconds)` moves the time on. Jitter is seeded."""
+    """`clock.shift(seconds)` moves the time on, and `clock.step(seconds)` only the wall clock. Jitter is seeded."""
     random.seed(1)
     monkeypatch.setattr("labels.clock.now", lambda: datetime.now(UTC))  # PostgreSQL's own clock cannot be moved.
     with time_machine.travel(datetime.now(UTC)) as traveller:
-        yield traveller
+        clock = Clock(traveller)
+        monkeypatch.setattr("labels.real_time.reading", clock.real_reading)
+        yield clock

@@ -17,6 +17,7 @@ TITLES: dict[str, object] = {
     Reason.PRICE: gettext_lazy("Price to approve"),
     Reason.REFUSED: gettext_lazy("Refused"),
     Reason.KEEPS_FAILING: gettext_lazy("Keeps failing"),
+    Reason.CRASHED: gettext_lazy("Could not be prepared"),
     Reason.TOO_OLD: gettext_lazy("Waited too long"),
     Reason.FILE_MISSING: gettext_lazy("File missing"),
     Reason.INVALID: gettext_lazy("Bad rows"),

@@ -24,10 +24,11 @@ from labels.admin.display import (
 )
 from labels.models import Event, Label, Status
 from labels.purchase import actions
-from labels.purchase.explain import explain
+from labels.purchase.explain import explain, why_not_tried_now
 from labels.shipment import Address
 
 UNFINISHED = [Status.PENDING, Status.NEEDS_ATTENTION]
+UNREADABLE = "Cannot be read"
 MAX_SELECTED = 900  # The confirmation has a field for each, and Django takes 1,000 fields in a form.
 
 
@@ -114,13 +115,13 @@ class LabelAdmin(LargeTableAdmin):
         return explain(label).text or self.get_empty_value_display()
 
     def recipient(self, label: Label) -> str:
-        return _one_line(label.shipment.recipient)
+        return _one_line(shipment.recipient) if (shipment := label.readable_shipment) else UNREADABLE
 
     def sender(self, label: Label) -> str:
-        return _one_line(label.shipment.sender)
+        return _one_line(shipment.sender) if (shipment := label.readable_shipment) else UNREADABLE
 
     def weight(self, label: Label) -> str:
-        return f"{label.shipment.weight_g} g"
+        return f"{shipment.weight_g} g" if (shipment := label.readable_shipment) else UNREADABLE
 
     def has_act_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("labels.change_label")
@@ -132,7 +133,11 @@ class LabelAdmin(LargeTableAdmin):
     @admin.action(description="Retry now", permissions=["act"])
     def retry_now(self, request: HttpRequest, queryset: QuerySet[Label]) -> None:
         if self._check_selection_size(request, queryset):
-            self._apply(request, queryset, actions.retry_now, "will be tried now")
+            provider_ids = queryset.filter(status__in=UNFINISHED).values_list("provider", flat=True)
+            obstacle = why_not_tried_now(set(provider_ids))
+            self._apply(request, queryset, actions.retry_now, "queued" if obstacle else "will be tried now")
+            if obstacle:
+                self.message_user(request, obstacle, messages.WARNING)
 
     @admin.action(description="Cancel", permissions=["act"])
     def cancel(self, request: HttpRequest, queryset: QuerySet[Label]) -> HttpResponse | None:

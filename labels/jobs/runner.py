@@ -4,10 +4,12 @@ import logging
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from django.db import close_old_connections, connection, transaction
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import InterfaceError, OperationalError, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 
 from labels import clock
@@ -30,6 +32,16 @@ class TryAgain(Exception):
         self.at = at
 
 
+@dataclass(frozen=True)
+class _Claim:
+    """A leased job, known by plain columns only, which can be read even where the rest of its row cannot."""
+
+    pk: int
+    tries: int
+    last_error: str
+    lease: uuid.UUID
+
+
 def run_due(
     jobs: QuerySet[AnyJob],
     work: Callable[[AnyJob], dict[str, Any]],
@@ -37,21 +49,33 @@ def run_due(
     timeout_s: Callable[[AnyJob], float],
     max_backoff_s: float = MAX_BACKOFF_S,
     limit: int | None = None,
+    give_up: Callable[[str], dict[str, Any]] | None = None,
 ) -> int:
-    """Call `work` on each due job, outside any transaction, and save the fields that it returns."""
+    """Call `work` on each due job, outside any transaction, and save the fields that it returns.
+
+    A job that crashes is retried like any failure, so it cannot block others. If it crashes in the same way twice
+    running, `give_up` takes the error's text and returns the fields that hand the job to a person.
+    """
     count = 0
-    while count != limit and (job := _claim(jobs, timeout_s)):
+    while count != limit and (claimed := _claim(jobs, timeout_s)):
         count += 1
+        claim, job = claimed
         try:
-            fields = {"due_at": None, "last_error": ""} | work(job)
+            if isinstance(job, Exception):
+                raise job
+            _finish(jobs, claim, {"due_at": None, "last_error": ""} | work(job))
         except Exception as error:
-            if not isinstance(error, TryAgain):  # A crash is retried like any failure, so it cannot block other jobs.
-                logger.exception("%s %s crashed", type(job).__name__, job.pk)
-                error = TryAgain(f"Labelkeep failed with {type(error).__name__}.")
-            retry_at = error.at or clock.now() + backoff(job.tries + 1, max_s=max_backoff_s)
-            fields = {"due_at": retry_at, "last_error": str(error)}
-        leased = jobs.model._default_manager.filter(pk=job.pk, lease=job.lease)
-        leased.update(**{"lease": None, "tries": job.tries + 1} | fields)
+            is_retry = isinstance(error, TryAgain)
+            message = str(error) if is_retry else f"Labelkeep failed with {type(error).__name__}."
+            if not is_retry:
+                logger.exception("%s %s crashed", jobs.model.__name__, claim.pk)
+            may_pass = is_retry or isinstance(error, OperationalError | InterfaceError)
+            if give_up and not may_pass and message == claim.last_error:
+                _finish(jobs, claim, {"due_at": None, "last_error": message} | give_up(message))
+            else:
+                retry_at = error.at if isinstance(error, TryAgain) else None
+                retry_at = retry_at or clock.now() + backoff(claim.tries + 1, max_s=max_backoff_s)
+                _finish(jobs, claim, {"due_at": retry_at, "last_error": message})
     return count
 
 
@@ -79,15 +103,33 @@ def run_per_destination(jobs: QuerySet[AnyJob], column: str, run: Callable[[Quer
             running = {value: future for value, future in running.items() if value not in just_ended}
 
 
-def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> AnyJob | None:
+def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> tuple[_Claim, AnyJob | Exception] | None:
+    """Lease the next due job. It comes with its row, or with the error that reading the row raised."""
     now = clock.now()
     due = jobs.filter(due_at__lte=now).order_by("due_at", "pk")
     if not due.exists():  # An idle tick takes no write lock.
         return None
     with transaction.atomic():
-        job = due.select_for_update(skip_locked=True, of=("self",)).first()
-        if job:
-            job.lease, job.due_at = uuid.uuid4(), now + LEASE + timedelta(seconds=timeout_s(job))
-            job.save(update_fields=["lease", "due_at"])
+        found = due.select_for_update(skip_locked=True, of=("self",)).values_list("pk", "tries", "last_error").first()
+        if not found:
+            return None
+        claim = _Claim(*found, lease=uuid.uuid4())
+        job: AnyJob | Exception
+        try:
+            job = jobs.get(pk=claim.pk)
+            job.lease, job.due_at = claim.lease, now + LEASE + timedelta(seconds=timeout_s(job))
+            lease_until = job.due_at
+        except ObjectDoesNotExist:  # A related row has changed, so the job no longer belongs to `jobs`.
+            return None
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception as error:
+            job, lease_until = error, now + LEASE
+        jobs.model._default_manager.filter(pk=claim.pk).update(lease=claim.lease, due_at=lease_until)
     close_old_connections()
-    return job
+    return claim, job
+
+
+def _finish(jobs: QuerySet[AnyJob], claim: _Claim, fields: dict[str, Any]) -> None:
+    leased = jobs.model._default_manager.filter(pk=claim.pk, lease=claim.lease)
+    leased.update(**{"lease": None, "tries": claim.tries + 1} | fields)

@@ -1,4 +1,5 @@
 from labels.models.attempt import Attempt, CallKind, Outcome
+from labels.models.clock_check import ClockCheck
 from labels.models.health import Health
 from labels.models.job import Job
 from labels.models.label import CustomsForm, Event, Label, LabelFile, Reason, Status, Step
@@ -13,6 +14,7 @@ from labels.models.void import Void
 __all__ = [
     "Attempt",
     "CallKind",
+    "ClockCheck",
     "CustomsForm",
     "Estimate",
     "Event",

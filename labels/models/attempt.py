@@ -39,6 +39,9 @@ class Attempt(models.Model):
     message = models.TextField(blank=True)
     tracking_number = models.CharField(max_length=100, blank=True)
     unsettled = models.BooleanField(default=False, help_text="A purchase that may have gone through.")
+    timer = models.JSONField(
+        default=dict, db_default={}, help_text="While unsettled: the real time since it ended or, failing that, began."
+    )
 
     class Meta:
         indexes = [models.Index(name="attempt_unsettled", fields=["label"], condition=Q(unsettled=True))]

@@ -41,6 +41,7 @@ class Reason(models.TextChoices):
     KEEPS_FAILING = "keeps_failing"
     TOO_OLD = "too_old"
     PRICE = "price"
+    CRASHED = "crashed"
 
 
 class Erased(Exception):
@@ -134,6 +135,14 @@ class Label(models.Model):
     @property
     def shipment(self) -> Shipment:
         return Shipment.from_json(self.frozen_shipment)
+
+    @property
+    def readable_shipment(self) -> Shipment | None:
+        """None if the stored shipment is damaged."""
+        try:
+            return self.shipment
+        except (ValueError, TypeError):
+            return None
 
     @property
     def is_unfinished(self) -> bool:

@@ -79,6 +79,7 @@ def send_due() -> int:
         work=_send,
         timeout_s=lambda job: CONNECT_TIMEOUT_S + SEND_TIMEOUT_S + CLOSE_TIMEOUT_S,
         max_backoff_s=LONGEST_BACKOFF_S,
+        give_up=partial(_final_fields, State.DROPPED),  # Otherwise the printer's later jobs would wait forever.
     )
     return run_per_destination(next_jobs, "printer", send)
 

@@ -231,10 +231,7 @@ def decide_not_bought(label: Label, actor: str, attempts: int | None = None) -> 
         _require_awaiting_decision(current)
         if attempts is not None and attempts != current.attempt_count:
             raise NotPossible(_("It was tried again since. Check at the provider again."))
-        open_until = max(
-            (attempt.deadline for attempt in _load_doubt(current).attempts if not attempt.ended_at), default=None
-        )
-        if open_until and open_until > changes.now:
+        if open_until := _load_doubt(current).open_until(changes.now):
             message = _("The provider may still be working on it. Check there again after %(time)s.")
             raise NotPossible(message % {"time": f"{timezone.localtime(open_until):%H:%M:%S}"})
         changes.add_event(current, Event.Kind.DECIDED, _("It was not bought."))

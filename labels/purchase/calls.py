@@ -1,7 +1,5 @@
 """Make one call to a provider and return its result. Nothing here touches the database."""
 
-import logging
-import traceback
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -26,10 +24,9 @@ from labels.providers.errors import (
     Throttled,
 )
 from labels.providers.transport import Stopwatch, Transport
+from labels.purchase.crashes import log_crash
 from labels.rates import choose
 from labels.shipment import CHEAPEST, FASTEST
-
-logger = logging.getLogger(__name__)
 
 SHORT_TEXT_FIELDS = ("tracking_number", "carrier", "service")
 
@@ -51,6 +48,7 @@ class LabelCall(ProviderCall):
     lease: uuid.UUID
     attempt: Attempt
     earlier_unsettled: list[Attempt]
+    follows_settling: bool  # `settle_s` had really passed for all of those before this call left.
     last_failed_at: datetime | None
     stopwatch: Stopwatch
 
@@ -164,8 +162,7 @@ def _validate_file(content: bytes) -> bytes:
 
 def _classify_error(error: Exception, transport: Transport, *, buying: bool) -> ProviderError:
     if not isinstance(error, ProviderError):
-        where = "".join(traceback.format_tb(error.__traceback__))  # Not the message: it may hold a key or an address.
-        logger.error("An adapter failed with %s\n%s", type(error).__name__, where)
+        log_crash(error, "An adapter")
         error = InDoubt(f"The provider's reply could not be read ({type(error).__name__}).")
     # An earlier request of this call may have bought the label. Only PurchaseFailed proves that it did not.
     if buying and transport.follows_a_write and not isinstance(error, PurchaseFailed):

@@ -67,6 +67,10 @@ class Changes:
     def mark_needs_attention(self, label: Label, reason: str, message: str) -> None:
         self._set_status(label, Status.NEEDS_ATTENTION, reason, message)
 
+    def hold_for_approval(self, label: Label, message: str) -> None:
+        label.drafted_at = None  # So it is priced again afterward: many providers charge the rate of the moment.
+        self.mark_needs_attention(label, Reason.PRICE, message)
+
     def cancel(self, label: Label, note: str = "") -> None:
         self._set_status(label, Status.CANCELLED, message=note)
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from labels import clock
+from labels import adapter_registry, clock, real_time
 from labels.chunking import ROWS_PER_TRANSACTION
 from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
@@ -20,10 +20,12 @@ from labels.providers.transport import Stopwatch
 from labels.purchase import queue
 from labels.purchase.calls import LabelCall, ProviderCall, Result
 from labels.purchase.changes import Changes
+from labels.purchase.crashes import attention_on_crash, require_readable_shipment
 from labels.purchase.intake import issue_offline
 from labels.purchase.outcomes import ResultHandler, record_probe
 from labels.purchase.planning import Doubt
 from labels.purchase.spending import Budget
+from labels.purchase.tracking_numbers import TrackingNumbers
 from labels.purchase.transitions import apply_transitions
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards, lock_health
@@ -89,11 +91,14 @@ class Cycle:
         ids = {result.call.label.pk for result in results if isinstance(result.call, LabelCall)}
         locked = self.changes.lock(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
         labels = {label.pk: label for label in locked}
+        bought = [result.purchase.tracking_number for result in results if result.purchase]
+        numbers = TrackingNumbers(self.provider, bought, self.now)
         for result in results:
             if not isinstance(result.call, LabelCall):
                 record_probe(result, self.guards)
             elif label := labels.get(result.call.label.pk):
-                ResultHandler(label, result.call, result, self.guards, self.failover, self.changes).apply()
+                with attention_on_crash(self.changes, label):
+                    ResultHandler(label, result.call, result, self.guards, self.failover, self.changes, numbers).apply()
         self._save(locked)
         if was_unhealthy and not self.guards.is_unhealthy:
             self._release_backlog()
@@ -120,6 +125,10 @@ class Cycle:
         provider, guards = self.provider, self.guards
         if maintain and provider.give_up_after_s and not self.health.awaits_restore:
             self._give_up_on_old_labels(provider.give_up_after_s)
+        if provider.kind not in adapter_registry.kinds():
+            if not guards.block:
+                guards.hold(f"The plug-in for providers of the kind “{provider.kind}” is not installed.")
+            return
         if guards.begin_probe():
             self.report.calls.append(ProviderCall(provider=provider, url=guards.url, generation=self.health.generation))
         if not guards.block:
@@ -142,17 +151,28 @@ class Cycle:
         labels = self.changes.lock(waiting, limit=limit, skip_locked=True)
         doubts, to_issue = queue.unsettled_attempts(labels), []
         for label in labels:
-            kind = apply_transitions(label, Doubt(doubts[label.pk], self.provider), self.changes)
-            if kind == CallKind.BUY and offline:
-                to_issue.append(label)
-            elif kind and self._reserve_or_defer(label, kind):
-                self._lease_for_call(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
+            with attention_on_crash(self.changes, label):
+                kind = self._plan(label, doubts[label.pk])
+                if kind == CallKind.BUY and offline:
+                    to_issue.append(label)
+                elif kind and self._reserve_or_defer(label, kind):
+                    self._lease_for_call(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
         if to_issue:
-            issue_offline(to_issue, self.provider, self.changes, self.guards)
+            with attention_on_crash(self.changes, *to_issue):
+                issue_offline(to_issue, self.provider, self.changes, self.guards)
         self._save([label for label in labels if not label.lease])
         if len(labels) == limit and len(self.report.calls) < (ROWS_PER_TRANSACTION if offline else slots):
             # Trial labels are claimed even when not due, so without a delay a postponed one would cause a busy loop.
             self.report.next_cycle_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
+
+    def _plan(self, label: Label, unsettled: list[Attempt]) -> CallKind | None:
+        for attempt in unsettled:
+            self.changes.watch(attempt)
+            real_time.join(attempt.timer)
+        kind = apply_transitions(label, Doubt(unsettled, self.provider), self.changes)
+        if kind:  # Found only during the call, it would count as a failure of the provider.
+            require_readable_shipment(label)
+        return kind
 
     def _reserve_or_defer(self, label: Label, kind: CallKind) -> bool:
         """Reserve the look-up slot or the budget for a call. If that fails, defer the label and return False."""
@@ -161,7 +181,7 @@ class Cycle:
             return False
         if kind == CallKind.BUY and label.is_unbought and label.price is not None:
             if approval_reason := self.budget.approval_reason(label):
-                self.changes.mark_needs_attention(label, Reason.PRICE, approval_reason)
+                self.changes.hold_for_approval(label, approval_reason)
                 return False
             self.budget.spend(label)
         return True
@@ -179,6 +199,7 @@ class Cycle:
             started_at=self.now,
             deadline=self.now + timedelta(seconds=provider.timeout_s),
             unsettled=kind == CallKind.BUY,
+            timer=real_time.start() if kind == CallKind.BUY else {},
         )
         self.report.calls.append(
             LabelCall(
@@ -189,6 +210,7 @@ class Cycle:
                 lease=lease,
                 attempt=attempt,
                 earlier_unsettled=earlier_unsettled,
+                follows_settling=bool(earlier_unsettled) and Doubt(earlier_unsettled, provider).settles_in_s <= 0,
                 last_failed_at=label.called_at if label.reason_code or label.strikes else None,
                 stopwatch=self.stopwatch,
             )

@@ -3,6 +3,7 @@
 A provider's trouble is read from its guards, so that an outage does not have to be written to every label.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from labels.models import Label, Reason, Status, Step
+from labels import clock
+from labels.models import Health, Label, Reason, Status, Step
 from labels.resilience.guards import Guards
 
 PENDING_MESSAGES = {
@@ -34,6 +36,7 @@ ATTENTION_MESSAGES = {
     Reason.KEEPS_FAILING: gettext_lazy("This label keeps failing while %(provider)s serves others."),
     Reason.PRICE: gettext_lazy("Its price at %(provider)s needs approval."),
     Reason.TOO_OLD: gettext_lazy("It has waited for %(provider)s longer than the admin allows."),
+    Reason.CRASHED: gettext_lazy("Labelkeep could not prepare it for %(provider)s, and nothing was bought."),
 }
 
 
@@ -59,12 +62,32 @@ def explain(label: Label) -> Explanation:
     if guards.health.awaits_restore:
         return _explanation(label, RESTORE_MESSAGES, Reason.PAUSED, "", None)
     if block := guards.block:
-        detail = "" if block.reason == Reason.PAUSED else guards.health.last_error
-        return _explanation(
-            label, PENDING_MESSAGES, step_reason or block.reason, detail, block.until and max(block.until, now)
-        )
+        if block.reason == Reason.PAUSED:  # Even a doubt or a missing file is not worked on.
+            return _explanation(label, PENDING_MESSAGES, Reason.PAUSED, "", None)
+        next_at = block.until and max(block.until, now)
+        return _explanation(label, PENDING_MESSAGES, step_reason or block.reason, guards.health.last_error, next_at)
     reason = step_reason or Reason(label.reason_code or Reason.QUEUED)
     return _explanation(label, PENDING_MESSAGES, reason, label.last_error, due_at and max(due_at, now))
+
+
+def why_not_tried_now(provider_ids: Iterable[int]) -> str:
+    """What keeps these providers' labels waiting after a request to retry. Empty if they are tried at once."""
+    rows, now = Health.objects.filter(pk__in=provider_ids).select_related("provider").order_by("pk"), clock.now()
+    return " ".join(filter(None, (_retry_obstacle(Guards(health, now)) for health in rows)))
+
+
+def _retry_obstacle(guards: Guards) -> str:
+    values = {"provider": guards.provider.name}
+    if guards.health.awaits_restore:
+        return _("Nothing is sent to %(provider)s until an admin has checked the restore.") % values
+    if guards.is_paused:
+        return _("%(provider)s is paused, so nothing is tried until an admin resumes it.") % values
+    if guards.is_throttled:
+        values["time"] = f"{timezone.localtime(guards.health.throttled_until):%H:%M:%S}"
+        return _("%(provider)s asked for a pause, so nothing is tried before %(time)s.") % values
+    if guards.health.is_down:
+        return _("%(provider)s is unavailable. It is checked now, and labels are tried once it answers.") % values
+    return ""
 
 
 def _explanation(label: Label, templates: dict, reason: Reason, detail: str, next_at: datetime | None) -> Explanation:

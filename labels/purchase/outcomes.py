@@ -5,6 +5,9 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.utils.translation import gettext as _
+
+from labels import real_time
 from labels.jobs.backoff import backoff
 from labels.models import Attempt, CallKind, Event, Health, Label, Outcome, Reason, Step, Void
 from labels.providers.base import Purchase
@@ -12,6 +15,7 @@ from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillW
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.planning import Doubt
+from labels.purchase.tracking_numbers import TrackingNumbers
 from labels.purchase.transitions import apply_transitions
 from labels.resilience.failover import Failover
 from labels.resilience.guards import Guards
@@ -47,6 +51,7 @@ class ResultHandler:
     guards: Guards
     failover: Failover
     changes: Changes
+    numbers: TrackingNumbers
 
     @property
     def now(self) -> datetime:
@@ -58,7 +63,7 @@ class ResultHandler:
             self.guards.throttle(result.retry_after_s, look_up=attempt.call == CallKind.LOOK_UP)
         if self.label.lease != self.call.lease:
             if result.purchase:
-                self._handle_late_purchase(result.purchase)
+                self._handle_late_purchase(result.purchase, attempt)
             return
         doubt = Doubt([*self.call.earlier_unsettled, *[attempt] * attempt.unsettled], self.guards.provider)
         if self.label.step == Step.BUY_SENT and not result.purchase and doubt.is_harmless:
@@ -66,7 +71,7 @@ class ResultHandler:
 
         if result.purchase:
             self._record_provider_success()
-            self._mark_bought(result.purchase)
+            self._mark_bought(result.purchase, attempt)
         elif attempt.call == CallKind.FETCH:
             self._handle_fetch()
         elif self._is_doubt_reply:
@@ -86,6 +91,7 @@ class ResultHandler:
         attempt.outcome, attempt.http_status, attempt.message = result.outcome, result.http_status, result.message
         attempt.tracking_number = result.purchase.tracking_number if result.purchase else ""
         attempt.unsettled &= result.outcome == Outcome.IN_DOUBT
+        attempt.timer = real_time.start() if attempt.unsettled else {}
         if result.duration_s < PROMPT_REPLY_S:
             self.guards.health.prompt_at = self.now
         if result.error:
@@ -114,19 +120,34 @@ class ResultHandler:
         if self._counts_for_health and (is_purchase or self.guards.is_unhealthy):
             self.guards.record_success()
 
-    def _mark_bought(self, purchase: Purchase) -> None:
+    def _mark_bought(self, purchase: Purchase, attempt: Attempt) -> None:
         self.guards.health.served_at = self.now
         self.label.key, self.label.draft = self.call.label.key, self.call.label.draft
+        if holder := self.numbers.take(self.label, purchase):
+            self._handle_repeated_number(purchase, attempt, holder)
+            return
         is_only_attempt = self.label.lease == self.call.lease and not self.call.earlier_unsettled
         self.changes.mark_bought(
             self.label, self.call.provider, purchase, self.result.file, is_only_attempt=is_only_attempt
         )
 
-    def _handle_late_purchase(self, purchase: Purchase) -> None:
+    def _handle_repeated_number(self, purchase: Purchase, attempt: Attempt, holder: Label) -> None:
+        """The reply may describe the other label, so it neither proves a purchase nor is safe to print or void."""
+        if attempt.call == CallKind.BUY or self.label.is_unbought:
+            attempt.unsettled, attempt.timer = True, real_time.start()
+        self.label.step, self.label.provider = Step.BUY_SENT, self.call.provider
+        message = _("The provider gave the tracking number %(number)s, which it had already given for %(other)s.")
+        attempt.message = message % {
+            "number": purchase.tracking_number,
+            "other": holder.reference or _("another package"),
+        }
+        self.changes.mark_needs_attention(self.label, Reason.IN_DOUBT, attempt.message)
+
+    def _handle_late_purchase(self, purchase: Purchase, attempt: Attempt) -> None:
         """A purchase succeeded after its lease was lost. The label keeps its first purchase; any other is voided."""
         label, provider = self.label, self.call.provider
         if label.is_unfinished and not label.is_bought:
-            self._mark_bought(purchase)
+            self._mark_bought(purchase, attempt)
             return
         number = purchase.tracking_number
         if number == label.tracking_number or provider.free or label.voids.filter(tracking_number=number).exists():
@@ -157,14 +178,14 @@ class ResultHandler:
         self._record_provider_success()
         if isinstance(self.result.error, Queued):
             label.draft = label.draft | self.result.error.remember
-        if not self.result.error and doubt.is_cleared_by_not_found(self.call.attempt.started_at, self.now):
+        if not self.result.error and self.call.follows_settling and doubt.is_cleared_by_not_found(self.now):
             self.changes.clear_doubt(label, new_key=True)
             label.failures = 0
             self.changes.schedule(label, self.now)
         else:
             label.failures += 1
             label.unsettled_since = label.unsettled_since or self.now
-            self._back_off(Reason.IN_DOUBT, at_latest=doubt.settled_at)
+            self._back_off(Reason.IN_DOUBT, at_latest=doubt.settled_at(self.now))
         apply_transitions(label, doubt, self.changes)
 
     def _handle_refusal(self, doubt: Doubt) -> None:

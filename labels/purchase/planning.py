@@ -1,10 +1,11 @@
-"""What to do next for a label. Pure: nothing here reads, writes or calls."""
+"""What to do next for a label. Nothing here touches the database or calls a provider."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum
 
+from labels import real_time
 from labels.models import Attempt, CallKind, Label, Provider, Step
 from labels.providers.base import Traits, has_cap
 
@@ -49,19 +50,30 @@ class Doubt:
         same_route = len({traits.route for traits in self._all_traits}) == 1
         return same_route and all(attempt.account == self.provider.account for attempt in self.attempts)
 
-    @property
-    def key_expires_at(self) -> datetime:
+    def key_expires_in_s(self, now: datetime) -> float:
         lifetime_s = min(traits.key_lifetime_s for traits in self._all_traits)
-        return min(attempt.started_at for attempt in self.attempts) + timedelta(seconds=lifetime_s)
+        return lifetime_s - max(_age_s(attempt, now) for attempt in self.attempts)
 
     @property
-    def settled_at(self) -> datetime:
-        """When the provider has certainly finished processing the last attempt."""
-        last_end = max(attempt.ended_at or attempt.deadline for attempt in self.attempts)
-        return last_end + timedelta(seconds=max(traits.settle_s for traits in self._all_traits))
+    def settles_in_s(self) -> float:
+        """The real time until the provider has certainly finished with the last attempt. Negative once it has."""
+        settle_s = max(traits.settle_s for traits in self._all_traits)
+        return settle_s + max(_ends_in_s(attempt) for attempt in self.attempts)
+
+    def settled_at(self, now: datetime) -> datetime:
+        return now + timedelta(seconds=self.settles_in_s)
+
+    def open_until(self, now: datetime) -> datetime | None:
+        """The deadline of a purchase that has no result and may still be under way."""
+        deadlines = [
+            now + timedelta(seconds=_ends_in_s(attempt)) if real_time.runs_here(attempt.timer) else attempt.deadline
+            for attempt in self.attempts
+            if not attempt.ended_at
+        ]
+        return max((deadline for deadline in deadlines if deadline > now), default=None)
 
     def can_repeat(self, now: datetime) -> bool:
-        arrives_in_time = now + timedelta(seconds=self.provider.timeout_s) < self.key_expires_at
+        arrives_in_time = self.provider.timeout_s < self.key_expires_in_s(now)
         return self._same_account and arrives_in_time and all(traits.repeatable for traits in self._all_traits)
 
     @property
@@ -70,10 +82,24 @@ class Doubt:
         return self._same_account and self.provider.adapter.traits(self.provider).askable
 
     def trusts_not_found(self, now: datetime) -> bool:
-        return now < self.key_expires_at and all(traits.no_is_final for traits in self._all_traits)
+        return self.key_expires_in_s(now) > 0 and all(traits.no_is_final for traits in self._all_traits)
 
-    def is_cleared_by_not_found(self, looked_up_at: datetime, now: datetime) -> bool:
-        return self._same_account and self.trusts_not_found(now) and looked_up_at >= self.settled_at
+    def is_cleared_by_not_found(self, now: datetime) -> bool:
+        """Ask only about a look-up that was sent after the attempts had settled."""
+        return self._same_account and self.trusts_not_found(now)
+
+
+def _ends_in_s(attempt: Attempt) -> float:
+    """Negative once it has ended. An attempt with no result counts as running until its deadline."""
+    has_ended = attempt.ended_at or attempt.is_restore_placeholder
+    allowed_s = 0 if has_ended else (attempt.deadline - attempt.started_at).total_seconds()
+    return allowed_s - real_time.elapsed_s(attempt.timer)
+
+
+def _age_s(attempt: Attempt, now: datetime) -> float:
+    """By whichever clock makes it older, so that setting the wall clock back does not revive an expired key."""
+    real_age_s = (attempt.duration_ms or 0) / 1000 + real_time.elapsed_s(attempt.timer)
+    return max(real_age_s, (now - attempt.started_at).total_seconds())
 
 
 def plan_next(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transition:
@@ -87,9 +113,14 @@ def plan_next(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transitio
     if label.price is None and has_cap(provider):  # Even if it was drafted, unpriced, before the cap was set.
         return CallKind.DRAFT
     if label.step == Step.DRAFTED:
-        is_fresh = label.account == provider.account and label.drafted_at and now - label.drafted_at < RATE_LIFETIME
+        is_fresh = label.account == provider.account and _is_recent(label.drafted_at, now)
         return CallKind.BUY if is_fresh else CallKind.DRAFT
     return CallKind.DRAFT if provider.adapter.needs_draft(provider, label.shipment) else CallKind.BUY
+
+
+def _is_recent(drafted_at: datetime | None, now: datetime) -> bool:
+    """A draft from the future was made before the clock was set back, so its age is unknown."""
+    return drafted_at is not None and timedelta(0) <= now - drafted_at < RATE_LIFETIME
 
 
 def _plan_in_doubt(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transition:
@@ -112,5 +143,5 @@ def _is_unsettled_too_long(label: Label) -> bool:
 def _look_ups_exhausted(label: Label, doubt: Doubt, now: datetime) -> bool:
     if doubt.follows_restore:  # After a restore "not found" is never final, so one look-up is enough.
         return label.unsettled_since is not None
-    awaits_final_answer = doubt.trusts_not_found(now) and (label.called_at or now) < doubt.settled_at
+    awaits_final_answer = doubt.trusts_not_found(now) and (label.called_at or now) < doubt.settled_at(now)
     return _is_unsettled_too_long(label) and not awaits_final_answer

@@ -15,7 +15,12 @@ MAX_REFUND_POLL_INTERVAL = timedelta(hours=12)  # Carriers take weeks, so the wa
 
 
 def send_due() -> int:
-    send = partial(run_due, work=_send, timeout_s=lambda void: void.provider.timeout_s)
+    send = partial(
+        run_due,
+        work=_send,
+        timeout_s=lambda void: void.provider.timeout_s,
+        give_up=lambda _error: {"state": Void.State.BY_HAND},
+    )
     return run_per_destination(Void.objects.select_related("provider"), "provider", send)
 
 

@@ -1,11 +1,14 @@
 """Which provider, if any, may take a label that its own provider cannot serve."""
 
+import logging
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from labels.models import Label, Provider
 from labels.providers.shipment_checks import shipment_problems
 from labels.resilience.guards import Guards
+
+logger = logging.getLogger(__name__)
 
 
 class Failover:
@@ -37,9 +40,13 @@ class Failover:
 
     def _may_take(self, other: Provider, label: Label) -> bool:
         earlier = [self._providers[pk] for pk in label.earlier_providers if pk in self._providers]
-        return (
-            not any(source.why_not_fall_back_to(other) for source in (self.provider, *earlier))
-            # A service's name means something else, or nothing, to another kind of provider.
-            and (not label.shipment.named_service or other.kind == self.provider.kind)
-            and not shipment_problems(other, label.shipment)
-        )
+        try:
+            return (
+                not any(source.why_not_fall_back_to(other) for source in (self.provider, *earlier))
+                # A service's name means something else, or nothing, to another kind of provider.
+                and (not label.shipment.named_service or other.kind == self.provider.kind)
+                and not shipment_problems(other, label.shipment)
+            )
+        except Exception as error:  # A damaged shipment or a bug in the fallback's adapter: the label stays.
+            logger.error("label=%s provider=%s the check failed with %s", label.pk, other.pk, type(error).__name__)
+            return False

@@ -75,7 +75,7 @@ def _lock_boxes(package: Package) -> list[Package]:
 
 def _is_repeat(package: Package, label_id: int | None, shipment: Shipment) -> bool:
     label = package.label
-    return label is not None and label.pk != label_id and label.status in LIVE and label.shipment == shipment
+    return label is not None and label.pk != label_id and label.status in LIVE and label.readable_shipment == shipment
 
 
 def _replace_shipment(
@@ -104,7 +104,7 @@ def _readdress(boxes: list[Package], address: Address, actor: str) -> list[Packa
             continue
         given = replace(ShipmentInput.from_json(box.label.frozen_shipment), recipient=address)
         shipment, problems = validate_shipment(given, box.sender, box.label.provider)
-        if shipment != box.label.shipment:
+        if shipment != box.label.readable_shipment:
             problem = " ".join(problems.values())
             _attach(box, label_actions.replace(box.label, shipment, box.label.provider, actor, problem), shipment)
     return kept

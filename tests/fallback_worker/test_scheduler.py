@@ -16,3 +16,15 @@ def test_ticks_do_not_pile_up_without_a_worker_and_resume_when_one_reads(redis_s
         broker.delete(QUEUE)
         scheduler.apply_entry(tick, producer)
         assert broker.llen(QUEUE) == 1
+
+
+def test_ticks_go_on_when_the_clock_is_set_back(clock, monkeypatch):
+    scheduler, sent = TickScheduler(app), []
+    scheduler.producer = None
+    monkeypatch.setattr(scheduler, "apply_entry", lambda entry, producer: sent.append(entry.name))
+    assert 0 < scheduler.tick() <= 2
+    clock.step(-3600)
+    clock.shift(3)
+    while not scheduler.tick():
+        pass
+    assert sorted(sent) == sorted(TICK_TASKS)

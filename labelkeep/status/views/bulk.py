@@ -17,6 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from labelkeep.status import dead_letters
 from labelkeep.status.dead_letters import BulkResult
 from labels.models import Provider
+from labels.purchase.explain import why_not_tried_now
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, version_of
 from packages_app.models import Package
@@ -55,8 +56,13 @@ def bulk_action(request: HttpRequest) -> HttpResponse:
 
     if action == "move" and target:
         result = dead_letters.move(packages, target, actor(request))
+    elif action == "retry":
+        provider_ids = set(packages.values_list("label__provider", flat=True))
+        result = dead_letters.retry(packages, actor(request))
+        if result.count and (obstacle := why_not_tried_now(provider_ids)):
+            messages.warning(request, obstacle)
     else:
-        result = (dead_letters.retry if action == "retry" else dead_letters.cancel)(packages, actor(request))
+        result = dead_letters.cancel(packages, actor(request))
     gone = dict.fromkeys(selected.difference(ids), _("It no longer needed attention."))
     return _result_page(request, action, BulkResult(result.count, result.skipped | gone), target)
 

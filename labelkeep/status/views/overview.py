@@ -20,6 +20,7 @@ from labelkeep.status.charts import charts_of
 from labelkeep.status.providers import provider_statuses
 from labels.jobs.wake_up import wake_worker
 from labels.models import Provider, Void
+from labels.purchase.explain import why_not_tried_now
 from labels.purchase.provider_changes import save_provider, try_again_now
 from labels.resilience.guards import lock_health
 from packages_app.common.fields import whole_number
@@ -81,7 +82,7 @@ def probe(request: HttpRequest, pk: int) -> HttpResponse:
     provider = get_object_or_404(Provider, pk=pk)
     try_again_now(pk)
     wake_worker()
-    messages.info(request, _("%(name)s will be tried now.") % {"name": provider.name})
+    messages.info(request, why_not_tried_now([pk]) or _("%(name)s will be tried now.") % {"name": provider.name})
     return redirect("status:overview")
 
 

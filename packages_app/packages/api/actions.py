@@ -90,7 +90,10 @@ def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackag
 
 @router.post("/packages/{int:id}/retry", **_route_options("Retry it now", "retry_package"))
 def retry_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> StoredPackage:
-    """This never buys again what may have been bought."""
+    """This never buys again what may have been bought.
+
+    While its provider is paused, throttled or unavailable it stays `pending`, and `reason_code` says why.
+    """
     with package_actions.current_label(_get_package(id)) as label:
         actions.retry_now(label, actor(request))
     return _start_and_serialize(id, wait)

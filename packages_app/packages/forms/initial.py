@@ -41,8 +41,7 @@ def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit:
         "provider": package.label.provider_id if package.label else package.batch and package.batch.provider_id,
         "sender": package.sender_id,
     }
-    if label := package.label:
-        shipment = label.shipment
+    if (label := package.label) and (shipment := label.readable_shipment):
         initial |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
         if shipment.quoted:
             initial["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from labels.models import Label, Status
 from labels.purchase import actions
+from labels.purchase.explain import why_not_tried_now
 from packages_app.common.fields import whole_number
 from packages_app.common.views import actor, load_package, load_with_label
 from packages_app.models import Package
@@ -40,7 +41,12 @@ def _start_and_redirect(package: Package) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    return _run_action(request, pk, actions.retry_now)
+    def retry_and_explain(label: Label, actor: str) -> None:
+        actions.retry_now(label, actor)
+        if obstacle := why_not_tried_now([label.provider_id]):
+            messages.warning(request, obstacle)
+
+    return _run_action(request, pk, retry_and_explain)
 
 
 @require_POST

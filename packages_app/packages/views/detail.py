@@ -99,7 +99,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
 
 def _own_address(package: Package) -> Address:
     """The warehouse's address as it is on the label, since the sender may have been edited since."""
-    if package.label is None:
+    shipment = package.label.readable_shipment if package.label else None
+    if shipment is None:
         return package.sender.address
-    shipment = package.label.shipment
     return shipment.recipient if package.is_return else shipment.sender

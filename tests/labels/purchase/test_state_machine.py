@@ -1,4 +1,4 @@
-"""Faults, crashes, stalls, edits, cancels and provider changes in any order, judged by the carriers' ledgers."""
+"""Faults, crashes, stalls, clock steps and people's actions in any order, judged by the carriers' ledgers."""
 
 import contextlib
 import random
@@ -8,10 +8,12 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
+from fallback_worker.clock_steps import repair_step_back
 from labelkeep.sandbox import Fault, Sandbox
-from labels.models import Health, Label, Provider, Status, Void
+from labels import real_time
+from labels.models import CallKind, Health, Label, Outcome, Provider, Status, Void
 from labels.purchase import actions, moving, voids
-from labels.purchase.calls import perform
+from labels.purchase.calls import LabelCall, perform
 from labels.purchase.provider_changes import save_provider
 from tests.support.labels import claim, new_label, one_round, record, shipment
 
@@ -24,6 +26,8 @@ TRAITS = {
 providers = st.sampled_from(list(TRAITS))
 faults = st.sampled_from([fault for fault in Fault if fault != Fault.HANG])
 waits = st.sampled_from([0, 3, 11, 70, 200, 1000, 3 * 86_400])
+steps = st.sampled_from([-86_400, -3600, -30, 180, 3600])
+acts = st.sampled_from(["edit", "retry", "cancel", "decide"])
 picks = st.integers(0, 50)
 
 
@@ -36,6 +40,7 @@ class Warehouse(RuleBasedStateMachine):
         self.cancelled = set()
         self.unsent = []  # Claimed by a process that has stalled or died.
         self.unrecorded = []  # Sent by such a process, and not recorded.
+        self.charges = []  # Accepted by a carrier that has not sold them yet, each with the real time when it will.
 
     def provider(self, name):
         return Provider.objects.get(name=name)
@@ -73,20 +78,33 @@ class Warehouse(RuleBasedStateMachine):
     @rule(
         after=waits,
         met=st.lists(faults, min_size=1, max_size=4),
-        end=st.sampled_from(["record", "record", "unsent", "unrecorded"]),
+        end=st.sampled_from(["record", "record", "unsent", "unrecorded", "charged late"]),
     )
     def work(self, after, met, end):
-        self.clock.shift(after)
+        self.time_passes(after)
         calls = [call for name in TRAITS for call in claim(self.provider(name))]
         if end == "unsent":
             self.unsent += calls
             return
         for number, call in enumerate(calls):
-            result = self.send(call, met[number % len(met)])
-            if end == "record":
-                record(call.provider, [result])
+            if end == "charged late" and self.is_purchase(call):
+                result = self.send_to_be_charged_late(call)
             else:
+                result = self.send(call, met[number % len(met)])
+            if end == "unrecorded":
                 self.unrecorded.append(result)
+            else:
+                record(call.provider, [result])
+
+    def is_purchase(self, call):
+        return isinstance(call, LabelCall) and call.attempt.call == CallKind.BUY
+
+    def send_to_be_charged_late(self, call):
+        """The connection drops. Until the sale, which is within `settle_s`, the carrier denies having it."""
+        result = self.send(call, Fault.DROP)
+        if result.outcome == Outcome.IN_DOUBT:
+            self.charges.append((real_time.reading() + call.provider.settle_s - 10, call))
+        return result
 
     @rule(fault=faults)
     def stalled_processes_wake(self, fault):
@@ -101,14 +119,38 @@ class Warehouse(RuleBasedStateMachine):
     @rule(seconds=waits)
     def time_passes(self, seconds):
         self.clock.shift(seconds)
+        now = real_time.reading()
+        for call in [call for at, call in self.charges if at <= now]:
+            name, label = call.provider.name, call.label
+            self.carriers[name].ledger.sell(str(label.key), label.frozen_shipment, once=TRAITS[name]["idempotent"])
+        self.charges = [(at, call) for at, call in self.charges if at > now]
+
+    @rule(seconds=steps, noticed=st.booleans(), met=faults)
+    def the_clock_is_set(self, seconds, noticed, met):
+        if self.unsent:  # Their own stopwatches read the monotonic clock, which this test cannot move.
+            self.stalled_processes_wake(met)
+        self.clock.step(seconds)
+        if noticed:
+            repair_step_back()
+        self.work(0, [met], "record")
 
     @rule(name=providers)
     def outage_begins_or_ends(self, name):
         self.carriers[name].switches.down ^= True
 
-    @rule(pick=picks, action=st.sampled_from(["edit", "retry", "cancel", "decide"]), name=providers)
+    @rule(pick=picks, action=acts, name=providers)
     def a_person_acts(self, pick, action, name):
-        label = self.pick(pick)
+        self.act(self.pick(pick), action, name)
+
+    @rule(pick=picks, first=acts, second=acts, name=providers, between=st.none() | faults)
+    def two_people_act_on_what_both_saw(self, pick, first, second, name, between):
+        one, other = self.pick(pick), self.pick(pick)
+        self.act(one, first, name)
+        if between:
+            self.work(0, [between], "record")
+        self.act(other, second, name)
+
+    def act(self, label, action, name):
         with contextlib.suppress(actions.NotPossible):
             if action == "edit":
                 actions.replace(label, shipment(label.reference, weight_g=900), self.provider(name), "ada")
@@ -121,6 +163,8 @@ class Warehouse(RuleBasedStateMachine):
                 self.decide_truthfully(label)
 
     def decide_truthfully(self, label):
+        if any(call.label.reference == label.reference for _, call in self.charges):
+            return  # Nobody can tell yet.
         if sales := self.sales(label.reference):
             actions.decide_bought(label, sales[0].tracking_number, self.label_pdf, "ada")
         else:
@@ -160,11 +204,13 @@ class Warehouse(RuleBasedStateMachine):
             provider = self.provider(name)
             provider.paused, provider.fallback = False, None
             save_provider(provider)
+        self.time_passes(200)
         for _ in range(30):
             unfinished = [label for label in self.labels() if label.is_unfinished]
             if not unfinished and not Void.objects.filter(state="waiting").exists():
                 return
-            self.clock.shift(1000)
+            self.time_passes(1000)
+            repair_step_back()
             for name in TRAITS:
                 while one_round(self.provider(name)):
                     pass
