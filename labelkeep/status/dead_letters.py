@@ -73,6 +73,10 @@ def _invalid_rows(packages: QuerySet[Package]) -> dict[int, str]:
 
 
 def _by_package(skipped: list[tuple[Label, str]]) -> dict[int, str]:
-    why = {label.pk: text for label, text in skipped}
+    return by_package({label.pk: text for label, text in skipped})
+
+
+def by_package(why: dict[int, str]) -> dict[int, str]:
+    """The same reasons, keyed by package id instead of label id."""
     labels = Label.objects.select_related("package").only("package__id").in_bulk(why)
     return {label.package.pk: why[pk] for pk, label in labels.items() if hasattr(label, "package")}

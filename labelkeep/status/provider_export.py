@@ -6,14 +6,17 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
-from labels.chunking import chunked
 from labels.models import Label, Status
 from labels.providers.connection import storable
+from labels.purchase.settling import numbers_in_use
 from packages_app.batches.results import as_text
 from packages_app.validation.text import folded
 
+MAX_BYTES = 20 * 10**6
 REFERENCE_COLUMNS = ("reference", "ref", "ordernumber", "orderid", "order")
 NUMBER_COLUMNS = ("trackingnumber", "trackingcode", "tracking")
 LINK_COLUMNS = ("labelurl", "postagelabelurl")
@@ -26,12 +29,22 @@ class Matches:
     unclear: list[int] = field(default_factory=list)
 
 
+def read_upload(file: UploadedFile) -> bytes:
+    if (file.size or 0) > MAX_BYTES:
+        raise ValidationError(_("It is over 20 MB. Export fewer days."))
+    return file.read()
+
+
+def tracking_numbers(content: bytes) -> set[str]:
+    return {number for sales in _read(content)[0].values() for number in sales}
+
+
 def match(content: bytes, in_doubt: QuerySet[Label]) -> Matches:
     sold, mentioned = _read(content)
     doubtful = list(in_doubt.values_list("pk", "reference", "status"))
-    labels_per_reference = Counter(reference for _, reference, _ in doubtful)
+    labels_per_reference = Counter(reference for _pk, reference, _status in doubtful)
     listed = Counter(number for sales in sold.values() for number in sales)
-    taken = _numbers_in_use(list(listed))
+    taken = numbers_in_use(listed)
     matches = Matches()
     for pk, reference, status in doubtful:
         sales = sold.get(reference) or sold.get(as_text(reference), {})
@@ -57,14 +70,14 @@ def _read(content: bytes) -> tuple[dict[str, dict[str, str]], set[str]]:
     try:
         rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
     except (UnicodeDecodeError, csv.Error):
-        raise ValidationError("Save the export as a CSV file in UTF-8, with commas.") from None
+        raise ValidationError(_("Save the export as a CSV file in UTF-8, with commas.")) from None
     header = [folded(cell) for cell in rows[0]] if rows else []
     columns = [
         next((name for name in names if name in header), "")
         for names in (REFERENCE_COLUMNS, NUMBER_COLUMNS, LINK_COLUMNS)
     ]
     if not (columns[0] and columns[1]):
-        raise ValidationError("Its first row must name the columns “reference” and “tracking_number”.")
+        raise ValidationError(_("Its first row must name the columns “reference” and “tracking_number”."))
     sold: dict[str, dict[str, str]] = defaultdict(dict)
     mentioned: set[str] = set()
     for row in rows[1:]:
@@ -74,11 +87,3 @@ def _read(content: bytes) -> tuple[dict[str, dict[str, str]], set[str]]:
             sold[reference][number] = storable(link, 8000)
         mentioned.update(_normalized(word) for cell in row for word in (cell, *cell.split()))
     return sold, mentioned
-
-
-def _numbers_in_use(numbers: list[str]) -> set[str]:
-    held: set[str] = set()
-    for chunk in chunked(numbers):
-        labels = Label.objects.filter(tracking_number__in=chunk)
-        held.update(labels.values_list("tracking_number", flat=True))
-    return held

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from labelkeep.status.views import bulk, operators, overview
+from labelkeep.status.views import bulk, doubts, operators, overview
 
 app_name = "status"
 urlpatterns = [
@@ -10,6 +10,8 @@ urlpatterns = [
     path("status/providers/<int:pk>/probe/", overview.probe, name="probe"),
     path("status/providers/<int:pk>/move/", bulk.move_pending, name="move"),
     path("status/attention/", bulk.bulk_action, name="act"),
+    path("status/doubts/", doubts.choose, name="doubts"),
+    path("status/doubts/settle/", doubts.settle, name="settle"),
     path("status/voids/", overview.mark_voids_done, name="voids"),
     path("banner/", operators.refresh_banner, name="banner"),
     path("ready-to-print/", operators.ready, name="ready"),

@@ -102,6 +102,10 @@ def _result_page(request: HttpRequest, action: str, result: BulkResult, target: 
         "cancel": ngettext("%(count)s package was cancelled.", "%(count)s packages were cancelled.", count),
         "move": ngettext("%(count)s label was moved to %(name)s.", "%(count)s labels were moved to %(name)s.", count),
     }[action] % {"count": grouped(count), "name": target}
+    return report(request, text, result)
+
+
+def report(request: HttpRequest, text: str, result: BulkResult) -> HttpResponse:
     if not result.skipped:
         messages.success(request, text)
         return redirect("status:overview")
@@ -112,5 +116,5 @@ def _result_page(request: HttpRequest, action: str, result: BulkResult, target: 
         (why, len(ids), Package.objects.filter(pk__in=ids[:MAX_LISTED]).only("reference").order_by("pk"))
         for why, ids in by_reason.items()
     ]
-    context = {"done": text, "count": count, "left": len(result.skipped), "groups": groups, "most": MAX_LISTED}
+    context = {"done": text, "count": result.count, "left": len(result.skipped), "groups": groups, "most": MAX_LISTED}
     return render(request, "status/report.html", context)
