@@ -78,6 +78,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "packages_app.privacy.middleware.ErasedMiddleware",
+    "packages_app.bench.middleware.BadFileMiddleware",
 ]
 
 ROOT_URLCONF = "labelkeep.urls"
