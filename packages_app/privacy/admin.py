@@ -6,11 +6,13 @@ from django.urls import URLPattern, path
 
 from packages_app.common.admin import SinglePageAdmin
 from packages_app.common.fields import whole_number
-from packages_app.models import Upload
-from packages_app.privacy import erasing
+from packages_app.models import Package, Upload
+from packages_app.privacy import erasing, finding
 from packages_app.privacy.models import Erasure, Policy
 
-MAX_SHOWN = 500
+MAX_SHOWN = 300  # Of each kind. Together they stay under Django's limit on the fields of a form.
+MAX_NAMED = 20
+OUT_OF_REACH = "Backups, folders that a restore replaced, providers, downloads and paper were not changed."
 
 
 @admin.register(Policy)
@@ -27,19 +29,50 @@ class ErasureAdmin(SinglePageAdmin):
         if not self.has_change_permission(request):
             raise PermissionDenied
         if request.method == "POST":
-            ids = sorted(set(filter(None, map(whole_number, request.POST.getlist("package")))))
-            done = erasing.erase_recipient(ids, request.user.get_username())
-            kept = f" Kept or already erased: {len(ids) - len(done)}." if len(done) < len(ids) else ""
-            self.message_user(request, f"Packages erased: {len(done)}.{kept}")
-            return redirect(request.path)
+            return self._erase(request)
         who = request.GET.get("who", "")[:200]
-        found = list(erasing.of_recipient(who).order_by("pk")[: MAX_SHOWN + 1])
-        erasable_ids = set(erasing.erasable(erasing.of_recipient(who)).values_list("pk", flat=True))
+        packages = list(finding.packages(who)[: MAX_SHOWN + 1])
+        reasons = erasing.reasons_to_keep(packages)
+        erased_whole = {package.pk for package in packages} - reasons.keys()
+        edits = [edit for edit in finding.earlier_edits(who) if not (edit.package and edit.package.pk in erased_whole)]
+        missing = list(finding.missing_packages(who)[: MAX_SHOWN + 1])
         context = {
             "title": "Erase a recipient",
             "who": who,
-            "rows": [(package, package.pk in erasable_ids) for package in found[:MAX_SHOWN]],
-            "has_more": len(found) > MAX_SHOWN,
+            "rows": [(package, reasons.get(package.pk)) for package in packages[:MAX_SHOWN]],
+            "edits": edits[:MAX_SHOWN],
+            "missing": missing[:MAX_SHOWN],
+            "has_more": max(map(len, (packages, edits, missing))) > MAX_SHOWN,
             "drafts": Upload.objects.count(),
         }
         return render(request, "admin/retention/erase.html", self.admin_site.each_context(request) | context)
+
+    def _erase(self, request: HttpRequest) -> HttpResponse:
+        ids, edits, missing = (
+            sorted(set(filter(None, map(whole_number, request.POST.getlist(name)))))
+            for name in ("package", "edit", "missing")
+        )
+        done = erasing.erase_recipient(ids, request.user.get_username(), edit_ids=edits, missing_ids=missing)
+        self.message_user(
+            request,
+            f"Packages erased: {len(done.package_ids)}. Earlier edits: {done.edits}. "
+            f"Rows of a restore’s list: {done.missing}. {OUT_OF_REACH}",
+        )
+        who = request.POST.get("who") or request.GET.get("who", "")
+        if kept := _describe_kept(who, ids):
+            self.message_user(request, f"Kept: {kept}.", "warning")
+        return redirect(request.path)
+
+
+def _describe_kept(who: str, ticked_ids: list[int]) -> str:
+    """What still names the recipient, without naming them: the message is stored until it is shown."""
+    packages = finding.packages(who) | Package.objects.filter(pk__in=ticked_ids, erased_at=None)
+    named = list(packages.order_by("pk")[:MAX_NAMED])
+    reasons = erasing.reasons_to_keep(named)
+    kept = [f"package {package.pk} ({reasons.get(package.pk, 'not ticked')})" for package in named]
+    counts = {
+        "more packages": packages.count() - len(named),
+        "earlier edits": len(finding.earlier_edits(who)),
+        "rows of a restore’s list": finding.missing_packages(who).count(),
+    }
+    return "; ".join([*kept, *(f"{kind}: {count}" for kind, count in counts.items() if count)])

@@ -11,8 +11,8 @@ class Policy(models.Model):
         null=True,
         blank=True,
         validators=DAYS,
-        help_text="From registering. It cannot be undone. Empty: never. Unfinished and unprinted labels are kept, so a "
-        "system that prints them through the API must call POST /packages/{id}/printed, or none is ever erased.",
+        help_text="From registering. It cannot be undone. Empty: never. A label is kept while it is unfinished, and "
+        "until it has been printed, loaded or fetched through the API.",
     )
     attempt_days = models.PositiveIntegerField(
         "keep the details of calls for (days)",

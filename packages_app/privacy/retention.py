@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
 from labels.models import Attempt, PrintJob, Status
-from packages_app.models import Package, Printout
+from packages_app.models import MissingPackage, Package, Printout
 from packages_app.privacy import erasing
 from packages_app.privacy.models import Policy
 
@@ -36,10 +36,12 @@ def _erase_older(before: datetime) -> None:
     old = Package.objects.filter(created_at__lt=before)
     for packages in (  # Each has an index of its own.
         old.filter(printed_at__isnull=False).order_by("created_at"),
+        old.filter(fetched_at__isnull=False).order_by("created_at"),
         old.filter(status__in=[Status.CANCELLED, Status.VOIDED]),
         old.filter(status=Status.READY, loaded_at__isnull=False, printed_at=None),
     ):
         erasing.erase(list(erasing.erasable(packages).values_list("pk", flat=True)[:MAX_ROWS]))
+    erasing.erase_missing(MissingPackage.objects.filter(listed_at__lt=before))
     erasing.forget_stray_contacts()
 
 

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from fallback_worker import tasks
 from fallback_worker.monitoring import counters
+from labelkeep.sandbox import Fault
 from labels.items import Item
-from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Printer, PrintJob, Status, Tracking
-from packages_app.models import Package, Printout, Upload
+from labels.models import Attempt, CustomsForm, Event, Health, Label, LabelFile, Printer, PrintJob, Status, Tracking
+from packages_app.models import MissingPackage, Package, Printout, Upload
 from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.autofill import address_book
@@ -36,6 +37,13 @@ def printed(package):
     return package
 
 
+def listed(name, **fields):
+    row = MissingPackage(restore_number=1, reference="LOST", tracking_number="T1", takes_reference=True, **fields)
+    row.set_recipient({"name": name})
+    row.save()
+    return row
+
+
 @pytest.fixture
 def everywhere(refused, provider, sender):
     """A package that was edited, bought and printed, with its recipient quoted wherever there is room."""
@@ -48,6 +56,8 @@ def everywhere(refused, provider, sender):
     Label.objects.update(last_error=NAME, draft={"to": NAME}, file_url=f"https://files.test/{NAME}", has_forms=True)
     Attempt.objects.update(message=NAME)
     Event.objects.update(note=NAME)
+    Health.objects.update(last_error="HTTP 500: cannot geocode 7 QUIXBY ROW")
+    listed(NAME, package_number=package.pk)
     Tracking.objects.update(scans=[{"at": None, "description": f"Signed by {NAME}", "place": NAME}])
     CustomsForm.objects.create(label=package.label, content=NAME.encode())
     job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title=NAME, state="sent", due_at=None)
@@ -69,6 +79,55 @@ def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
         register(shipment_input("SO-9"), provider=house)
 
 
+def test_an_earlier_edit_is_found_by_its_own_name_and_erased_alone(provider, sender, sandbox, admin_client):
+    sandbox.script(Fault.REFUSED)
+    package = register(ShipmentInput.from_json(details("SO-9", name=NAME)), provider=provider)
+    address_book.add(package)
+    first = package.label_id
+    same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
+    registration.correct(package, shipment_input("SO-9"), label_id=first, **same)
+    Health.objects.update(last_error="HTTP 503")
+    assert f"earlier edit of package {package.pk}" in admin_client.get(PAGE, {"who": NAME}).text
+
+    result = admin_client.post(PAGE, {"who": NAME, "edit": [first, fresh(package).label_id]}, follow=True).text
+    assert "Earlier edits: 1." in result
+    assert "Kept:" not in result
+    assert tables_naming("Quixby") == set()
+    assert fresh(package).label.shipment.recipient.name == "Ada Quill"
+    assert admin_client.get(package.get_absolute_url()).status_code == 200
+    assert Health.objects.get().last_error == "HTTP 503"
+
+
+def test_the_result_says_what_was_kept_and_why(in_doubt, house, admin_client):
+    done, unticked = (printed(register(shipment_input(reference), provider=house)) for reference in "AB")
+    unprinted, row = register(shipment_input("C"), provider=house), listed("Ada Quill")
+
+    result = admin_client.post(PAGE, {"who": "Ada Quill", "package": done.pk}, follow=True).text
+    assert (
+        f"Kept: package {in_doubt.pk} (its label is unfinished); package {unticked.pk} (not ticked); "
+        f"package {unprinted.pk} (its label is not printed yet); rows of a restore’s list: 1."
+    ) in result
+
+    assert "Erase LOST from" in admin_client.get(PAGE, {"who": "Ada Quill"}).text
+    admin_client.post(PAGE, {"missing": row.pk})
+    assert "MissingPackage" not in tables_naming("Quill")
+    with pytest.raises(Duplicate):
+        register(shipment_input("LOST"), provider=house)
+
+
+@pytest.mark.parametrize("ending", ["pdf", "zpl"])
+def test_age_erases_a_label_that_was_only_fetched_and_a_restores_list(api, house, clock, ending):
+    fetched, untouched = (register(shipment_input(reference), provider=house) for reference in "AB")
+    listed(NAME)
+    api.get(f"/api/v1/packages/{fetched.pk}/label.{ending}")
+    Policy.objects.create(erase_after_days=30)
+    clock.shift(timedelta(days=31))
+    tasks.apply_retention.function()
+
+    assert (bool(fresh(fetched).erased_at), fetched.printed_at, fresh(untouched).erased_at) == (True, None, None)
+    assert tables_naming("Quixby") == set()
+
+
 def test_an_erased_package_opens_everywhere_and_its_label_says_so(everywhere, admin_client, api, house):
     other, pk = register(shipment_input("OTHER"), provider=house), everywhere.pk
     erasing.erase([pk])
@@ -85,13 +144,12 @@ def test_an_erased_package_opens_everywhere_and_its_label_says_so(everywhere, ad
         assert api.get(f"/api/v1/packages/{pk}/label.{ending}").json()["code"] == "erased"
 
 
-def test_what_an_erp_prints_is_erased_once_it_says_so_and_the_spec_has_the_410(api, house):
+def test_what_an_erp_has_fetched_can_be_erased_and_the_spec_has_the_410(api, house):
     batch = api.post("/api/v1/batches", {"packages": [details()]}, content_type="application/json").json()["id"]
     package = Package.objects.get().pk
-    assert api.get(f"/api/v1/batches/{batch}/labels.pdf").status_code == 200
     assert erasing.erase([package]) == []
 
-    api.post(f"/api/v1/batches/{batch}/printed")
+    assert api.get(f"/api/v1/batches/{batch}/labels.pdf").status_code == 200
     assert erasing.erase([package]) == [package]
     for path, calls in ninja_api.get_openapi_schema()["paths"].items():
         if "get" in calls and "{kind}" not in path:
