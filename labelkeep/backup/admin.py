@@ -1,15 +1,16 @@
 """The nightly backup's settings, and the page that an admin must read after a restore."""
 
+import io
 import uuid
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 
-from labelkeep.backup import post_restore
+from labelkeep.backup import missing_list, post_restore
 from labelkeep.backup.forms import ConfirmForm, ExportForm
 from labelkeep.backup.models import Restore, Schedule
 from labels.models import PrintJob, Status
@@ -58,7 +59,7 @@ class RestoreAdmin(SinglePageAdmin):
             context |= {
                 "restore": restore,
                 "form": form,
-                "has_listing": post_restore.missing_csv_path(restore) is not None,
+                "has_listing": missing_list.of(restore).exists(),
                 "to_ask": restoring.in_doubt().filter(status=Status.PENDING).count(),
                 "to_decide": restoring.in_doubt().filter(status=Status.NEEDS_ATTENTION).count(),
                 "new": post_restore.registered_since_restore(restore).count(),
@@ -66,11 +67,15 @@ class RestoreAdmin(SinglePageAdmin):
             }
         return render(request, "admin/backup/restore.html", context)
 
-    def download(self, request: HttpRequest) -> FileResponse:
-        restore = self._latest(request)
-        if not (missing_csv := restore and post_restore.missing_csv_path(restore)):
+    def download(self, request: HttpRequest) -> HttpResponse:
+        if not (restore := self._latest(request)):
             raise Http404
-        return FileResponse(missing_csv.open("rb"), as_attachment=True, content_type="text/csv; charset=utf-8")
+        file = io.StringIO(newline="")
+        missing_list.write_csv(restore, file)
+        headers = {"Content-Disposition": 'attachment; filename="missing.csv"'}
+        return HttpResponse(
+            file.getvalue().encode("utf-8-sig"), content_type="text/csv; charset=utf-8", headers=headers
+        )
 
     def match(self, request: HttpRequest) -> HttpResponse:
         self._latest(request)
@@ -79,7 +84,8 @@ class RestoreAdmin(SinglePageAdmin):
         form = ExportForm(request.POST, request.FILES) if request.method == "POST" else ExportForm()
         context = self.admin_site.each_context(request) | {"title": "Match against an export", "form": form}
         if form.is_valid():
-            matches = vars(form.cleaned_data["export"]) | {"token": uuid.uuid4().hex}
+            matches = vars(form.cleaned_data["export"]) | {"token": uuid.uuid4().hex, "listed": form.listed}
+            context["ended"] = sum(each.has_ended for each in form.listed)
             context["matches"] = request.session[MATCHES] = matches
         return render(request, "admin/backup/match.html", context)
 
@@ -90,6 +96,8 @@ class RestoreAdmin(SinglePageAdmin):
             return redirect(OVERVIEW_URL)
         decisions: dict[int, Purchase | None] = dict.fromkeys(matches["absent"] if "buy_absent" in request.POST else ())
         decisions |= {pk: Purchase(tracking_number=number, file_url=link) for pk, number, link in matches["bought"]}
-        decided = settling.decide_many(restoring.in_doubt(), decisions, request.user.get_username())
+        listed = [missing_list.ListedLabel(*each) for each in matches["listed"]]
+        decided = missing_list.apply(listed, restoring.in_doubt(), request.user.get_username())
+        decided += settling.decide_many(restoring.in_doubt(), decisions, request.user.get_username())
         self.message_user(request, f"Labels decided: {decided:,}.")
         return redirect(OVERVIEW_URL)

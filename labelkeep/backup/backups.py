@@ -25,6 +25,13 @@ def default_folder() -> Path:
     return folder
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BackupError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+
+
 def create(target: Path, kind: str = "backup") -> Path:
     """`target` is a folder, or the name of a new file."""
     if connection.vendor != "sqlite":

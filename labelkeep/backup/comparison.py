@@ -1,19 +1,24 @@
 """Compare the database being replaced with the backup. It uses SQL, since that one may be older or damaged."""
 
-import csv
 import json
 import sqlite3
+import uuid
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 from labelkeep.backup.archive import read_only
-from labelkeep.data_folder import private_file
-from packages_app.batches.results import as_text
+from labels.models import Provider, Status, Void
+from labels.providers.base import Purchase
+from labels.purchase.endings import Ending, Progress
+from labels.shipment import Shipment
+from packages_app.models import MissingPackage
+from packages_app.models.package import LIVE
+from packages_app.validation import clean_text
 
-MISSING_CSV = "missing.csv"
-ADDRESS = ["name", "company", "street1", "number", "street2", "city", "state", "postal_code", "country"]
-HEADER = ["change", "package", "reference", "status", "provider", "tracking_number", "label_url", "weight_g", *ADDRESS]
 FIRST_MIGRATION_SQL = "SELECT applied FROM {}.django_migrations ORDER BY id LIMIT 1"
 IS_OLDER_THAN_BACKUP_SQL = """
     SELECT (SELECT ifnull(max(id), 0) FROM main.labels_event) < (SELECT ifnull(max(id), 0) FROM backup.labels_event)
@@ -22,15 +27,25 @@ CHANGED_PACKAGES_SQL = """
     SELECT CASE WHEN kept.id IS NULL AND NOT EXISTS (
                     SELECT 1 FROM backup.packages_app_unstoredrows WHERE batch_id = p.batch_id) THEN 'registered'
                 WHEN p.status = 'voided' THEN 'voided'
-                WHEN l.tracking_number != '' THEN 'bought' ELSE 'changed' END,
-           p.id, p.reference, p.status, provider.name, l.tracking_number, l.file_url, p.weight_g, p.recipient_fields
+                WHEN l.tracking_number != '' THEN 'bought' ELSE 'changed' END AS change,
+           p.id, kept.id AS kept_id, p.batch_id, p.row, p.reference, p.is_return, p.status, p.weight_g,
+           p.recipient_fields, p.printed_at, p.erased_at, p.label_id, p.label_id IS NOT kept.label_id AS is_edited,
+           l.frozen_shipment, l.key, l.account, l.draft, l.spent_on, l.cancel_requested, l.tracking_number, l.carrier,
+           l.service, l.purchase_id, l.file_url, l.form_urls, l.price, l.currency, l.test, l.sscc, l.drawn,
+           provider.name AS provider_name, kept_provider.id AS kept_provider_id,
+           void.state AS void_state, void.remembered AS void_remembered
     FROM main.packages_app_package p
     LEFT JOIN main.labels_label l ON l.id = p.label_id
     LEFT JOIN main.labels_provider provider ON provider.id = l.provider_id
+    LEFT JOIN main.labels_void void ON void.id = (
+        SELECT max(id) FROM main.labels_void WHERE label_id = l.id AND NOT spare)
     LEFT JOIN backup.packages_app_package kept ON kept.id = p.id
     LEFT JOIN backup.labels_label kept_label ON kept_label.id = kept.label_id
+    LEFT JOIN backup.labels_provider kept_provider ON kept_provider.id = provider.id
+        AND (kept_provider.name = provider.name OR kept_provider.account = provider.account)
     WHERE kept.id IS NULL OR kept.status != p.status OR kept.label_id IS NOT p.label_id
-       OR kept_label.tracking_number IS NOT l.tracking_number
+       OR kept_label.tracking_number IS NOT l.tracking_number OR kept_label.provider_id IS NOT l.provider_id
+       OR kept_label.cancel_requested IS NOT l.cancel_requested
     ORDER BY p.id
 """
 RESTORES_SQL = "SELECT restored_at FROM {}.backup_restore ORDER BY id"
@@ -38,55 +53,158 @@ UNSTORED_ROWS_SQL = """
     SELECT rows_json FROM main.packages_app_unstoredrows
     WHERE batch_id NOT IN (SELECT id FROM backup.packages_app_batch) ORDER BY id
 """
+HAS_EARLIER_LIST_SQL = "SELECT 1 FROM main.sqlite_master WHERE name = 'packages_app_missingpackage'"
+EARLIER_LIST_SQL = """
+    SELECT package_number, reference, is_return, status, provider_name, tracking_number
+    FROM main.packages_app_missingpackage old WHERE takes_reference AND NOT EXISTS (
+        SELECT 1 FROM backup.packages_app_missingpackage
+        WHERE reference = old.reference AND tracking_number = old.tracking_number AND takes_reference)
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedPackage:
+    """A package of the replaced database that the backup lacks, or has in an earlier state."""
+
+    listed: MissingPackage
+    kept_id: int | None = None
+    batch_row: tuple[int, int] | None = None  # Finds it if the backup had it only as a staged row.
+    label_id: int | None = None  # In the replaced database.
+    ending: Ending | None = None  # Without the label's files, which `Comparison.with_files` adds.
+    printed_at: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Comparison:
-    counts: dict[str, int]
+    database: Path
+    packages: list[ChangedPackage]
     numbers: dict[str, int]  # The last one issued, by table or series.
     is_complete: bool  # False if either had a restore that the other did not, so their histories differ.
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(package.listed.change for package in self.packages))
 
-def compare(old: Path, backup: Path, missing_csv: Path) -> Comparison | None:
-    """Writes the list of what the backup lacks. None if `old` cannot be read, is another site's, or is a stale copy."""
-    counts = Counter[str]()
+    def with_files(self, ending: Ending, label_id: int | None) -> Ending:
+        """A file that cannot be read is left out, and is then fetched again or asked for."""
+        if not ending.purchase or ending.status != Status.READY:
+            return ending
+        try:
+            with read_only(self.database) as db:
+                file = db.execute("SELECT content FROM labels_labelfile WHERE label_id = ?", [label_id]).fetchone()
+                rows = db.execute("SELECT content FROM labels_customsform WHERE label_id = ? ORDER BY id", [label_id])
+                forms = tuple(content for (content,) in rows)
+        except sqlite3.Error:
+            return ending
+        return replace(ending, purchase=replace(ending.purchase, file=file[0], forms=forms)) if file else ending
+
+
+def compare(old: Path, backup: Path) -> Comparison | None:
+    """None if `old` cannot be read, is another site's, or is a stale copy."""
+    providers = Provider.objects.in_bulk()
     try:
         with read_only(old) as db:
             db.execute("ATTACH ? AS backup", [f"{backup.as_uri()}?mode=ro"])
-            if (
-                db.execute(FIRST_MIGRATION_SQL.format("main")).fetchone()
-                != db.execute(FIRST_MIGRATION_SQL.format("backup")).fetchone()
-            ):
+            if not _is_same(db, FIRST_MIGRATION_SQL) or db.execute(IS_OLDER_THAN_BACKUP_SQL).fetchone()[0]:
                 return None
-            if db.execute(IS_OLDER_THAN_BACKUP_SQL).fetchone()[0]:
-                return None
-            is_complete = list(db.execute(RESTORES_SQL.format("main"))) == list(
-                db.execute(RESTORES_SQL.format("backup"))
-            )
+            is_complete = _is_same(db, RESTORES_SQL)
             numbers = dict(db.execute("SELECT name, seq FROM main.sqlite_sequence"))
             numbers.update(db.execute("SELECT series, last FROM main.labels_serial"))
-            with private_file(missing_csv).open("w", encoding="utf-8-sig", newline="") as file:
-                writer = csv.writer(file)
-                writer.writerow(HEADER)
-                for *cells, recipient in db.execute(CHANGED_PACKAGES_SQL):
-                    counts[cells[0]] += 1
-                    writer.writerow(_row(cells, json.loads(recipient)))
-                for (chunk,) in db.execute(UNSTORED_ROWS_SQL):
-                    for details in (row["details"] for row in json.loads(chunk)["rows"]):
-                        counts["registered"] += 1
-                        cells = ["registered", "", details.get("reference"), "pending", "", "", ""]
-                        writer.writerow(_row([*cells, details.get("weight_g")], details.get("recipient") or {}))
+            db.row_factory = sqlite3.Row
+            packages = [_changed_package(row, providers) for row in db.execute(CHANGED_PACKAGES_SQL)]
+            packages += [ChangedPackage(listed=listed) for listed in (*_staged_rows(db), *_earlier_list(db))]
     except (sqlite3.Error, ValueError):
-        missing_csv.unlink(missing_ok=True)
         return None
-    return Comparison(dict(counts), numbers, is_complete)
+    return Comparison(old, packages, numbers, is_complete)
 
 
-def _row(cells: list[object], recipient: dict[str, str]) -> list[str]:
-    return [as_text(str(cell or "")) for cell in (*cells, *map(recipient.get, ADDRESS))]
+def _is_same(db: sqlite3.Connection, sql: str) -> bool:
+    return list(db.execute(sql.format("main"))) == list(db.execute(sql.format("backup")))
 
 
-def references_in(missing_csv: Path) -> set[str]:
-    """The references in the CSV file, still escaped for spreadsheets."""
-    with missing_csv.open(encoding="utf-8-sig", newline="") as file:
-        return {row["reference"] for row in csv.DictReader(file)} - {""}
+def _changed_package(row: sqlite3.Row, providers: dict[int, Provider]) -> ChangedPackage:
+    listed = MissingPackage(
+        change=row["change"],
+        package_number=row["id"],
+        reference=row["reference"],
+        is_return=bool(row["is_return"]),
+        takes_reference=row["status"] in LIVE and row["label_id"] is not None,
+        status=row["status"],
+        provider_name=row["provider_name"] or "",
+        tracking_number=row["tracking_number"] or "",
+        label_url=row["file_url"] or "",
+        weight_g=str(row["weight_g"] or ""),
+    )
+    listed.set_recipient(json.loads(row["recipient_fields"]))
+    if row["change"] == MissingPackage.Change.REGISTERED:
+        return ChangedPackage(listed=listed)
+    return ChangedPackage(
+        listed=listed,
+        kept_id=row["kept_id"],
+        batch_row=None if row["kept_id"] else (row["batch_id"], row["row"]),
+        label_id=row["label_id"],
+        ending=_ending(row, providers.get(row["kept_provider_id"])) if row["label_id"] else None,
+        printed_at=row["printed_at"] and datetime.fromisoformat(row["printed_at"]).replace(tzinfo=UTC),
+    )
+
+
+def _ending(row: sqlite3.Row, provider: Provider | None) -> Ending:
+    is_edited = row["is_edited"] and not row["erased_at"]
+    return Ending(
+        status=row["status"],
+        provider=provider,
+        provider_name=row["provider_name"],
+        purchase=_purchase(row) if row["tracking_number"] else None,
+        cancel_requested=bool(row["cancel_requested"]),
+        shipment=Shipment.from_json(json.loads(row["frozen_shipment"])) if is_edited else None,
+        progress=Progress(
+            key=uuid.UUID(row["key"]),
+            account=row["account"] and uuid.UUID(row["account"]),
+            draft=json.loads(row["draft"]),
+            spent_on=row["spent_on"] and date.fromisoformat(row["spent_on"]),
+        ),
+        void_state=row["void_state"] or Void.State.DONE,  # A house label has no void.
+        void_remembered=json.loads(row["void_remembered"] or "{}"),
+    )
+
+
+def _purchase(row: sqlite3.Row) -> Purchase:
+    return Purchase(
+        tracking_number=row["tracking_number"],
+        carrier=row["carrier"],
+        service=row["service"],
+        purchase_id=row["purchase_id"],
+        file=None if row["drawn"] else b"",  # An empty file keeps a label from being drawn in place of the carrier's.
+        file_url=row["file_url"],
+        form_urls=tuple(json.loads(row["form_urls"])),
+        price=None if row["price"] is None else Decimal(str(row["price"])),
+        currency=row["currency"],
+        test=bool(row["test"]),
+        sscc=bool(row["sscc"]),
+    )
+
+
+def _staged_rows(db: sqlite3.Connection) -> Iterator[MissingPackage]:
+    for (chunk,) in db.execute(UNSTORED_ROWS_SQL):
+        for details in (row["details"] for row in json.loads(chunk)["rows"]):
+            listed = MissingPackage(
+                change=MissingPackage.Change.REGISTERED,
+                reference=_text(details.get("reference")),
+                takes_reference=True,
+                status=Status.PENDING,
+                weight_g=_text(details.get("weight_g")),
+            )
+            listed.set_recipient({name: _text(value) for name, value in (details.get("recipient") or {}).items()})
+            yield listed
+
+
+def _text(value: object) -> str:
+    """A staged row is stored as it was sent."""
+    return clean_text(str(value or ""))
+
+
+def _earlier_list(db: sqlite3.Connection) -> Iterator[MissingPackage]:
+    """What an earlier restore lost is still paid for."""
+    if db.execute(HAS_EARLIER_LIST_SQL).fetchone():
+        for row in db.execute(EARLIER_LIST_SQL):
+            yield MissingPackage(change=MissingPackage.Change.REGISTERED, takes_reference=True, **dict(row))

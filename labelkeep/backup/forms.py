@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from stdnum import ean
 
+from labelkeep.backup import missing_list
 from labelkeep.backup.models import Restore
 from labelkeep.status import provider_export
 from labels.models import Serial
@@ -55,4 +56,8 @@ class ExportForm(forms.Form):
         file = self.cleaned_data["export"]
         if file.size > MAX_EXPORT_BYTES:
             raise forms.ValidationError("It is over 20 MB. Export only the days since the backup.")
-        return provider_export.match(file.read(), restoring.in_doubt())
+        content = file.read()
+        matches = provider_export.match(content, restoring.in_doubt())
+        self.listed = missing_list.read(content, restoring.in_doubt())
+        missing_list.withdraw(matches, self.listed)
+        return matches

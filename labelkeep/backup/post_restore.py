@@ -10,14 +10,13 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from labelkeep.backup import comparison, sequences
+from labelkeep.backup import catching_up, comparison, missing_list, sequences
 from labelkeep.backup.models import Restore
 from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
 from labels.purchase import restoring
 from packages_app.batches import staging
-from packages_app.batches.results import as_text
-from packages_app.models import AutoPrint, Batch, Upload
+from packages_app.models import AutoPrint, Batch, MissingPackage, Upload
 
 
 def last_known_change() -> datetime:
@@ -38,13 +37,17 @@ def prepare(
     restoring.pause()
     with transaction.atomic():
         small_series = set(sequences.skip_ahead(since, old, state_folders))
+        merged = []
         for earlier in Restore.objects.filter(confirmed_at=None):  # Merged into this one, since nobody confirmed it.
-            since, small_series, old = min(since, earlier.missing_since), small_series | set(earlier.small_series), None
+            since, small_series = min(since, earlier.missing_since), small_series | set(earlier.small_series)
+            merged.append(earlier.pk)
             earlier.delete()
         stored = _last_label_id()
         for batch in Batch.objects.filter(staged_rows__isnull=False).distinct():
             while staging.store_next_chunk(batch):
                 pass
+        if old:
+            catching_up.catch_up(old)
         restoring.put_in_doubt(Label.objects.filter(pk__lte=stored), since, ask=True)
         restoring.put_in_doubt(Label.objects.filter(pk__gt=stored), since, ask=False)  # New keys: nothing to look up.
         PrintJob.objects.exclude(due_at=None).update(
@@ -57,22 +60,20 @@ def prepare(
         AutoPrint.objects.filter(is_due=True).update(is_due=False)
         Upload.objects.all().delete()  # Its Buy button may have been pressed since.
         Session.objects.all().delete()
-        return Restore.objects.create(
+        restore = Restore.objects.create(
             missing_since=since,
             replaced_folder=str(replaced_folder or ""),
-            missing=old.counts if old and old.is_complete else None,
+            missing=old.counts if old and old.is_complete and not merged else None,
             small_series=sorted(small_series),
             last_label_id=_last_label_id(),
         )
+        MissingPackage.objects.filter(restore_number__in=merged).update(restore_number=restore.pk)
+        missing_list.store(restore, [changed.listed for changed in old.packages] if old else [])
+        return restore
 
 
 def _last_label_id() -> int:
     return Label.objects.aggregate(last=Max("pk", default=0))["last"]
-
-
-def missing_csv_path(restore: Restore) -> Path | None:
-    file = Path(restore.replaced_folder, comparison.MISSING_CSV)
-    return file if restore.replaced_folder and file.is_file() else None
 
 
 def registered_since_restore(restore: Restore) -> QuerySet[Label]:
@@ -85,10 +86,11 @@ def confirm(restore: Restore, last_serials: Mapping[str, int], actor: str, *, tr
         unconfirmed = Restore.objects.filter(pk=restore.pk, confirmed_at=None)
         if not unconfirmed.update(confirmed_at=timezone.now(), confirmed_by=actor):
             return
-        missing_csv = missing_csv_path(restore)
-        missing = comparison.references_in(missing_csv) if missing_csv else set()
-        new = registered_since_restore(restore).values_list("pk", "reference")
-        suspected = [pk for pk, reference in new if not trust_new or as_text(reference) in missing]
+        new = registered_since_restore(restore)
+        if trust_new:
+            taken = MissingPackage.objects.filter(takes_reference=True).exclude(reference="").values("reference")
+            new = new.filter(reference__in=taken, package__allow_duplicate=False)
+        suspected = list(new.values_list("pk", flat=True))
         for chunk in chunked(suspected):
             labels = Label.objects.filter(pk__in=chunk)
             restoring.put_in_doubt(labels, restore.missing_since, ask=False)

@@ -1,5 +1,6 @@
 """The commands for backups. Like the others, each imports what it needs."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,14 +13,19 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("target", required=False, type=click.Path(path_type=Path))
-def backup(target: Path | None) -> None:
-    """Write the database and the secret key to one file, in or at TARGET. Safe while Labelkeep runs."""
+@click.argument("target", required=False, type=click.Path())
+def backup(target: str | None) -> None:
+    """Write the database and the secret key to one file, in or at TARGET. Safe while Labelkeep runs.
+
+    A TARGET that ends in a slash is a folder, and is made if need be.
+    """
     startup.load_django()
 
     from labelkeep.backup import backups
 
-    click.echo(backups.create(target or backups.default_folder()))
+    if target and target.endswith(("/", os.sep)):
+        backups.make_folder(Path(target))
+    click.echo(backups.create(Path(target) if target else backups.default_folder()))
 
 
 @click.command()

@@ -52,7 +52,7 @@ def _restore(file: Path, folder: Path, staging: Path) -> "Restore":
     _checkpoint_wal(folder / DATABASE)
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
-    old = comparison.compare(folder / DATABASE, staging / DATABASE, staging / comparison.MISSING_CSV)
+    old = comparison.compare(folder / DATABASE, staging / DATABASE)
     replaced_folder = (
         folder / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}" if (folder / DATABASE).exists() else None
     )
@@ -62,10 +62,7 @@ def _restore(file: Path, folder: Path, staging: Path) -> "Restore":
 
     if replaced_folder:
         replaced_folder.mkdir(mode=0o700)
-        for path in (
-            staging / comparison.MISSING_CSV,
-            *(folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")),
-        ):
+        for path in (folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")):
             if path.exists():
                 path.replace(replaced_folder / path.name)
         if (folder / KEY).exists():

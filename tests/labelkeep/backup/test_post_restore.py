@@ -129,13 +129,13 @@ def test_a_copy_that_is_older_than_the_backup_cannot_say_what_is_missing(house, 
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(copy)])
 
-    assert comparison.compare(newer, older, tmp_path / "list").is_complete
-    assert comparison.compare(older, newer, tmp_path / "list") is None
+    assert comparison.compare(newer, older).is_complete
+    assert comparison.compare(older, newer) is None
 
     restore()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM INTO %s", [str(tmp_path / "standby")])
-    assert not comparison.compare(newer, tmp_path / "standby", tmp_path / "list").is_complete
+    assert not comparison.compare(newer, tmp_path / "standby").is_complete
 
 
 def test_any_export_is_read_or_refused_and_never_invents_a_purchase(make_provider, sandbox):

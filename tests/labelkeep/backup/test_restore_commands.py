@@ -48,19 +48,24 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
     later = product.register()
     wait_until(lambda: len(sandbox.ledger.sales) == 121)
     wait_until(lambda: product.status(later) == "ready")
+    number = product.api("GET", f"/packages/{later['id']}")["tracking_number"]
     assert "Another Labelkeep is running" in product.run("restore", file).stderr
     server.stop()
 
     assert "Buying is paused" in done(product.run("restore", file))
     assert "paused after a restore" in product.run("doctor").stdout
-    assert 0 < query(product, "SELECT count(*) FROM labels_label WHERE status = 'ready'")[0][0] < 120
+    assert 0 < query(product, "SELECT count(*) FROM packages_app_missingpackage WHERE change = 'bought'")[0][0] < 120
     assert query(product, "SELECT max(last) FROM labels_serial") == [(0,)]  # Nothing had to be guessed.
     calls = len(sandbox.ledger.calls)
     product.serve()
     body = {"reference": later["reference"], "recipient": RECIPIENT, "weight_g": 500}
-    resent, new = product.api("POST", "/packages", json=body), product.register()
+    resent = product.http.post(
+        f"{product.url}/api/v1/packages", json=body, headers={"Authorization": f"Bearer {product.token}"}
+    )
+    assert (resent.status_code, resent.json()["tracking_number"]) == (409, number)
+    new = product.register()
     assert (new["status"], len(sandbox.ledger.calls)) == ("pending", calls)
-    assert resent["id"] > later["id"]
+    assert new["id"] > later["id"]
 
     send(product, "/sign-in/", {"username": "root", "password": "a long password"})
     missing_csv = product.http.get(f"{product.url}/admin/backup/restore/missing.csv").text
@@ -68,7 +73,7 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
     send(product, "/admin/backup/restore/", {"understood": "on", "trust_new": "on"})
     wait_until(lambda: not query(product, "SELECT 1 FROM labels_label WHERE status = 'pending'"))
 
-    assert (product.status(resent), product.status(new)) == ("needs_attention", "ready")
+    assert product.status(new) == "ready"
     assert Counter(Counter(sale.reference for sale in sandbox.ledger.sales).values()) == {1: 122}
     held = dict(query(product, "SELECT reference, tracking_number FROM labels_label WHERE status = 'ready'"))
     assert held == {sale.reference: sale.tracking_number for sale in sandbox.ledger.sales if sale.reference != "REF-1"}
@@ -76,7 +81,8 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
 
 def test_a_lost_site_comes_back_with_its_key_and_each_restore_starts_at_new_numbers(product, sandbox):
     product.configure(HOUSE, table_for(sandbox))
-    file = Path(done(product.run("backup", str(product.folder))))
+    file = Path(done(product.run("backup", f"{product.folder}/new/folder/")))
+    assert file.parent == product.folder / "new" / "folder"
     key = (product.data / "secret_key").read_text()
     assert file.stat().st_mode & 0o077 == 0
     starts = [(0, 0)]
