@@ -105,13 +105,20 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
         case CallKind.DRAFT:
             return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)}
         case CallKind.BUY:
-            return _validate_purchase(adapter.buy(order))
+            return _validate_purchase(adapter.buy(order), call.provider)
         case CallKind.LOOK_UP:
             purchase = adapter.look_up(order)
-            return _validate_purchase(purchase) if purchase else {"message": "The provider has no such label."}
+            return (
+                _validate_purchase(purchase, call.provider)
+                if purchase
+                else {"message": "The provider has no such label."}
+            )
         case _:
-            file = _validate_file(adapter.fetch(order, label.purchase_id, label.file_url))
-            return {"file": file, "forms": tuple(_validate_file(adapter.download(url)) for url in label.form_urls)}
+            file = _validate_file(adapter.fetch(order, label.purchase_id, label.file_url), call.provider)
+            return {
+                "file": file,
+                "forms": tuple(_validate_file(adapter.download(url), call.provider) for url in label.form_urls),
+            }
 
 
 def _with_chosen_rate(draft: Draft, service: str, provider: Provider) -> dict[str, Any]:
@@ -138,7 +145,7 @@ def _require_no_price_needed(service: str, provider: Provider) -> None:
         raise AccountTrouble("It has a cap but gives no prices, so nothing is bought. Remove its caps to go on.")
 
 
-def _validate_purchase(purchase: Purchase) -> dict[str, Any]:
+def _validate_purchase(purchase: Purchase, provider: Provider) -> dict[str, Any]:
     names: dict[str, Any] = {name: storable(getattr(purchase, name), 100) for name in SHORT_TEXT_FIELDS}
     if not names["tracking_number"]:
         raise InDoubt("The provider gave no tracking number.")
@@ -146,15 +153,15 @@ def _validate_purchase(purchase: Purchase) -> dict[str, Any]:
     names["currency"] = storable_currency(purchase.currency)
     fields = {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
     try:
-        file = None if purchase.file is None or form_urls else _validate_file(purchase.file)
+        file = None if purchase.file is None or form_urls else _validate_file(purchase.file, provider)
         return fields | {"file": file}
     except FileUnusable as error:
         return fields | {"message": str(error)}
 
 
-def _validate_file(content: bytes) -> bytes:
+def _validate_file(content: bytes, provider: Provider) -> bytes:
     try:
-        documents.check_file(content)
+        documents.check_file(content, source=f"provider {provider.pk}")
     except documents.BadFile as error:
         raise FileUnusable(str(error)) from error
     return content

@@ -169,9 +169,19 @@ class ResultHandler:
         self._count_failure(label_at_fault=isinstance(result.error, FileUnusable))
         limit = BAD_FILES_TO_GIVE_UP if isinstance(result.error, FileUnusable) else STRIKES_TO_GIVE_UP
         if result.outcome == Outcome.REFUSED or label.strikes >= limit:
-            self.changes.mark_needs_attention(label, Reason.FILE_MISSING, result.message)
+            self.changes.mark_needs_attention(label, Reason.FILE_MISSING, self._why_file_is_missing())
         else:
             self._back_off(Reason.FILE_MISSING)
+            label.last_error = self._why_file_is_missing()
+
+    def _why_file_is_missing(self) -> str:
+        """If the purchase came with a bad file and no address for another, that file's fault is the cause."""
+        purchases = self.label.attempts.filter(outcome=Outcome.DONE).exclude(tracking_number="").order_by("pk")
+        fault = None if self.label.file_url else purchases.values_list("message", flat=True).last()
+        if not fault or fault == self.result.message:
+            return self.result.message
+        had_nowhere_to_ask = self.result.outcome == Outcome.REFUSED and self.result.http_status is None
+        return fault if had_nowhere_to_ask else f"{fault} {self.result.message}"
 
     def _handle_doubt_reply(self, doubt: Doubt) -> None:
         label = self.label

@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -112,3 +113,21 @@ def test_a_stop_lets_the_call_in_flight_finish_and_a_second_one_does_not_wait(pr
 
     with closing(sqlite3.connect(product.data / "labelkeep.sqlite3")) as database:
         assert database.execute("SELECT step FROM labels_label ORDER BY id").fetchall() == [("stored",), ("buy_sent",)]
+
+
+def test_a_server_that_is_stopping_is_not_ready_but_still_stores_packages(product, sandbox):
+    product.configure(table_for(sandbox))
+    sandbox.switches.latency_s = 50
+    server = product.serve()
+    calls = len(sandbox.ledger.calls)
+    product.register(wait=0)
+    wait_until(lambda: len(sandbox.ledger.calls) > calls)
+
+    server.send_signal(signal.SIGTERM)
+
+    wait_until(lambda: product.http.get(f"{product.url}/readyz", timeout=10).status_code == 503)
+    began = time.monotonic()
+    assert product.register()["status"] == "pending"
+    assert time.monotonic() - began < 4
+    server.send_signal(signal.SIGTERM)
+    server.wait(20)
