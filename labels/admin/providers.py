@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
@@ -73,7 +73,9 @@ class ProviderAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
         waiting = Label.objects.filter(provider=OuterRef("pk"), next_attempt_at__isnull=False)
         count = Subquery(waiting.values("provider").annotate(count=Count("*")).values("count"))
-        return super().get_queryset(request).select_related("health", "fallback").annotate(pending_count=count)
+        providers = super().get_queryset(request).select_related("health", "fallback")
+        # A form that is refused has already changed the provider's own fields, so the condition reads these.
+        return providers.annotate(pending_count=count, stored_paused=F("paused"), stored_archived=F("archived"))
 
     def get_form(self, request: HttpRequest, obj: Provider | None = None, change: bool = False, **kwargs: Any) -> Any:
         # The read-only page takes its help texts from the form's Meta.
@@ -142,19 +144,19 @@ class ProviderAdmin(admin.ModelAdmin):
         else:
             self.message_user(request, f"The test failed at {text}", messages.ERROR)
 
-    def condition(self, provider: Provider) -> str:
+    def condition(self, provider: Any) -> str:
         is_test_key = provider.adapter.is_test_key(provider.api_key)
         test = badge("waiting", "Test key" if is_test_key else "Test account") if provider.test else ""
         return format_html("{} {}", self._status_badge(provider), test)
 
-    def _status_badge(self, provider: Provider) -> str:
-        if provider.paused or provider.health.awaits_restore:
+    def _status_badge(self, provider: Any) -> str:
+        if provider.stored_paused or provider.health.awaits_restore:
             return badge("waiting", "Paused")
         if provider.health.held_since:
             return badge("account", "Account trouble")
         if provider.health.is_down:
             return badge("down", "Down")
-        return badge("", "Archived") if provider.archived else badge("done", "In service")
+        return badge("", "Archived") if provider.stored_archived else badge("done", "In service")
 
     def pending(self, provider: Any) -> str:
         filters = {"provider__id__exact": provider.pk, "status__exact": Status.PENDING}

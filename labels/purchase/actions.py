@@ -203,15 +203,20 @@ def decide_bought(label: Label, tracking_number: str, file: bytes | None, actor:
         if not file and (file_required(current) or not documents.can_draw_number(number)):
             raise NotPossible(_("Download the label's file from the provider and attach it."))
         require_unused_number(current, number)
-        provider, doubt = current.provider, _load_doubt(current)
-        on_this_account = not doubt.follows_restore and all(
-            attempt.account == provider.account for attempt in doubt.attempts
-        )
-        purchase_id = provider.adapter.purchase_id(request_for(current)) if on_this_account else ""
-        names = {} if "rate" in current.draft else {"carrier": provider.name, "service": current.shipment.named_service}
-        purchase = Purchase(tracking_number=number, purchase_id=purchase_id, **names)  # type: ignore[arg-type]
+        purchase = purchase_found(current, _load_doubt(current), number)
         changes.add_event(current, Event.Kind.DECIDED, _("It was bought."))
-        changes.mark_bought(current, provider, purchase, file)
+        changes.mark_bought(current, current.provider, purchase, file)
+
+
+def purchase_found(label: Label, doubt: Doubt, tracking_number: str) -> Purchase:
+    """It has the provider's id, which a void needs, only if the purchase went to the present account."""
+    provider = doubt.provider
+    on_this_account = not doubt.follows_restore and all(
+        attempt.account == provider.account for attempt in doubt.attempts
+    )
+    purchase_id = provider.adapter.purchase_id(request_for(label)) if on_this_account else ""
+    names = {} if "rate" in label.draft else {"carrier": provider.name, "service": label.shipment.named_service}
+    return Purchase(tracking_number=tracking_number, purchase_id=purchase_id, **names)  # type: ignore[arg-type]
 
 
 def clean_number(typed: str) -> str:
@@ -231,15 +236,19 @@ def decide_not_bought(label: Label, actor: str, attempts: int | None = None) -> 
         _require_awaiting_decision(current)
         if attempts is not None and attempts != current.attempt_count:
             raise NotPossible(_("It was tried again since. Check at the provider again."))
-        if open_until := _load_doubt(current).open_until(changes.now):
-            message = _("The provider may still be working on it. Check there again after %(time)s.")
-            raise NotPossible(message % {"time": f"{timezone.localtime(open_until):%H:%M:%S}"})
+        require_calls_ended(_load_doubt(current), changes)
         changes.add_event(current, Event.Kind.DECIDED, _("It was not bought."))
         changes.clear_doubt(current, new_key=True)
         if current.cancel_requested:
             changes.cancel(current)
         else:
             _requeue(current, changes)
+
+
+def require_calls_ended(doubt: Doubt, changes: Changes) -> None:
+    if open_until := doubt.open_until(changes.now):
+        message = _("The provider may still be working on it. Check there again after %(time)s.")
+        raise NotPossible(message % {"time": f"{timezone.localtime(open_until):%H:%M:%S}"})
 
 
 def _require_awaiting_decision(label: Label) -> None:

@@ -11,9 +11,8 @@ from labels.chunking import chunked
 from labels.models import Attempt, Event, Label, Provider, Reason
 from labels.providers.base import Purchase
 from labels.purchase import queue
-from labels.purchase.actions import NotPossible, file_required, for_each_unfinished
+from labels.purchase.actions import NotPossible, file_required, for_each_unfinished, purchase_found, require_calls_ended
 from labels.purchase.changes import Changes
-from labels.purchase.deciding import purchase_found, why_too_early
 from labels.purchase.planning import Doubt
 
 
@@ -87,8 +86,7 @@ class _Settlement:
             del self.left[label.pk]
 
     def _mark_not_bought(self, label: Label, doubt: Doubt, changes: Changes) -> None:
-        if reason := why_too_early(doubt, changes.now):
-            raise NotPossible(reason)
+        require_calls_ended(doubt, changes)
         unlisted = _("It was not bought: the provider’s export does not list it.")
         changes.add_event(label, Event.Kind.DECIDED, unlisted if self.by_export else _("It was not bought."))
         changes.clear_doubt(label, new_key=True)

@@ -128,6 +128,7 @@ def test_the_default_steps_down_only_for_a_chosen_successor(
 
     refused = save(admin_client, page_of(provider), **change)
     assert list(refused.context["adminform"].form.errors) == ["new_default"]
+    assert "In service" in refused.text
     assert "house labels, which are not postage" in refused.text
     assert "Choose a new default" in admin_client.post(f"{LIST}{provider.pk}/delete/", {"post": "yes"}).text
     assert Provider.objects.in_use().first() == provider
