@@ -4,7 +4,7 @@ import contextlib
 import random
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -15,7 +15,13 @@ from labels.models import CallKind, Health, Label, Outcome, Provider, Status, Vo
 from labels.purchase import actions, moving, voids
 from labels.purchase.calls import LabelCall, perform
 from labels.purchase.provider_changes import save_provider
-from tests.support.labels import claim, new_label, one_round, record, shipment
+from packages_app.models import Package
+from packages_app.packages import actions as package_actions
+from packages_app.packages import editing
+from packages_app.packages.registration import store
+from packages_app.packages.senders import save_sender
+from tests.packages_app.samples import SENDER, shipment_input
+from tests.support.labels import claim, one_round, record
 
 TRAITS = {
     "keyed": {"idempotent": True, "lookup": False},
@@ -50,8 +56,7 @@ class Warehouse(RuleBasedStateMachine):
         return Label.objects.filter(reference__in=self.references, successor=None).order_by("pk")
 
     def pick(self, number):
-        labels = list(self.labels())
-        return labels[number % len(labels)]
+        return Package.objects.get(reference=self.references[number % len(self.references)])
 
     def sales(self, reference):
         return [
@@ -73,7 +78,7 @@ class Warehouse(RuleBasedStateMachine):
     @rule(name=providers)
     def register(self, name):
         self.references.append(f"{self.run}-{len(self.references)}")
-        new_label(self.provider(name), self.references[-1])
+        store(shipment_input(self.references[-1]), provider=self.provider(name))
 
     @rule(
         after=waits,
@@ -150,17 +155,19 @@ class Warehouse(RuleBasedStateMachine):
             self.work(0, [between], "record")
         self.act(other, second, name)
 
-    def act(self, label, action, name):
+    def act(self, package, action, name):
+        """`package` is as the person saw it, which may be out of date."""
         with contextlib.suppress(actions.NotPossible):
             if action == "edit":
-                actions.replace(label, shipment(label.reference, weight_g=900), self.provider(name), "ada")
-            elif action == "retry":
-                actions.retry_now(label, "ada")
+                given = shipment_input(package.reference, street1=f"{random.randrange(1, 10**4)} Elm St")
+                choices = {"provider": self.provider(name), "sender": package.sender}
+                editing.fix(package, given, label_id=package.label_id, actor="ada", **choices)
             elif action == "cancel":
-                actions.cancel(label, "ada")
-                self.cancelled.add(label.reference)
+                package_actions.cancel_or_void(package, "ada")
+                self.cancelled.add(package.reference)
             else:
-                self.decide_truthfully(label)
+                with package_actions.current_label(package) as label:
+                    actions.retry_now(label, "ada") if action == "retry" else self.decide_truthfully(label)
 
     def decide_truthfully(self, label):
         if any(call.label.reference == label.reference for _, call in self.charges):
@@ -196,6 +203,7 @@ class Warehouse(RuleBasedStateMachine):
                 self.check_is_finished(label)
             assert self.labels().count() == len(self.references)
         finally:
+            Package.objects.all().delete()
             Label.objects.all().delete()
 
     def recover(self):
@@ -240,6 +248,7 @@ def test_no_label_is_lost_or_bought_twice(make_provider, clock, label_pdf):
         }
         for name, traits in TRAITS.items():
             make_provider(name, carriers[name], **traits)
+        save_sender(SENDER)
         runs = iter(range(10**6))
 
         def new_warehouse():
@@ -253,4 +262,5 @@ def test_no_label_is_lost_or_bought_twice(make_provider, clock, label_pdf):
             return warehouse
 
         options = {"derandomize": True, "database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+        options["phases"] = [Phase.generate]  # Shrinking a failure would take longer than the whole suite.
         run_state_machine_as_test(new_warehouse, settings=settings(max_examples=40, stateful_step_count=40, **options))
