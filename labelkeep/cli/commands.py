@@ -101,7 +101,7 @@ def configure(file: Path) -> None:
 
     try:
         changes = site_file.apply(site_file.read(file))
-    except site_file.Invalid as problem:
+    except site_file.InvalidSiteFile as problem:
         raise click.ClickException(f"Nothing was changed, because of {file.name}: {problem}") from None
     click.echo("\n".join(changes))
 

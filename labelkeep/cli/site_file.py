@@ -49,7 +49,7 @@ COMMON_PROVIDER_KEYS: dict[str, type] = {
 SENDER_KEYS: dict[str, type] = {field.name: str for field in fields(Address)}
 
 
-class Invalid(Exception):
+class InvalidSiteFile(Exception):
     """What is wrong with the file, and where."""
 
 
@@ -57,7 +57,7 @@ def read(path: Path) -> Table:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise Invalid(f"it is not valid TOML ({error}).") from None
+        raise InvalidSiteFile(f"it is not valid TOML ({error}).") from None
 
 
 @transaction.atomic
@@ -73,7 +73,7 @@ def apply(document: Table) -> list[str]:
         changes.append("Saved the sender.")
     changes += _apply_providers(document.get("providers", []))
     if not changes:
-        raise Invalid("it has neither [sender] nor [[providers]].")
+        raise InvalidSiteFile("it has neither [sender] nor [[providers]].")
     return changes
 
 
@@ -82,11 +82,11 @@ def _apply_providers(tables: list[Any]) -> list[str]:
     earlier_default = Provider.objects.in_use().first()
     for position, table in enumerate(tables, 1):
         if not isinstance(table, dict) or not isinstance(table.get("name"), str):
-            raise Invalid(f"provider number {position} needs a name in quotes.")
+            raise InvalidSiteFile(f"provider number {position} needs a name in quotes.")
         with _errors_in(f"provider {table['name']!r}"):
             _check_keys(table, _provider_keys(table.get("kind")))
             if table["name"] in saved:
-                raise Invalid("the name is used twice.")
+                raise InvalidSiteFile("the name is used twice.")
             provider = Provider.objects.filter(name=table["name"]).first() or Provider()
             changes.append(f"{'Updated' if provider.pk else 'Created'} provider {table['name']}.")
             _apply_provider(provider, table, is_default=position == 1)
@@ -101,7 +101,9 @@ def _apply_providers(tables: list[Any]) -> list[str]:
     default = Provider.objects.in_use().first()
     if default and default != earlier_default:
         if not default.is_default:
-            raise Invalid("the first provider is the default, so it cannot be archived. Put the new default first.")
+            raise InvalidSiteFile(
+                "the first provider is the default, so it cannot be archived. Put the new default first."
+            )
         if earlier_default:
             changes.append(f"The default provider is now {default.name}, not {earlier_default.name}.")
     return changes
@@ -118,9 +120,9 @@ def _provider_keys(kind: object) -> dict[str, type]:
 
 def _apply_provider(provider: Provider, table: Table, *, is_default: bool) -> None:
     if table.get("kind") not in adapter_registry.kinds():
-        raise Invalid(f"kind must be one of {', '.join(sorted(adapter_registry.kinds()))}.")
+        raise InvalidSiteFile(f"kind must be one of {', '.join(sorted(adapter_registry.kinds()))}.")
     if provider.pk and table["kind"] != provider.kind and provider.labels.exists():
-        raise Invalid("it has labels, so its kind cannot change; give the new one another name.")
+        raise InvalidSiteFile("it has labels, so its kind cannot change; give the new one another name.")
     kept = {"api_key": provider.api_key}  # The stored key is kept, so the file need not contain it.
     for field in PROVIDER_COLUMNS:
         value = (kept | table).get(field.name, field.get_default())
@@ -138,7 +140,7 @@ def _apply_provider(provider: Provider, table: Table, *, is_default: bool) -> No
 def _link_fallback(provider: Provider, name: str) -> None:
     provider.fallback = Provider.objects.filter(name=name).first()
     if not provider.fallback:
-        raise Invalid(f"its fallback {name!r} is not a provider.")
+        raise InvalidSiteFile(f"its fallback {name!r} is not a provider.")
     provider.full_clean()
     save_provider(provider)
 
@@ -147,9 +149,9 @@ def _check_keys(table: Table, types: dict[str, type]) -> None:
     for key, value in table.items():
         if key not in types:
             guesses = difflib.get_close_matches(key, types, n=1)
-            raise Invalid(f"unknown key {key!r}" + (f" (did you mean {guesses[0]!r}?)." if guesses else "."))
+            raise InvalidSiteFile(f"unknown key {key!r}" + (f" (did you mean {guesses[0]!r}?)." if guesses else "."))
         if not _has_type(types[key], value):
-            raise Invalid(f"{key} must be {TYPE_NAMES[types[key]]}.")
+            raise InvalidSiteFile(f"{key} must be {TYPE_NAMES[types[key]]}.")
 
 
 def _has_type(expected: type, value: Any) -> bool:
@@ -162,8 +164,8 @@ def _has_type(expected: type, value: Any) -> bool:
 def _errors_in(place: str) -> Iterator[None]:
     try:
         yield
-    except Invalid as problem:
-        raise Invalid(f"in {place}, {problem}") from None
+    except InvalidSiteFile as problem:
+        raise InvalidSiteFile(f"in {place}, {problem}") from None
     except ValidationError as error:
         problems = " ".join(f"{key}: {' '.join(texts)}" for key, texts in error.message_dict.items())
-        raise Invalid(f"in {place}, {problems}") from None
+        raise InvalidSiteFile(f"in {place}, {problems}") from None

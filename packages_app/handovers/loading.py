@@ -18,7 +18,7 @@ from packages_app.packages.locking import lock_packages
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
 
-class NotPossible(Exception):
+class HandoverRefused(Exception):
     """Its text is for the operator."""
 
 
@@ -71,9 +71,9 @@ def close(handover: Handover, actor: str) -> None:
     with transaction.atomic():
         row = _lock_open(handover)
         if not handover.boxes.exists():
-            raise NotPossible(_("Nothing is on this handover yet."))
+            raise HandoverRefused(_("Nothing is on this handover yet."))
         if voided_on(handover).exists():
-            raise NotPossible(_("A box with a voided label is on this handover. Take it off first."))
+            raise HandoverRefused(_("A box with a voided label is on this handover. Take it off first."))
         row.update(closed_at=timezone.now(), closed_by=actor)
 
 
@@ -85,5 +85,5 @@ def voided_on(handover: Handover) -> PackageQuerySet:
 def _lock_open(handover: Handover) -> QuerySet[Handover]:
     row = Handover.objects.filter(pk=handover.pk, closed_at=None)
     if not row.select_for_update(no_key=True).values_list("pk"):
-        raise NotPossible(_("This handover is closed, so it cannot be changed."))
+        raise HandoverRefused(_("This handover is closed, so it cannot be changed."))
     return row

@@ -74,14 +74,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "handovers/detail.html", context)
 
 
-def _handle_scan(request: HttpRequest, handover: Handover) -> scan_to_load.ScanResult:
+def _handle_scan(request: HttpRequest, handover: Handover) -> scan_to_load.LoadResult:
     try:
         if package_id := whole_number(request.POST.get("package", "")):
             return scan_to_load.take_off(handover, load_package(package_id))
         code = clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
         return scan_to_load.scan(handover, code, actor(request))
-    except loading.NotPossible as error:
-        return scan_to_load.ScanResult(_("Closed"), str(error))
+    except loading.HandoverRefused as error:
+        return scan_to_load.LoadResult(_("Closed"), str(error))
 
 
 class TakeAllForm(forms.Form):
@@ -96,7 +96,7 @@ def take_all(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(handover)
     try:
         count = loading.take_all(handover, form.cleaned_data["printed_by"], actor(request))
-    except loading.NotPossible as error:
+    except loading.HandoverRefused as error:
         messages.error(request, str(error))
     else:
         if count:
@@ -114,7 +114,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
         return _confirm(request, handover, missing=missing)
     try:
         loading.close(handover, actor(request))
-    except loading.NotPossible as error:
+    except loading.HandoverRefused as error:
         if not get_object_or_404(Handover, pk=pk).closed_at:  # Otherwise it was a double click.
             messages.error(request, str(error))
             return redirect(handover)
@@ -130,7 +130,7 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if handover:
             loading.discard(handover)
-    except loading.NotPossible as error:
+    except loading.HandoverRefused as error:
         messages.error(request, str(error))
     return redirect("handovers:list")
 

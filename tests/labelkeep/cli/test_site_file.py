@@ -71,7 +71,7 @@ def test_a_new_key_is_a_new_account_unless_the_file_says_otherwise(same_account)
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_saved(mistake, words):
-    with pytest.raises(site_file.Invalid, match=words):
+    with pytest.raises(site_file.InvalidSiteFile, match=words):
         configure(ACME, OTHER | mistake)
 
     assert not Provider.objects.exists()
@@ -93,7 +93,7 @@ def test_a_mistake_is_named_and_nothing_is_saved(mistake, words):
 def test_a_file_of_the_wrong_shape_is_explained(tmp_path, text, words):
     (tmp_path / "site.toml").write_text(text)
 
-    with pytest.raises(site_file.Invalid, match=words):
+    with pytest.raises(site_file.InvalidSiteFile, match=words):
         site_file.apply(site_file.read(tmp_path / "site.toml"))
 
 
@@ -107,7 +107,7 @@ def test_archiving_the_default_needs_a_new_first_provider():
     house = {"name": "house", "kind": "house"}
     configure(ACME, house, OTHER)
 
-    with pytest.raises(site_file.Invalid, match="Put the new default first"):
+    with pytest.raises(site_file.InvalidSiteFile, match="Put the new default first"):
         configure(ACME | {"archived": True}, house, OTHER)
     assert Provider.objects.in_use().first().name == "acme"
 

@@ -66,7 +66,7 @@ def test_the_site_file_stores_them_and_one_left_out_returns_to_its_default():
     ],
 )
 def test_the_site_file_names_a_bad_one(mistake, message):
-    with pytest.raises(site_file.Invalid, match=message):
+    with pytest.raises(site_file.InvalidSiteFile, match=message):
         configure(ACME | mistake)
 
 
