@@ -117,7 +117,9 @@ class Cycle:
             leased = Label.objects.filter(
                 pk__in=[call.label.pk for call in calls], lease__in=[call.lease for call in calls]
             )
-            leased.update(lease_until=self.now + LEASE)
+            # Waiting here would break the lock order. A label that is skipped is renewed the next time.
+            free = leased.select_for_update(skip_locked=True, no_key=True)
+            Label.objects.filter(pk__in=free.values("pk")).update(lease_until=self.now + LEASE)
         if any(not isinstance(each, LabelCall) and each.generation == self.health.generation for each in in_flight):
             self.guards.circuit.extend_probe()
 

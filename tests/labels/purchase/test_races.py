@@ -4,12 +4,14 @@ import contextlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from django.db import connection, transaction
 
 from labels import clock
 from labels.models import Label, Status
 from labels.purchase import actions, voids
 from labels.purchase.changes import Changes
+from labels.purchase.cycle import record_and_claim
 from labels.purchase.provider_changes import save_provider
 from labels.resilience import permits
 from labels.resilience.guards import lock_health
@@ -46,6 +48,21 @@ def test_a_label_can_be_cancelled_while_it_moves_to_the_fallback(make_provider, 
 
     run_behind_lock(move, lambda: actions.cancel(label, "admin"))
     assert (fresh(label).status, label.provider) == (Status.CANCELLED, spare)
+
+
+def test_renewing_leases_does_not_wait_for_a_label_that_a_person_holds(provider):
+    if not connection.features.has_select_for_update:
+        pytest.skip("SQLite has no row locks.")
+    held, free = new_label(provider), new_label(provider)
+    calls = claim(provider)
+    Label.objects.update(lease_until=None)
+
+    run_behind_lock(
+        lambda: Changes(clock.now()).lock(Label.objects.filter(pk=held.pk)),
+        lambda: record_and_claim(provider.pk, in_flight=calls, claim=False),
+    )
+
+    assert (fresh(held).lease_until is None, fresh(free).lease_until is None) == (True, False)
 
 
 def test_a_void_never_sends_the_old_api_key_to_a_new_url(provider, monkeypatch):
