@@ -13,9 +13,10 @@ from labels.pricing import offers
 from labels.printing import spool
 from labels.purchase import voids
 from labels.purchase.dispatcher import dispatcher
-from packages_app.batches import staging
+from packages_app.batches import queueing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, StoreJob, Upload
+from packages_app.orders import following
 from packages_app.privacy import retention
 
 
@@ -46,7 +47,12 @@ def print_late_labels() -> None:
 
 @task(has_work=lambda: StoreJob.objects.filter(due_at__lte=clock.now()).exists())
 def store_batches() -> None:
-    staging.store_due()
+    queueing.store_due()
+
+
+@task(has_work=lambda: following.due().exists())
+def follow_up_orders() -> None:
+    following.follow_up_due()
 
 
 @task(has_work=lambda: WebhookDelivery.objects.filter(due_at__lte=clock.now()).exists())

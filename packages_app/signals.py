@@ -7,3 +7,15 @@ packages_stored = Signal()
 
 # Sent after an operator registered `packages` on the form, with the `request`, outside any transaction.
 registered_on_form = Signal()
+
+# Sent inside the transaction that stored a single `package`, which may be one that is shipped again.
+package_registered = Signal()
+
+# Sent inside the transaction in which `actor` gave a `package` a new shipment.
+package_edited = Signal()
+
+# Sent inside the transaction that cancelled packages with no label, with their `package_ids`.
+rows_cancelled = Signal()
+
+# Sent inside the transaction that set the `warning` of a `package`.
+order_warning_raised = Signal()

@@ -126,7 +126,7 @@ def release_finished_batches() -> None:
     held = WebhookDelivery.objects.filter(state=State.HELD)
     waiting = [(pk, content["data"]["id"]) for pk, content in held.values_list("pk", "payload")]
     pending = Package.objects.filter(batch=OuterRef("pk"), status=Status.PENDING)
-    for batch in Batch.objects.filter(~Exists(pending), staged_rows=None, pk__in={pk for _, pk in waiting}):
+    for batch in Batch.objects.filter(~Exists(pending), queued_orders=None, pk__in={pk for _, pk in waiting}):
         progress, now = progress_of(batch), clock.now()
         if not progress.counts[Status.PENDING]:  # Someone may have retried a row since the query.
             data = {

@@ -112,7 +112,7 @@ def compare(old: Path, backup: Path) -> Comparison | None:
             numbers.update(db.execute("SELECT series, last FROM main.labels_serial"))
             db.row_factory = sqlite3.Row
             packages = [_changed_package(row, providers) for row in db.execute(CHANGED_PACKAGES_SQL)]
-            packages += [ChangedPackage(listed=listed) for listed in (*_staged_rows(db), *_earlier_list(db))]
+            packages += [ChangedPackage(listed=listed) for listed in (*_queued_orders(db), *_earlier_list(db))]
     except (sqlite3.Error, ValueError):
         return None
     return Comparison(old, packages, numbers, is_complete)
@@ -184,7 +184,7 @@ def _purchase(row: sqlite3.Row) -> Purchase:
     )
 
 
-def _staged_rows(db: sqlite3.Connection) -> Iterator[MissingPackage]:
+def _queued_orders(db: sqlite3.Connection) -> Iterator[MissingPackage]:
     for (chunk,) in db.execute(UNSTORED_ROWS_SQL):
         for details in (row["details"] for row in json.loads(chunk)["rows"]):
             listed = MissingPackage(

@@ -15,7 +15,7 @@ from labelkeep.backup.models import Restore
 from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
 from labels.purchase import restoring
-from packages_app.batches import staging
+from packages_app.batches import queueing
 from packages_app.models import AutoPrint, Batch, MissingPackage, Upload
 
 
@@ -43,8 +43,8 @@ def prepare(
             merged.append(earlier.pk)
             earlier.delete()
         stored = _last_label_id()
-        for batch in Batch.objects.filter(staged_rows__isnull=False).distinct():
-            while staging.store_next_chunk(batch):
+        for batch in Batch.objects.filter(queued_orders__isnull=False).distinct():
+            while queueing.store_next_chunk(batch) is not None:
                 pass
         if old:
             catching_up.catch_up(old)

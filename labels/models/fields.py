@@ -10,8 +10,8 @@ from labels.serialization import type_adapter
 class TypedJSONField(models.JSONField):
     """Holds a `value_type`, such as `list[Item]`. Migrations see a plain JSONField, so the type can change freely."""
 
-    def __init__(self, value_type: Any, **options: Any) -> None:
-        self.value_type = value_type
+    def __init__(self, value_type: Any, *, omit_defaults: bool = False, **options: Any) -> None:
+        self.value_type, self.omit_defaults = value_type, omit_defaults
         super().__init__(**options)
 
     def deconstruct(self) -> Any:
@@ -31,7 +31,8 @@ class TypedJSONField(models.JSONField):
     def get_prep_value(self, value: Any) -> Any:
         if value is None or hasattr(value, "resolve_expression"):
             return value
-        return type_adapter(self.value_type).dump_python(self.to_python(value), mode="json")
+        adapter = type_adapter(self.value_type)
+        return adapter.dump_python(self.to_python(value), mode="json", exclude_defaults=self.omit_defaults)
 
     def value_to_string(self, obj: models.Model) -> Any:
         return self.get_prep_value(self.value_from_object(obj))

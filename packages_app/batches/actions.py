@@ -1,82 +1,121 @@
 """Start a batch, or stop what is left of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db import IntegrityError, transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from labels.chunking import pause_for_other_writers
-from labels.models import Label, Provider
+from labels.models import Label
 from labels.money import Money
 from labels.purchase import waiting
-from packages_app.batches import staging
+from packages_app.batches import queueing
+from packages_app.batches.queueing import OrderToBuy
+from packages_app.batches.skipping import reason_without_order
+from packages_app.batches.storing import defaults_of
 from packages_app.common.idempotency import IdempotencyKey
-from packages_app.imports import SkippedOrder
-from packages_app.models import Batch, Sender, SkippedRow
-from packages_app.orders.rows import Row
+from packages_app.models import Batch, OrderReason, SkippedRow
+from packages_app.orders.intake.incoming import IncomingOrder
+from packages_app.orders.intake.receiving import receive
+from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.packages import actions as package_actions
+from packages_app.packages.registration import default_provider, default_sender
 from packages_app.validation import clean_text
 
 
-def start(
-    rows: Sequence[Row],
+def new_batch(
+    actor: str, *, title: str = "", defaults: Defaults | None = None, expected: Sequence[Money] = ()
+) -> Batch:
+    """It is not saved until it has its orders."""
+    defaults = defaults or Defaults()
+    return Batch(
+        title=clean_text(title)[:200],
+        provider=defaults.provider or default_provider(),
+        sender=defaults.sender or default_sender(),
+        service=defaults.service,
+        weight_g=defaults.weight_g,
+        expected=list(expected),
+        language=translation.get_language() or "",
+        created_by=actor,
+    )
+
+
+def buy(
+    batch: Batch,
+    orders: Sequence[OrderToBuy],
     *,
-    title: str = "",
-    provider: Provider,
-    sender: Sender,
-    actor: str,
+    skipped: Sequence[SkippedRow] = (),
     idempotency_key: IdempotencyKey | None = None,
-    skipped: Sequence[SkippedOrder] = (),
-    expected: Sequence[Money] = (),
     wait: float = waiting.WAIT_S,
     finish_in_background: bool = False,
 ) -> Batch:
-    """Stage every row, then make packages of them and wait for their labels up to `wait` seconds.
+    """Claim the orders for a new batch, make their packages, and wait for the labels up to `wait` seconds.
 
-    With `finish_in_background`, rows that are still staged after that time are left to the worker.
+    With `finish_in_background`, orders that have no packages after that time are left to the worker.
     """
     deadline = time.monotonic() + wait
-    batch = idempotency_key.find_existing(Batch) if idempotency_key else None
-    if batch is None:
-        batch = Batch(title=clean_text(title)[:200], provider=provider, sender=sender, created_by=actor)
-        batch.expected = list(expected)
-        try:
-            _save_with_rows(batch, rows, skipped, idempotency_key)
-        except IntegrityError:
-            if not (batch := idempotency_key.find_existing(Batch) if idempotency_key else None):
-                raise
-    providers = {provider.pk, *(row.provider_id for row in rows if row.provider_id)}
-    while staging.store_next_chunk(batch):
+    batch = _existing(idempotency_key) or _save(batch, orders, skipped, idempotency_key)
+    while (providers := queueing.store_next_chunk(batch)) is not None:
         waiting.start(providers)
+        if not batch.queued_orders.exists():
+            break
         if finish_in_background and time.monotonic() > deadline:
-            staging.store_in_background(batch)
+            queueing.store_in_background(batch)
             return batch
-        staging.postpone_job(batch)
+        queueing.postpone_job(batch)
         pause_for_other_writers()
     waiting.start_and_wait(Label.objects.filter(package__batch=batch), max(0, deadline - time.monotonic()))
     return batch
 
 
-def _save_with_rows(
-    batch: Batch, rows: Sequence[Row], skipped: Sequence[SkippedOrder], idempotency_key: IdempotencyKey | None
-) -> None:
-    records = [(each.row, each.reference, each.reason, None) for each in skipped] + [
-        (row.number, row.shipment_input.reference, row.skip_reason, row.earlier_id) for row in rows if row.skip_reason
-    ]
-    rows = [row for row in rows if not row.skip_reason]
+def import_and_buy(
+    batch: Batch,
+    incoming: Sequence[IncomingOrder],
+    source: str,
+    *,
+    release: Collection[OrderReason] = (),
+    skipped: Sequence[SkippedRow] = (),
+    idempotency_key: IdempotencyKey | None = None,
+    wait: float = waiting.WAIT_S,
+) -> Batch:
+    """For callers that cannot look at the queue. An invalid row becomes a package that needs attention."""
+    batch.keeps_invalid_rows = True
+    orders, skipped = [], list(skipped)
+    if not _existing(idempotency_key):
+        for each in receive(incoming, source, resolver=Resolver(defaults_of(batch)), release=release):
+            row, details = each.incoming.row, each.incoming.details
+            if each.order:
+                orders.append(OrderToBuy(each.order.pk, row))
+            else:
+                skipped.append(SkippedRow(row=row, reference=details.reference, reason=reason_without_order(each)))
+    return buy(batch, orders, skipped=skipped, idempotency_key=idempotency_key, wait=wait)
+
+
+def _existing(idempotency_key: IdempotencyKey | None) -> Batch | None:
+    return idempotency_key.find_existing(Batch) if idempotency_key else None
+
+
+def _save(
+    batch: Batch, orders: Sequence[OrderToBuy], skipped: Sequence[SkippedRow], idempotency_key: IdempotencyKey | None
+) -> Batch:
     if idempotency_key:
         batch.request_key, batch.request_digest = idempotency_key.key, idempotency_key.digest
-    with transaction.atomic():
-        batch.save()
-        staging.stage_rows(batch, rows)
-        SkippedRow.objects.bulk_create(
-            SkippedRow(batch=batch, row=row, reference=clean_text(reference), reason=clean_text(reason), earlier_id=pk)
-            for row, reference, reason, pk in records
-        )
+    try:
+        with transaction.atomic():
+            batch.save()
+            queueing.claim(batch, orders)
+            for row in skipped:
+                row.batch, row.reference, row.reason = batch, clean_text(row.reference), clean_text(row.reason)
+            SkippedRow.objects.bulk_create(skipped)
+    except IntegrityError:
+        if first := _existing(idempotency_key):  # A copy of this request was stored first.
+            return first
+        raise
+    return batch
 
 
 def cancel_rest(batch: Batch, actor: str) -> None:
-    """Labels that are ready stay good. Rows that are still staged will be stored as cancelled."""
+    """Labels that are ready stay good. Orders that are still queued get packages that are cancelled."""
     Batch.objects.filter(pk=batch.pk, cancelled_at=None).update(cancelled_at=timezone.now())
     package_actions.cancel_unfinished(batch.packages.all(), actor)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Sum
+from django.db.models import Count
 from django.utils import timezone
 
 from labels.models import Event, Status
@@ -23,14 +23,14 @@ class Progress:
 
 
 def progress_of(batch: Batch) -> Progress:
-    # Count staged rows first. A chunk stored meanwhile then counts twice, so the batch never looks finished early.
-    staged = batch.staged_rows.aggregate(rows=Sum("count"))["rows"] or 0
+    # Count queued orders first. A chunk stored meanwhile then counts twice, so the batch never looks finished early.
+    queued = batch.queued_orders.count()
     by_status = batch.packages.values_list("status").annotate(all=Count("*"), new=Count("status", UNPRINTED))
     counts, unprinted = dict.fromkeys(Status.values, 0), 0
     for status, count, new in by_status:
         counts[status] = count
         unprinted += new if status == Status.READY else 0
-    counts[Status.CANCELLED if batch.cancelled_at else Status.PENDING] += staged
+    counts[Status.CANCELLED if batch.cancelled_at else Status.PENDING] += queued
     rate = _labels_per_second(batch) if counts[Status.PENDING] else None
     return Progress(sum(counts.values()), counts, unprinted, counts[Status.PENDING] / rate if rate else None)
 

@@ -1,96 +1,160 @@
-"""Turn a batch's checked rows into packages, labels and skipped rows."""
+"""Turn a batch's queued orders into packages and labels, or give them back to the queue."""
 
+import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from labels.items import Item
-from labels.models import Label, Status
+from django.utils.translation import gettext as _
+
+from labels.models import Label, Provider, Status
 from labels.purchase import intake
-from packages_app.models import Batch, Package, SkippedRow
-from packages_app.orders.checking import CheckedRow, RowAction
-from packages_app.packages.locking import lock_packages
+from labels.shipment import Shipment
+from packages_app.batches.skipping import SkipReason, reasons_for
+from packages_app.models import Batch, Order, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow
+from packages_app.orders.checking import CheckedOrder
+from packages_app.orders.explaining import explain
+from packages_app.orders.resolving import Defaults, Resolver
+from packages_app.orders.updating import Update, locked
+from packages_app.packages import duplicates
 from packages_app.packages.shipments import SIZES
 from packages_app.signals import packages_stored
-from packages_app.validation import clean_text
+from packages_app.validation import MAX_LENGTHS, clean_text
 
-MAX_TEXT_LENGTH = 100  # The length of the reference and service columns.
+# A batch that keeps invalid rows makes one of an order that is held for one of these reasons.
+REFERENCE_HOLDS = (OrderReason.REFERENCE_TAKEN, OrderReason.LOST_IN_RESTORE)
 
 
-def store_rows(batch: Batch, checked: list[CheckedRow], *, is_cancelled: bool) -> None:
-    SkippedRow.objects.bulk_create(
-        SkippedRow(
-            batch=batch,
-            row=each.row.number,
-            reference=each.shipment.reference,
-            reason=each.reason,
-            earlier_id=each.earlier_id,
+def defaults_of(batch: Batch) -> Defaults:
+    return Defaults(provider=batch.provider, sender=batch.sender, service=batch.service, weight_g=batch.weight_g)
+
+
+def problems_of(checked: CheckedOrder) -> dict[str, str]:
+    order = checked.resolved.order
+    return checked.problems | ({"duplicate": explain(order)} if order.reason in REFERENCE_HOLDS else {})
+
+
+def store_orders(batch: Batch, queued: Sequence[QueuedOrder]) -> set[int]:
+    """Each order is worked out again, since its source or a rule may have changed it. Returns the providers' ids."""
+    orders = {order.pk: order for order in locked(Order.objects.filter(pk__in=[each.order_id for each in queued]))}
+    update = Update(Resolver(defaults_of(batch)))
+    update.watch(*orders.values())
+    for order in orders.values():
+        order.status = OrderStatus.ON_HOLD if order.reason else OrderStatus.OPEN
+    checked = update.refresh(orders.values())
+
+    kept: list[tuple[QueuedOrder, CheckedOrder]] = []
+    skipped: list[tuple[QueuedOrder, str]] = []
+    for entry in queued:
+        order = orders[entry.order_id]
+        reason = _reason_to_skip(batch, entry, order, checked.get(id(order)))
+        if reason is None:
+            kept.append((entry, checked[id(order)]))
+        else:
+            skipped.append((entry, reason))
+    providers = _store_packages(batch, kept)
+    for _entry, each in kept:
+        if batch.cancelled_at:
+            each.resolved.order.set_status(OrderStatus.ON_HOLD, OrderReason.LABEL_CANCELLED)
+        else:
+            each.resolved.order.set_status(OrderStatus.LABELLED)
+    update.save()
+    _record_skipped(batch, skipped, orders)
+    return providers
+
+
+def _reason_to_skip(batch: Batch, entry: QueuedOrder, order: Order, checked: CheckedOrder | None) -> str | None:
+    """Empty where the order's status says why."""
+    is_invalid_row = batch.keeps_invalid_rows and order.reason in REFERENCE_HOLDS
+    if checked is None or not (order.status == OrderStatus.OPEN or is_invalid_row):
+        return ""
+    if entry.version not in (None, order.version):
+        return _("It changed after it was shown, so it is back in the queue.")
+    return " ".join(checked.problems.values()) if checked.problems and not batch.keeps_invalid_rows else None
+
+
+def _record_skipped(batch: Batch, skipped: Sequence[tuple[QueuedOrder, str]], orders: dict[int, Order]) -> None:
+    by_status = reasons_for([orders[entry.order_id] for entry, reason in skipped if not reason])
+    rows = []
+    for entry, text in skipped:
+        order = orders[entry.order_id]
+        reason, earlier_id = SkipReason(text) if text else by_status[order.pk]
+        rows.append(
+            SkippedRow(
+                batch=batch, row=entry.row, order=order, reference=order.reference, reason=reason, earlier_id=earlier_id
+            )
         )
-        for each in checked
-        if each.action == RowAction.SKIP
-    )
-    kept = [each for each in checked if each.action != RowAction.SKIP]
-    if not is_cancelled and (superseded := {pk for each in kept for pk in each.supersedes}):
-        _cancel_superseded(superseded)
-    labels = {} if is_cancelled else _submit_labels(batch, [each for each in kept if each.action == RowAction.BUY])
-    status_without_label = Status.CANCELLED if is_cancelled else Status.NEEDS_ATTENTION
-    packages = [_build_package(batch, each, labels.get(each.row.number), status_without_label) for each in kept]
+    SkippedRow.objects.bulk_create(rows)
+
+
+def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder]]) -> set[int]:
+    orders = [checked.resolved.order for _entry, checked in kept]
+    # Two shops may both have an order 1001. Any other order whose reference is taken has been held by now.
+    uses = duplicates.uses_of(order.reference for order in orders if order.source_key)
+    taken = {use.reference for use in uses if use.takes_reference}
+    earlier = _ended_packages(orders)
+    packages, to_buy = [], defaultdict[Provider, list[tuple[Package, Shipment]]](list)
+    for entry, checked in kept:
+        order, problems = checked.resolved.order, problems_of(checked)
+        consignment = uuid.uuid4() if len(checked.shipments) > 1 else None
+        for shipment in checked.shipments:
+            package = _build_package(batch, entry, checked, shipment, problems)
+            package.consignment, package.replaces_id = consignment, earlier.get((order.pk, shipment.piece))
+            package.allow_duplicate = order.allow_duplicate or (
+                order.reference in taken and "duplicate" not in problems
+            )
+            packages.append(package)
+            if not (problems or batch.cancelled_at):
+                quoted = replace(shipment, quoted=entry.quoted) if entry.quoted and not consignment else shipment
+                to_buy[checked.resolved.provider].append((package, quoted))
+        if order.reference and not problems:
+            taken.add(order.reference)
+    labels: list[Label] = []
+    for provider, boxes in to_buy.items():
+        submitted = intake.submit([each for _box, each in boxes], provider, group=batch.pk, actor=batch.created_by)
+        for (package, _shipment), label in zip(boxes, submitted, strict=True):
+            package.label_id, package.status = label.pk, label.status
+        labels += submitted
     Package.objects.bulk_create(packages)
-    packages_stored.send(Package, packages=packages, labels=labels.values())
+    packages_stored.send(Package, packages=packages, labels=labels)
+    return {provider.pk for provider in to_buy}
 
 
-def _cancel_superseded(ids: set[int]) -> None:
-    lock_packages(list(ids))
-    Package.objects.filter(pk__in=ids, label=None).update(status=Status.CANCELLED)
+def _ended_packages(orders: Sequence[Order]) -> dict[tuple[int | None, int], int]:
+    """The last package of each box that was voided or cancelled, by order and box, so that it links to the new one."""
+    packages = Package.objects.filter(order__in=[order.pk for order in orders]).order_by("pk")
+    return {(order_id, piece): pk for order_id, piece, pk in packages.values_list("order", "piece", "pk")}
 
 
-def _submit_labels(batch: Batch, buyable: list[CheckedRow]) -> dict[int, Label]:
-    by_provider = defaultdict(list)
-    for each in buyable:
-        by_provider[each.provider].append(each)
-    labels: dict[int, Label] = {}
-    for provider, rows in by_provider.items():
-        submitted = intake.submit([each.shipment for each in rows], provider, group=batch.pk, actor=batch.created_by)
-        labels.update(zip((each.row.number for each in rows), submitted, strict=True))
-    return labels
-
-
-def _build_package(batch: Batch, checked: CheckedRow, label: Label | None, status_without_label: Status) -> Package:
-    row, shipment = checked.row, checked.shipment
+def _build_package(
+    batch: Batch, entry: QueuedOrder, checked: CheckedOrder, shipment: Shipment, problems: dict[str, str]
+) -> Package:
+    resolved = checked.resolved
     package = Package(
         batch_id=batch.pk,
-        row=row.number,
-        sender_id=batch.sender_id,
+        order_id=entry.order_id,
+        row=entry.row,
+        sender_id=resolved.sender.pk,
         created_at=batch.created_at,
         created_by=batch.created_by,
-        allow_duplicate=row.allow_duplicate,
-        label_id=label.pk if label else None,
-        status=label.status if label else status_without_label,
-        items=[Item.from_json(_clean_values(item.to_json())) for item in row.items],
-        shipping_method=clean_text(row.shipping_method)[:200],
+        status=Status.CANCELLED if batch.cancelled_at else Status.NEEDS_ATTENTION,
+        items=resolved.items,
+        shipping_method=clean_text(resolved.details.shipping_method)[:200],
+        problems=problems,
     )
-    if checked.problems:
+    if problems:
         # A value that does not fit its column is kept as typed, for the form that fixes it.
-        invalid = [name for name in ("weight_g", *SIZES) if name in checked.problems]
-        typed = {
-            name: f"{value} {name.rpartition('_')[2]}"
-            for name in invalid
-            if (value := getattr(row.shipment_input, name))
-        }
+        prefix = f"more_boxes.{shipment.piece - 2}." if shipment.piece > 1 else ""
+        invalid = [name for name in ("weight_g", *SIZES) if prefix + name in problems]
+        typed = {name: f"{value} {name.rpartition('_')[2]}" for name in invalid if (value := getattr(shipment, name))}
         too_long = {
-            name: text for name in ("reference", "service") if len(text := getattr(shipment, name)) > MAX_TEXT_LENGTH
+            name: text for name in ("reference", "service") if len(text := getattr(shipment, name)) > MAX_LENGTHS[name]
         }
-        package.problems, package.raw_values = (
-            _clean_values(checked.problems),
-            _clean_values(typed | too_long | row.typed),
-        )
+        package.raw_values = typed | too_long | resolved.details.raw_values
         storable: dict[str, Any] = dict.fromkeys(invalid) | {
-            name: text[:MAX_TEXT_LENGTH] for name, text in too_long.items()
+            name: text[: MAX_LENGTHS[name]] for name, text in too_long.items()
         }
         shipment = replace(shipment, **storable)
     package.copy_from_shipment(shipment)
     return package
-
-
-def _clean_values(values: dict[str, Any]) -> dict[str, Any]:
-    return {clean_text(name): clean_text(value) if isinstance(value, str) else value for name, value in values.items()}

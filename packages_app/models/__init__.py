@@ -1,14 +1,17 @@
 from packages_app.models.autofill import BoxPreset, Contact, FormPreferences
-from packages_app.models.batch import Batch, SkippedRow, StagedRows, StoreJob
+from packages_app.models.batch import Batch, QueuedOrder, SkippedRow, StoreJob
 from packages_app.models.bench import AutoPrint, Bench
 from packages_app.models.handover import Handover, LoadedBox
 from packages_app.models.missing import MissingPackage
+from packages_app.models.order import Order, OrderReason, OrderStatus
 from packages_app.models.package import Package
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
+from packages_app.models.product import Product
+from packages_app.models.rule import Rule
 from packages_app.models.sender import Sender
 from packages_app.models.token import ApiToken
-from packages_app.models.upload import Layout, MethodService, SkuWeight, Upload
+from packages_app.models.upload import Layout, MethodService, Upload
 
 __all__ = [
     "ApiToken",
@@ -23,14 +26,18 @@ __all__ = [
     "LoadedBox",
     "MethodService",
     "MissingPackage",
+    "Order",
+    "OrderReason",
+    "OrderStatus",
     "Package",
     "PrintRun",
     "PrintedLabel",
     "Printout",
+    "Product",
+    "QueuedOrder",
+    "Rule",
     "Sender",
     "SkippedRow",
-    "SkuWeight",
-    "StagedRows",
     "StoreJob",
     "Upload",
 ]

@@ -31,6 +31,9 @@ class BoxPreset(models.Model):
     length_mm = models.PositiveIntegerField("length (mm)", validators=SIZE_VALIDATORS)
     width_mm = models.PositiveIntegerField("width (mm)", validators=SIZE_VALIDATORS)
     height_mm = models.PositiveIntegerField("height (mm)", validators=SIZE_VALIDATORS)
+    weight_g = models.PositiveIntegerField(
+        "empty weight (g)", default=0, help_text="Added once to an order whose weight is that of its items."
+    )
 
     class Meta:
         ordering = ["name"]

@@ -1,4 +1,4 @@
-"""Packages that were registered together. A problem in one row does not affect the others."""
+"""Orders that were bought together. A problem in one does not affect the others."""
 
 from django.db import models
 from django.urls import reverse
@@ -13,6 +13,10 @@ class Batch(models.Model):
     title = models.CharField(max_length=200, blank=True)
     provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="+")
     sender = models.ForeignKey("Sender", on_delete=models.PROTECT, related_name="+")
+    service = models.CharField(max_length=100, blank=True, help_text="For the orders that have none.")
+    weight_g = models.BigIntegerField("weight (g)", null=True, help_text="For the orders that have none.")
+    keeps_invalid_rows = models.BooleanField(default=False, help_text="An invalid order gets a package to fix.")
+    language = models.CharField(max_length=10, blank=True, help_text="The one that its messages are worded in.")
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.CharField(max_length=160, blank=True)
     expected = TypedJSONField(list[Money], default=list, help_text="The total that its preview showed, by currency.")
@@ -31,22 +35,24 @@ class Batch(models.Model):
         return reverse("batches:detail", args=[self.pk])
 
 
-class StagedRows(models.Model):
-    """A chunk of a batch's rows that are saved but are not packages yet."""
+class QueuedOrder(models.Model):
+    """An order that a batch has claimed, and that has no packages yet."""
 
-    batch = models.ForeignKey(Batch, on_delete=models.CASCADE, related_name="staged_rows")
-    count = models.PositiveIntegerField()
-    rows_json = models.TextField()  # A JSON column would refuse NUL and lone surrogates.
+    order = models.OneToOneField("Order", primary_key=True, on_delete=models.PROTECT, related_name="+")
+    batch = models.ForeignKey(Batch, on_delete=models.CASCADE, related_name="queued_orders", db_index=False)
+    row = models.PositiveIntegerField()
+    version = models.PositiveIntegerField(null=True, help_text="The order's, when a person was shown it.")
+    quoted = TypedJSONField(Money, null=True)
 
     class Meta:
-        db_table = "packages_app_unstoredrows"  # A restore reads this table by name in databases of any version.
+        indexes = [models.Index(name="queued_order_rows", fields=["batch", "row", "order"])]
 
     def __str__(self) -> str:
-        return f"{self.count} rows of batch {self.batch_id}"
+        return f"Row {self.row} of batch {self.batch_id}"
 
 
 class StoreJob(Job):
-    """Stores a batch's staged rows. It is deleted with the last of them."""
+    """Makes packages of a batch's queued orders. It is deleted with the last of them."""
 
     batch = models.OneToOneField(Batch, on_delete=models.CASCADE, related_name="+")
 
@@ -59,6 +65,7 @@ class SkippedRow(models.Model):
     row = models.PositiveIntegerField()
     reference = models.TextField(blank=True)
     reason = models.TextField()
+    order = models.ForeignKey("Order", null=True, on_delete=models.SET_NULL, related_name="+")
     earlier = models.ForeignKey("Package", null=True, on_delete=models.SET_NULL, related_name="+")
 
     class Meta:

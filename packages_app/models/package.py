@@ -7,6 +7,7 @@ from django.db import connection, models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from labels.items import Item
 from labels.models import Status
@@ -19,6 +20,13 @@ LIVE = [Status.PENDING, Status.READY, Status.NEEDS_ATTENTION]
 UNPRINTED = Q(printed_at=None, loaded_at=None)  # A loaded box counts as printed, even if printed elsewhere.
 TICKET_PREFIX = "BOX"
 SEARCH_KEY_LENGTH = 40
+
+
+class PackageWarning(models.TextChoices):
+    """Why a package must not be printed or shipped until a person decides."""
+
+    CANCELLED = "cancelled_after_label", _("The order was cancelled after its label was bought")
+    CHANGED = "changed_after_label", _("The order changed after its label was bought")
 
 
 def search_key(text: str) -> str:
@@ -85,6 +93,8 @@ class Package(models.Model):
         help_text="The cancelled or voided package that this one ships again.",
     )
 
+    order = models.ForeignKey("Order", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
+    warning = models.CharField(max_length=30, choices=PackageWarning, blank=True)
     batch = models.ForeignKey("Batch", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
     row = models.PositiveIntegerField(null=True)
     problems = models.JSONField(default=dict, blank=True, help_text="Why a batch's row has no label, by field.")
@@ -122,11 +132,18 @@ class Package(models.Model):
             models.Index(
                 name="package_fetched", fields=["created_at"], condition=Q(erased_at=None, fetched_at__isnull=False)
             ),
+            models.Index(name="package_order", fields=["order"], condition=Q(order__isnull=False)),
+            models.Index(name="package_warning", fields=["warning"], condition=Q(warning__gt="")),
             models.Index(name="package_batch_rows", fields=["batch", "row"]),
             models.Index(name="package_batch_status", fields=["batch", "status", "row", "printed_at", "loaded_at"]),
             models.Index(name="package_consignment", fields=["consignment"], condition=Q(consignment__isnull=False)),
         ]
         constraints = [
+            models.UniqueConstraint(
+                name="package_one_per_order",
+                fields=["order", "piece"],
+                condition=Q(status__in=LIVE, order__isnull=False),
+            ),
             models.UniqueConstraint(
                 name="package_one_per_reference",
                 fields=["reference", "piece", "is_return"],

@@ -60,11 +60,3 @@ class MethodService(models.Model):
 
     def __str__(self) -> str:
         return self.method
-
-
-class SkuWeight(models.Model):
-    sku = models.CharField("SKU", max_length=200, primary_key=True)
-    weight_g = models.PositiveIntegerField("weight of one (g)")
-
-    def __str__(self) -> str:
-        return self.sku

@@ -1,1 +1,1 @@
-"""Uploaded orders before any money is spent: their preview, weights, services and duplicates."""
+"""The queue of what is to ship: orders from every source, their products and rules, and uploads."""

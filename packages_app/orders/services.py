@@ -1,29 +1,15 @@
-"""Which service each row is sent by: its own, else its shipping method's, else the batch's."""
+"""The service that each of a shop's shipping methods is sent by."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-from django.utils.translation import gettext as _
+from collections.abc import Mapping
 
 from labels.models import Provider, Quote
 from labels.rates import Rate
 from labels.shipment import Address, Shipment
 from packages_app.models import MethodService
-from packages_app.orders.rows import Row
 from packages_app.validation import clean_text
 
-BATCH_SERVICE = "*"
+DEFAULT_SERVICE = "*"  # A method's choice of whatever is asked for when buying, or else the provider's usual service.
 LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
-
-
-@dataclass(slots=True)
-class ShippingMethod:
-    """A shop's shipping method, in orders that name no service."""
-
-    key: str
-    name: str
-    service: str  # Empty until someone has decided.
-    orders: int = 0
 
 
 def method_key(name: str) -> str:
@@ -49,32 +35,29 @@ def has_rates(provider: Provider, service: str = "") -> bool:
     )
 
 
-def assign(
-    rows: Sequence[Row], provider: Provider, service: str, chosen: Mapping[str, str] | None = None
-) -> list[ShippingMethod]:
-    """Give the rows their services, and return the methods that had a say. `chosen` overrides what is remembered."""
-    decided = dict(MethodService.objects.filter(provider=provider).values_list("method", "service")) | dict(
-        chosen or {}
-    )
-    methods_count = has_rates(provider, service)
-    undecided = _("No service is chosen for the shipping method “%(method)s” yet.")
-    methods: dict[str, ShippingMethod] = {}
-    for row in rows:
-        if row.shipment_input.service:
-            continue
-        own = BATCH_SERVICE
-        if methods_count and (key := method_key(row.shipping_method)):
-            method = methods.setdefault(key, ShippingMethod(key, row.shipping_method, decided.get(key, "")))
-            method.orders += 1
-            if not (own := method.service):
-                row.problems["service"] = undecided % {"method": method.name[:200]}
-        row.shipment_input.service = service if own == BATCH_SERVICE else own
-    return sorted(methods.values(), key=lambda method: (bool(method.service), -method.orders))
+class MethodServices:
+    """The saved choices, read once for each provider."""
+
+    def __init__(self, default_service: str) -> None:
+        self._default_service = default_service
+        self._by_provider: dict[int, dict[str, str] | None] = {}
+
+    def service_for(self, provider: Provider, method: str) -> str | None:
+        """None if someone must still choose, and empty if the method has no say."""
+        if not (key := method_key(method)):
+            return ""
+        if provider.pk not in self._by_provider:
+            saved = MethodService.objects.filter(provider=provider).values_list("method", "service")
+            self._by_provider[provider.pk] = dict(saved) if has_rates(provider, self._default_service) else None
+        chosen = self._by_provider[provider.pk]
+        service = DEFAULT_SERVICE if chosen is None else chosen.get(key)
+        return "" if service == DEFAULT_SERVICE else service
 
 
-def remember(provider: Provider, methods: Sequence[ShippingMethod]) -> None:
+def remember(provider: Provider, services_by_method: Mapping[str, str]) -> None:
+    chosen = {method_key(method): service for method, service in services_by_method.items() if service}
     MethodService.objects.bulk_create(
-        [MethodService(provider=provider, method=each.key, service=each.service) for each in methods if each.service],
+        [MethodService(provider=provider, method=method, service=service) for method, service in chosen.items()],
         update_conflicts=True,
         unique_fields=["provider", "method"],
         update_fields=["service"],

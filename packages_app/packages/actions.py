@@ -18,7 +18,7 @@ from labels.purchase import corrections
 from labels.purchase.actions import NotPossible
 from packages_app.models import Package
 from packages_app.packages.locking import lock_package, lock_packages
-from packages_app.signals import packages_stored
+from packages_app.signals import packages_stored, rows_cancelled
 
 
 @contextlib.contextmanager
@@ -53,6 +53,7 @@ def cancel_or_void(package: Package, actor: str) -> None:
         label_actions.cancel(label, actor)
     else:
         Package.objects.filter(pk=package.pk).update(status=Status.CANCELLED)
+        rows_cancelled.send(Package, package_ids=[package.pk])
 
 
 def correct_purchase(package: Package, tracking_number: str, file: bytes | None, actor: str) -> bool:
@@ -80,5 +81,6 @@ def cancel_unfinished(packages: QuerySet[Package], actor: str) -> int:
         with transaction.atomic():
             lock_packages(ids)
             count += without_label.filter(pk__in=ids).update(status=Status.CANCELLED)
+            rows_cancelled.send(Package, package_ids=ids)
     # The labels come second, so that a row that was given one meanwhile is among them.
     return count + label_actions.cancel_unfinished(Label.objects.filter(pk__in=packages.values("label")), actor)

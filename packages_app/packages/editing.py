@@ -16,7 +16,7 @@ from packages_app.packages.duplicates import refuse_duplicate
 from packages_app.packages.locking import lock_packages, lock_references
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import build_shipment, validate_shipment
-from packages_app.signals import packages_stored
+from packages_app.signals import package_edited, packages_stored
 
 
 def fix(
@@ -91,6 +91,7 @@ def _replace_shipment(
     package.allow_duplicate = allow_duplicate or (same_reference and package.allow_duplicate)
     package.sender = sender
     _attach(package, label, shipment)
+    package_edited.send(Package, package=package, actor=actor)
 
 
 def _readdress(boxes: list[Package], address: Address, actor: str) -> list[Package]:

@@ -18,10 +18,10 @@ from packages_app.packages.locking import lock_references
 from packages_app.packages.reshipping import AlreadyReshipped, lock_for_reshipping
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import build_shipments
-from packages_app.signals import packages_stored
+from packages_app.signals import package_registered, packages_stored
 from packages_app.validation import Invalid
 
-RESHIP_KEEPS = ("items", "shipping_method", "batch_id", "row", "consignment")  # Copied from `in_place_of`.
+RESHIP_KEEPS = ("items", "shipping_method", "order_id", "batch_id", "row", "consignment")  # Copied from `in_place_of`.
 
 
 def register(
@@ -149,3 +149,4 @@ def _save_boxes(boxes: Sequence[Package], shipments: Sequence[Shipment], provide
             package.label, package.status = label, label.status
             package.save()
         packages_stored.send(Package, packages=boxes, labels=labels)
+        package_registered.send(Package, package=first)

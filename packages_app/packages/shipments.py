@@ -27,19 +27,25 @@ def build_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> 
 
 
 def build_shipments(given: ShipmentInput, sender: Sender, provider: Provider) -> list[Shipment]:
+    shipments, problems = validate_boxes(given, sender, provider)
+    if problems:
+        raise Invalid(problems)
+    return shipments
+
+
+def validate_boxes(given: ShipmentInput, sender: Sender, provider: Provider) -> tuple[list[Shipment], dict[str, str]]:
     """One shipment for each box. The problems of a further box have paths like `more_boxes.0.weight_g`."""
-    if len(given.more_boxes) >= MAX_BOXES:
-        raise Invalid({"more_boxes": _("Register at most %(limit)s boxes at once.") % {"limit": MAX_BOXES}})
     shipments, problems = [], {}
+    if len(given.more_boxes) >= MAX_BOXES:
+        problems["more_boxes"] = _("Register at most %(limit)s boxes at once.") % {"limit": MAX_BOXES}
+        given = given.as_piece(1, 1)
     for piece, box in enumerate(given.split_boxes(), 1):
         shipment, box_problems = validate_shipment(box, sender, provider)
         shipments.append(shipment)
         for path, message in box_problems.items():
             is_box_problem = piece > 1 and path.partition(".")[0] in BOX_FIELDS
             problems[f"more_boxes.{piece - 2}.{path}" if is_box_problem else path] = message
-    if problems:
-        raise Invalid(problems)
-    return shipments
+    return shipments, problems
 
 
 def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> tuple[Shipment, dict[str, str]]:

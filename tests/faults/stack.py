@@ -58,7 +58,7 @@ class Stack:
     def unfinished(self):
         [(count,)] = self.sql(
             "SELECT (SELECT count(*) FROM labels_label WHERE status = 'pending')"
-            " + (SELECT coalesce(sum(count), 0) FROM packages_app_unstoredrows)"
+            " + (SELECT count(*) FROM packages_app_queuedorder)"
         )
         return count
 

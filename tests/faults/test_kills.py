@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from packages_app.batches.staging import ROWS_PER_CHUNK
+from packages_app.batches.queueing import ORDERS_PER_CHUNK
 from tests.faults.audit import AuditResult, audit
 from tests.faults.stack import TERMS
 from tests.support.product import wait_until
@@ -136,7 +136,7 @@ def test_killed_when_bought_but_its_file_is_not_fetched(stack, victim, carriers)
 
 
 def test_killed_halfway_through_storing_a_batch(stack, victim):
-    packages = [stack.package("wide") for _ in range(ROWS_PER_CHUNK - 3)] + [
+    packages = [stack.package("wide") for _ in range(ORDERS_PER_CHUNK - 3)] + [
         stack.package(name) for name in [*TERMS] * 3
     ]
     references = [package["reference"] for package in packages]
@@ -152,7 +152,7 @@ def test_killed_halfway_through_storing_a_batch(stack, victim):
         wait_until(lambda: stack.sql("SELECT FROM pg_stat_activity WHERE wait_event = 'advisory'"))
         victim.kill()
         assert isinstance(reply.exception(), requests.ConnectionError)
-        assert steps(stack, references) == ["new"] * ROWS_PER_CHUNK
+        assert steps(stack, references) == ["new"] * ORDERS_PER_CHUNK
 
     assert recover(stack, references) == [AuditResult.READY] * len(packages)
     repeat = stack.post(stack.webs[0], "/batches", {"packages": packages}, key="halfway")

@@ -7,15 +7,15 @@ from django.test import Client
 from django.utils import translation
 
 from labels.documents.localization import format_number
-from packages_app.batches import staging
-from packages_app.models import ApiToken, Batch, Package
-from packages_app.orders.rows import Row
+from packages_app.batches import queueing
+from packages_app.batches.actions import new_batch
+from packages_app.models import ApiToken, Package
 from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
-from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.validation import parse_length, parse_weight
 from scripts import _catalogs
+from tests.packages_app.orders.samples import queue
 from tests.packages_app.samples import SENDER, details, shipment_input, typed
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[.\d]*[sdf%]|\{\w+\}|</?\w+[^>]*>")
@@ -133,17 +133,12 @@ def test_numbers_on_paper_follow_the_site_and_not_the_browser(settings):
 
 
 def test_the_worker_stores_rows_in_the_language_of_whoever_ran_the_batch(sender, house, transactional_db):
-    batch = Batch.objects.create(provider=house, sender=sender)
-    rows = [details("A"), details("A"), details("B") | {"weight_g": None}]
     with translation.override("pt-br"):
-        staging.stage_rows(
-            batch,
-            [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)],
-        )
-    staging.store_in_background(batch)
-    staging.store_due()
-    assert batch.skipped.get().reason == "Já registrado na linha 1."
-    assert batch.packages.get(row=3).problems == {"weight_g": "Informe o peso."}
+        batch = new_batch("olga")
+    queue(batch, details("A"), details("B") | {"weight_g": None})
+    queueing.store_in_background(batch)
+    queueing.store_due()
+    assert batch.packages.get(row=2).problems == {"weight_g": "Informe o peso."}
 
 
 @pytest.mark.parametrize("site", ["en", "pt-br"])

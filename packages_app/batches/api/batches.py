@@ -11,22 +11,19 @@ from labels.purchase.waiting import WAIT_S
 from packages_app import imports
 from packages_app.api.errors import body_limit
 from packages_app.batches import actions, results
-from packages_app.batches.api import batch_input
-from packages_app.batches.api.schemas import (
-    NewBatch,
-    OrderFile,
-    Preview,
-    PreviewedPackage,
-    Problem,
-    Skipped,
-    StoredBatch,
-)
+from packages_app.batches.api import previewing
+from packages_app.batches.api.schemas import NewBatch, Preview, StoredBatch
+from packages_app.batches.queueing import OrderToBuy
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.spreadsheets import CONTENT_TYPES
-from packages_app.models import Batch
-from packages_app.orders import checking
-from packages_app.packages.api.packages import IdempotencyHeader, Wait, actor
+from packages_app.models import Batch, SkippedRow
+from packages_app.models.order import API, FILE
+from packages_app.orders.api import order_input
+from packages_app.orders.api.schemas import OrderFile
+from packages_app.orders.resolving import Defaults
+from packages_app.packages.api.packages import IdempotencyHeader, Wait, actor, get_provider, get_sender
 from packages_app.packages.api.schemas import Error
+from packages_app.validation import Invalid, clean_text
 
 MAX_BODY_BYTES = imports.MAX_BYTES + 64 * 1024  # Room for the form around the file.
 FILE_BODY = {"multipart/form-data": {"schema": OrderFile.model_json_schema() | {"required": ["file"]}}}
@@ -49,19 +46,40 @@ def _takes(content: dict[str, Any]) -> dict[str, Any]:
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def register_batch(request: HttpRequest, wait: Wait = WAIT_S, key: IdempotencyHeader = None) -> Status[StoredBatch]:
     """Every row stands alone: an invalid one is stored as `needs_attention`, and a repeated one is `skipped`."""
-    is_file = request.content_type == "multipart/form-data"
-    sent = batch_input.from_file(request) if is_file else batch_input.from_json(request)
-    batch = actions.start(
-        sent.rows,
-        title=sent.title,
-        provider=sent.provider,
-        sender=sent.sender,
-        actor=actor(request),
+    start = _buy_file if request.content_type == "multipart/form-data" else _buy_json
+    return Status(201, StoredBatch.of(start(request, key, wait)))
+
+
+def _buy_file(request: HttpRequest, key: str | None, wait: float) -> Batch:
+    sent = order_input.read_file(request)
+    return actions.import_and_buy(
+        actions.new_batch(actor(request), title=sent.name, defaults=sent.defaults),
+        sent.orders,
+        FILE,
+        release=order_input.FILE_RELEASES,
+        skipped=[SkippedRow(row=each.row, reference=each.reference, reason=str(each.reason)) for each in sent.skipped],
         idempotency_key=IdempotencyKey.of(["api", key], sent.content) if key else None,
-        skipped=sent.skipped,
         wait=wait,
     )
-    return Status(201, StoredBatch.of(batch))
+
+
+def _buy_json(request: HttpRequest, key: str | None, wait: float) -> Batch:
+    sent = order_input.read_json(request, NewBatch)
+    if bool(sent.packages) == bool(sent.orders):
+        raise Invalid({"packages": "Give either `packages` or `orders`."})
+    # Keys that were stored before there were orders must still match their requests.
+    content = {name: value for name, value in vars(sent).items() if name != "orders" or value}
+    idempotency_key = IdempotencyKey.of(["api", key], content) if key else None
+    defaults = Defaults(
+        provider=get_provider(sent.provider), sender=get_sender(sent.sender), service=clean_text(sent.service or "")
+    )
+    batch = actions.new_batch(actor(request), title=sent.title or "", defaults=defaults)
+    if sent.orders:
+        orders = [OrderToBuy(pk, row) for row, pk in enumerate(sent.orders, 1)]
+        return actions.buy(batch, orders, idempotency_key=idempotency_key, wait=wait)
+    incoming = order_input.from_packages(sent.packages or (), idempotency_key)
+    release = order_input.PACKAGE_RELEASES
+    return actions.import_and_buy(batch, incoming, API, release=release, idempotency_key=idempotency_key, wait=wait)
 
 
 @router.post(
@@ -74,23 +92,7 @@ def register_batch(request: HttpRequest, wait: Wait = WAIT_S, key: IdempotencyHe
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def preview_import(request: HttpRequest) -> HttpResponse:
     """Stores nothing and buys nothing."""
-    sent = batch_input.from_file(request)
-    checked = checking.check(sent.rows, sent.provider, sent.sender)
-    kept = [each for each in checked if each.action != checking.RowAction.SKIP]
-    skipped = [Skipped(row=each.row, reference=each.reference, reason=str(each.reason)) for each in sent.skipped] + [
-        Skipped(row=each.row.number, reference=each.shipment.reference, reason=each.reason, package_id=each.earlier_id)
-        for each in checked
-        if each.action == checking.RowAction.SKIP
-    ]
-    preview = Preview(
-        packages=[PreviewedPackage.of(each) for each in kept],
-        problems=[
-            Problem(row=each.row.number, field=field, message=message)
-            for each in kept
-            for field, message in each.problems.items()
-        ],
-        skipped=sorted(skipped, key=lambda each: each.row),
-    )
+    preview = previewing.preview(order_input.read_file(request))
     return HttpResponse(preview.model_dump_json(), content_type="application/json")  # Far quicker than Ninja's way.
 
 

@@ -3,20 +3,20 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
+from django.db.models import F
 from pydantic import BaseModel, ConfigDict, Field
 
 from labels.items import Item
 from labels.models import Status
 from labels.money import Money
-from labels.shipment import Customs
+from labels.shipment import Customs, Shipment
 from packages_app.batches.costs import cost_of
 from packages_app.batches.progress import progress_of
+from packages_app.imports import MAX_ROWS
 from packages_app.models import Batch
-from packages_app.orders.checking import CheckedRow
+from packages_app.orders.api.schemas import Service
+from packages_app.orders.resolving import ResolvedOrder
 from packages_app.packages.api.schemas import EXAMPLE, Address, SenderTitle, Text
-from packages_app.validation import MAX_LENGTHS
-
-Service = Annotated[str, Field(max_length=MAX_LENGTHS["service"])] | None
 
 
 class NewBatch(BaseModel):
@@ -26,25 +26,14 @@ class NewBatch(BaseModel):
     sender: SenderTitle = None
     provider: Text | None = Field(None, description="A provider's name. Without it, the default one.")
     service: Service = Field(None, description="A name, `cheapest` or `fastest`, for rows that have none of their own.")
-    packages: list[Any] = Field(
-        min_length=1,
-        max_length=50_000,
-        description="Each a single box, as for `POST /packages`. An invalid one stops no other.",
+    packages: Annotated[list[Any], Field(min_length=1, max_length=MAX_ROWS)] | None = Field(
+        None, description="Each a single box, as for `POST /packages`. An invalid one stops no other."
     )
-
-
-class OrderFile(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    file: bytes = Field(b"", description="CSV, TSV, XLSX, XLS or ODS.", json_schema_extra={"format": "binary"})
-    sender: SenderTitle = None
-    provider: Text | None = None
-    service: Service = Field(None, description="A name, `cheapest` or `fastest`, for rows that have none of their own.")
-    default_weight_g: Annotated[int, Field(gt=0)] | None = Field(None, description="For orders that have no weight.")
-    default_country: Text = Field("", description="For orders whose country nothing else gives.")
-    default_currency: Annotated[str, Field(pattern="^([A-Z]{3}|)$")] = Field("", description="For customs values.")
-    weight_unit: Annotated[str, Field(pattern="^(g|kg|oz|lb|)$")] = Field("", description="Where the file has none.")
-    length_unit: Annotated[str, Field(pattern="^(mm|cm|in|)$")] = ""
+    orders: Annotated[list[Annotated[int, Field(gt=0, lt=2**63)]], Field(min_length=1, max_length=MAX_ROWS)] | None = (
+        Field(
+            None, description="Instead of `packages`: the ids of orders. Those that are not open and valid are skipped."
+        )
+    )
 
 
 class Skipped(BaseModel):
@@ -52,6 +41,7 @@ class Skipped(BaseModel):
     reference: str
     reason: str
     package_id: int | None = Field(default=None, description="The package that it repeats.")
+    order_id: int | None = Field(default=None, description="The order that was not bought.")
 
 
 class StoredBatch(BaseModel):
@@ -67,7 +57,7 @@ class StoredBatch(BaseModel):
     @classmethod
     def of(cls, batch: Batch) -> Self:
         progress = progress_of(batch)
-        skipped = batch.skipped.values_list("row", "reference", "reason", "earlier_id")
+        skipped = batch.skipped.values("row", "reference", "reason", "order_id", package_id=F("earlier"))
         return cls(
             id=batch.pk,
             title=batch.title,
@@ -75,7 +65,7 @@ class StoredBatch(BaseModel):
             counts=progress.counts,
             cost=cost_of(batch).bought,
             with_forms=batch.packages.filter(status=Status.READY, label__has_forms=True).count(),
-            skipped=[Skipped(row=row, reference=ref, reason=why, package_id=pk) for row, ref, why, pk in skipped],
+            skipped=[Skipped(**row) for row in skipped],
             created_at=batch.created_at,
         )
 
@@ -94,11 +84,12 @@ class PreviewedPackage(BaseModel):
     customs: Customs | None = None
 
     @classmethod
-    def of(cls, checked: CheckedRow) -> Self:
-        row, fields = checked.row, checked.shipment.to_json()
-        recipient = fields["recipient"] | {"country": checked.recipient.country or None}
-        fields["recipient"] = Address.model_construct(**recipient)
-        return cls(row=row.number, shipping_method=row.shipping_method, items=row.items, **fields)
+    def of(cls, row: int, order: ResolvedOrder, shipment: Shipment) -> Self:
+        fields = shipment.to_json()
+        fields["recipient"] = Address.model_construct(
+            **fields["recipient"] | {"country": shipment.recipient.country or None}
+        )
+        return cls(row=row, shipping_method=order.details.shipping_method, items=order.items, **fields)
 
 
 class Problem(BaseModel):
@@ -110,4 +101,6 @@ class Problem(BaseModel):
 class Preview(BaseModel):
     packages: list[PreviewedPackage]
     problems: list[Problem]
-    skipped: list[Skipped] = Field(description="Already registered, or shipped, cancelled or refunded in the shop.")
+    skipped: list[Skipped] = Field(
+        description="Already registered, on hold, or shipped, cancelled or refunded in the shop."
+    )

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Sum
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -19,7 +19,7 @@ from packages_app.batches.results import export
 from packages_app.common.fields import whole_number
 from packages_app.common.spreadsheets import CONTENT_TYPES, FileFormat
 from packages_app.common.views import actor, download, page_of, version_of
-from packages_app.models import Batch, Package, PrintedLabel, StagedRows, Upload
+from packages_app.models import Batch, Package, PrintedLabel, QueuedOrder, Upload
 from packages_app.models.package import UNPRINTED
 from packages_app.models.print_run import MAX_PAGES
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
@@ -36,8 +36,8 @@ def batch_list(request: HttpRequest) -> HttpResponse:
     page = Paginator(Batch.objects.order_by("-pk"), BATCHES_PER_PAGE).get_page(request.GET.get("page"))
     batches = list(page)
     counts: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    staged = StagedRows.objects.filter(batch__in=batches, batch__cancelled_at=None)
-    for batch_id, count in staged.values_list("batch").annotate(Sum("count")):
+    queued = QueuedOrder.objects.filter(batch__in=batches, batch__cancelled_at=None)
+    for batch_id, count in queued.values_list("batch").annotate(Count("*")):
         counts[batch_id].update(pending=count, total=count)
     by_status = Package.objects.filter(batch__in=batches).values_list("batch", "status")
     for batch_id, status, count, unprinted in by_status.annotate(all=Count("*"), unprinted=Count("status", UNPRINTED)):
@@ -107,7 +107,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "rows": rows,
         "version": version,
-        "poll_s": 1 if counts[Status.PENDING] or batch.staged_rows.exists() else 10,
+        "poll_s": 1 if counts[Status.PENDING] or batch.queued_orders.exists() else 10,
     }
     return render(request, "batches/detail.html", context)
 

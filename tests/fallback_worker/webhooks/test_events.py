@@ -9,10 +9,11 @@ from labelkeep.sandbox import Fault
 from labels.models import Label
 from labels.purchase import actions
 from packages_app.batches import actions as batch_actions
-from packages_app.orders.rows import Row
+from packages_app.orders.resolving import Defaults
 from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput
+from tests.packages_app.orders.samples import rows
 from tests.packages_app.samples import RECIPIENT, at_once, details, shipment_input
 from tests.support.labels import one_round
 
@@ -22,9 +23,9 @@ def told():
     return [(each.payload["type"], each.payload["data"].get("reference")) for each in due]
 
 
-def start_batch(provider, sender, *rows):
-    rows = [Row(number=number, shipment_input=ShipmentInput.from_json(row)) for number, row in enumerate(rows, 1)]
-    return batch_actions.start(rows, provider=provider, sender=sender, actor="olga", wait=0)
+def start_batch(provider, sender, *packages):
+    batch = batch_actions.new_batch("olga", defaults=Defaults(provider=provider, sender=sender))
+    return batch_actions.import_and_buy(batch, rows(*packages), "api", wait=0)
 
 
 def test_ready_attention_and_voided_are_each_sent_once_and_without_an_address(endpoint, provider, sandbox):

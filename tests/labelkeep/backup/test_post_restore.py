@@ -19,11 +19,10 @@ from labels.providers.house import make_sscc
 from labels.purchase import actions, restoring
 from labels.purchase.explain import explain
 from labels.purchase.provider_changes import save_provider
-from packages_app.batches import staging
 from packages_app.models import Batch
-from packages_app.orders.rows import Row
 from packages_app.packages.senders import save_sender
-from tests.packages_app.samples import SENDER, shipment_input
+from tests.packages_app.orders.samples import queue
+from tests.packages_app.samples import SENDER, details
 from tests.support.labels import fresh, new_label, new_labels, purchases_sent, run_for
 
 PAGE = "/admin/backup/restore/"
@@ -73,7 +72,7 @@ def test_the_pause_outlasts_saving_a_provider_and_covers_new_ones(provider, make
 
 def test_unstored_rows_and_waiting_print_jobs_are_in_doubt_too(house):
     batch = Batch.objects.create(provider=house, sender=save_sender(SENDER))
-    staging.stage_rows(batch, [Row(number=1, shipment_input=shipment_input())])
+    queue(batch, details())
     job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title="Labels")
     restore()
 

@@ -1,33 +1,25 @@
 import pytest
 
 from labels.models import Label
-from packages_app.batches import actions, results, staging
+from packages_app.batches import actions, queueing, results
 from packages_app.batches.progress import progress_of
 from packages_app.models import Package
-from packages_app.orders.rows import Row
 from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.duplicates import Duplicate
-from packages_app.packages.shipment_input import ShipmentInput
+from tests.packages_app.orders.samples import buy, order_for, rows
 from tests.packages_app.samples import at_once, details, shipment_input
 
 
 @pytest.fixture
 def start(sender, house):
-    def start(*packages, **options):
-        rows = [
-            Row(number=number, shipment_input=ShipmentInput.from_json(package))
-            for number, package in enumerate(packages, 1)
-        ]
-        return actions.start(rows, provider=house, sender=sender, actor="olga", **options)
-
-    return start
+    return lambda *packages: actions.import_and_buy(actions.new_batch("olga"), rows(*packages), "api")
 
 
 @pytest.fixture
-def half_stored(start, monkeypatch):
-    monkeypatch.setattr(staging, "ROWS_PER_CHUNK", 2)
-    return start(*(details(f"R{number}") for number in range(7)), wait=0, finish_in_background=True)
+def half_stored(sender, house, monkeypatch):
+    monkeypatch.setattr(queueing, "ORDERS_PER_CHUNK", 2)
+    return buy(*(order_for(f"R{number}") for number in range(7)), wait=0, finish_in_background=True)
 
 
 def fix(package, house, **changes):
@@ -38,16 +30,16 @@ def fix(package, house, **changes):
 def test_workers_finish_a_batch_that_its_request_left_and_store_each_row_once(half_stored, transactional_db):
     progress = progress_of(half_stored)
     assert (progress.total, progress.counts["ready"], progress.counts["pending"]) == (7, 2, 5)
-    at_once(3, lambda _: staging.store_due())
+    at_once(3, lambda _: queueing.store_due())
     assert list(half_stored.packages.order_by("row").values_list("row", "status")) == [
         (n, "ready") for n in range(1, 8)
     ]
     assert not half_stored.skipped.exists()
 
 
-def test_staged_rows_are_cancelled_too(half_stored, transactional_db):
+def test_queued_orders_are_cancelled_too(half_stored, transactional_db):
     actions.cancel_rest(half_stored, "olga")
-    staging.store_due()
+    queueing.store_due()
     assert (Label.objects.count(), half_stored.packages.filter(status="cancelled").count()) == (2, 5)
 
 

@@ -10,6 +10,7 @@ from python_calamine import CalamineWorkbook
 from labelkeep.sandbox import Fault
 from labels.models import Label
 from packages_app.models import Batch, Package
+from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.api_calls import rows_of, send, upload
 from tests.packages_app.samples import at_once, details
 
@@ -62,7 +63,7 @@ def test_a_repeated_row_is_skipped_unless_its_recipient_differs(api, house):
 def test_rows_with_no_reference_are_not_bought_again_either_unless_voided(api, house):
     rows = [details(""), details("")]
     assert [send(api, rows).json()["total"] for _ in range(2)] == [2, 0]
-    Package.objects.filter(row=1).update(status="voided")
+    cancel_or_void(Package.objects.get(row=1), "olga")
     assert send(api, rows).json()["total"] == 1
 
 

@@ -3,8 +3,9 @@ from django.test import Client
 
 from labels.models import Label
 from labels.purchase.actions import NotPossible
-from packages_app.batches import staging
+from packages_app.batches import queueing
 from packages_app.models import Package
+from packages_app.orders.intake import receiving
 from packages_app.packages import registration
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.batches.api_calls import rows_of, send
@@ -50,7 +51,7 @@ def test_a_neighbours_bad_row_is_not_retired(api, house):
 
 @pytest.mark.parametrize("chunk", [1, 250])
 def test_each_earlier_label_accounts_for_one_row(api, house, monkeypatch, chunk):
-    monkeypatch.setattr(staging, "ROWS_PER_CHUNK", chunk)
+    monkeypatch.setattr(receiving, "ORDERS_PER_CHUNK", chunk)
     assert [send(api, [ADA] * count).json()["total"] for count in (2, 2, 3)] == [2, 0, 1]
     assert send(api, [ADA | {"allow_duplicate": True}]).json()["total"] == 1
 
@@ -67,7 +68,8 @@ def test_of_two_parcels_to_one_recipient_the_corrected_one_is_bought(api, house)
 
 
 def test_simultaneous_copies_buy_each_label_once(api, house, monkeypatch, transactional_db):
-    monkeypatch.setattr(staging, "ROWS_PER_CHUNK", 2)
+    monkeypatch.setattr(queueing, "ORDERS_PER_CHUNK", 2)
+    monkeypatch.setattr(receiving, "ORDERS_PER_CHUNK", 2)
     replies = at_once(6, lambda _: send(Client(**api.defaults), [ADA, BO, ADA, BO, ADA]))
     assert ({reply.status_code for reply in replies}, Label.objects.count()) == ({201}, 5)
 

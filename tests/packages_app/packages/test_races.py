@@ -9,15 +9,15 @@ from django.db import connection, transaction
 
 from labels.models import Label
 from labels.purchase.actions import locked_label
-from packages_app.batches import staging
+from packages_app.batches import queueing
 from packages_app.bench import printouts
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Batch, Bench, Package
-from packages_app.orders.rows import Row
 from packages_app.packages import actions, registration
 from packages_app.packages.reshipping import AlreadyReshipped
+from tests.packages_app.orders.samples import queue
 from tests.packages_app.packages.test_actions import fix
-from tests.packages_app.samples import shipment_input
+from tests.packages_app.samples import details, shipment_input
 
 
 def overlapping(first, second, then=lambda: None):
@@ -76,11 +76,11 @@ def test_two_people_reship_one_package(transactional_db, sender, house):
 
 def test_a_batch_that_meets_single_requests_skips_their_references(sender, provider):
     batch = Batch.objects.create(provider=provider, sender=sender)
-    staging.stage_rows(batch, [Row(number=n, shipment_input=shipment_input(name)) for n, name in enumerate("ABC", 1)])
+    queue(batch, *map(details, "ABC"))
 
     overlapping(
         lambda: registration.store(shipment_input("B")),
-        lambda: staging.store_next_chunk(batch),
+        lambda: queueing.store_next_chunk(batch),
         then=lambda: registration.store(shipment_input("A")),
     )
 

@@ -1,0 +1,156 @@
+"""What a customer is owed. An order exists before any money is spent, and is bought once."""
+
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from labels.models.fields import TypedJSONField
+from labels.money import Money
+from labels.shipment import Address
+from packages_app.models.order_details import OrderDetails
+from packages_app.models.package import SEARCH_KEY_LENGTH, search_key
+from packages_app.validation.text import clean_text, folded
+
+MAX_REFERENCE_LENGTH = 100
+MAX_SEARCH_TEXT_LENGTH = 1000
+FILE, API = "file", "api"  # Values of `Order.source`.
+
+
+class OrderStatus(models.TextChoices):
+    OPEN = "open", pgettext_lazy("order status", "Open")
+    ON_HOLD = "on_hold", pgettext_lazy("order status", "On hold")
+    LABELLED = "labelled", pgettext_lazy("order status", "Labeled")
+    SHIPPED = "shipped", pgettext_lazy("order status", "Shipped")
+    CANCELLED = "cancelled", pgettext_lazy("order status", "Cancelled")
+
+
+IN_QUEUE = [OrderStatus.OPEN, OrderStatus.ON_HOLD]
+
+
+class OrderReason(models.TextChoices):
+    """Why an order is on hold, cancelled, or shipped without a label of ours."""
+
+    PERSON = "person", _("Set by hand")
+    RULE = "rule", _("Held by a rule")
+    UNPAID = "unpaid", _("Unpaid")
+    HIGH_RISK = "high_risk", _("High risk")
+    POSSIBLE_DUPLICATE = "possible_duplicate", _("Possible duplicate")
+    REFERENCE_TAKEN = "reference_taken", _("Number already used")
+    LOST_IN_RESTORE = "lost_in_restore", _("May have a label from before the restore")
+    LABEL_VOIDED = "label_voided", _("Its label was voided")
+    LABEL_CANCELLED = "label_cancelled", _("Its label was cancelled")
+    REINSTATED = "reinstated", _("Was cancelled or shipped earlier")
+    CANCELLED_AT_SOURCE = "cancelled", _("Cancelled in the shop")
+    SHIPPED_AT_SOURCE = "shipped", _("Shipped in the shop")
+    NOTHING_TO_SHIP = "nothing_to_ship", _("Nothing to ship")
+
+
+def reference_key(reference: str) -> str:
+    """Spreadsheets and exports change a reference's case, its `#` and its leading zeros."""
+    bare = clean_text(reference).casefold().lstrip("# ")
+    return (bare.lstrip("0") or bare[:1])[:MAX_REFERENCE_LENGTH]
+
+
+def customer_key(address: Address) -> tuple[str, str, str]:
+    """Name, street and postcode, without the differences that saving a file again can make."""
+    street = search_key(f"{address.street1}{address.number}")
+    return search_key(address.name or address.company), street, search_key(address.postal_code).lstrip("0")
+
+
+def search_words(texts: Iterable[str]) -> str:
+    return " ".join(filter(None, map(folded, texts)))[:MAX_SEARCH_TEXT_LENGTH]
+
+
+def _key_column() -> "models.CharField[str, str]":
+    return models.CharField(max_length=SEARCH_KEY_LENGTH, editable=False)
+
+
+class Order(models.Model):
+    source = models.CharField(max_length=30, help_text="Where it came from.")
+    source_key = models.CharField(max_length=200, blank=True, help_text="An id from its source that is never reused.")
+    source_state = models.CharField(max_length=20, help_text="Whether the source wants it shipped.")
+    source_details = TypedJSONField(OrderDetails, omit_defaults=True, help_text="What the source last said.")
+    edits = models.JSONField(default=dict, blank=True, help_text="What people changed, by path.")
+    conflicts = models.JSONField(default=list, blank=True, help_text="The edited paths that the source then changed.")
+    overridden = models.JSONField(default=list, blank=True, help_text="The holds that a person released.")
+
+    # Its identity as first imported, which later changes leave alone.
+    match_reference = models.CharField(max_length=MAX_REFERENCE_LENGTH, editable=False)
+    match_name = _key_column()
+    match_street = _key_column()
+    match_postcode = _key_column()
+    allow_duplicate = models.BooleanField(default=False, help_text="It is known to repeat no other order.")
+
+    status = models.CharField(max_length=20, choices=OrderStatus, default=OrderStatus.OPEN)
+    reason = models.CharField(max_length=20, choices=OrderReason, blank=True)
+    reason_note = models.CharField(max_length=200, blank=True, help_text="Such as the rule's name.")
+    combined_into = models.ForeignKey(
+        "self", null=True, blank=True, on_delete=models.PROTECT, related_name="combined", db_index=False
+    )
+
+    # Worked out from its details, products and rules, so that the list can filter and sort by them.
+    reference = models.CharField(max_length=MAX_REFERENCE_LENGTH, blank=True)
+    weight_g = models.PositiveIntegerField("weight (g)", null=True)
+    service = models.CharField(max_length=100, blank=True)
+    box = models.ForeignKey("BoxPreset", null=True, on_delete=models.SET_NULL, related_name="+", db_index=False)
+    provider = models.ForeignKey(
+        "labels.Provider", null=True, on_delete=models.SET_NULL, related_name="+", db_index=False
+    )
+    sender = models.ForeignKey("Sender", null=True, on_delete=models.SET_NULL, related_name="+", db_index=False)
+    ordered_at = models.DateTimeField(default=timezone.now)
+    ship_by = models.DateField(null=True)
+    problem_fields = models.TextField(blank=True, help_text="Separated by spaces. Messages are worded when shown.")
+    search_text = models.TextField(blank=True, editable=False)
+
+    quote = TypedJSONField(Money, null=True, blank=True, help_text="Its latest quoted price.")
+    version = models.PositiveIntegerField(default=1, help_text="Goes up whenever what would be bought changes.")
+    follow_up_at = models.DateTimeField(null=True, help_text="When to compare it with its rules or its packages again.")
+    changed_since_label = models.BooleanField(default=False, help_text="Its packages have yet to follow its source.")
+    created_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField("erased", null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(name="order_status", fields=["status", "id"]),
+            models.Index(name="order_match_reference", fields=["match_reference"]),
+            models.Index(name="order_match_name", fields=["match_name", "created_at"]),
+            models.Index(name="order_combined", fields=["combined_into"], condition=Q(combined_into__isnull=False)),
+            models.Index(name="order_follow_up", fields=["follow_up_at"], condition=Q(follow_up_at__isnull=False)),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                name="order_one_per_source_key", fields=["source_key"], condition=Q(source_key__gt="")
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.reference or f"Order {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("orders:detail", args=[self.pk])
+
+    @property
+    def details(self) -> OrderDetails:
+        details: OrderDetails = self.source_details.with_edits(self.edits)
+        return details
+
+    @property
+    def first_customer_key(self) -> tuple[str, str, str]:
+        return self.match_name, self.match_street, self.match_postcode
+
+    @property
+    def has_packages(self) -> bool:
+        """Its labels are bought or on their way, so that only its packages can still change."""
+        return self.status == OrderStatus.LABELLED or (self.status == OrderStatus.SHIPPED and not self.reason)
+
+    def identify_as(self, details: OrderDetails) -> None:
+        self.match_reference = reference_key(details.reference)
+        self.match_name, self.match_street, self.match_postcode = customer_key(details.recipient)
+
+    def set_status(self, status: OrderStatus, reason: str = "", note: str = "") -> None:
+        self.status, self.reason, self.reason_note = status, reason, note[:200]

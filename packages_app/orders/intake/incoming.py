@@ -1,0 +1,56 @@
+"""An order as its source gives it, before Labelkeep knows whether it has seen it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from labels.money import Money
+from labels.shipment import Address
+from packages_app.imports import ImportedOrder, ImportResult, SkippedOrder, SourceState
+from packages_app.models.order_details import ExtraBox, OrderDetails
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IncomingOrder:
+    details: OrderDetails
+    state: SourceState = SourceState.TO_SHIP
+    row: int = 0
+    source_key: str = ""  # With one, the order is known by this alone, and may share its reference with others.
+    allow_duplicate: bool = False
+    may_readdress: bool = True  # False where another address under a labelled reference is a mistake, not a move.
+
+    @classmethod
+    def from_file(cls, order: ImportedOrder, *, currency: str = "") -> Self:
+        """`currency` is for the amounts that name none."""
+        details = OrderDetails(
+            reference=order.reference,
+            recipient=Address(**order.recipient),
+            items=tuple(item.with_default_currency(currency) for item in order.items),
+            weight_g=None if order.weight_is_from_items else order.weight_g,
+            contents_weight_g=order.weight_g if order.weight_is_from_items else None,
+            length_mm=order.length_mm,
+            width_mm=order.width_mm,
+            height_mm=order.height_mm,
+            extra_boxes=tuple(
+                ExtraBox(weight_g=box.weight_g, length_mm=box.length_mm, width_mm=box.width_mm, height_mm=box.height_mm)
+                for box in order.extra_boxes
+            ),
+            shipping_method=order.shipping_method,
+            service=order.service,
+            note=order.note,
+            gift_message=order.gift_message,
+            tags=order.tags,
+            ordered_at=order.ordered_at,
+            ship_by=order.ship_by,
+            value=Money(order.value.amount, order.value.currency or currency) if order.value else None,
+            invoice_key=order.invoice_key,
+            problems={path: str(message) for path, message in order.problems.items()},
+            raw_values=order.typed,
+        )
+        return cls(details=details, state=order.state, row=order.row)
+
+
+def orders_in(read: ImportResult, *, currency: str = "") -> tuple[list[IncomingOrder], list[SkippedOrder]]:
+    """A file's orders in every state, and its rows that are no orders."""
+    order_rows = {order.row for order in read.not_to_ship}
+    orders = [IncomingOrder.from_file(order, currency=currency) for order in read.all_orders]
+    return orders, [row for row in read.skipped if row.row not in order_rows]

@@ -1,0 +1,180 @@
+"""Finding the stored order that an incoming one repeats.
+
+An order with a source key is known by that key. One with a reference is known by the reference together with its
+customer. One with neither is known by its customer alone, for two days. A likely match that is not certain makes a
+new order that is held, so that nothing is bought twice and nothing is dropped.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from labels.models import Status
+from packages_app.models import Order, OrderReason, OrderStatus, Package
+from packages_app.models.order import customer_key, reference_key
+from packages_app.models.order_details import OrderDetails
+from packages_app.orders.identity import MOST_PARTS, CustomerKey, is_same_customer, parts_in_common
+from packages_app.orders.intake.incoming import IncomingOrder
+
+DUPLICATE_WINDOW = timedelta(days=2)  # After this, the same customer with no reference has placed a new order.
+
+
+@dataclass(slots=True)
+class Match:
+    incoming: IncomingOrder
+    reference: str
+    customer: CustomerKey
+    order: Order | None = None
+    repeats_row: int | None = None  # An earlier row of the same import that is this very order.
+    is_correction: bool = False  # It mends the customer of an order that could not be shipped.
+    doubt: OrderReason | None = None  # Why a new order must be held.
+    doubt_note: str = ""
+
+    @property
+    def is_undecided(self) -> bool:
+        return not (self.order or self.repeats_row or self.doubt or self.incoming.allow_duplicate)
+
+
+def _contents(details: OrderDetails) -> Hashable:
+    return details.weight_g, details.contents_weight_g, tuple((item.sku, item.quantity) for item in details.items)
+
+
+class Matcher:
+    """Matches one import, a chunk at a time. A stored order accounts for at most one of its rows."""
+
+    def __init__(self, everything: Sequence[IncomingOrder]) -> None:
+        self.accounted_for: set[int] = set()
+        self._rows_by_reference: dict[str, list[tuple[CustomerKey, int]]] = defaultdict(list)
+        # A stored order that a later chunk matches better must not be given away to a looser match in this one.
+        unreferenced = [each.details for each in everything if not reference_key(each.details.reference)]
+        self._with_contents = {(customer_key(each.recipient), _contents(each)) for each in unreferenced}
+        self._customers = {customer for customer, _ in self._with_contents}
+
+    def match(self, chunk: Sequence[IncomingOrder], *, lock: bool) -> list[Match]:
+        matches = [
+            Match(each, reference_key(each.details.reference), customer_key(each.details.recipient)) for each in chunk
+        ]
+        stored = _candidates(matches, lock)
+        by_key = {order.source_key: order for order in stored if order.source_key}
+        by_reference = _grouped(stored, lambda order: order.match_reference)
+        for match in matches:
+            if known := by_key.get(match.incoming.source_key):
+                self._take(match, known)
+            elif match.reference and match.is_undecided:
+                self._match_by_reference(match, by_reference[match.reference])
+        since = timezone.now() - DUPLICATE_WINDOW
+        recent = [order for order in stored if order.created_at > since and not order.erased_at]
+        if recent:
+            self._match_by_customer([match for match in matches if match.is_undecided], recent)
+        return matches
+
+    def _take(self, match: Match, order: Order) -> None:
+        match.order = order
+        self.accounted_for.add(order.pk)
+
+    def _match_by_reference(self, match: Match, stored: list[Order]) -> None:
+        has_key = bool(match.incoming.source_key)
+        earlier_rows = [] if has_key else self._rows_by_reference[match.reference]
+        match.repeats_row = next((row for customer, row in earlier_rows if customer == match.customer), None)
+        if match.repeats_row:
+            return
+        free = [order for order in stored if order.pk not in self.accounted_for and not (has_key and order.source_key)]
+        if found := _same_customer_among(free, match):
+            self._take(match, found)
+        elif not has_key and (earlier_rows or any(order.status != OrderStatus.CANCELLED for order in stored)):
+            match.doubt = OrderReason.REFERENCE_TAKEN
+        earlier_rows.append((match.customer, match.incoming.row))
+
+    def _match_by_customer(self, matches: list[Match], recent: list[Order]) -> None:
+        """The likeliest pairs go first, so that of two rows to one customer the new one is bought."""
+        unreferenced = [order for order in recent if not order.match_reference]
+        rows = [match for match in matches if not match.reference]
+        by_customer = _grouped(unreferenced, lambda order: order.first_customer_key)
+        for match in rows:
+            contents = _contents(match.incoming.details)
+            same = (order for order in by_customer[match.customer] if _contents(order.source_details) == contents)
+            if found := self._first_free(same):
+                self._take(match, found)
+        for match in rows:
+            unclaimed = (
+                order
+                for order in by_customer[match.customer]
+                if (match.customer, _contents(order.source_details)) not in self._with_contents
+            )
+            if match.is_undecided and (found := self._first_free(unclaimed)):
+                self._take(match, found)
+
+        unclaimed_orders = [
+            order for order in recent if order.match_reference or order.first_customer_key not in self._customers
+        ]
+        by_name = _grouped(unclaimed_orders, lambda order: order.match_name)
+        unusable = _unusable([order for order in unclaimed_orders if not order.match_reference])
+        for match in matches:
+            similar = (
+                order
+                for order in (*by_name[match.customer[0]], *by_name[""])
+                if not (match.reference and order.match_reference)
+                and parts_in_common(order.first_customer_key, match.customer) >= MOST_PARTS
+            )
+            if match.is_undecided and (found := self._first_free(similar)):
+                if found.pk in unusable:
+                    match.is_correction = True
+                    self._take(match, found)
+                elif found.status != OrderStatus.CANCELLED:
+                    match.doubt, match.doubt_note = OrderReason.POSSIBLE_DUPLICATE, str(found.pk)
+                    self.accounted_for.add(found.pk)
+
+    def _first_free(self, orders: Iterable[Order]) -> Order | None:
+        return next((order for order in orders if order.pk not in self.accounted_for), None)
+
+
+def _candidates(matches: Sequence[Match], lock: bool) -> list[Order]:
+    """One query for each index, since a planner may answer their union with a scan."""
+    filters = [
+        Q(match_reference__in={match.reference for match in matches} - {""}),
+        Q(source_key__in={match.incoming.source_key for match in matches} - {""}, source_key__gt=""),
+        Q(
+            match_name__in={match.customer[0] for match in matches} | {""},
+            created_at__gt=timezone.now() - DUPLICATE_WINDOW,
+        ),
+    ]
+    if all(match.reference for match in matches):
+        filters[-1] &= Q(match_reference__lte="")
+    ids = {pk for each in filters for pk in Order.objects.filter(each).values_list("pk", flat=True)}
+    orders = Order.objects.select_for_update(no_key=True) if lock else Order.objects.all()
+    return list(orders.order_by("pk").in_bulk(sorted(ids)).values())
+
+
+def _same_customer_among(orders: list[Order], match: Match) -> Order | None:
+    def keys(order: Order) -> tuple[CustomerKey, CustomerKey]:
+        return order.first_customer_key, customer_key(order.source_details.recipient)
+
+    def may_change(order: Order) -> bool:
+        return match.incoming.may_readdress or not order.has_packages or bool(order.follow_up_at or _unusable([order]))
+
+    exact = (order for order in orders if match.customer in keys(order))
+    likely = (
+        order
+        for order in orders
+        if any(is_same_customer(match.customer, key) for key in keys(order)) and may_change(order)
+    )
+    erased = (order for order in orders if order.erased_at and not match.incoming.source_key)
+    return next(exact, None) or next(likely, None) or next(erased, None)
+
+
+def _unusable(orders: list[Order]) -> set[int]:
+    """The ids of those whose address was found invalid or was refused."""
+    stuck = Package.objects.filter(order__in=[order for order in orders if order.has_packages])
+    refused = {pk for pk, status in stuck.values_list("order", "status") if status == Status.NEEDS_ATTENTION}
+    return refused | {order.pk for order in orders if not order.has_packages and "recipient." in order.problem_fields}
+
+
+def _grouped(orders: Iterable[Order], key: Callable[[Order], Hashable]) -> dict[Hashable, list[Order]]:
+    groups = defaultdict(list)
+    for order in orders:
+        groups[key(order)].append(order)
+    return groups

@@ -1,0 +1,58 @@
+"""What an order does when something happens to a package. These run inside the package's transaction."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from labels import clock
+from labels.chunking import chunked
+from labels.jobs.wake_up import wake_worker
+from labels.models import Label, Status
+from packages_app.models import Order, OrderStatus, Package
+from packages_app.models.order import IN_QUEUE, reference_key
+from packages_app.orders.following import ACTOR
+from packages_app.orders.updating import copy_status_to_combined, locked
+from packages_app.packages.shipments import SIZES
+
+
+def on_status_changed(labels: Iterable[Label], **signal: Any) -> None:
+    ended = [label.pk for label in labels if label.status in (Status.CANCELLED, Status.VOIDED)]
+    for ids in chunked(ended):
+        _follow_up_soon(Package.objects.filter(label__in=ids).values_list("order", flat=True))
+
+
+def on_rows_cancelled(package_ids: Sequence[int], **signal: Any) -> None:
+    _follow_up_soon(Package.objects.filter(pk__in=package_ids).values_list("order", flat=True))
+
+
+def on_package_registered(package: Package, **signal: Any) -> None:
+    """A package that was shipped again stays with its order. One that was typed in may be for an order in the queue."""
+    if package.order_id:
+        Order.objects.filter(pk=package.order_id).update(status=OrderStatus.LABELLED, reason="", reason_note="")
+        copy_status_to_combined([package.order_id])
+        on_package_edited(package, actor="")
+    elif package.reference and not package.is_return:
+        same = Order.objects.filter(match_reference=reference_key(package.reference)).values_list("pk", "status")
+        _follow_up_soon([pk for pk, status in same if status in IN_QUEUE])
+
+
+def on_package_edited(package: Package, actor: str, **signal: Any) -> None:
+    """What a person corrects on a package is kept on its order too, so that a later import does not undo it."""
+    if not package.order_id or actor == ACTOR or package.label is None:
+        return
+    [order] = locked(Order.objects.filter(pk=package.order_id))
+    typed: dict[str, Any] = {f"recipient.{name}": value for name, value in package.recipient_fields.items()}
+    known = order.details.by_path() | {"weight_g": order.weight_g, "service": order.service}
+    known |= {"provider_id": order.provider_id, "sender_id": order.sender_id}
+    if package.piece == 1:
+        typed |= {name: getattr(package, name) for name in ("weight_g", "service", "sender_id", *SIZES)}
+        typed["provider_id"] = package.label.provider_id
+    unread = order.details.problems
+    order.edits |= {path: value for path, value in typed.items() if value != known[path] or path in unread}
+    order.conflicts = [path for path in order.conflicts if path not in typed]
+    order.save(update_fields=["edits", "conflicts"])
+
+
+def _follow_up_soon(order_ids: Iterable[int | None]) -> None:
+    if ids := [pk for pk in order_ids if pk]:
+        Order.objects.filter(pk__in=ids).update(follow_up_at=clock.now())
+        wake_worker()
