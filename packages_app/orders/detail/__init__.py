@@ -1,0 +1,1 @@
+"""One order, as a page and as the side panel of the list."""
