@@ -11,7 +11,7 @@ from packages_app.models.product import Product
 from packages_app.models.rule import Rule
 from packages_app.models.sender import Sender
 from packages_app.models.token import ApiToken
-from packages_app.models.upload import Layout, MethodService, Upload
+from packages_app.models.upload import Layout, MethodService, Upload, UploadRow
 
 __all__ = [
     "ApiToken",
@@ -40,4 +40,5 @@ __all__ = [
     "SkippedRow",
     "StoreJob",
     "Upload",
+    "UploadRow",
 ]
