@@ -128,10 +128,6 @@ class Migration(migrations.Migration):
                 "ordering": ["position", "pk"],
             },
         ),
-        migrations.RemoveField(
-            model_name="stagedrows",
-            name="batch",
-        ),
         migrations.AddField(
             model_name="batch",
             name="keeps_invalid_rows",
@@ -332,9 +328,6 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="packages_app.sender",
             ),
-        ),
-        migrations.DeleteModel(
-            name="StagedRows",
         ),
         migrations.AddField(
             model_name="queuedorder",

@@ -8,8 +8,10 @@ from packages_app.models.package import Package
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
 from packages_app.models.product import Product
+from packages_app.models.results_export import ResultsExport
 from packages_app.models.rule import Rule
 from packages_app.models.sender import Sender
+from packages_app.models.ship_decision import ShipDecision
 from packages_app.models.token import ApiToken
 from packages_app.models.upload import Layout, MethodService, Upload, UploadRow
 
@@ -35,8 +37,10 @@ __all__ = [
     "Printout",
     "Product",
     "QueuedOrder",
+    "ResultsExport",
     "Rule",
     "Sender",
+    "ShipDecision",
     "SkippedRow",
     "StoreJob",
     "Upload",
