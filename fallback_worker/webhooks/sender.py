@@ -19,7 +19,7 @@ from labels.models import Label
 
 CALLS_AT_ONCE = 6  # As many as a browser makes, which any server takes.
 CYCLE_S = 0.25  # The longest wait between looks at the queue, while calls are under way.
-LARGEST_GROUP = 200
+SMALLEST_GROUP, LARGEST_GROUP = 20, 200
 BACKLOG_PER_TICK = 20  # While labels are being bought, which need the CPU time more.
 
 
@@ -59,7 +59,9 @@ class Sender:
             return queue.claim(due, room, now)
         if time.monotonic() >= self._next_tick_at:
             self._backlog_left, self._next_tick_at = BACKLOG_PER_TICK, time.monotonic() + TICK_S
-        urgent = queue.claim(due.filter(priority=WebhookDelivery.URGENT), room, now)
+        # Asked first, so that finding none takes no write lock from the purchases.
+        has_urgent = endpoint.deliveries.filter(priority=WebhookDelivery.URGENT, due_at__lte=now).exists()
+        urgent = queue.claim(due.filter(priority=WebhookDelivery.URGENT), room, now) if has_urgent else []
         room = min(room - len(urgent), self._backlog_left)
         backlog = queue.claim(due, room, now) if room else []
         self._backlog_left -= len(backlog)
@@ -87,6 +89,6 @@ class Sender:
         if delivered and not self._has_failed.is_set():
             if endpoint.failures:
                 endpoints.resume(endpoint, with_backlog=endpoint.failures >= endpoints.OUTAGE_AFTER_FAILURES)
-            # Groups follow the receiver's pace, so an urgent event never waits behind more than two cycles of calls.
-            self._group_size = min(max(2 * len(delivered), 2 * CALLS_AT_ONCE), LARGEST_GROUP)
+            # Groups follow the receiver's pace, so that an urgent event waits behind few others.
+            self._group_size = min(max(2 * len(delivered), SMALLEST_GROUP), LARGEST_GROUP)
         return len(delivered) + len(failed)

@@ -16,6 +16,7 @@ from labels import clock
 from labels.jobs.backoff import MAX_BACKOFF_S, backoff
 from labels.jobs.lease import LEASE
 from labels.models import Job
+from labels.signals import crashed
 
 logger = logging.getLogger(__name__)
 AnyJob = TypeVar("AnyJob", bound=Job)
@@ -69,6 +70,7 @@ def run_due(
             message = str(error) if is_retry else f"Labelkeep failed with {type(error).__name__}."
             if not is_retry:
                 logger.exception("%s %s crashed", jobs.model.__name__, claim.pk)
+                crashed.send_robust(sender=None, place=f"{jobs.model.__name__} jobs", error=error)
             may_pass = is_retry or isinstance(error, OperationalError | InterfaceError)
             if give_up and not may_pass and message == claim.last_error:
                 _finish(jobs, claim, {"due_at": None, "last_error": message} | give_up(message))

@@ -12,6 +12,7 @@ from labels.resilience import permits
 from labels.resilience.guards import ACCOUNT_HOLD
 
 MAX_REFUND_POLL_INTERVAL = timedelta(hours=12)  # Carriers take weeks, so the wait doubles up to this.
+GIVE_UP_REFUND_AFTER = timedelta(days=45)
 
 
 def send_due() -> int:
@@ -32,6 +33,8 @@ def _send(void: Void) -> dict[str, Any]:
     try:
         connect(provider, guards.url).void(void.purchase_id, void.remembered)
     except Queued as queued:
+        if guards.now - void.created_at > GIVE_UP_REFUND_AFTER:
+            return {"state": Void.State.BY_HAND, "last_error": "The refund was asked for, but never paid."}
         due_at = guards.now + min(MAX_REFUND_POLL_INTERVAL, max(ACCOUNT_HOLD, guards.now - void.created_at))
         return {"state": Void.State.REFUNDING, "remembered": void.remembered | queued.remember, "due_at": due_at}
     except Refused as error:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from fallback_worker.models import Alert, Endpoint, Heartbeat
 from fallback_worker.monitoring import heartbeats
-from labels.models import Health
+from labels.models import Health, Void
 from labels.purchase import queue
 
 
@@ -22,6 +22,8 @@ def ending_of(alert: Alert, now: datetime) -> Ending:
             return _provider_ending(kind, int(pk))
         case "webhook" if not Endpoint.objects.filter(pk=pk, enabled=True).exists():
             return Ending.DROPPED
+        case "refunds" if Void.objects.filter(state=Void.State.BY_HAND, created_at__lte=alert.noticed_at).exists():
+            return Ending.DROPPED  # It may have been handed to a person, who is told by the alert about voids.
         case "process" if Heartbeat.objects.filter(pk=pk, seen_at__lt=now - heartbeats.SILENT_AFTER).exists():
             return Ending.NOT_KNOWN  # The others in its role have gone silent too.
         case "process" if now - alert.since > heartbeats.FORGET_AFTER:

@@ -2,6 +2,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db import connection
@@ -12,7 +13,10 @@ from fallback_worker.app import app
 from fallback_worker.models import Alert, AlertDelivery, Channel, Endpoint, Heartbeat, Monitoring
 from fallback_worker.monitoring import problems, watchdog
 from fallback_worker.monitoring.alerts import evaluation, sending
+from labels.jobs.runner import run_due
 from labels.models import Health, Label, Provider, Void
+from labels.providers.errors import Queued
+from labels.purchase import voids
 from tests.support.labels import new_label
 
 START = "Labelkeep: acme is paused with labels waiting"
@@ -242,3 +246,22 @@ def test_a_refused_recipient_is_recorded_and_the_others_are_told_once(live, mail
 
     assert mail.subjects == [START]
     assert "unknown@example.com (550)" in AlertDelivery.objects.get().last_error
+
+
+def test_a_refund_that_is_never_paid_is_handed_to_a_person(settle, provider, clock, monkeypatch):
+    monkeypatch.setattr(voids, "connect", lambda *args: Mock(**{"void.side_effect": Queued("Submitted.")}))
+    Void.objects.create(label=new_label(provider), provider=provider, account=provider.account)
+    Label.objects.update(status="cancelled", next_attempt_at=None)
+    for days, subject in ((31, "1 refund is overdue"), (15, "1 label must be voided by hand")):
+        clock.shift(days * 86_400)
+        voids.send_due()
+        assert settle() == [f"Labelkeep: {subject}"]
+
+
+def test_a_job_that_keeps_crashing_raises_an_alert(settle, provider, clock):
+    Void.objects.create(label=new_label(provider), provider=provider, account=provider.account)
+    for _ in range(2):
+        run_due(Void.objects.all(), lambda void: 1 / 0, timeout_s=lambda void: 1, limit=1)
+        clock.shift(10)
+
+    assert settle() == ["Labelkeep: Labelkeep crashes in Void jobs"]
