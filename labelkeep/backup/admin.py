@@ -78,18 +78,20 @@ class RestoreAdmin(SinglePageAdmin):
         )
 
     def match(self, request: HttpRequest) -> HttpResponse:
-        self._latest(request)
+        if not (restore := self._latest(request)):
+            return redirect(OVERVIEW_URL)
         if "token" in request.POST:
-            return self._apply(request)
+            return self._apply(request, restore)
         form = ExportForm(request.POST, request.FILES) if request.method == "POST" else ExportForm()
         context = self.admin_site.each_context(request) | {"title": "Match against an export", "form": form}
         if form.is_valid():
             matches = vars(form.cleaned_data["export"]) | {"token": uuid.uuid4().hex, "listed": form.listed}
+            matches["lost_sales"] = form.lost_sales
             context["ended"] = sum(each.has_ended for each in form.listed)
             context["matches"] = request.session[MATCHES] = matches
         return render(request, "admin/backup/match.html", context)
 
-    def _apply(self, request: HttpRequest) -> HttpResponse:
+    def _apply(self, request: HttpRequest, restore: Restore) -> HttpResponse:
         matches = request.session.pop(MATCHES, None)
         if not matches or matches["token"] != request.POST["token"]:
             self.message_user(request, "That preview is out of date, so nothing was changed.", "warning")
@@ -99,5 +101,7 @@ class RestoreAdmin(SinglePageAdmin):
         listed = [missing_list.ListedLabel(*each) for each in matches["listed"]]
         decided = missing_list.apply(listed, restoring.in_doubt(), request.user.get_username())
         decided += settling.decide_many(restoring.in_doubt(), decisions, request.user.get_username())
-        self.message_user(request, f"Labels decided: {decided:,}.")
+        missing_list.add_sales(restore, matches["lost_sales"])
+        added = len(matches["lost_sales"])
+        self.message_user(request, f"Labels decided: {decided:,}. Added to the list of what is missing: {added:,}.")
         return redirect(OVERVIEW_URL)

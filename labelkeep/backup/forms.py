@@ -10,8 +10,6 @@ from labels.models import Serial
 from labels.providers.house import make_sscc
 from labels.purchase import restoring
 
-MAX_EXPORT_BYTES = 20 * 10**6
-
 
 class LastSSCC(forms.RegexField):
     """An 18-digit SSCC. The cleaned value is its serial number."""
@@ -53,11 +51,9 @@ class ExportForm(forms.Form):
     export = forms.FileField(label="The export, as CSV")
 
     def clean_export(self) -> provider_export.Matches:
-        file = self.cleaned_data["export"]
-        if file.size > MAX_EXPORT_BYTES:
-            raise forms.ValidationError("It is over 20 MB. Export only the days since the backup.")
-        content = file.read()
+        content = provider_export.read_upload(self.cleaned_data["export"])
         matches = provider_export.match(content, restoring.in_doubt())
         self.listed = missing_list.read(content, restoring.in_doubt())
         missing_list.withdraw(matches, self.listed)
+        self.lost_sales = missing_list.not_listed(provider_export.unknown_sales(content), restoring.in_doubt())
         return matches

@@ -35,6 +35,29 @@ def store(restore: Restore, listed: Sequence[MissingPackage]) -> None:
         MissingPackage.objects.bulk_create(chunk)
 
 
+def not_listed(sales: Iterable[tuple[str, str]], in_doubt: QuerySet[Label]) -> list[tuple[str, str]]:
+    """Of these references and tracking numbers, those that neither a list nor a label in doubt accounts for."""
+    listed = set(MissingPackage.objects.values_list("tracking_number", flat=True))
+    doubtful = set(in_doubt.values_list("reference", flat=True))
+    return [(reference, number) for reference, number in sales if number not in listed and reference not in doubtful]
+
+
+def add_sales(restore: Restore, sales: Iterable[tuple[str, str]]) -> None:
+    """Where the replaced database could not be read, a provider's export is the only record of the lost packages."""
+    for chunk in chunked_for_writing(sales):
+        MissingPackage.objects.bulk_create(
+            MissingPackage(
+                restore_number=restore.pk,
+                change=MissingPackage.Change.REGISTERED,
+                status=Status.READY,
+                reference=reference,
+                tracking_number=number,
+                takes_reference=True,
+            )
+            for reference, number in chunk
+        )
+
+
 def of(restore: Restore) -> QuerySet[MissingPackage]:
     return MissingPackage.objects.filter(restore_number=restore.pk).order_by("pk")
 
@@ -72,7 +95,7 @@ def read(content: bytes, in_doubt: QuerySet[Label]) -> list[ListedLabel]:
     if not {"package", "reference", "status", "provider", "tracking_number"} <= set(rows.fieldnames or ()):
         return []
     columns = in_doubt.values_list("package", "reference", "pk", "provider__name")
-    doubtful = {(str(package), as_text(reference).strip()): label for package, reference, *label in columns}
+    doubtful = {(str(package), as_text(reference).strip()): (pk, name) for package, reference, pk, name in columns}
     names = {as_text(name).strip(): name for name in Provider.objects.values_list("name", flat=True)}
     found = []
     for row in rows:

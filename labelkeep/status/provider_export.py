@@ -20,6 +20,7 @@ MAX_BYTES = 20 * 10**6
 REFERENCE_COLUMNS = ("reference", "ref", "ordernumber", "orderid", "order")
 NUMBER_COLUMNS = ("trackingnumber", "trackingcode", "tracking")
 LINK_COLUMNS = ("labelurl", "postagelabelurl")
+ENDED_STATUSES = ("voided", "cancelled", "canceled", "refunded")  # Such a row is no label to ship with.
 
 
 @dataclass
@@ -37,6 +38,15 @@ def read_upload(file: UploadedFile) -> bytes:
 
 def tracking_numbers(content: bytes) -> set[str]:
     return {number for sales in _read(content)[0].values() for number in sales}
+
+
+def unknown_sales(content: bytes) -> list[tuple[str, str]]:
+    """The reference and tracking number of each sale that no label here has."""
+    sales = [
+        (storable(reference, 100), number) for reference, numbers in _read(content)[0].items() for number in numbers
+    ]
+    taken = numbers_in_use([number for _reference, number in sales])
+    return [(reference, number) for reference, number in sales if reference and number not in taken]
 
 
 def match(content: bytes, in_doubt: QuerySet[Label]) -> Matches:
@@ -83,7 +93,7 @@ def _read(content: bytes) -> tuple[dict[str, dict[str, str]], set[str]]:
     for row in rows[1:]:
         cells = dict(zip(header, row, strict=False))
         reference, number, link = (cells.get(column, "").strip() if column else "" for column in columns)
-        if number := storable(number, 100):
+        if (number := storable(number, 100)) and folded(cells.get("status", "")) not in ENDED_STATUSES:
             sold[reference][number] = storable(link, 8000)
         mentioned.update(_normalized(word) for cell in row for word in (cell, *cell.split()))
     return sold, mentioned

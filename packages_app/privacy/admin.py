@@ -42,7 +42,7 @@ class ErasureAdmin(SinglePageAdmin):
             "rows": [(package, reasons.get(package.pk)) for package in packages[:MAX_SHOWN]],
             "edits": edits[:MAX_SHOWN],
             "missing": missing[:MAX_SHOWN],
-            "has_more": max(map(len, (packages, edits, missing))) > MAX_SHOWN,
+            "has_more": max(len(packages), len(edits), len(missing)) > MAX_SHOWN,
             "drafts": Upload.objects.count(),
         }
         return render(request, "admin/retention/erase.html", self.admin_site.each_context(request) | context)

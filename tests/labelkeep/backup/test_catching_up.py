@@ -187,6 +187,21 @@ def test_the_download_forgets_an_erased_recipient(site, house, admin_client, adm
     assert ("N-3" in download, "Quill" in download) == (True, False)
 
 
+def test_without_a_list_an_export_says_which_references_are_taken(house, sender, admin_user, client):
+    record = post_restore.prepare(timezone.now(), [])
+    client.force_login(admin_user)
+    for _ in range(2):
+        export = SimpleUploadedFile("sold.csv", b"reference,tracking,status\nN-3,T3,\nN-4,T4,Voided\n")
+        preview = client.post(f"{PAGE}match/", {"export": export}).text
+        client.post(f"{PAGE}match/", {"token": re.search(r'name="token" value="(\w+)"', preview)[1]})
+    resume(record)
+
+    assert MissingPackage.objects.count() == 1
+    with pytest.raises(Duplicate, match="T3"):
+        register("N-3", house)
+    assert register("N-4", house).status == Status.READY
+
+
 def test_the_status_page_leads_an_admin_to_the_restore(db, admin_user, client):
     post_restore.prepare(timezone.now(), [])
     client.force_login(admin_user)
