@@ -37,10 +37,10 @@ class TryAgain(Exception):
 class _Claim:
     """A leased job, known by plain columns only, which can be read even where the rest of its row cannot."""
 
+    lease: uuid.UUID
     pk: int
     tries: int
     last_error: str
-    lease: uuid.UUID
 
 
 def run_due(
@@ -115,7 +115,7 @@ def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> tupl
         found = due.select_for_update(skip_locked=True, of=("self",)).values_list("pk", "tries", "last_error").first()
         if not found:
             return None
-        claim = _Claim(*found, lease=uuid.uuid4())
+        claim = _Claim(uuid.uuid4(), *found)
         job: AnyJob | Exception
         try:
             job = jobs.get(pk=claim.pk)

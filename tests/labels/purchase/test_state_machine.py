@@ -139,6 +139,13 @@ class Warehouse(RuleBasedStateMachine):
             repair_step_back()
         self.work(0, [met], "record")
 
+    @rule(name=providers, seconds=steps)
+    def the_clock_is_set_while_a_carrier_is_charging(self, name, seconds):
+        self.register(name)
+        self.work(0, [Fault.NONE], "charged late")
+        self.the_clock_is_set(seconds, noticed=True, met=Fault.NONE)
+        self.work(0, [Fault.NONE], "record")
+
     @rule(name=providers)
     def outage_begins_or_ends(self, name):
         self.carriers[name].switches.down ^= True
