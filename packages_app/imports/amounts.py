@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from babel.numbers import is_currency
 from django.utils.translation import gettext as _
 
 from packages_app.imports.mapped_rows import Cells, MappedRow
@@ -12,7 +13,8 @@ from packages_app.validation import parse_length, parse_weight
 from packages_app.validation.measures import is_length_unit, plain_decimal
 
 SIDES = ("length", "width", "height")
-NUMERIC_TARGETS = ("weight", "weight_ounces", "item_weight", *SIDES, "dimensions", "value", "line_value")
+PRICE_TARGETS = ("value", "line_value", "order_value")
+NUMERIC_TARGETS = ("weight", "weight_ounces", "item_weight", "line_weight", *SIDES, "dimensions", *PRICE_TARGETS)
 DECIMAL_MARK = re.compile(r"([.,])(?:\d{1,2}|\d{4,})(?![\d.,])|(?:^0|\d{4})([.,])\d")
 ZERO = re.compile(r"0+(?:[.,]0*)? ?[^\W\d]*")
 NUMBER_WITHOUT_UNIT = re.compile(r"[\d.,/ ]+")
@@ -35,6 +37,7 @@ class AmountParser:
             if mapping.get(column) in NUMERIC_TARGETS
         }
         self.units = {target: unit_in(header) for target, header in headers.items()}
+        self.currencies = {target: _currency_in(headers[target]) for target in PRICE_TARGETS if target in headers}
         self.side_unit = next(
             filter(is_length_unit, self.units.values()), ""
         )  # A unit in one header applies to all three.
@@ -49,11 +52,12 @@ class AmountParser:
 
     def weight(self, cells: Cells, target: str) -> int | None:
         text = cells.get(target, "")
-        if target == "weight" and (ounces := cells.get("weight_ounces")) and not ZERO.fullmatch(ounces):
+        if (ounces := cells.get(f"{target}_ounces")) and not ZERO.fullmatch(ounces):
             return parse_weight(f"{text or 0} lb {ounces} oz")
         if not text or ZERO.fullmatch(text):  # Shops write 0 for a weight that they do not know.
             return None
-        unit = cells.get(f"{target}_unit") or self.units.get(target) or cells.get("weight_unit") or self.weight_unit
+        own_unit = cells.get("weight_unit" if target == "weight" else "item_weight_unit")
+        unit = own_unit or self.units.get(target) or cells.get("weight_unit") or self.weight_unit
         if not unit and NUMBER_WITHOUT_UNIT.fullmatch(text):
             self.needs_weight_unit = True
             raise ValueError(_("“%(value)s” has no unit. Add one, such as g, kg, oz or lb.") % {"value": text})
@@ -72,13 +76,14 @@ class AmountParser:
         return parse_length(text, unit, self._decimal_mark(target, text))
 
     def price(self, text: str, target: str) -> tuple[Decimal, str]:
-        """The amount, and the currency if the cell names one unambiguously."""
+        """The amount, and the currency if the cell or the header names one unambiguously."""
         match = PRICE.fullmatch(text)
         try:
             plain = match and plain_decimal(match[2].replace(" ", ""), self._decimal_mark(target, text))
             if match and plain:
                 symbol = (match[1] or match[3]).replace(" ", "").upper()
-                return Decimal(plain), symbol if re.fullmatch("[A-Z]{3}", symbol) else CURRENCIES.get(symbol, "")
+                currency = symbol if re.fullmatch("[A-Z]{3}", symbol) else CURRENCIES.get(symbol)
+                return Decimal(plain), currency or self.currencies.get(target, "")
         except (ValueError, ArithmeticError):
             pass
         raise ValueError(_("“%(value)s” is not a clear price. Write it as 1200.00.") % {"value": text})
@@ -88,6 +93,10 @@ def parse_quantity(text: str) -> int | None:
     """None unless the text is clearly a whole number."""
     match = QUANTITY.fullmatch(text)
     return int(match[1]) if match else None
+
+
+def _currency_in(header: str) -> str:
+    return next(filter(is_currency, re.findall(r"\(([A-Z]{3})\)", header)), "")
 
 
 def _decimal_marks_in(cells: set[str]) -> str:

@@ -6,6 +6,7 @@ import re
 
 from django.utils.translation import gettext as _
 
+from packages_app.imports.code_pages import encodings_for
 from packages_app.imports.limits import (
     MAX_COLUMNS,
     MAX_NONEMPTY_ROWS,
@@ -15,22 +16,17 @@ from packages_app.imports.limits import (
     too_many_rows,
 )
 
-# The encodings that shops and spreadsheets write. Given all encodings, the detector often picks a rare, wrong one.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp850", "mac-roman", "cp932"),
-)
 MAX_LINES = 2**20  # As many as a spreadsheet has, empty ones included.
 SAMPLE_CHARACTERS = 8000
-MAX_LINE_CHARACTERS = 100_000
+MAX_LINE_CHARACTERS = 2**20  # Room for the 16,384 columns that a spreadsheet may save.
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def delimited_rows(content: bytes) -> list[RawRow]:
+def delimited_rows(content: bytes, country: str) -> list[RawRow]:
     """The rows that are not empty."""
     import clevercsv
 
-    text = _decode(content)
+    text = _decode(content, country)
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise too_many_rows()
     lines = io.StringIO(text, newline=None).readlines()
@@ -41,10 +37,10 @@ def delimited_rows(content: bytes) -> list[RawRow]:
     return _parse_rows(lines, (dialect and dialect.delimiter) or ",")
 
 
-def _decode(content: bytes) -> str:
+def _decode(content: bytes, country: str) -> str:
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    encoding = chardet.detect(content, max_bytes=len(content), include_encodings=encodings_for(country))["encoding"]
     if encoding is None:
         raise not_a_table()
     try:
@@ -102,7 +98,10 @@ def _parse_loosely_quoted(lines: list[str], delimiter: str, width: int) -> list[
     """The cells of a line such as `"Big" Bob,…` or `"Ann" ,…`, or none if a quote is left open in it."""
     if len(lines) > 1:
         return []
-    cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    try:
+        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # One cell is longer than any table's.
+        raise not_a_table() from None
     left_open = cells[-1].endswith("\n") or (lines[0].count('"') % 2 and len(cells) != width)
     return [] if left_open else cells
 

@@ -7,17 +7,22 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from packages_app.imports.cells import clean_cell, clean_message
 from packages_app.imports.table import Table
-from packages_app.imports.targets import BILLING_PREFIX, TARGETS
-from packages_app.imports.vocabulary import is_footer, keyword_in
-from packages_app.validation.text import clean_text
+from packages_app.imports.targets import BILLING_PREFIX, CITY_PARTS, TARGETS
+from packages_app.imports.vocabulary import is_footer, keyword_in, status_in
 
-MAX_CELL_LENGTH = 500  # Longer than any field allows, so a truncated cell still fails validation.
-LOCATION_PARTS = ("street1", "city", "postal_code", "postcode_city")
+LOCATION_PARTS = ("street1", "postal_code", *CITY_PARTS)
 ANY_LOCATION_PARTS = frozenset(LOCATION_PARTS) | {BILLING_PREFIX + part for part in LOCATION_PARTS}
-EMPTY_MARKERS = frozenset({"-", "--", "—", "–", "N/A", "n/a", "NULL", "null", "NaN", "nan", "\\N"})
-ESCAPED_TEXT = re.compile(r"=\"(.*)\"|'([\d+=@-].*)")  # The two ways to stop a spreadsheet from changing a cell.
+PLACE_OR_POSTCODE = re.compile(r"\w{3}|[^\x00-\x7f]")
 CLOSED_STATUSES = ("cancelled", "refunded", "shipped")
+HELD_STATUSES = ("high_risk", "unpaid")
+# What a word means depends on whose status it is: a completed order has left, but a completed payment has only arrived.
+ORDER_STATUSES = {"completed": "shipped", "failed": "cancelled"}
+PAYMENT_STATUSES = {"shipped": "open", "failed": "cancelled", "pending": "unpaid"}
+SEPARATORS = dict.fromkeys(("name", "last_name", "street1", "street2", "street3", "description"), " ")
+SEPARATORS |= {"district": ", ", "options": ", ", "tags": ", ", "note": "\n"}
+DISTRICT_MARK = "\u2060"  # Shopify puts the district at the end of the second line, after this invisible character.
 
 Cells = dict[str, str]
 
@@ -26,7 +31,7 @@ Cells = dict[str, str]
 class MappedRow:
     number: int
     cells: Cells  # By target. Empty cells are omitted.
-    status: str  # One of CLOSED_STATUSES, "open" for any other status, or "" if the row has none.
+    status: str  # One of CLOSED_STATUSES or HELD_STATUSES, "open" for any other status, or "" if the row has none.
     misalignment: str  # A message for the operator if the cells may be in the wrong columns.
 
 
@@ -44,17 +49,31 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
         misalignment = _misalignment(number, raw, width, widest)
         if len(raw) < width:
             raw = raw + [""] * (width - len(raw))
-        cells: Cells = {}
-        for column, target in columns:
-            if (cell := raw[column]) and (cell := clean_text(cell[:MAX_CELL_LENGTH])) and cell not in EMPTY_MARKERS:
-                if cell[0] in "='" and (escaped := ESCAPED_TEXT.fullmatch(cell)):
-                    cell = (escaped[1] or escaped[2] or "").strip()
-                if cell:
-                    cells[target] = _merge_cells(cells[target], cell, target) if target in cells else cell
+        cells = _cells(raw, columns)
         is_item = "sku" in cells or ("reference" in cells and "description" in cells)
-        if not is_item and len(ANY_LOCATION_PARTS.intersection(cells)) < 2 and is_footer(raw):
+        if not is_item and not _has_address(cells) and is_footer(raw):
             continue
         yield MappedRow(number, cells, _order_status([raw[column] for column in statuses], cells), misalignment)
+
+
+def _has_address(cells: Cells) -> bool:
+    """A footer's short words and times may fall into the address columns too."""
+    return sum(bool(PLACE_OR_POSTCODE.search(cells[part])) for part in ANY_LOCATION_PARTS.intersection(cells)) >= 2
+
+
+def _cells(raw: list[str], columns: list[tuple[int, str]]) -> Cells:
+    cells: Cells = {}
+    for column, target in columns:
+        if not (text := raw[column]):
+            continue
+        if DISTRICT_MARK in text and target.endswith("street2"):
+            text, _mark, district = text.rpartition(DISTRICT_MARK)
+            text = text.rstrip(", ")
+            if district := clean_cell(district):
+                cells.setdefault(target.replace("street2", "district"), district)
+        if cell := clean_message(text) if target in ("note", "gift_message") else clean_cell(text):
+            cells[target] = _merge_cells(cells[target], cell, target) if target in cells else cell
+    return cells
 
 
 def _misalignment(number: int, raw: list[str], width: int, widest: int) -> str:
@@ -70,22 +89,31 @@ def _misalignment(number: int, raw: list[str], width: int, widest: int) -> str:
 
 def _merge_cells(first: str, second: str, target: str) -> str:
     """For two columns mapped to one target: join text, and otherwise keep the first value."""
-    is_text = target.removeprefix(BILLING_PREFIX) in (
-        "name",
-        "last_name",
-        "street1",
-        "street2",
-        "street3",
-        "description",
-    )
-    return f"{first} {second}" if is_text and first != second else first
+    separator = SEPARATORS.get(target.removeprefix(BILLING_PREFIX))
+    if target in ("shipped_on", "cancelled_on") and keyword_in(first) == "no":
+        return second
+    return f"{first}{separator}{second}" if separator and first != second else first
+
+
+def line_status(cell: str) -> str:
+    status = status_in(cell)
+    return ORDER_STATUSES.get(status, status)
 
 
 def _order_status(statuses: list[str], cells: Cells) -> str:
-    found = {keyword_in(status) for status in statuses if status.strip()}
-    if payment := keyword_in(cells.get("payment_status", "")):
-        found.add("open" if payment == "shipped" else payment)  # A "completed" payment is not a shipment.
+    found = {line_status(status) for status in map(clean_cell, statuses) if status}
+    if payment := cells.get("payment_status"):
+        status = "unpaid" if keyword_in(payment) == "no" else status_in(payment)
+        found.add(PAYMENT_STATUSES.get(status, status))
+    if (status := status_in(cells.get("transaction_status", ""))) not in ("", "pending"):
+        found.add(PAYMENT_STATUSES.get(status, status))
+    if "risk" in cells and keyword_in(cells["risk"]) in ("high_risk", "yes"):
+        found.add("high_risk")
     for target, status in (("shipped_on", "shipped"), ("cancelled_on", "cancelled")):
-        if (cell := cells.get(target)) and (re.search("[1-9]", cell) or keyword_in(cell) in ("yes", status)):
+        if status == "shipped" and "partial" in found:
+            continue  # The date is that of the part that has left.
+        if (cell := cells.get(target)) and (
+            re.search("[1-9]", cell) or keyword_in(cell) == "yes" or line_status(cell) == status
+        ):
             found.add(status)
-    return next((status for status in CLOSED_STATUSES if status in found), "open") if found else ""
+    return next((status for status in (*CLOSED_STATUSES, *HELD_STATUSES) if status in found), "open") if found else ""

@@ -5,21 +5,40 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from packages_app.imports.amounts import AmountParser
-from packages_app.imports.contents import ITEM_TARGETS, fill_contents, has_item, needs_shipping
-from packages_app.imports.mapped_rows import CLOSED_STATUSES, LOCATION_PARTS, MappedRow, map_rows
+from packages_app.imports.cells import clean_cell
+from packages_app.imports.contents import BOX_TARGETS, fill_contents, has_item, needs_shipping
+from packages_app.imports.details import DetailReader
+from packages_app.imports.mapped_rows import CLOSED_STATUSES, HELD_STATUSES, LOCATION_PARTS, MappedRow, map_rows
+from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
-from packages_app.imports.result import ImportedOrder, ImportResult, SkippedOrder
+from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState
 from packages_app.imports.table import Table
+from packages_app.imports.targets import BILLING_PREFIX
+from packages_app.imports.vocabulary import status_in
 from packages_app.validation.text import SHORTENED_NUMBER, folded, shortened_number_problem
 
 IDENTIFYING_PARTS = ("name", "company", "street1", "number", "street2", "city", "postal_code")
 MAX_COMPARED = 20  # A row is compared with this many recipients of its reference, which keeps the time linear.
 
+STATES = {
+    "shipped": SourceState.SHIPPED,
+    "cancelled": SourceState.CANCELLED,
+    "refunded": SourceState.CANCELLED,
+    "unpaid": SourceState.UNPAID,
+    "high_risk": SourceState.HIGH_RISK,
+    "nothing": SourceState.NOTHING_TO_SHIP,
+    "": SourceState.TO_SHIP,
+}
+
 
 @dataclass(slots=True)
 class _OrderRows:
     order: ImportedOrder
-    rows: list[MappedRow]
+    boxes: list[list[MappedRow]]  # The rows of each box.
+
+    @property
+    def rows(self) -> list[MappedRow]:
+        return [row for rows in self.boxes for row in rows]
 
 
 def read_orders(
@@ -35,26 +54,57 @@ def read_orders(
     rows = list(map_rows(table, mapping))
     amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
     country = country_from_headers(table, mapping) or default_country
-    result = ImportResult()
-    for group in _group_rows(rows, result.skipped, has_items=not ITEM_TARGETS.isdisjoint(mapping.values())):
-        order = group.order
-        if reason := _skip_reason(group):
+    details, reasons = DetailReader(rows, amounts), _reasons()
+    result = ImportResult(unused_columns=unused_columns(table, mapping))
+    result.questions = [] if confirmed else open_questions(table, mapping)
+    rows_in_doubt = [(question, _rows_with_any(table, question.columns)) for question in result.questions]
+    for group in _group_rows(rows, result.skipped):
+        order, own_rows = group.order, group.rows
+        status = _status(own_rows, order)
+        if not status and (reason := _why_no_order(own_rows, order)):
             result.skipped.append(SkippedOrder(order.row, order.reference, reason))
             continue
-        for row in group.rows:
-            order.service = order.service or row.cells.get("service", "")
-            order.shipping_method = order.shipping_method or row.cells.get("shipping_method", "")
-            if row.misalignment:
-                order.add_problem("recipient.street1", row.misalignment)
+        order.state = STATES[status]
+        _add_row_problems(order, own_rows)
         complete_recipient(order, country)
-        fill_contents(order, group.rows, amounts)
-        result.orders.append(order)
+        details.fill(order, own_rows)
+        amounts.needs_weight_unit = False
+        fill_contents(order, group.boxes, amounts)
+        result.needs_weight_unit |= amounts.needs_weight_unit and status in ("", *HELD_STATUSES)
+        for question, numbers in rows_in_doubt:
+            if any(row.number in numbers for row in own_rows):
+                _add_question(order, question)
+        if status:
+            result.not_to_ship.append(order)
+            result.skipped.append(SkippedOrder(order.row, order.reference, reasons[status]))
+        else:
+            result.orders.append(order)
     result.skipped.sort(key=lambda entry: entry.row)
-    result.needs_weight_unit = amounts.needs_weight_unit
     return result
 
 
-def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder], *, has_items: bool) -> list[_OrderRows]:
+def _rows_with_any(table: Table, columns: tuple[int, ...]) -> set[int]:
+    return {number for number, cells in table.rows for c in columns if c < len(cells) and clean_cell(cells[c])}
+
+
+def _add_question(order: ImportedOrder, question: ColumnQuestion) -> None:
+    if not question.target.endswith("weight"):
+        part = question.target.removeprefix(BILLING_PREFIX).removeprefix("first_")
+        order.add_problem(f"recipient.{part}", question.message)
+    elif sum(item.quantity for item in order.items) > 1:
+        order.add_problem("weight_g", question.message)
+
+
+def _add_row_problems(order: ImportedOrder, rows: list[MappedRow]) -> None:
+    for row in rows:
+        if row.misalignment:
+            order.add_problem("recipient.street1", row.misalignment)
+        # It may be a payment that has not cleared, or one that the shop only captures when it ships.
+        if "transaction_status" in row.cells and status_in(row.cells["transaction_status"]) == "pending":
+            order.add_problem("reference", _("The payment is still pending. Check it before you ship."))
+
+
+def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder]) -> list[_OrderRows]:
     groups: list[_OrderRows] = []
     by_reference: dict[str, list[_OrderRows]] = {}
     previous = None
@@ -71,19 +121,17 @@ def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder], *, has_items
         )
         if not reference and has_item(row.cells) and recipient.keys().isdisjoint(IDENTIFYING_PARTS):
             group = previous  # Merged cells: the order's number and address are on its first row only.
-        if group and not has_items and not recipient.keys().isdisjoint(LOCATION_PARTS):
-            # In a file without item columns, a second row is either another box or an accidental copy.
-            if row.cells == group.rows[0].cells and row.status == group.rows[0].status:
-                skipped.append(
-                    SkippedOrder(row.number, reference, _("Repeats row %(row)s.") % {"row": group.order.row})
-                )
+        if group and _is_another_box(row, group, has_address=not recipient.keys().isdisjoint(LOCATION_PARTS)):
+            earlier = (rows[0] for rows in group.boxes[-MAX_COMPARED:])
+            if copied := next((each for each in earlier if (each.cells, each.status) == (row.cells, row.status)), None):
+                skipped.append(SkippedOrder(row.number, reference, _("Repeats row %(row)s.") % {"row": copied.number}))
                 continue
-            group = None
+            group.boxes.append([])
         if group:
-            group.rows.append(row)
+            group.boxes[-1].append(row)
             group.order.recipient = recipient | group.order.recipient
         else:
-            group = _OrderRows(ImportedOrder(row.number, reference, recipient), [row])
+            group = _OrderRows(ImportedOrder(row.number, reference, recipient), [[row]])
             if SHORTENED_NUMBER.fullmatch(reference) and "+" in reference:
                 group.order.add_problem("reference", shortened_number_problem(reference), reference)
             elif same_reference and not _same_recipient(same_reference[0].order.recipient, recipient):
@@ -96,6 +144,14 @@ def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder], *, has_items
     return groups
 
 
+def _is_another_box(row: MappedRow, group: _OrderRows, *, has_address: bool) -> bool:
+    """In an order without items, a further row is either another box or an accidental copy."""
+    last_box = group.boxes[-1]
+    if has_item(row.cells) or has_item(last_box[0].cells) or has_item(last_box[-1].cells):
+        return False
+    return has_address or not BOX_TARGETS.isdisjoint(row.cells)
+
+
 def _same_recipient(one: dict[str, str], other: dict[str, str]) -> bool:
     return all(
         one[part] == other[part] or folded(one[part]) == folded(other[part])
@@ -104,15 +160,35 @@ def _same_recipient(one: dict[str, str], other: dict[str, str]) -> bool:
     )
 
 
-def _skip_reason(group: _OrderRows) -> str:
-    rows = group.rows
+def _status(rows: list[MappedRow], order: ImportedOrder) -> str:
+    """A key of STATES."""
     statuses = [row.status for row in rows if row.status]
     # A status on the first row alone applies to the order. If each row has one, all of them must be closed.
     if statuses and all(status in CLOSED_STATUSES for status in statuses):
-        return {"shipped": _("Already shipped."), "cancelled": _("Cancelled."), "refunded": _("Refunded.")}[statuses[0]]
+        return statuses[0]
     if not any(map(needs_shipping, [row for row in rows if has_item(row.cells)] or rows)):
-        return _("Nothing to ship.")
-    if len(rows) == 1 and len(rows[0].cells) <= 1 and group.order.recipient.keys().isdisjoint(LOCATION_PARTS):
+        return "nothing"
+    # A list of payments also has fees, transfers and the shop's own purchases.
+    if "transaction_status" in rows[0].cells and (
+        order.recipient.keys().isdisjoint(LOCATION_PARTS) or rows[0].cells.get("order_value", "").startswith("-")
+    ):
+        return "nothing"
+    return next((status for status in HELD_STATUSES if status in statuses), "")
+
+
+def _reasons() -> dict[str, str]:
+    return {
+        "shipped": _("Already shipped."),
+        "cancelled": _("Cancelled."),
+        "refunded": _("Refunded."),
+        "unpaid": _("Not paid yet."),
+        "high_risk": _("The shop rates it as a high risk."),
+        "nothing": _("Nothing to ship."),
+    }
+
+
+def _why_no_order(rows: list[MappedRow], order: ImportedOrder) -> str:
+    if len(rows) == 1 and len(rows[0].cells) <= 1 and order.recipient.keys().isdisjoint(LOCATION_PARTS):
         text = next(iter(rows[0].cells.values()), "")
         return _("Has no address, only “%(text)s”.") % {"text": text[:80]} if text else _("Has no address.")
     return ""

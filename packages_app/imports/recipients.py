@@ -4,15 +4,16 @@ import re
 
 from django.utils.translation import gettext as _
 
+from packages_app.imports.garbled import garbled_problem
 from packages_app.imports.mapped_rows import LOCATION_PARTS, Cells
 from packages_app.imports.result import ImportedOrder
 from packages_app.imports.table import Table
-from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX
+from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX, NAME_PARTS
 from packages_app.validation import country_code, country_for_state_and_postcode
-from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_problem
+from packages_app.validation.text import SHORTENED_NUMBER, folded, shortened_number_problem
 
 BILLING_PARTS = {BILLING_PREFIX + part: part for part in ADDRESS_PARTS}
-NAMES = ("name", "first_name", "last_name")
+LAST_POSTCODE = re.compile(r"(.*?)[ ,/]+((?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d])|[A-Z]?\d[\d-]{2,8}\d[A-Z]{0,3})")
 POSTCODE_AND_CITY = re.compile(r"(?:[A-Z]{1,2}-)?(\d[\d-]{2,8}\d(?: ?[A-Z]{2}(?= ))?)[ ,]+(.+)")
 HOUSE_NUMBER = r"(?P<number>\d+(?:\.\d{3})?(?:-?[a-z])?|s/?n[º°]?)"
 BRAZILIAN_STREET_PATTERNS = (
@@ -25,7 +26,6 @@ BRAZILIAN_STREET_PATTERNS = (
     ),
 )
 SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
-DAMAGED_LETTER = re.compile("\ufffd|Ã[¡-¿Ÿ‰‡]")  # A replacement character, or UTF-8 read as Latin-1.
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -50,22 +50,50 @@ def recipient_of(cells: Cells) -> dict[str, str]:
 def _normalize(parts: dict[str, str]) -> dict[str, str]:
     """Join the parts that span several columns, and split those that share one."""
     if "first_name" in parts or "last_name" in parts:
-        parts["name"] = _full_name(*(parts.pop(part, "") for part in NAMES))
+        parts["name"] = _full_name(*(parts.pop(part, "") for part in NAME_PARTS))
+    parts.pop("middle_name", None)
+    if (code := parts.pop("phone_prefix", "")) and "phone" in parts and not parts["phone"].startswith(("+", "(")):
+        parts["phone"] = f"{code} {parts['phone']}"
     if "street3" in parts:
         parts["street2"] = ", ".join(filter(None, [parts.get("street2"), parts.pop("street3")]))
     if "street1" not in parts and "street2" in parts:
         parts["street1"] = parts.pop("street2")
+    if "street1" in parts and parts["street1"].count(",") > 1:
+        parts["street1"] = _without_locality(parts)
+    for target, names in (("city_state_postcode", ("city", "state")), ("state_city_postcode", ("state", "city"))):
+        if target in parts:
+            parts = _split_locality(parts.pop(target), names) | parts
     if postcode_city := parts.pop("postcode_city", ""):
         match = POSTCODE_AND_CITY.fullmatch(postcode_city)
         return ({"postal_code": match[1], "city": match[2]} if match else {"city": postcode_city}) | parts
     return parts
 
 
-def _full_name(name: str, first: str, last: str) -> str:
+def _full_name(name: str, first: str, middle: str, last: str) -> str:
     # Beside "Prénom", "Nom" is the last name; beside "Sobrenome", "Nome" is the first.
-    if name and ((first and last) or (f" {first or last} ".casefold() in f" {name} ".casefold() and " " in name)):
+    if name and ((first and last) or f" {first or last} ".casefold() in f" {name} ".casefold()):
         return name
-    return " ".join(filter(None, [first, name, last]))
+    if " " in first and first == last:
+        return first
+    return " ".join(filter(None, [first, middle, name, last] if first else [name, middle, last]))
+
+
+def _without_locality(parts: dict[str, str]) -> str:
+    """Some shops end the street with the city, state and postcode, which have their own columns too."""
+    locality = {folded(parts.get(part, "")) for part in ("district", "city", "state", "postal_code", "country")}
+    pieces = parts["street1"].split(",")
+    kept = len(pieces)
+    while kept > 1 and folded(pieces[kept - 1]) in locality:
+        kept -= 1
+    return ",".join(pieces[:kept]) if len(pieces) - kept > 1 else parts["street1"]
+
+
+def _split_locality(text: str, names: tuple[str, str]) -> dict[str, str]:
+    """Split "Austin, TX 78701" or "Santa Fe / Rosario / 2000". What cannot be split is the city."""
+    match = LAST_POSTCODE.fullmatch(text)
+    rest, parts = (match[1], {"postal_code": match[2]}) if match else (text, {})
+    pieces = re.split(r" ?[/,] ?| (?=[A-Z]{2}$)", rest, maxsplit=1)
+    return parts | (dict(zip(names, pieces, strict=True)) if len(pieces) == 2 else {"city": rest})
 
 
 def country_from_headers(table: Table, mapping: dict[int, str]) -> str:
@@ -86,8 +114,8 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = _("The spreadsheet has the error %(value)s here. Enter the right value.") % {"value": cell}
-        elif not cell.isascii() and DAMAGED_LETTER.search(cell):
-            problem = _("Some letters were lost when the file was saved. Enter them again.")
+        elif garbled := garbled_problem(cell):
+            problem = garbled
         elif part in ("number", "street2") and DATE.match(cell):
             problem = _("A spreadsheet turned this into the date %(value)s. Enter it again.") % {"value": cell}
         elif part in ("phone", "postal_code", "tax_id") and SHORTENED_NUMBER.fullmatch(cell):

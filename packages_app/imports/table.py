@@ -2,11 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from functools import cached_property
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
 from packages_app.imports.delimited import delimited_rows
+from packages_app.imports.first_row import first_row_is_header
 from packages_app.imports.limits import (
     MAX_BYTES,
     MAX_ROWS,
@@ -16,6 +18,7 @@ from packages_app.imports.limits import (
     too_many_bytes,
     too_many_rows,
 )
+from packages_app.imports.sample import Sample
 from packages_app.imports.vocabulary import is_footer, meaning_of
 from packages_app.imports.workbooks import is_workbook, workbook_sheets
 from packages_app.validation.measures import is_length_unit, is_weight_unit
@@ -23,10 +26,9 @@ from packages_app.validation.text import clean_text, folded
 
 ADDRESS_CONCEPTS = {"street1", "city", "postal_code", "postcode_city"}
 MAX_EXAMPLES = 3
-EXAMPLE_ROWS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     headers: list[str]
     rows: list[RawRow] = field(repr=False)
@@ -43,9 +45,12 @@ class Table:
         names = [folded(header) for header in self.headers] if self.header_row else [""] * len(self.headers)
         return hashlib.sha256("\n".join(names).encode()).hexdigest()[:32]
 
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.rows, len(self.headers), self.header_row[1] if self.header_row and self.has_header else None)
+
     def examples(self, column: int) -> list[str]:
-        found = (clean_text(cells[column][:80]) for _number, cells in self.rows[:EXAMPLE_ROWS] if column < len(cells))
-        return list(islice(dict.fromkeys(filter(None, found)), MAX_EXAMPLES))
+        return self.sample.values(column)[:MAX_EXAMPLES]
 
     def without_header(self) -> "Table":
         """The same table, with the row that was taken for its header as the first order."""
@@ -60,7 +65,10 @@ def read_table(content: bytes, *, country: str = "") -> Table:
     """`country` is the sender's. Its code pages are the candidates for a text file that is not Unicode."""
     if len(content) > MAX_BYTES:
         raise too_many_bytes()
-    sheets = workbook_sheets(content) if is_workbook(content) else {"": delimited_rows(content) if content else []}
+    if is_workbook(content):
+        sheets = workbook_sheets(content)
+    else:
+        sheets = {"": delimited_rows(content, country) if content else []}
     found = {name: _find_header(rows) for name, rows in sheets.items() if rows}
     if not found:
         raise UnreadableFile(_("The file is empty. Export the orders again, or paste their rows."))
@@ -81,7 +89,8 @@ def read_table(content: bytes, *, country: str = "") -> Table:
         raise too_many_rows()
     headers = [clean_text(cell[:200]) or _column_name(column) for column, cell in enumerate(header[1])]
     others = tuple(name for name in found if name != sheet and score(name)[:2] == (True, True))
-    return Table(headers, rows, bool(concepts), header, sheet, others)
+    is_header = bool(concepts) or first_row_is_header(header[1], rows)
+    return Table(headers, rows, bool(is_header), header, sheet, others, header_in_doubt=is_header is None)
 
 
 def _find_header(rows: list[RawRow]) -> tuple[int, set[str]]:

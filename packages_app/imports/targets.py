@@ -13,6 +13,7 @@ BILLING_PREFIX = "billing_"
 ADDRESS_PARTS: "dict[str, StrOrPromise]" = {
     "name": _("Name"),
     "first_name": _("First name"),
+    "middle_name": _("Middle name"),
     "last_name": _("Last name"),
     "company": _("Company"),
     "street1": _("Street"),
@@ -24,14 +25,18 @@ ADDRESS_PARTS: "dict[str, StrOrPromise]" = {
     "state": _("State"),
     "postal_code": _("Postcode"),
     "postcode_city": _("Postcode and city"),
+    "city_state_postcode": _("City, state and postcode"),
+    "state_city_postcode": _("State, city and postcode"),
     "country": _("Country"),
     "phone": _("Phone"),
+    "phone_prefix": _("Phone area code"),
     "email": _("Email"),
     "tax_id": _("Tax number"),
 }
 
 TARGETS: "dict[str, StrOrPromise]" = {
     "reference": _("Order number or reference"),
+    "source_id": _("Shop's own order id"),
     **ADDRESS_PARTS,
     "weight": _("Package weight"),
     "weight_ounces": _("Ounces, added to pounds"),
@@ -45,16 +50,29 @@ TARGETS: "dict[str, StrOrPromise]" = {
     "shipping_method": _("Shop's shipping method"),
     "sku": _("Item SKU"),
     "description": _("Item description"),
+    "options": _("Item options"),
+    "line_id": _("Shop's id for the item line"),
     "quantity": _("Item quantity"),
     "value": _("Value of one item"),
     "line_value": _("Value of the whole quantity"),
     "currency": _("Currency"),
     "item_weight": _("Weight of one item"),
+    "item_weight_ounces": _("Ounces of one item, added to pounds"),
+    "line_weight": _("Weight of the whole quantity"),
     "item_weight_unit": _("Unit of the item weight"),
     "hs_code": _("HS code"),
     "origin_country": _("Country of origin"),
+    "order_value": _("Order total"),
+    "note": _("Buyer's note"),
+    "gift_message": _("Gift message"),
+    "tags": _("Tags"),
+    "ordered_at": _("Date ordered"),
+    "ship_by": _("Ship-by date"),
+    "invoice_key": _("Invoice key (NF-e)"),
     "status": _("Order status"),
     "payment_status": _("Payment status"),
+    "transaction_status": _("Status in a list of payments"),
+    "risk": _("Fraud risk"),
     "shipped_on": _("Date shipped"),
     "cancelled_on": _("Date cancelled"),
     "item_status": _("Item status"),
@@ -65,15 +83,27 @@ TARGETS: "dict[str, StrOrPromise]" = {
     },
 }
 
+NAME_PARTS = ("name", "first_name", "middle_name", "last_name")
+CITY_PARTS = ("city", "postcode_city", "city_state_postcode", "state_city_postcode")
+ITEM_COLUMNS = frozenset(
+    {"sku", "description", "options", "line_id", "quantity", "value", "line_value", "currency", "hs_code"}
+    | {"origin_country", "item_weight", "line_weight", "item_weight_unit", "item_status", "requires_shipping"}
+)
 REQUIRED_TARGETS = {
     "name": ("name", "first_name", "last_name", "company"),
     "street1": ("street1",),
-    "city": ("city", "postcode_city"),
-    "postal_code": ("postal_code", "postcode_city"),
+    "city": CITY_PARTS,
+    # Some countries have no postcodes, so where the file names countries each order is judged by its own.
+    "postal_code": ("postal_code", *CITY_PARTS[1:], "country"),
 }
 
 
-def missing_targets(mapping: dict[int, str]) -> list[str]:
-    """The captions of the required address fields that no column is mapped to."""
+def missing_parts(mapping: dict[int, str]) -> list[str]:
+    """The required parts of the address that no column is mapped to."""
     mapped = {target.removeprefix(BILLING_PREFIX) for target in mapping.values()}
-    return [str(TARGETS[name]) for name, targets in REQUIRED_TARGETS.items() if mapped.isdisjoint(targets)]
+    return [part for part, targets in REQUIRED_TARGETS.items() if mapped.isdisjoint(targets)]
+
+
+def missing_targets(mapping: dict[int, str]) -> list[str]:
+    """The captions of the missing parts."""
+    return [str(TARGETS[part]) for part in missing_parts(mapping)]

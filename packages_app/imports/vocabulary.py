@@ -1,12 +1,13 @@
 """What headers and status cells mean. The words are in words/, one file for each language.
 
 A header is one concept ("city") with any qualifiers before or after it ("ship to", "do comprador"). The whole header
-must be accounted for, so "Tax City" and "Item Country" are never taken for a part of the address.
+must be accounted for, so "Tax City" and "Item Country" are never taken for a part of the address. Only a
+remark in brackets, and other names for the same thing after a slash, may go unread.
 """
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -17,6 +18,15 @@ from packages_app.validation.text import folded
 MAX_HEADER_LENGTH = 80
 ROLES = ("item", "payment", "billing", "delivery", "order")  # Where a header has several, the first counts.
 WORD_BREAK = re.compile(r"[^\w\u0300-\u036f]+|_|(?<=[a-z]{2})(?=[A-Z])")
+REMARK = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
+MEASURES = ("weight", "total_weight", "item_weight", "length", "width", "height", "dimensions")
+COMBINED_COLUMNS = {
+    ("postal_code", "city"): "postcode_city",
+    ("city", "postal_code"): "city_state_postcode",
+    ("city", "state", "postal_code"): "city_state_postcode",
+    ("state", "city", "postal_code"): "state_city_postcode",
+}
+MAX_PHRASE_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +34,7 @@ class HeaderMeaning:
     concept: str
     role: str = ""
     rank: int = 0  # Of several columns with one meaning, the lowest is best.
+    is_bare: bool = False  # True if the header has no qualifier.
 
 
 @cache
@@ -50,7 +61,7 @@ def _section(name: str) -> dict[str, tuple[str, int]]:
     """For each phrase of a section of the word lists, its heading and its rank under that heading."""
     found: dict[str, tuple[str, int]] = {}
     for language in _languages():
-        for heading, phrases in language[name].items():
+        for heading, phrases in language.get(name, {}).items():
             for rank, phrase in enumerate(phrases.split(",")):
                 for key in (folded(phrase), _key(_words(phrase))):
                     found.setdefault(key, (heading, rank))
@@ -58,27 +69,88 @@ def _section(name: str) -> dict[str, tuple[str, int]]:
     return found
 
 
+@cache
+def _hints(name: str) -> frozenset[str]:
+    return frozenset(folded(word) for language in _languages() for word in language["hints"][name].split(","))
+
+
+@cache
+def placeholders() -> frozenset[str]:
+    """In lower case, what shops write in a cell that has no value."""
+    return frozenset(each.strip() for language in _languages() for each in language["hints"]["placeholder"].split(","))
+
+
+def meaning_of(header: str) -> HeaderMeaning | None:
+    return _meaning(header[: MAX_HEADER_LENGTH * 3])
+
+
 @lru_cache(maxsize=1024)
 def _meaning(header: str) -> HeaderMeaning | None:
+    if meaning := _whole_meaning(header):
+        return meaning
+    remarks, name = REMARK.findall(header), REMARK.sub(" ", header)
+    if not remarks:
+        return _meaning_of_list(header)
+    if any(len(words) <= 2 and not _hints("other_party").isdisjoint(words) for words in map(_words, remarks)):
+        return None  # "City (sender)"
+    # One remark may be part of the name, as in "Name (last)" or "City (billing) (required for gifts)".
+    names = [each for remark in remarks[:3] for each in (f"{name} {remark}", f"{remark} {name}")]
+    return next(filter(None, map(_whole_meaning, [*names, name])), None) or _meaning_of_list(name)
+
+
+def _whole_meaning(header: str) -> HeaderMeaning | None:
+    if len(header) > MAX_HEADER_LENGTH:
+        return None
     words = _words(header)
     if meaning := _parse(_key(words)):
         return meaning
     if unit := unit_in(header):
         rest = [word for word in words if word != unit]
-        rest = rest[:-1] if rest[-1:] in (["in"], ["en"]) else rest
-        meaning = _parse(_key(rest)) if rest else HeaderMeaning("weight", rank=50) if is_weight_unit(unit) else None
-        if meaning and meaning.concept in ("weight", "item_weight", "length", "width", "height", "dimensions"):
+        key = _key(rest[:-1] if rest[-1:] in (["in"], ["en"]) else rest)
+        if (meaning := _parse(key)) and meaning.concept in MEASURES:
             return meaning
+        if is_weight_unit(unit) and (meaning := _parse(key + "weight")):  # "Ounces" or "Item grams".
+            return replace(meaning, rank=50)
     return None
 
 
-def meaning_of(header: str) -> HeaderMeaning | None:
-    return _meaning(header) if len(header) <= MAX_HEADER_LENGTH else None
+def _meaning_of_list(header: str) -> HeaderMeaning | None:
+    """Several things in one column ("City, state, ZIP"), or one thing with two names ("Company/Org name")."""
+    for names in (re.split("[/,]", header), header.replace(",", " ").split()):
+        meanings = [_whole_meaning(name) for name in names] if 1 < len(names) <= 3 else []
+        concepts = tuple(meaning.concept if meaning else "" for meaning in meanings)
+        if concepts in COMBINED_COLUMNS and meanings[0]:
+            return replace(meanings[0], concept=COMBINED_COLUMNS[concepts])
+    first, slash, rest = header.partition("/")
+    return _whole_meaning(first) if slash and not is_about_something_else(rest) else None
 
 
 def unit_in(header: str) -> str:
-    """The unit that a header such as "Weight (oz)" or "peso_kg" names."""
-    return next((word for word in reversed(_words(header)) if is_weight_unit(word) or is_length_unit(word)), "")
+    """The unit that a header such as "Weight (oz)" or "peso_kg" names. With a choice of units, none."""
+    words = _words(re.sub(r"\be\.g\b.*", "", header))
+    units = [word for word in words if is_weight_unit(word) or is_length_unit(word)]
+    units = [unit for unit in units if unit != "in"] or units
+    return units[0] if len(set(units)) == 1 else ""
+
+
+def concepts_within(header: str) -> set[str]:
+    """The concepts that some words of a header name, where the whole is not understood."""
+    words, concepts = _words(header[:MAX_HEADER_LENGTH]), _section("columns")
+    phrases = (
+        "".join(words[start : start + length])
+        for start in range(len(words))
+        for length in range(1, MAX_PHRASE_WORDS + 1)
+    )
+    return {concepts[phrase][0] for phrase in phrases if len(phrase) > 2 and phrase in concepts}
+
+
+def is_about_something_else(header: str) -> bool:
+    """Whether a word shows that the column is about the sender, an item or the payment, for example."""
+    qualifiers = _section("qualifiers")
+    return any(
+        word in _hints("other_party") or (word != "line" and qualifiers.get(word, ("", 0))[0] in ("item", "payment"))
+        for word in _words(header[:MAX_HEADER_LENGTH])
+    )
 
 
 def _parse(key: str) -> HeaderMeaning | None:
@@ -95,7 +167,7 @@ def _parse(key: str) -> HeaderMeaning | None:
     _length, (concept, rank), roles = max(parses, key=lambda parse: (parse[1][0] != "person", parse[0]))
     if concept == "person":
         roles = roles | {_section("qualifiers").get(key, ("", 0))[0]}
-    return HeaderMeaning(concept, next((role for role in ROLES if role in roles), ""), rank)
+    return HeaderMeaning(concept, next((role for role in ROLES if role in roles), ""), rank, is_bare=not roles)
 
 
 def _qualifier_spans(key: str, *, backwards: bool) -> dict[int, set[str]]:
@@ -117,8 +189,26 @@ def _keyword(cell: str) -> str:
 
 
 def keyword_in(cell: str) -> str:
-    """What a status or yes/no cell means: shipped, cancelled, refunded, open, yes, no, or "" if it is unknown."""
+    """The heading under which the whole cell is listed in [cells], such as "shipped" or "yes". "" if it is not."""
     return _keyword(cell[:MAX_HEADER_LENGTH])
+
+
+def status_in(cell: str) -> str:
+    """Like `keyword_in` for a status, which may also be a phrase such as "Cancelled by the buyer"."""
+    return _status(cell[:MAX_HEADER_LENGTH])
+
+
+@lru_cache(maxsize=1024)
+def _status(cell: str) -> str:
+    if keyword := _keyword(cell):
+        return "" if keyword in ("yes", "no") else keyword
+    words = _words(cell)
+    found = next((each for each in ("cancelled", "refunded", "shipped", "unpaid") if each in map(_keyword, words)), "")
+    if not found or _hints("not_yet").isdisjoint(words):
+        return found
+    # "Delivered to the buyer" and "Cancelado por el comprador" start with what happened.
+    is_past = _keyword(words[0]) == found and words[1] in ("to", "a", "por", "para", "no", "da")
+    return found if is_past else "open"
 
 
 def is_footer(cells: list[str]) -> bool:

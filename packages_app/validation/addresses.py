@@ -9,7 +9,7 @@ from stdnum.br import cnpj, cpf
 from labels.shipment import Address
 from packages_app.validation.countries import country_code
 from packages_app.validation.country_rules import STATES_AS_CODES, CountryRules, rules_for
-from packages_app.validation.text import SHORTENED_NUMBER, clean_text, folded, shortened_number_problem
+from packages_app.validation.text import SHORTENED_NUMBER, clean_text, normal_width, shortened_number_problem
 
 ADDRESS_LENGTHS = {
     "name": 70,
@@ -31,13 +31,14 @@ MAX_LENGTHS = ADDRESS_LENGTHS | {"reference": 60, "service": 60}
 INTEGER_AS_DECIMAL = re.compile(r"([0-9]{3,})[.,]00?")
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s.]+")
 NUMBER_IN_STREET = re.compile(r"\S[ ,]+(?:n[º°o]?\.? ?)?(?:\d+ ?[a-z]?|s/?n[º°]?)$|, ?\d", re.IGNORECASE)
+US_STATES_WITH_COUNTRY_CODES = ("PR", "VI")  # Those whose ZIP codes start with zeros.
 
 Fields = dict[str, str]
 
 
 def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str]]:
     """The cleaned address, and its problems by field."""
-    fields = {name: clean_text(value) if (value := raw.get(name)) else "" for name in ADDRESS_LENGTHS}
+    fields = {name: normal_width(clean_text(value)) if (value := raw.get(name)) else "" for name in ADDRESS_LENGTHS}
     problems = {
         name: _("Use at most %(limit)s characters.") % {"limit": limit}
         for name, limit in ADDRESS_LENGTHS.items()
@@ -68,9 +69,9 @@ def clean_address(raw: Mapping[str, str | None]) -> tuple[Address, dict[str, str
 
 def country_for_state_and_postcode(state: str, postcode: str) -> str | None:
     """The country that has this state with this postcode in it."""
-    key, postcode = folded(state), _strip_spreadsheet_marks(postcode)
+    postcode = _strip_spreadsheet_marks(postcode)
     for rules in map(rules_for, STATES_AS_CODES):
-        if code := rules.state_by_name.get(key):
+        if code := rules.state_code(state):
             formatted = rules.format_postcode(postcode) or _restore_leading_zeros(postcode, code, rules)
             if formatted and rules.state_has_postcode(code, formatted):
                 return rules.code
@@ -80,7 +81,7 @@ def country_for_state_and_postcode(state: str, postcode: str) -> str | None:
 def _strip_spreadsheet_marks(digits: str) -> str:
     """Remove a spreadsheet's leading apostrophe or trailing .0. Otherwise 1067.0 would become the postcode 10670."""
     found = INTEGER_AS_DECIMAL.fullmatch(digits)
-    return found[1] if found else digits.removeprefix("'")
+    return found[1] if found else digits.lstrip("'〒 ")
 
 
 def _check_locality(fields: Fields, rules: CountryRules) -> Fields:
@@ -88,7 +89,7 @@ def _check_locality(fields: Fields, rules: CountryRules) -> Fields:
     if "C" in rules.requires and not fields["city"]:
         problems["city"] = _("Give the city.")
     if rules.states:
-        if state := rules.state_by_name.get(folded(fields["state"])):
+        if state := rules.state_code(fields["state"]):
             fields["state"] = state
         elif fields["state"]:
             message = _("“%(value)s” is not a state of this country. Use a code such as %(example)s.")
@@ -116,6 +117,8 @@ def _check_postcode(fields: Fields, rules: CountryRules) -> str:
 
 def _restore_leading_zeros(given: str, state: str, rules: CountryRules) -> str | None:
     """Spreadsheets drop leading zeros. A short postcode may also be a typo, so the result must be in the state."""
+    if rules.code in US_STATES_WITH_COUNTRY_CODES:
+        state, rules = rules.code, rules_for("US")
     if state in rules.state_postcode_patterns and not given.startswith("0"):
         for zeros in ("0", "00"):
             if (postcode := rules.format_postcode(zeros + given)) and rules.state_has_postcode(state, postcode):

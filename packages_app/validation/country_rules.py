@@ -6,7 +6,7 @@ from functools import cache
 
 from i18naddress import load_validation_data
 
-from packages_app.validation.text import folded
+from packages_app.validation.text import code_of, folded
 
 STATES_AS_CODES = ("US", "CA", "BR", "AU")  # Carriers want the code here, and need no state elsewhere.
 # Postcodes that also serve a state other than the one that their first digits give. The data lacks these.
@@ -18,6 +18,23 @@ CROSS_STATE_POSTCODES = {
     },
     "AU": {"ACT": "2540|2620", "NSW": "2611|2618|3644|3691|3707", "SA": "0872", "WA": "0872"},
 }  # fmt: skip
+# Former codes and everyday names, which neither this data nor ISO 3166 has.
+STATE_ALIASES = {
+    "US": {
+        "AA": ("Armed Forces Americas",),
+        "AE": ("Armed Forces Europe", "Armed Forces Africa", "Armed Forces Canada", "Armed Forces Middle East"),
+        "AP": ("Armed Forces Pacific",),
+        "DC": ("Washington DC",),
+        "FM": ("Federated States of Micronesia",),
+        "VI": ("US Virgin Islands", "Virgin Islands, US"),
+    },
+    "CA": {
+        "NL": ("NF", "Newfoundland", "Labrador", "Newfoundland & Labrador"),
+        "PE": ("PEI",),
+        "QC": ("PQ",),
+        "YT": ("YK", "Yukon Territory"),
+    },
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +49,9 @@ class CountryRules:
     states: dict[str, str]
     state_by_name: dict[str, str]
     state_postcode_patterns: dict[str, re.Pattern[str]]
+
+    def state_code(self, text: str) -> str | None:
+        return code_of(text, lambda name: self.state_by_name.get(folded(name)))
 
     def format_postcode(self, text: str) -> str | None:
         """The postcode as the country writes it, or None if it has no such postcode."""
@@ -69,6 +89,7 @@ def rules_for(code: str) -> CountryRules:
         for entry in entries.values()
         if entry.get("key") in states and entry["id"].count("/") == 2 and "name" in entry
     }
+    names |= {folded(name): key for key, aliases in STATE_ALIASES.get(code, {}).items() for name in aliases}
     cross_state = CROSS_STATE_POSTCODES.get(code, {})
     return CountryRules(
         code=code,

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
 INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs")  # Controls, invisible marks and lone surrogates.
 SHORTENED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+?\d+", re.IGNORECASE)
+
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
+TWO_SPELLINGS = re.compile(r"(.+?) ?\((.+)\)|(.+?) [-–/] (.+)")
 
 
 def clean_text(text: str) -> str:
@@ -16,6 +20,19 @@ def clean_text(text: str) -> str:
             char for char in text if char.isspace() or unicodedata.category(char) not in INVISIBLE_CATEGORIES
         )
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def normal_width(text: str) -> str:
+    """Japanese and Chinese keyboards type digits and Latin letters in a wide form, which is another character."""
+    return text if text.isascii() else text.translate(FULL_WIDTH)
+
+
+def code_of(text: str, look_up: Callable[[str], str | None]) -> str | None:
+    """The code for a name, also where it is given twice, as in "Texas (TX)". Both spellings must then agree."""
+    if (code := look_up(text)) or not (both := TWO_SPELLINGS.fullmatch(text[:100])):
+        return code
+    first, second = (look_up(spelling) for spelling in both.groups() if spelling)
+    return first if first == second else None
 
 
 def folded(text: str) -> str:

@@ -182,3 +182,39 @@ def test_a_damaged_file_is_read_or_refused(name, place, junk, cut, mapping):
     content = xlsx(ImportResult=[HEADER, *ROWS]) if name == "xlsx" else (SAMPLES / name).read_bytes()
     place %= len(content)
     survives(content[:place] + junk + content[place + cut :], mapping)
+
+
+def with_name(name, encoding):
+    return f"Order,Name,Address,City,State,Zip\n1,{name},90 Church St,New York,NY,10007\n".encode(encoding)
+
+
+WESTERN_NAMES = (
+    "Muñoz Núñez Peña Ibáñez José André René Zoë Chloë Noël François Françoise Jörg Müller Weiß Søren Åsa Björk João "
+    "Conceição Inês Antônio Luís Hélène Niccolò Siobhán Seán Óscar Ángel Émile Ægir Þór O’Neil Côté Loïc Agnès Raúl"
+)
+
+
+def test_one_accent_is_read_in_the_code_page_of_the_senders_country():
+    names = [f"Ada {name}" for name in WESTERN_NAMES.split()]
+    found = [read(with_name(name, "cp1252")).orders[0] for name in names]
+    assert [(order.recipient["name"], order.problems) for order in found] == [(name, {}) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "country"),
+    [("Michał Bąk", "cp1250", "PL"), ("Мария", "cp1251", "BG"), ("山田", "cp932", "JP")],
+)
+def test_another_countrys_code_page_is_right_there_and_a_problem_elsewhere(name, encoding, country):
+    table = read_table(with_name(name, encoding), country=country)
+    assert table.examples(1) == [name]
+    assert "recipient.name" in read(with_name(name, encoding)).orders[0].problems
+
+
+def test_garbled_letters_are_a_problem_that_suggests_the_name():
+    (order,) = read(with_name("Līga".encode().decode("cp1252"), "utf-8")).orders
+    assert "“Līga”" in order.problems["recipient.name"]
+
+
+def test_a_spreadsheets_full_width_is_not_damage():
+    header = HEADER + [f"Column{number}" for number in range(16_379)]
+    assert summary(saved([header, *(row + [""] * 16_379 for row in ROWS)])) == READ

@@ -29,10 +29,11 @@ LAYOUTS = {
         "Address 1&2 (Shipping)": "street1", "City (Shipping)": "city", "State Code (Shipping)": "state",
         "Postcode (Shipping)": "postal_code", "Country Code (Shipping)": "country", "Payment Method Title": None,
         "Shipping Method Title": "shipping_method", "Order Shipping Amount": None, "Item #": None, "SKU": "sku",
-        "Item Name": "description", "Order Total Amount": None,
+        "Item Name": "description", "Order Total Amount": "order_value",
     },
     "a database": {
-        "id": None, "order_no": "reference", "customer_id": None, "shipTo.name": "name", "shipTo.addr1": "street1",
+        "id": "source_id", "order_no": "reference", "customer_id": None, "shipTo.name": "name",
+        "shipTo.addr1": "street1",
         "shipTo.addr2": "street2", "shipToCity": "city", "SHIPTOZIP": "postal_code", "weight_kg": "weight",
         "Length in cm": "length", "payment_reference": None, "from_city": None, "Sender Name": None,
     },
@@ -41,10 +42,10 @@ LAYOUTS = {
         "Pounds": "weight", "Ounces": "weight_ounces", "Tax City": None, "Item Country": None,
     },
     "Portuguese": {
-        "Nº do pedido": "reference", "Total do pedido": None, "Destinatário": "name", "CPF": "tax_id",
-        "Logradouro": "street1", "Nº": "number", "Compl.": "street2", "Bairro": "district", "Município": "city",
-        "UF": "state", "CEP": "postal_code", "Peso (kg)": "weight", "Valor do frete": None, "Qtde": "quantity",
-        "Número do cliente": None, "Situação do pagamento": "payment_status",
+        "Nº do pedido": "reference", "Total do pedido": "order_value", "Destinatário": "name",
+        "CPF": "tax_id", "Logradouro": "street1", "Nº": "number", "Compl.": "street2", "Bairro": "district",
+        "Município": "city", "UF": "state", "CEP": "postal_code", "Peso (kg)": "weight", "Valor do frete": None,
+        "Qtde": "quantity", "Número do cliente": None, "Situação do pagamento": "payment_status",
     },
     "Spanish": {
         "Número de orden": "reference", "Estado del pedido": "status", "Nombre": "name", "Apellidos": "last_name",

@@ -56,7 +56,7 @@ def test_one_reference_with_two_recipients_keeps_and_flags_both():
 
 def test_with_no_items_a_repeat_is_named_and_another_weight_is_another_box():
     result = orders("Ref;Weight g", "1;500", "1;500", "1;700")
-    assert [order.weight_g for order in result.orders] == [500, 700]
+    assert [[box.weight_g for box in order.boxes] for order in result.orders] == [[500, 700]]
     assert [(entry.row, entry.reason) for entry in result.skipped] == [(3, "Repeats row 2.")]
 
 
@@ -72,7 +72,7 @@ def test_a_row_with_no_address_does_not_vanish():
         ("Weight kg", ["1,200", "0.5"], "weight_g", "1,200"),
         ("Weight g", ["350.000"], "weight_g", "350.000"),
         ("Weight", ["12"], "weight_g", "12"),
-        ("Order;SKU;Weight g", ["1;A;100", "1;B;200"], "weight_g", "100"),
+        ("Order;SKU;Package weight g", ["1;A;100", "1;B;200"], "weight_g", "100"),
         ("Length", ["12"], "length_mm", "12"),
         ("Phone", ["5,5E+12"], "recipient.phone", "5,5E+12"),
         ("Order", ["1.2E+15"], "reference", "1.2E+15"),
@@ -99,6 +99,14 @@ def test_what_is_ambiguous_is_a_problem_that_keeps_the_cell(header, rows, field,
         ("Weight (lb);Weight (oz)", ["2;3"], 992),
         ("Order;SKU;Qty;Item weight (g)", ["1;A;2;100", "1;B;1;50"], 250),
         ("Order;SKU;Qty;Item weight (g)", ["1;A;2;100", "1;B;1;"], None),
+        ("Order;SKU;Qty;Weight (g)", ["1;A;2;100", "1;B;1;50"], 250),
+        ("Order;SKU;Qty;Weight (g)", ["1;A;2;100", "1;B;1;"], 100),
+        ("SKU;Qty;Item weight (lb);Item weight (oz)", ["A;2;1;8"], 1360),
+        ("SKU;Qty;Item weight (lb);Item weight (oz)", ["A;2;;8"], 454),
+        ("SKU;Qty;Lineitem grams", ["A;3;30"], 90),
+        ("SKU;Qty;Item total weight (g)", ["A;3;90"], 90),
+        ("Weight (lb);Weight (oz)", ["1.5;24"], 680),
+        ("Weight (kg, e.g. 1.5)", ["2"], 2000),
     ],
 )
 def test_a_weight_takes_its_unit_from_cell_column_or_header(header, rows, grams):

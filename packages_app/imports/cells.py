@@ -1,0 +1,38 @@
+"""A cell's text, without the wrapping and placeholders that shops and spreadsheets add."""
+
+import html
+import re
+from functools import lru_cache
+
+from packages_app.imports.vocabulary import placeholders
+from packages_app.validation.text import clean_text, normal_width
+
+MAX_CELL_LENGTH = 500  # Longer than any field allows, so a truncated cell still fails validation.
+MAX_MESSAGE_LENGTH = 2000
+# These are matched with their case, since Nan and Null are also names.
+EMPTY_MARKERS = frozenset({"-", "--", "---", "—", "–", ".", "NULL", "null", "NaN", "nan", "\\N"})
+ESCAPED_TEXT = re.compile(r"=?\"([^\"]*)\"|'([\d+=@-].*?)'?")  # The ways to stop a spreadsheet from changing a cell.
+HTML_ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|amp|quot|apos);")
+
+
+@lru_cache(maxsize=4096)
+def clean_cell(raw: str) -> str:
+    cell = raw[:MAX_CELL_LENGTH]
+    if "&" in cell:
+        cell = _unescape(cell)
+    cell = normal_width(clean_text(cell))
+    if cell[:1] in "=\"'" and (escaped := ESCAPED_TEXT.fullmatch(cell)):
+        cell = (escaped[1] or escaped[2] or "").strip()
+    if cell in EMPTY_MARKERS or cell.lower() in placeholders():
+        return ""
+    return raw if cell == raw else cell  # The table holds `raw` already, and a copy would double the memory.
+
+
+def clean_message(raw: str) -> str:
+    """A note or a gift message, which keeps its lines."""
+    lines = _unescape(raw[:MAX_MESSAGE_LENGTH]).splitlines()
+    return "\n".join(filter(None, map(clean_text, lines))) if clean_cell(raw) else ""
+
+
+def _unescape(text: str) -> str:
+    return HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

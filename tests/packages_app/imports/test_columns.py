@@ -1,0 +1,126 @@
+"""Columns are judged by their values as well as their headers."""
+
+import pytest
+
+from packages_app.imports import UnusedColumn, guess_mapping, read_orders, read_table
+from tests.packages_app.imports.helpers import read
+
+HEAD, ROW = "Name;Street;City;Postcode", "Ann Lee;3 Hill St;Leeds;LS1 4AP"
+
+
+def recipient(content):
+    result = read(content)
+    assert result.orders[0].problems == {}
+    return result.orders[0].recipient
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "right"),
+    [
+        ("Estado del envío;Moneda;Total;Provincia o estado", "Sin armar;ARS;9;Santa Fe", {"state": "Santa Fe"}),
+        ("Recipient Province;Recipient State", ";NY", {"state": "NY"}),
+        ("House number;House number addition", "12;III", {"number": "12", "street2": "III"}),
+        ("Locality", "Headingley", {"district": "Headingley", "city": "Leeds"}),
+        ("Recipient Company/Org Name", "Quill Press", {"company": "Quill Press"}),
+        ("Company (only if it is a business)", "Quill Press", {"company": "Quill Press"}),
+        ("Company (sender)", "Acme", {"company": None}),
+        ("Business", "Yes", {"company": None}),
+        ("Receiver Contact", "0113 496 0000", {"phone": "0113 496 0000", "name": "Ann Lee"}),
+        ("Best phone to reach you", "0113 496 0000", {"phone": "0113 496 0000"}),
+        ("Phone;Mobile", "No informado;07700 900123", {"phone": "07700 900123"}),
+        ("DDD;Telefone", "11;91234-5678", {"phone": "11 91234-5678"}),
+        ("Phone", '"""01134960000"""', {"phone": "01134960000"}),
+        ("Company", '"O&#39;Neil &amp; Co"', {"company": "O'Neil & Co"}),
+        ("Address 2", "Apto 4, \u2060Sé", {"street2": "Apto 4", "district": "Sé"}),
+        ("Shipping address", "Ann Lee, 3 Hill St, Leeds, LS1 4AP", {"street1": "3 Hill St", "city": "Leeds"}),
+    ],
+)
+def test_a_further_column_is_read_for_what_it_holds(headers, cells, right):
+    found = recipient(f"{HEAD};{headers}\n{ROW};{cells}")
+    assert {part: found.get(part) for part in right} == right
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Customer;Street;SKU;Cost price;Name", "Ann Lee;3 Hill St;K1;3;Coffee mug"),
+        ("Buyer;Buyer first name;Buyer last name;Street", "ann_77;Ann;Lee;3 Hill St"),
+        ("Name (first);Name (last);Street", "Ann;Lee;3 Hill St"),
+        ("First name;Last name;Street", "Ann Lee;Ann Lee;3 Hill St"),
+    ],
+)
+def test_the_name_is_a_persons(header, row):
+    assert recipient(f"{header}\n{row}")["name"] == "Ann Lee"
+
+
+def test_a_one_word_name_is_not_doubled():
+    assert recipient("Full Name,First Name,Last Name,Street\nSari,Sari,,3 Hill St")["name"] == "Sari"
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "right"),
+    [
+        ("City, State, ZIP", "Austin, TX 78701", ("Austin", "TX", "78701")),
+        ("Provincia / Localidad / CP", "Santa Fe / Rosario / 2000", ("Rosario", "Santa Fe", "2000")),
+    ],
+)
+def test_city_state_and_postcode_may_share_a_column(header, cell, right):
+    found = recipient(f"Name;Phone;Street;{header}\nAnn;;1 Main St;{cell}")
+    assert (found["city"], found["state"], found["postal_code"]) == right
+
+
+@pytest.mark.parametrize(
+    ("content", "target", "columns"),
+    [
+        (f"Street;Total;{HEAD}\n9 Old Rd;5;{ROW}", "street1", (3, 0)),
+        ("Name;Street;Gate;City;Postcode\nAnn Lee;3 Hill St;Blue door;Leeds;LS1 4AP", "street2", (2,)),
+        ("Name;Gatuadress;City;Postcode\nAnn Lee;Storgatan 4;Lund;222 21", "street1", (1,)),
+        ("Buyer;Street;City;Postcode\nann_77;3 Hill St;Leeds;LS1 4AP", "name", (0,)),
+        (f"{HEAD};Estado\n{ROW};Falta armar la caja", "state", (4,)),
+    ],
+)
+def test_a_doubt_is_asked_and_holds_the_order_until_it_is_confirmed(content, target, columns):
+    table = read_table(content.encode())
+    asked, confirmed = (read_orders(table, guess_mapping(table), confirmed=each) for each in (False, True))
+    assert [(question.target, question.columns) for question in asked.questions] == [(target, columns)]
+    assert list(asked.orders[0].problems) == [f"recipient.{target}"]
+    assert (confirmed.questions, confirmed.orders[0].problems) == ([], {})
+
+
+def test_a_weight_that_may_be_an_items_holds_only_the_orders_where_it_matters():
+    result = read(f"{HEAD};SKU;Qty;Price;Weight\n{ROW};A;2;5;300 g\n{ROW};B;1;5;200 g")
+    assert [(order.weight_g, list(order.problems)) for order in result.orders] == [(600, ["weight_g"]), (200, [])]
+
+
+def test_a_column_filled_only_once_in_a_long_file_is_seen():
+    rows = [f"{ROW};;"] * 1000
+    rows[100] = f"{ROW};Headingley;blue"
+    result = read("\n".join([f"{HEAD};Locality;Wrapping", *rows]))
+    assert result.orders[100].recipient["district"] == "Headingley"
+    assert result.unused_columns == [UnusedColumn(5, "Wrapping", "blue")]
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells"), [("Sales Record Number;Order ID", "801;"), ("No;Invoice number", "1;801"), ("PO #", "801")]
+)
+def test_the_orders_number_is_found_under_other_names(headers, cells):
+    assert read(f"{headers};{HEAD}\n{cells};{ROW}").orders[0].reference == "801"
+
+
+@pytest.mark.parametrize(
+    ("first", "has_header", "in_doubt"),
+    [
+        ("Vem;Gata;Ort 1;Kod", True, False),
+        ("Per Ek;Lillgatan 14;Lund;222 21", False, False),
+        ("Per Ek;Ekgården;Lund;", False, True),
+    ],
+)
+def test_an_unknown_first_row_is_judged_by_the_rows_under_it(first, has_header, in_doubt):
+    table = read_table(f"{first}\nÅsa Lind;Storgatan 4;Kiruna;981 31\nBo Alm;Torget 1;Ystad;271 42".encode())
+    assert (table.has_header, table.header_in_doubt) == (has_header, in_doubt)
+
+
+def test_with_no_known_header_the_columns_are_only_suggested():
+    table = read_table("Vem;Gata;Stadsnamn;Kod\nÅsa Lind;Storgatan 4;Kiruna;981 31".encode())
+    suggested = {question.target: question.columns for question in read_orders(table, {}).questions}
+    assert (guess_mapping(table), suggested) == ({}, {"name": (0,), "street1": (1,), "city": (2,), "postal_code": (3,)})
