@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import zipfile
+from collections import defaultdict
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from decimal import Decimal, InvalidOperation
@@ -42,11 +43,14 @@ def sign_in(product, username):
     assert product.http.post(f"{product.url}/sign-in/", data=fields, allow_redirects=False).status_code == 302
 
 
-def stored_values(database):
+def stored_values(database, leaving_out=()):
     """Every value by table, with JSON taken apart, so that one can be found again under any name or nesting."""
+    values = defaultdict(set)
     with closing(sqlite3.connect(database)) as connection:
-        tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        return {table: set(_leaves(connection.execute(f'SELECT * FROM "{table}"').fetchall())) for table in tables}
+        columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        for table, column in set(connection.execute(columns)) - set(leaving_out):
+            values[table].update(_leaves(connection.execute(f'SELECT "{column}" FROM "{table}"').fetchall()))
+    return dict(values)
 
 
 def _leaves(value):
