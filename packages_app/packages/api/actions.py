@@ -20,6 +20,7 @@ from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
 from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, get_provider, get_sender
 from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
+from packages_app.packages.api.warnings import PackageWithWarnings
 from packages_app.packages.forms import BoughtForm, LabelFileForm
 from packages_app.packages.forms.decision import MAX_FILE_MB
 from packages_app.validation import Invalid
@@ -33,8 +34,10 @@ Attempts = Annotated[int, params.Query(..., ge=0, description="The package’s `
 router = Router(tags=["Actions"])
 
 
-def _route_options(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
-    response = {200: StoredPackage, frozenset({401, 404, 409, 422, *errors}): Error}
+def _route_options(
+    summary: str, operation_id: str, *errors: int, reply: type[StoredPackage] = StoredPackage
+) -> dict[str, Any]:
+    response = {200: reply, frozenset({401, 404, 409, 422, *errors}): Error}
     return {"summary": summary, "operation_id": operation_id, "response": response}
 
 
@@ -63,9 +66,9 @@ def _cleaned(form: LabelFileForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-@router.post("/packages/{int:id}/fix", **_route_options("Fix it", "fix_package", 400, 413))
+@router.post("/packages/{int:id}/fix", **_route_options("Fix it", "fix_package", 400, 413, reply=PackageWithWarnings))
 @decorate_view(body_limit(MAX_BODY_BYTES))
-def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackage:
+def fix_package(request: HttpRequest, id: int, body: Correction) -> PackageWithWarnings:
     """Send it whole. It keeps its provider and sender unless others are named. 409 if it may have been bought."""
     package = _get_package(id)
     label = package.label
@@ -85,7 +88,7 @@ def fix_package(request: HttpRequest, id: int, body: Correction) -> StoredPackag
         raise NotPossible(
             "This package has changed, is finished or may have been bought, so it stays as it is."
         ) from None
-    return _start_and_serialize(fixed.pk)
+    return PackageWithWarnings.after_fix(registration.start_and_wait(_get_package(fixed.pk), 0))
 
 
 @router.post("/packages/{int:id}/retry", **_route_options("Retry it now", "retry_package"))
@@ -106,11 +109,11 @@ def cancel_package(request: HttpRequest, id: int, wait: Wait = WAIT_S) -> Stored
     return _start_and_serialize(id, wait)
 
 
-@router.post("/packages/{int:id}/void", **_route_options("Void its label", "void_package"))
-def void_package(request: HttpRequest, id: int) -> StoredPackage:
+@router.post("/packages/{int:id}/void", **_route_options("Void its label", "void_package", reply=PackageWithWarnings))
+def void_package(request: HttpRequest, id: int) -> PackageWithWarnings:
     """The refund is asked for in the background. 409 unless a label was bought."""
     package_actions.void(_get_package(id), actor(request))
-    return _start_and_serialize(id)
+    return PackageWithWarnings.after_void(registration.start_and_wait(_get_package(id), 0))
 
 
 @router.post("/packages/{int:id}/approve", **_route_options("Approve its price", "approve_price", 400, 413))

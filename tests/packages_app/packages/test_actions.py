@@ -10,7 +10,7 @@ from packages_app.models import Package
 from packages_app.packages import actions, editing, registration, scanning
 from packages_app.packages.reshipping import AlreadyReshipped
 from packages_app.packages.shipment_input import BoxInput
-from tests.packages_app.samples import shipment_input, typed
+from tests.packages_app.samples import details, shipment_input, typed
 from tests.support.labels import one_round
 
 
@@ -59,6 +59,19 @@ def test_a_new_street_reaches_every_unbought_box_and_the_bought_one_is_named(ope
     page = operator.get(first.get_absolute_url())
     assert page.context["going_elsewhere"] == [third]
     assert "was bought for 90 Church St, New York" in page.text
+
+
+def test_the_api_names_the_bought_box_that_keeps_its_address(api, paused):
+    first, _second, third = three_boxes(paused)
+    Label.objects.filter(pk=third.label_id).update(
+        status="ready", step="stored", tracking_number="LK1", drawn=True, next_attempt_at=None
+    )
+    Package.objects.filter(pk=third.pk).update(status="ready")
+
+    body = details(first.reference, street1="92 Church St")
+    reply = api.post(f"/api/v1/packages/{first.pk}/fix", body, "application/json").json()
+
+    assert [(each["code"], each["package_id"]) for each in reply["warnings"]] == [("old_address", third.pk)]
 
 
 def test_a_box_that_is_not_valid_for_the_new_address_waits_for_a_person(operator, provider):

@@ -83,6 +83,18 @@ def test_tracking_returns_the_stored_scans(api, post):
     assert (api.get(url).json()["stage"], api.get(url).json()["scans"]) == ("delivered", scans)
 
 
+@pytest.mark.parametrize(("stage", "codes"), [("pre_transit", []), ("delivered", ["label_used"])])
+def test_voiding_a_label_that_the_carrier_has_used_warns(api, refused, stage, codes):
+    assert act(api, refused, "retry") == "ready"
+    Tracking.objects.update_or_create(
+        label=refused.label, defaults={"provider": refused.label.provider, "stage": stage}
+    )
+
+    reply = api.post(f"{URL}/{refused.pk}/void").json()
+
+    assert (reply["status"], [warning["code"] for warning in reply["warnings"]]) == ("voided", codes)
+
+
 def test_printing_is_recorded_once_for_a_package_or_a_batchs_rows(api, house):
     batch = api.post("/api/v1/batches", {"packages": [details(name) for name in "ABC"]}, JSON).json()
 
