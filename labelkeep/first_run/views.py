@@ -61,8 +61,9 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
 def _report_set_up_result(request: HttpRequest, provider: Provider | None) -> None:
     works, problem = check_connection(provider) if provider else (True, "")
     if provider and works and (problem := check_paths(provider)):
-        works = False
-    if works:
+        text = _("Labelkeep is set up, but could not confirm the label system’s URL (%s). Check it under Admin.")
+        messages.warning(request, text % problem.rstrip("."))
+    elif works:
         messages.success(request, _("Labelkeep is set up. Register your first package."))
         if provider and provider.adapter.is_test_key(provider.api_key):
             messages.warning(request, _("That is a test key: its labels are marked as tests, and are not postage."))

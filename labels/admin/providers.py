@@ -136,8 +136,11 @@ class ProviderAdmin(admin.ModelAdmin):
     def _report_connection_test(self, request: HttpRequest, provider: Provider) -> None:
         works, text = check_connection(provider)
         if works and (problem := check_paths(provider)):
-            advice = "Check the URL and the paths. If they are right, only a purchase can show it with this system."
-            self.message_user(request, f"The test did not pass: {problem} {advice}", messages.ERROR)
+            advice = (
+                "Either the URL or a path is wrong, or this system shows its paths only to a purchase. "
+                "Check them, then register one package to be sure."
+            )
+            self.message_user(request, f"The test could not confirm the paths: {problem} {advice}", messages.WARNING)
         elif works:
             note = " It is a test account: its labels are marked, and are not postage." if provider.test else ""
             self.message_user(request, text + note, messages.SUCCESS)

@@ -6,6 +6,7 @@ from django.db import connection
 
 from labels.admin import providers as provider_admin
 from labels.models import Provider
+from tests.support.raw_server import RawServer
 from tests.support.stand_ins import easypost
 
 LIST = "/admin/labels/provider/"
@@ -147,11 +148,11 @@ def test_a_provider_back_from_the_archive_does_not_become_the_default(admin_clie
     ("suffix", "settings", "level"),
     [
         ("", {}, "success"),
-        ("/v1", {}, "error"),
-        ("/labels", {}, "error"),
+        ("/v1", {}, "warning"),
+        ("/labels", {}, "warning"),
         ("", {"buy_path": "/labels", "lookup_path": "/labels/{key}"}, "success"),
-        ("", {"buy_path": "/label", "lookup_path": "/labels/{key}"}, "error"),
-        ("", {"buy_path": "/labels", "lookup_path": "/label/{key}"}, "error"),
+        ("", {"buy_path": "/label", "lookup_path": "/labels/{key}"}, "warning"),
+        ("", {"buy_path": "/labels", "lookup_path": "/label/{key}"}, "warning"),
     ],
 )
 def test_a_wrong_path_does_not_pass_the_test(admin_client, provider, sandbox, suffix, settings, level):
@@ -161,3 +162,13 @@ def test_a_wrong_path_does_not_pass_the_test(admin_client, provider, sandbox, su
 
     assert [message.level_tag for message in page.context["messages"]] == [level]
     assert not sandbox.ledger.sales
+
+
+def test_a_system_that_hides_its_paths_is_saved_and_not_called_wrong(admin_client, provider, transactional_db):
+    with RawServer(lambda request: request.reply(404, {"message": "Not found"})) as system:
+        saved = save(admin_client, page_of(provider), url=system.url, new_key="k3y", _test="1")
+        shown = {message.level_tag: message.message for message in admin_client.get(saved.url).context["messages"]}
+
+    assert "error" not in shown
+    assert "could not confirm" in shown["warning"]
+    assert Provider.objects.in_use().get().url == system.url
