@@ -33,6 +33,7 @@ class AlertDelivery(Job):
     channel = models.ForeignKey("fallback_worker.Channel", on_delete=models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=5, choices=Kind)
     sent_at = models.DateTimeField(null=True)
+    refused = models.JSONField(default=dict, help_text="The SMTP code for each recipient that has not got it.")
 
     class Meta:
         verbose_name_plural = "alert deliveries"

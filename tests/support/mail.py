@@ -23,10 +23,11 @@ def self_signed(pem):
 
 
 class MailServer(contextlib.AbstractContextManager):
-    """`inbox` keeps what it accepted. Set `answer` to turn mail away. It refuses any `unknown@`."""
+    """`inbox` keeps what it accepted. Set `answer` to turn mail away. It refuses any `unknown@`, and defers `busy`."""
 
     def __init__(self, **options):
         self.inbox, self.answer, self.port = [], "250 OK", free_port()
+        self.busy, self.envelopes = set(), []
         self.security = "starttls" if "tls_context" in options else "none"
         self._controller = Controller(self, hostname="127.0.0.1", port=self.port, server_hostname="test", **options)
         self._controller.start()
@@ -34,11 +35,14 @@ class MailServer(contextlib.AbstractContextManager):
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("unknown@"):
             return "550 No such user"
+        if address in self.busy:
+            return "450 Try later"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if self.answer.startswith("250"):
+            self.envelopes.append(envelope.rcpt_tos)
             self.inbox.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return self.answer
 

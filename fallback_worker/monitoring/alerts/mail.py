@@ -3,6 +3,7 @@
 import contextlib
 import smtplib
 import ssl
+from collections.abc import Collection
 
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
@@ -12,7 +13,8 @@ from fallback_worker.models import Channel
 from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, PartlySent
 
 
-def send(channel: Channel, message: Message) -> None:
+def send(channel: Channel, message: Message, only: Collection[str] = ()) -> None:
+    """`only` limits it to some of the channel's recipients."""
     server = EmailBackend(
         host=channel.host,
         port=channel.port,
@@ -27,22 +29,23 @@ def send(channel: Channel, message: Message) -> None:
     mail = EmailMessage(message.heading, body, channel.sender, channel.recipients, headers=headers)
     try:
         server.open()
-        refused = _submit(server, mail)
+        refused = _submit(server, mail, only)
     except (OSError, UnicodeError) as error:
         raise NotSent(_describe_error(error)) from None
     finally:
         with contextlib.suppress(OSError):  # An error on closing must not resend an accepted mail.
             server.close()
     if refused:
-        raise PartlySent(f"The mail server refused {', '.join(refused)}. The other recipients got the message.")
+        raise PartlySent(refused)
 
 
-def _submit(server: EmailBackend, mail: EmailMessage) -> list[str]:
+def _submit(server: EmailBackend, mail: EmailMessage, only: Collection[str]) -> dict[str, int]:
     """Returns the recipients that were refused, which Django's own `send_messages` discards."""
     assert server.connection
     sender, *recipients = (sanitize_address(address, "utf-8") for address in (mail.from_email, *mail.to))
+    recipients = [address for address in recipients if not only or address in only]
     refused = server.connection.sendmail(sender, recipients, mail.message().as_bytes(linesep="\r\n"))
-    return [f"{address} ({code})" for address, (code, _) in refused.items()]
+    return {address: code for address, (code, _) in refused.items()}
 
 
 def _describe_error(error: Exception) -> str:

@@ -18,6 +18,11 @@ class NotSent(Exception):
 class PartlySent(NotSent):
     """Some recipients got the message, and others were refused."""
 
+    def __init__(self, refused: dict[str, int]) -> None:
+        named = ", ".join(f"{address} ({code})" for address, code in refused.items())
+        super().__init__(f"The mail server refused {named}. The other recipients got the message.")
+        self.refused = refused
+
 
 @dataclass(frozen=True)
 class Message:

@@ -248,6 +248,28 @@ def test_a_refused_recipient_is_recorded_and_the_others_are_told_once(live, mail
     assert "unknown@example.com (550)" in AlertDelivery.objects.get().last_error
 
 
+def test_a_recipient_that_is_refused_for_now_gets_the_alert_later_and_alone(live, mail):
+    mail.channel(recipients=["admin@example.com", "busy@example.com", "unknown@example.com"])
+    mail.busy = {"busy@example.com"}
+    live(600, True, step=100)
+    mail.busy = set()
+    live(600, True, step=100)
+
+    assert mail.envelopes == [["admin@example.com"], ["busy@example.com"]]
+    assert AlertDelivery.objects.values_list("refused", "due_at").get() == ({"unknown@example.com": 550}, None)
+
+
+def test_a_recipient_that_stays_busy_does_not_hold_back_the_end_of_an_alert(live, mail):
+    mail.channel(recipients=["admin@example.com", "busy@example.com"])
+    mail.busy = {"busy@example.com"}
+    live(600, True, step=100)
+    live(900, False, step=100)
+    mail.busy = set()
+    live(600, False, step=100)
+
+    assert mail.subjects == [START, END, END]
+
+
 def test_a_refund_that_is_never_paid_is_handed_to_a_person(settle, provider, clock, monkeypatch):
     monkeypatch.setattr(voids, "connect", lambda *args: Mock(**{"void.side_effect": Queued("Submitted.")}))
     Void.objects.create(label=new_label(provider), provider=provider, account=provider.account)
