@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from labelkeep.access.middleware import page_of_form
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labels.models import Health
 from packages_app.api import errors
@@ -56,8 +57,8 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    text = _("Nothing was saved. Go back, reload the page and send it again. Labelkeep needs cookies to be allowed.")
-    return _error(request, 403, _("This form has expired"), text, is_unsent=True)
+    text = _("Nothing was saved. Open the form and send it again. Labelkeep needs cookies to be allowed.")
+    return _error(request, 403, _("This form has expired"), text, form_url=page_of_form(request))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -88,9 +89,9 @@ def _storage_error_heading(error: BaseException | None) -> str:
     return _("The database is not available") if isinstance(error, OperationalError | InterfaceError) else ""
 
 
-def _error(request: HttpRequest, status: int, heading: str, text: str, *, is_unsent: bool = False) -> HttpResponse:
+def _error(request: HttpRequest, status: int, heading: str, text: str, *, form_url: str = "") -> HttpResponse:
     if request.path.startswith("/api/"):
         return errors.error(status, API_CODES[status], f"{heading}. {text}")
     # Rendered without the request: the session and the database may be what failed.
-    context = {"status": status, "heading": heading, "text": text, "is_unsent": is_unsent}
+    context = {"status": status, "heading": heading, "text": text, "form_url": form_url}
     return HttpResponse(render_to_string("site/error.html", context), status=status)

@@ -57,6 +57,11 @@ def test_what_was_typed_comes_back_unsent_and_only_to_who_typed_it(live_server, 
 
     expect(page.locator("#kept-input")).to_be_visible()
     assert page.evaluate(TYPED_VALUES) == typed
+    page.context.clear_cookies(name=settings.CSRF_COOKIE_NAME)
+    page.press("#id_weight", "Enter")
+    page.get_by_role("link", name="Back to the form").click()
+    expect(page.locator("#kept-input")).to_be_visible()
+    assert page.evaluate(TYPED_VALUES) == typed
     assert not Package.objects.exists()
     page.press("#id_weight", "Enter")
     expect(page.locator("#print-boxes")).to_be_visible()
