@@ -1,5 +1,7 @@
 """Files that open but would print wrong, and files that keep PDFium busy."""
 
+import subprocess
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -96,3 +98,17 @@ def test_a_killed_process_does_not_count_against_the_next_file():
     check_file(pdf_of(TEXT))
     with pytest.raises(BadFile, match="blank"):
         check_file(pdf_of(b""))
+
+
+def test_a_killed_parent_leaves_no_process_behind(monkeypatch):
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "labelkeep.settings")  # The tests' own would leave a folder.
+    program = (
+        "from labels.documents.pdfium_process import PdfiumProcess, pdfium_program\n"
+        "process = PdfiumProcess(); print(process.run(pdfium_program.inspect, b'', 1, limit_s=9), flush=True); input()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-c", f"import django; django.setup(); {program}"]
+    with subprocess.Popen(command, **pipes) as parent:
+        assert parent.stdout.readline().strip() == b"unreadable"
+        parent.kill()
+        parent.communicate(timeout=10)  # The child shares stderr, so this returns only once it has ended too.
