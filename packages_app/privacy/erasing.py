@@ -11,7 +11,7 @@ from labels import clock
 from labels.chunking import chunked_for_writing
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, PrintJob, Status, Tracking, Void
 from labels.purchase.changes import Changes
-from labels.shipment import Address
+from labels.shipment import Address, Shipment
 from packages_app.models import Contact, MissingPackage, Package, Printout, Upload
 from packages_app.packages.autofill.address_book import COLUMNS, contact_key
 from packages_app.privacy import finding, provider_errors
@@ -146,9 +146,15 @@ def _lock_with_earlier_edits(ids: list[int], changes: Changes) -> list[Label]:
 
 def _erase_labels(labels: Sequence[Label], changes: Changes) -> list[Address]:
     """Returns the addresses that they had."""
-    customers = [finding.customer_of(label.shipment) for label in labels if not label.erased_at]
+    customers = []
     for label in labels:
-        shipment = replace(label.shipment, customs=None, notes=(), invoice_number="")
+        # Nothing of a damaged shipment is kept, since the address may be anywhere in it.
+        shipment = label.readable_shipment or Shipment(
+            reference=label.reference, sender=ERASED_ADDRESS, recipient=ERASED_ADDRESS, weight_g=0
+        )
+        if not label.erased_at:
+            customers.append(finding.customer_of(shipment))
+        shipment = replace(shipment, customs=None, notes=(), invoice_number="")
         shipment = (
             replace(shipment, sender=ERASED_ADDRESS)
             if shipment.is_return

@@ -55,9 +55,6 @@ def earlier_edits(who: str) -> list[EarlierEdit]:
     """They have no search columns, so all are read. Few labels are ever edited."""
     if not (key := search_key(who)):
         return []
-    found = []
-    for pk, frozen in replaced_labels().order_by("pk").values_list("pk", "frozen_shipment").iterator():
-        customer = frozen.get("sender" if frozen.get("is_return") else "recipient", {})
-        if key in (search_key(customer.get("name", "")), search_key(customer.get("company", ""))):
-            found.append(EarlierEdit(Label.objects.get(pk=pk)))
-    return found
+    labels = replaced_labels().order_by("pk").only("frozen_shipment", "reference", "created_at").iterator()
+    edits = (EarlierEdit(label) for label in labels if label.readable_shipment)
+    return [edit for edit in edits if key in (search_key(edit.recipient.name), search_key(edit.recipient.company))]

@@ -1,7 +1,9 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -182,3 +184,27 @@ def test_old_attempts_go_but_not_their_count_nor_a_doubt(in_doubt, provider, clo
 
     assert list(Attempt.objects.values_list("label", "unsettled")) == [(in_doubt.label_id, True)]
     assert counters.read()[0] == counted
+
+
+def test_labels_that_an_erp_printed_before_fetches_were_recorded_can_be_erased(house, sender):
+    actors = ["API: erp", "API: shop", "API: shop", "olga"]
+    own, printed_here, *waiting = (
+        register(shipment_input(f"A-{number}"), provider=house, actor=actor) for number, actor in enumerate(actors)
+    )
+    printed(printed_here)
+    import_module("packages_app.privacy.migrations.0003_earlier_fetches").mark_fetched(apps, connection.schema_editor())
+
+    assert erasing.erase([each.pk for each in (own, *waiting)]) == [own.pk]
+
+
+def test_a_damaged_shipment_is_erased_and_stops_no_sweep_or_search(refused, house, sender, admin_client, clock):
+    same = {"provider": house, "sender": sender, "allow_duplicate": False, "actor": "olga"}
+    registration.correct(refused, shipment_input("SO-9"), label_id=refused.label_id, **same)
+    printed(refused)
+    Label.objects.update(frozen_shipment={"recipient": {"name": NAME}, "weight_g": "heavy"})
+    assert admin_client.get(PAGE, {"who": NAME}).status_code == 200
+
+    Policy.objects.create(erase_after_days=30)
+    clock.shift(timedelta(days=31))
+    tasks.apply_retention.function()
+    assert (bool(fresh(refused).erased_at), tables_naming("Quixby")) == (True, set())
