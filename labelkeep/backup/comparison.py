@@ -11,10 +11,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from labelkeep.backup.archive import read_only
-from labels.models import Provider, Status, Void
+from labels.models import Label, Provider, Status, Void
 from labels.providers.base import Purchase
 from labels.purchase.endings import Ending, Progress
-from labels.shipment import Shipment
 from packages_app.models import MissingPackage
 from packages_app.models.package import LIVE
 from packages_app.validation import clean_text
@@ -55,10 +54,12 @@ UNSTORED_ROWS_SQL = """
 """
 HAS_EARLIER_LIST_SQL = "SELECT 1 FROM main.sqlite_master WHERE name = 'packages_app_missingpackage'"
 EARLIER_LIST_SQL = """
-    SELECT package_number, reference, is_return, status, provider_name, tracking_number
+    SELECT package_number, reference, is_return, status, provider_name, tracking_number, label_url, weight_g,
+           recipient_fields
     FROM main.packages_app_missingpackage old WHERE takes_reference AND NOT EXISTS (
         SELECT 1 FROM backup.packages_app_missingpackage
-        WHERE reference = old.reference AND tracking_number = old.tracking_number AND takes_reference)
+        WHERE reference = old.reference AND tracking_number = old.tracking_number AND takes_reference
+          AND package_number IS old.package_number)
 """
 
 
@@ -156,7 +157,7 @@ def _ending(row: sqlite3.Row, provider: Provider | None) -> Ending:
         provider_name=row["provider_name"],
         purchase=_purchase(row) if row["tracking_number"] else None,
         cancel_requested=bool(row["cancel_requested"]),
-        shipment=Shipment.from_json(json.loads(row["frozen_shipment"])) if is_edited else None,
+        shipment=Label(frozen_shipment=json.loads(row["frozen_shipment"])).readable_shipment if is_edited else None,
         progress=Progress(
             key=uuid.UUID(row["key"]),
             account=row["account"] and uuid.UUID(row["account"]),
@@ -207,4 +208,6 @@ def _earlier_list(db: sqlite3.Connection) -> Iterator[MissingPackage]:
     """What an earlier restore lost is still paid for."""
     if db.execute(HAS_EARLIER_LIST_SQL).fetchone():
         for row in db.execute(EARLIER_LIST_SQL):
-            yield MissingPackage(change=MissingPackage.Change.REGISTERED, takes_reference=True, **dict(row))
+            listed = MissingPackage(change=MissingPackage.Change.REGISTERED, takes_reference=True, **dict(row))
+            listed.set_recipient(json.loads(row["recipient_fields"]))
+            yield listed

@@ -44,9 +44,10 @@ class MissingPackage(models.Model):
 
     @property
     def notice(self) -> str:
-        """Why its reference is refused."""
+        """Why its reference, or failing that its recipient, is refused."""
         if self.tracking_number:
             message = _("%(reference)s already has the label %(number)s, which a restore from a backup left out.")
         else:
             message = _("%(reference)s may already have a label, which a restore from a backup left out.")
-        return message % {"reference": self.reference, "number": self.tracking_number}
+        recipient = self.recipient_fields.get("name") or self.recipient_fields.get("company")
+        return message % {"reference": self.reference or recipient, "number": self.tracking_number}

@@ -2,19 +2,24 @@
 
 A reference is taken by a live package that has a label. Returns are compared only with returns, and boxes that were
 registered together share their reference. The index `package_one_per_reference` decides between simultaneous requests.
-A package that a restore lost still takes its reference, since its label is still paid for.
+A package that a restore lost still takes its reference, since its label is still paid for. One that had no
+reference takes its recipient instead, for as long as the lost orders are being sent again.
 """
 
 import uuid
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import NamedTuple
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
-from labels.shipment import Shipment
+from labels.shipment import Address, Shipment
 from packages_app.models import MissingPackage, Package
 from packages_app.models.package import LIVE, search_key
+
+LOST_RECIPIENT_HELD_FOR = timedelta(days=7)  # From the restore. After this, the same recipient is a new order.
 
 
 class Duplicate(Exception):
@@ -78,10 +83,32 @@ def find_duplicate(
     return uses[0].missing if uses else None
 
 
+def lost_without_reference(recipients: Iterable[Address], *, is_return: bool = False) -> dict[Address, MissingPackage]:
+    """For each of these recipients, a package with no reference that a recent restore lost, if there is one."""
+    rows = MissingPackage.objects.filter(
+        reference="", is_return=is_return, takes_reference=True, listed_at__gt=timezone.now() - LOST_RECIPIENT_HELD_FOR
+    )
+    with_number_last = rows.order_by("tracking_number").values_list("pk", "recipient_fields")
+    lost = {_recipient_key(fields): pk for pk, fields in with_number_last}
+    ids = {recipient: pk for recipient in recipients if (pk := lost.get(_recipient_key(recipient.to_json())))}
+    found = MissingPackage.objects.in_bulk(ids.values())
+    return {recipient: found[pk] for recipient, pk in ids.items()}
+
+
+def _recipient_key(fields: dict[str, str]) -> tuple[str, ...]:
+    parts = fields.get("name") or fields.get("company"), fields.get("street1"), fields.get("postal_code")
+    return tuple(search_key(part or "") for part in parts)
+
+
 def refuse_duplicate(shipment: Shipment, package: Package, *, allowed: bool) -> None:
-    if not allowed and (
-        earlier := find_duplicate(
+    if allowed:
+        return
+    if shipment.reference:
+        earlier = find_duplicate(
             shipment.reference, is_return=shipment.is_return, consignment=package.consignment, piece=shipment.piece
         )
-    ):
+    else:
+        customer = shipment.sender if shipment.is_return else shipment.recipient
+        earlier = lost_without_reference([customer], is_return=shipment.is_return).get(customer)
+    if earlier:
         raise Duplicate(earlier)

@@ -39,7 +39,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     token = forms.CharField(widget=RESTORED_HIDDEN, initial=uuid.uuid4, required=False)
     label_id = forms.IntegerField(widget=RESTORED_HIDDEN, required=False)
     reference = text_field(_("Reference"), help_text=_("An order number, for example."))
-    ship_again = forms.CharField(required=False)  # The reference that the operator agreed to repeat.
+    ship_again = forms.CharField(required=False)  # The reference that the operator agreed to repeat, or "-" for none.
     service = text_field(_("Service"), list="services", help_text=_("Its name, cheapest or fastest."))
     is_return = forms.BooleanField(label=_("A return, from the customer to us"), required=False)
     invoice_number = text_field(_("Invoice number"), help_text=_("Such as an NF-e's number or access key."))
@@ -194,9 +194,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
 
     @property
     def allows_duplicate(self) -> bool:
-        return (
-            bool(self.cleaned_data["reference"]) and self.cleaned_data["ship_again"] == self.cleaned_data["reference"]
-        )
+        return bool(self.cleaned_data["ship_again"] == (self.cleaned_data["reference"] or "-"))
 
     @property
     def idempotency_key(self) -> IdempotencyKey:

@@ -220,3 +220,25 @@ def test_the_list_of_a_restore_before_the_upgrade_is_read_from_its_file(house, s
 
     with pytest.raises(Duplicate, match="LK7"):
         register("0012", house)
+
+
+def test_a_lost_package_with_no_reference_stays_refused_through_a_second_restore(site, house):
+    site.back_up()
+    number = register("", house).label.tracking_number
+    for _ in range(2):
+        resume(site.restore())
+        with pytest.raises(Duplicate, match=f"Ada Quill already has the label {number}"):
+            register("", house)
+
+
+def test_one_damaged_shipment_does_not_lose_the_list(site, provider, sender):
+    package = register("A", provider)
+    site.back_up()
+    same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
+    registration.correct(package, shipment_input("A", street1="9 New Road"), label_id=package.label_id, **same)
+    Label.objects.update(frozen_shipment={"weight_g": "heavy"})
+    register("N-3", provider)
+    resume(site.restore())
+
+    with pytest.raises(Duplicate):
+        register("N-3", provider)

@@ -1,12 +1,14 @@
 """A reference whose package a restore lost is refused on every way in, until it is shipped again on purpose."""
 
+from datetime import timedelta
+
 import pytest
 
 from labels.models import Label, Status
 from packages_app.models import MissingPackage, Package
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
-from tests.packages_app.samples import details
+from tests.packages_app.samples import RECIPIENT, details, typed
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +47,18 @@ def test_a_batch_holds_its_row_and_the_form_offers_to_ship_it_again(api, admin_c
 
 def test_its_return_is_not_refused():
     assert register(ShipmentInput.from_json(details("N-3") | {"is_return": True})).status == Status.READY
+
+
+def test_one_without_a_reference_holds_its_recipient_for_a_week(lost, api, admin_client):
+    MissingPackage.objects.update(reference="", recipient_fields=RECIPIENT)
+    reply = post(api, "packages", details("", name="ADA QUILL"))
+    assert (reply.status_code, reply.json()["tracking_number"]) == (409, "TRK3")
+    page = admin_client.post("/register/", typed(reference="")).text
+    assert "Ada Quill already has the label TRK3" in page
+    assert 'value="-"' in page
+    assert not Label.objects.exists()
+
+    assert admin_client.post("/register/", typed(reference="", ship_again="-")).status_code == 302
+    assert post(api, "packages", details("", street1="1 Other St")).status_code == 201
+    MissingPackage.objects.update(listed_at=lost.listed_at - timedelta(days=7))
+    assert post(api, "packages", details("")).status_code == 201
