@@ -19,6 +19,7 @@ from packages_app.imports.limits import (
 MAX_LINES = 2**20  # As many as a spreadsheet has, empty ones included.
 SAMPLE_CHARACTERS = 8000
 MAX_LINE_CHARACTERS = 2**20  # Room for the 16,384 columns that a spreadsheet may save.
+OTHER_FORMATS = ("<", "{", "%PDF")
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -26,30 +27,29 @@ def delimited_rows(content: bytes, country: str) -> list[RawRow]:
     """The rows that are not empty."""
     import clevercsv
 
-    text = _decode(content, country)
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise too_many_rows()
-    lines = io.StringIO(text, newline=None).readlines()
-    del text
+    lines = _lines(content, country)
     if max(map(len, lines), default=0) > MAX_LINE_CHARACTERS:
         raise not_a_table()
     dialect = clevercsv.Detector().detect(_sample(lines), delimiters=[",", ";", "\t", "|"])
     return _parse_rows(lines, (dialect and dialect.delimiter) or ",")
 
 
-def _decode(content: bytes, country: str) -> str:
+def _lines(content: bytes, country: str) -> list[str]:
     import chardet
 
     encoding = chardet.detect(content, max_bytes=len(content), include_encodings=encodings_for(country))["encoding"]
     if encoding is None:
         raise not_a_table()
     try:
-        text = content.decode(encoding)
+        lines = io.TextIOWrapper(io.BytesIO(content), encoding).readlines() or [""]
     except UnicodeError:
         raise UnreadableFile(_("Some of the file's letters are damaged. Save it again as CSV UTF-8.")) from None
-    if "\0" in text or text.lstrip()[:1] in ("<", "{") or text.startswith("%PDF"):
+    lines[0] = lines[0].removeprefix("\ufeff")
+    if any("\0" in line for line in lines) or next(filter(None, map(str.lstrip, lines)), "").startswith(OTHER_FORMATS):
         raise not_a_table()
-    return text.removeprefix("\ufeff")
+    return lines
 
 
 def _sample(lines: list[str]) -> str:
@@ -72,6 +72,7 @@ def _parse_rows(lines: list[str], delimiter: str) -> list[RawRow]:
             rows.append((start + 1, list(map(interned.setdefault, cells, cells))))
             if len(rows) > MAX_NONEMPTY_ROWS:
                 raise too_many_rows()
+        lines[start] = ""  # Frees the line, so that a large file is not held twice.
         start += line_count
     return rows
 

@@ -1,5 +1,7 @@
 """Group a table's rows into orders. Every row ends up in an order or in the list of skipped ones."""
 
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -13,7 +15,7 @@ from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
 from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState
 from packages_app.imports.table import Table
-from packages_app.imports.targets import BILLING_PREFIX
+from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX
 from packages_app.imports.vocabulary import status_in
 from packages_app.validation.text import SHORTENED_NUMBER, folded, shortened_number_problem
 
@@ -51,14 +53,17 @@ def read_orders(
     confirmed: bool = False,
 ) -> ImportResult:
     """`confirmed` says that a person has checked the mapping, so no question is asked about it."""
-    rows = list(map_rows(table, mapping))
+    result = ImportResult(unused_columns=unused_columns(table, mapping))
+    groups = _group_rows(map_rows(table, mapping), result.skipped)
+    rows = [row for group in groups for row in group.rows]
     amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
     country = country_from_headers(table, mapping) or default_country
     details, reasons = DetailReader(rows, amounts), _reasons()
-    result = ImportResult(unused_columns=unused_columns(table, mapping))
+    del rows  # Each order's rows are freed as it is finished.
     result.questions = [] if confirmed else open_questions(table, mapping)
     rows_in_doubt = [(question, _rows_with_any(table, question.columns)) for question in result.questions]
-    for group in _group_rows(rows, result.skipped):
+    while groups:
+        group = groups.popleft()
         order, own_rows = group.order, group.rows
         status = _status(own_rows, order)
         if not status and (reason := _why_no_order(own_rows, order)):
@@ -104,12 +109,15 @@ def _add_row_problems(order: ImportedOrder, rows: list[MappedRow]) -> None:
             order.add_problem("reference", _("The payment is still pending. Check it before you ship."))
 
 
-def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder]) -> list[_OrderRows]:
-    groups: list[_OrderRows] = []
+def _group_rows(rows: Iterable[MappedRow], skipped: list[SkippedOrder]) -> deque[_OrderRows]:
+    groups = deque[_OrderRows]()
     by_reference: dict[str, list[_OrderRows]] = {}
     previous = None
     for row in rows:
         reference, recipient = row.cells.get("reference", ""), recipient_of(row.cells)
+        has_address = not recipient.keys().isdisjoint(LOCATION_PARTS)
+        if has_address:  # The recipient holds these cells now, and they are most of a row's memory.
+            row.cells = {target: cell for target, cell in row.cells.items() if target not in ADDRESS_TARGETS}
         same_reference = by_reference.setdefault(reference, []) if reference else []
         group = next(
             (
@@ -121,7 +129,7 @@ def _group_rows(rows: list[MappedRow], skipped: list[SkippedOrder]) -> list[_Ord
         )
         if not reference and has_item(row.cells) and recipient.keys().isdisjoint(IDENTIFYING_PARTS):
             group = previous  # Merged cells: the order's number and address are on its first row only.
-        if group and _is_another_box(row, group, has_address=not recipient.keys().isdisjoint(LOCATION_PARTS)):
+        if group and _is_another_box(row, group, has_address=has_address):
             earlier = (rows[0] for rows in group.boxes[-MAX_COMPARED:])
             if copied := next((each for each in earlier if (each.cells, each.status) == (row.cells, row.status)), None):
                 skipped.append(SkippedOrder(row.number, reference, _("Repeats row %(row)s.") % {"row": copied.number}))

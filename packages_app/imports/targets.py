@@ -83,6 +83,7 @@ TARGETS: "dict[str, StrOrPromise]" = {
     },
 }
 
+ADDRESS_TARGETS = frozenset(prefix + part for prefix in ("", BILLING_PREFIX) for part in ADDRESS_PARTS)
 NAME_PARTS = ("name", "first_name", "middle_name", "last_name")
 CITY_PARTS = ("city", "postcode_city", "city_state_postcode", "state_city_postcode")
 ITEM_COLUMNS = frozenset(

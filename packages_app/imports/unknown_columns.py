@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from packages_app.imports import values
 from packages_app.imports.guess import Guess, Meanings
-from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX, CITY_PARTS, missing_parts
+from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX, CITY_PARTS, missing_parts
 from packages_app.imports.values import Kind
 from packages_app.imports.vocabulary import concepts_within, is_about_something_else, keyword_in, status_in
 
@@ -31,7 +31,7 @@ def map_unknown_columns(guess: Guess, meanings: Meanings) -> None:
         for column, header in enumerate(table.headers)
         if column not in meanings and table.sample.values(column) and not is_about_something_else(header)
     ]
-    has_known_address = bool(guess.columns(*ADDRESS_PARTS, *(BILLING_PREFIX + part for part in ADDRESS_PARTS)))
+    has_known_address = bool(guess.columns(*ADDRESS_TARGETS))
     for column in unknown:
         _map_status(guess, column)
     for column in unknown:
@@ -124,6 +124,5 @@ def _may_be_printed(guess: Guess, column: int) -> bool:
     sample = guess.table.sample
     if sample.kind(column) not in (Kind.TEXT, Kind.NUMBER) or sample.share(column, status_in) > 0.5:
         return False
-    address = [each for each, target in guess.mapping.items() if target.removeprefix(BILLING_PREFIX) in ADDRESS_PARTS]
     is_short = sample.share(column, lambda cell: len(cell) < 4) > 0.5  # Any address contains an "A" or a "2".
-    return is_short or not sample.repeats(column, address)
+    return is_short or not sample.repeats(column, guess.columns(*ADDRESS_TARGETS))

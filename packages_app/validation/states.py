@@ -20,7 +20,7 @@ def is_state(text: str, countries: Collection[str] = ()) -> bool:
 def _states_by_country() -> dict[str, set[str]]:
     import pycountry  # Its data takes a while to load, and only order files need it.
 
-    found = defaultdict(set)
+    found = defaultdict[str, set[str]](set)
     for state in pycountry.subdivisions:
         country, _dash, code = state.code.partition("-")
         found[country] |= {folded(name) for name in (state.code, code, *state.name.replace("[", ",").split(","))}
