@@ -81,9 +81,7 @@ class AmountParser:
         try:
             plain = match and plain_decimal(match[2].replace(" ", ""), self._decimal_mark(target, text))
             if match and plain:
-                symbol = (match[1] or match[3]).replace(" ", "").upper()
-                currency = symbol if re.fullmatch("[A-Z]{3}", symbol) else CURRENCIES.get(symbol)
-                return Decimal(plain), currency or self.currencies.get(target, "")
+                return Decimal(plain), currency_code(match[1] or match[3]) or self.currencies.get(target, "")
         except (ValueError, ArithmeticError):
             pass
         raise ValueError(_("“%(value)s” is not a clear price. Write it as 1200.00.") % {"value": text})
@@ -93,6 +91,12 @@ def parse_quantity(text: str) -> int | None:
     """None unless the text is clearly a whole number."""
     match = QUANTITY.fullmatch(text)
     return int(match[1]) if match else None
+
+
+def currency_code(text: str) -> str:
+    """The code for a code or a symbol, or "" if it could be several currencies or none."""
+    symbol = text.replace(" ", "").rstrip(".").upper()
+    return symbol if re.fullmatch("[A-Z]{3}", symbol) else CURRENCIES.get(symbol, "")
 
 
 def _currency_in(header: str) -> str:

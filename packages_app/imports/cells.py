@@ -4,6 +4,8 @@ import html
 import re
 from functools import lru_cache
 
+from django.utils.translation import gettext as _
+
 from packages_app.imports.vocabulary import placeholders
 from packages_app.validation.text import clean_text, normal_width
 
@@ -12,6 +14,7 @@ MAX_MESSAGE_LENGTH = 2000
 # These are matched with their case, since Nan and Null are also names.
 EMPTY_MARKERS = frozenset({"-", "--", "---", "—", "–", ".", "NULL", "null", "NaN", "nan", "\\N"})
 ESCAPED_TEXT = re.compile(r"=?\"([^\"]*)\"|'([\d+=@-].*?)'?")  # The ways to stop a spreadsheet from changing a cell.
+SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
 HTML_ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|amp|quot|apos);")
 
 
@@ -32,6 +35,10 @@ def clean_message(raw: str) -> str:
     """A note or a gift message, which keeps its lines."""
     lines = _unescape(raw[:MAX_MESSAGE_LENGTH]).splitlines()
     return "\n".join(filter(None, map(clean_text, lines))) if clean_cell(raw) else ""
+
+
+def spreadsheet_error_problem(cell: str) -> str:
+    return _("The spreadsheet has the error %(value)s here. Enter the right value.") % {"value": cell}
 
 
 def _unescape(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from labels.money import Money
-from packages_app.imports.amounts import AmountParser
+from packages_app.imports.amounts import AmountParser, currency_code
 from packages_app.imports.dates import DateReader
 from packages_app.imports.mapped_rows import MappedRow
 from packages_app.imports.result import ImportedOrder
@@ -41,7 +41,7 @@ class DetailReader:
         if total := _only(rows, "order_value"):
             with suppress(ValueError):
                 amount, currency = self.amounts.price(total, "order_value")
-                order.value = Money(amount, cells.get("currency", "").upper() or currency)
+                order.value = Money(amount, currency_code(cells.get("currency", "")) or currency)
         if key := cells.get("invoice_key"):
             if SHORTENED_NUMBER.fullmatch(key):
                 order.add_problem("invoice_key", shortened_number_problem(key), key)

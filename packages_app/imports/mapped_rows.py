@@ -22,6 +22,8 @@ ORDER_STATUSES = {"completed": "shipped", "failed": "cancelled"}
 PAYMENT_STATUSES = {"shipped": "open", "failed": "cancelled", "pending": "unpaid"}
 SEPARATORS = dict.fromkeys(("name", "last_name", "street1", "street2", "street3", "description"), " ")
 SEPARATORS |= {"district": ", ", "options": ", ", "tags": ", ", "note": "\n"}
+WHOLE_NUMBER_TARGETS = ("reference", "source_id", "line_id", "number", "street2")
+WHOLE_AS_DECIMAL = re.compile(r"(\d+)[.,]00?")  # Some programs write every number with a point.
 DISTRICT_MARK = "\u2060"  # Shopify puts the district at the end of the second line, after this invisible character.
 
 Cells = dict[str, str]
@@ -72,6 +74,8 @@ def _cells(raw: list[str], columns: list[tuple[int, str]]) -> Cells:
             if district := clean_cell(district):
                 cells.setdefault(target.replace("street2", "district"), district)
         if cell := clean_message(text) if target in ("note", "gift_message") else clean_cell(text):
+            if target.endswith(WHOLE_NUMBER_TARGETS) and (whole := WHOLE_AS_DECIMAL.fullmatch(cell)):
+                cell = whole[1]
             cells[target] = _merge_cells(cells[target], cell, target) if target in cells else cell
     return cells
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from packages_app.imports.amounts import AmountParser
-from packages_app.imports.cells import clean_cell
+from packages_app.imports.cells import SPREADSHEET_ERROR, clean_cell, spreadsheet_error_problem
 from packages_app.imports.contents import BOX_TARGETS, fill_contents, has_item, needs_shipping
 from packages_app.imports.details import DetailReader
 from packages_app.imports.mapped_rows import CLOSED_STATUSES, HELD_STATUSES, LOCATION_PARTS, MappedRow, map_rows
@@ -142,6 +142,8 @@ def _group_rows(rows: Iterable[MappedRow], skipped: list[SkippedOrder]) -> deque
             group = _OrderRows(ImportedOrder(row.number, reference, recipient), [[row]])
             if SHORTENED_NUMBER.fullmatch(reference) and "+" in reference:
                 group.order.add_problem("reference", shortened_number_problem(reference), reference)
+            elif SPREADSHEET_ERROR.fullmatch(reference):
+                group.order.add_problem("reference", spreadsheet_error_problem(reference), reference)
             elif same_reference and not _same_recipient(same_reference[0].order.recipient, recipient):
                 message = _("Row %(row)s has the same reference and another recipient. Check both.")
                 group.order.add_problem("reference", message % {"row": same_reference[0].order.row})

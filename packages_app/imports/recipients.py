@@ -4,6 +4,7 @@ import re
 
 from django.utils.translation import gettext as _
 
+from packages_app.imports.cells import SPREADSHEET_ERROR, spreadsheet_error_problem
 from packages_app.imports.garbled import garbled_problem
 from packages_app.imports.mapped_rows import LOCATION_PARTS, Cells
 from packages_app.imports.result import ImportedOrder
@@ -25,7 +26,6 @@ BRAZILIAN_STREET_PATTERNS = (
         rf"(?P<street>[^\d ,]+ [^\d,]*[^\d ,]{{3}})(?<!quadra)(?<!lote)(?<!bloco) {HOUSE_NUMBER}(?P<rest>)", re.I
     ),
 )
-SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -113,7 +113,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
         _split_brazilian_street(parts)
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
-            problem = _("The spreadsheet has the error %(value)s here. Enter the right value.") % {"value": cell}
+            problem = spreadsheet_error_problem(cell)
         elif garbled := garbled_problem(cell):
             problem = garbled
         elif part in ("number", "street2") and DATE.match(cell):

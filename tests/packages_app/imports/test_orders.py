@@ -77,6 +77,7 @@ def test_a_row_with_no_address_does_not_vanish():
         ("Phone", ["5,5E+12"], "recipient.phone", "5,5E+12"),
         ("Order", ["1.2E+15"], "reference", "1.2E+15"),
         ("City", ["SÃ£o Paulo"], "recipient.city", "SÃ£o Paulo"),
+        ("Order", ["#REF!"], "reference", "#REF!"),
         ("City", ["#REF!"], "recipient.city", "#REF!"),
         ("House number", ["2026-05-07"], "recipient.number", "2026-05-07"),
         ("SKU;Qty", ["A;1,5"], "items", "1,5"),
@@ -118,6 +119,11 @@ def test_bare_weights_ask_for_their_unit():
     assert orders("Weight", "12").needs_weight_unit
     answered = orders("Weight", "12", weight_unit="oz")
     assert (answered.needs_weight_unit, answered.orders[0].weight_g) == (False, 340)
+
+
+def test_a_whole_number_saved_with_a_point_loses_it():
+    (order,) = orders("Order;House number", "201.0;12.0").orders
+    assert (order.reference, order.recipient["number"]) == ("201", "12")
 
 
 def test_three_sizes_may_share_a_cell():
