@@ -62,9 +62,9 @@ def _is_item_weight(guess: Guess, columns: list[int]) -> bool:
     if any(len(set(filter(None, cells))) > 1 for cells in sample.groups(product, column)):
         return False  # One product has several weights.
     quantities = (parse_quantity(cell) or 1 for each in guess.columns("quantity") for cell in sample.values(each))
-    if not orders and all(quantity == 1 for quantity in quantities):
+    is_item = before in ("value", "line_value")  # Shops put an item's weight straight after its price.
+    if not is_item and not orders and all(quantity == 1 for quantity in quantities):
         return False  # Both readings give the same weight.
-    is_item = before in ("value", "line_value") or (before in ITEM_COLUMNS and after in ITEM_COLUMNS)
     message = _("Is “%(first)s” the weight of one item or of the whole package? Check the columns.")
     guess.ask("item_weight" if is_item else "weight", message, column)
     return is_item

@@ -2,7 +2,7 @@
 
 import pypdfium2
 
-ABROAD = "Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Weight"
+ABROAD = "Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Package weight"
 HEADER = "Order,Name,Address,City,State,Zip,SKU,Quantity,Weight"
 
 
