@@ -16,6 +16,7 @@ from labels import clock
 from labels.jobs.backoff import MAX_BACKOFF_S, backoff
 from labels.jobs.lease import LEASE
 from labels.models import Job
+from labels.signals import crashed
 
 logger = logging.getLogger(__name__)
 AnyJob = TypeVar("AnyJob", bound=Job)
@@ -36,10 +37,10 @@ class TryAgain(Exception):
 class _Claim:
     """A leased job, known by plain columns only, which can be read even where the rest of its row cannot."""
 
+    lease: uuid.UUID
     pk: int
     tries: int
     last_error: str
-    lease: uuid.UUID
 
 
 def run_due(
@@ -69,6 +70,7 @@ def run_due(
             message = str(error) if is_retry else f"Labelkeep failed with {type(error).__name__}."
             if not is_retry:
                 logger.exception("%s %s crashed", jobs.model.__name__, claim.pk)
+                crashed.send_robust(sender=None, place=f"{jobs.model.__name__} jobs", error=error)
             may_pass = is_retry or isinstance(error, OperationalError | InterfaceError)
             if give_up and not may_pass and message == claim.last_error:
                 _finish(jobs, claim, {"due_at": None, "last_error": message} | give_up(message))
@@ -113,7 +115,7 @@ def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> tupl
         found = due.select_for_update(skip_locked=True, of=("self",)).values_list("pk", "tries", "last_error").first()
         if not found:
             return None
-        claim = _Claim(*found, lease=uuid.uuid4())
+        claim = _Claim(uuid.uuid4(), *found)
         job: AnyJob | Exception
         try:
             job = jobs.get(pk=claim.pk)

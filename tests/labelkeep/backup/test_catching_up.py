@@ -187,6 +187,21 @@ def test_the_download_forgets_an_erased_recipient(site, house, admin_client, adm
     assert ("N-3" in download, "Quill" in download) == (True, False)
 
 
+def test_without_a_list_an_export_says_which_references_are_taken(house, sender, admin_user, client):
+    record = post_restore.prepare(timezone.now(), [])
+    client.force_login(admin_user)
+    for _ in range(2):
+        export = SimpleUploadedFile("sold.csv", b"reference,tracking,status\nN-3,T3,\nN-4,T4,Voided\n")
+        preview = client.post(f"{PAGE}match/", {"export": export}).text
+        client.post(f"{PAGE}match/", {"token": re.search(r'name="token" value="(\w+)"', preview)[1]})
+    resume(record)
+
+    assert MissingPackage.objects.count() == 1
+    with pytest.raises(Duplicate, match="T3"):
+        register("N-3", house)
+    assert register("N-4", house).status == Status.READY
+
+
 def test_the_status_page_leads_an_admin_to_the_restore(db, admin_user, client):
     post_restore.prepare(timezone.now(), [])
     client.force_login(admin_user)
@@ -205,3 +220,25 @@ def test_the_list_of_a_restore_before_the_upgrade_is_read_from_its_file(house, s
 
     with pytest.raises(Duplicate, match="LK7"):
         register("0012", house)
+
+
+def test_a_lost_package_with_no_reference_stays_refused_through_a_second_restore(site, house):
+    site.back_up()
+    number = register("", house).label.tracking_number
+    for _ in range(2):
+        resume(site.restore())
+        with pytest.raises(Duplicate, match=f"Ada Quill already has the label {number}"):
+            register("", house)
+
+
+def test_one_damaged_shipment_does_not_lose_the_list(site, provider, sender):
+    package = register("A", provider)
+    site.back_up()
+    same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
+    registration.correct(package, shipment_input("A", street1="9 New Road"), label_id=package.label_id, **same)
+    Label.objects.update(frozen_shipment={"weight_g": "heavy"})
+    register("N-3", provider)
+    resume(site.restore())
+
+    with pytest.raises(Duplicate):
+        register("N-3", provider)
