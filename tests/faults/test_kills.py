@@ -77,7 +77,8 @@ def recover(stack, references):
         carrier.release()
     earlier = "- interval '10 minutes'"
     stack.sql(
-        f"UPDATE labels_attempt SET started_at = started_at {earlier}, deadline = deadline {earlier}"
+        f"UPDATE labels_attempt SET started_at = started_at {earlier}, deadline = deadline {earlier},"
+        " timer = (SELECT coalesce(jsonb_object_agg(key, value::float - 600), '{}') FROM jsonb_each_text(timer))"
         " WHERE ended_at IS NULL;"
         f"UPDATE labels_label SET lease_until = lease_until {earlier} WHERE lease_until IS NOT NULL;"
         f"UPDATE packages_app_storejob SET due_at = due_at {earlier}"
