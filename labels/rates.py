@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Annotated
 
 from labels.money import Money
-from labels.serialization import Serializable
+from labels.serialization import Serializable, omitted_when
 from labels.shipment import CHEAPEST, FASTEST
 
 UNKNOWN_DAYS = 10_000
@@ -20,6 +21,8 @@ class Rate(Serializable):
     days: int | None = None
     code: str = ""  # The provider's permanent code for the service, where it has one.
     id: str = ""  # The provider's id for this one quote, used to buy it.
+    # It is only for certain contents or packaging, such as Media Mail, and so is sold only by name.
+    restricted: Annotated[bool, omitted_when(False)] = False
 
     @property
     def name(self) -> str:
@@ -41,8 +44,10 @@ def choose(rates: Sequence[Rate], service: str) -> Rate | None:
     """An empty `service` means the cheapest. Returns None if a named service is not offered; no other replaces it."""
     if service not in ("", CHEAPEST, FASTEST):
         rates = _matching_name(rates, service.casefold())
+    else:
+        rates = [rate for rate in rates if not rate.restricted]
     if service == FASTEST:
-        rates = [rate for rate in rates if rate.days is not None]
+        rates = [rate for rate in rates if rate.days]  # Providers give 0 days where they do not know.
     if not rates:
         return None
     currencies = [rate.currency for rate in rates]
@@ -50,7 +55,7 @@ def choose(rates: Sequence[Rate], service: str) -> Rate | None:
     comparable = [rate for rate in rates if rate.currency == main_currency]
     if service == FASTEST:
         return min(comparable, key=lambda rate: (rate.days, rate.amount))
-    return min(comparable, key=lambda rate: (rate.amount, UNKNOWN_DAYS if rate.days is None else rate.days))
+    return min(comparable, key=lambda rate: (rate.amount, rate.days or UNKNOWN_DAYS))
 
 
 def _matching_name(rates: Sequence[Rate], name: str) -> list[Rate]:

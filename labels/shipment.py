@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field, field_serializer
 
 from labels.money import Money
+from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.serialization import Serializable, omitted_when
 
 # A shipment's `service` is one of these, a service's name, or empty for the provider's usual one.
@@ -80,6 +81,15 @@ class Shipment(Serializable):
     notes: Annotated[tuple[str, ...], omitted_when(())] = ()  # Free lines on a house label.
     customs: Annotated[Customs | None, omitted_when(None)] = None
     quoted: Annotated[Money | None, omitted_when(None)] = None  # The price that the operator was shown.
+    options: Annotated[ShipmentOptions, omitted_when(NO_OPTIONS)] = NO_OPTIONS
+    # Of the customer's address, where an address check or a person has said which it is.
+    residential: Annotated[bool | None, omitted_when(None)] = None
+
+    @property
+    def customer_is_residential(self) -> bool:
+        """Carriers charge more for a home. An address with no company is taken for one."""
+        customer = self.sender if self.is_return else self.recipient
+        return not customer.company if self.residential is None else self.residential
 
     @property
     def named_service(self) -> str:

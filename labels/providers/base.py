@@ -1,7 +1,7 @@
 """The adapter interface. An adapter translates calls for one kind of provider, and has no retry or state logic."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -68,8 +68,36 @@ class Purchase:
     form_urls: tuple[str, ...] = ()  # Used only together with `file_url`.
     price: Decimal | None = None  # None: the chosen rate's price is recorded.
     currency: str = ""
+    tracking_url: str = ""  # A page that the buyer can open.
     test: bool = False
     sscc: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManifestLabel:
+    purchase_id: str
+    tracking_number: str
+    rate: Rate | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManifestRequest:
+    """Labels of one carrier, from one address. `key` stays the same on every try."""
+
+    key: str
+    carrier: str
+    sender: Address
+    ship_date: date
+    labels: tuple[ManifestLabel, ...]
+    manifest_id: str = ""  # Known once the provider has answered.
+
+
+@dataclass(frozen=True, kw_only=True)
+class CarrierManifest:
+    """A carrier's list of what it takes, such as the USPS SCAN form. With no files, it is still being made."""
+
+    id: str
+    files: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +160,15 @@ class Adapter:
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
         """Error messages for what the provider would refuse, by field such as `recipient.street1`. Makes no call."""
         return {}
+
+    @classmethod
+    def supported_options(cls, provider: Provider) -> frozenset[str]:
+        """The fields of `ShipmentOptions` that it honors. A shipment with any other is refused before buying."""
+        return frozenset()
+
+    @classmethod
+    def has_manifests(cls, carrier: str) -> bool:
+        return False
 
     @classmethod
     def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
@@ -209,3 +246,10 @@ class Adapter:
 
     def check_address(self, address: Address) -> AddressAdvice:
         raise NotOffered("This provider does not check addresses.")
+
+    def create_manifest(self, request: ManifestRequest) -> CarrierManifest:
+        raise NotOffered("This provider has no manifests.")
+
+    def find_manifest(self, request: ManifestRequest) -> CarrierManifest | None:
+        """The manifest that an earlier call made for these labels, or None if the provider reports none."""
+        raise NotOffered("This provider has no manifests.")
