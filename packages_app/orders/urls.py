@@ -4,6 +4,7 @@ from packages_app.orders.views import upload
 
 app_name = "orders"
 urlpatterns = [
+    path("", include("packages_app.orders.queue.urls")),
     path("", include("packages_app.orders.detail.urls")),
     path("batches/new/", upload.new_batch, name="upload"),
     path("batches/template.csv", upload.template, {"kind": "csv"}, name="template-csv"),

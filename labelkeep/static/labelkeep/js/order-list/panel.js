@@ -1,0 +1,60 @@
+// Opens an order in the side panel, and redraws its row when the panel has changed it.
+import { byId } from "../dom.js";
+
+const side = byId("order-side");
+const panel = byId("order-panel");
+let openId;
+let isEdited = false;
+
+export const isPanelOpen = () => !side.hidden;
+const mayLeave = () => !isEdited || confirm(side.dataset.unsaved);
+
+function markOpenRow() {
+  for (const row of document.querySelectorAll("tr[data-order]")) row.classList.toggle("is-open", row.dataset.order === openId);
+}
+
+export async function openOrder(row, { takeFocus = true } = {}) {
+  if (!mayLeave()) return;
+  const { href } = row.querySelector(".open-order");
+  openId = row.dataset.order;
+  markOpenRow();
+  await htmx.ajax("GET", new URL(href).pathname, { source: panel, target: panel });
+  if (openId !== row.dataset.order) return;
+  side.hidden = false;
+  side.scrollTop = 0;
+  if (takeFocus) side.focus({ preventScroll: true });
+}
+
+export function closePanel() {
+  if (!mayLeave()) return;
+  byId(`open-order-${openId}`)?.focus();
+  side.hidden = true;
+  panel.replaceChildren();
+  [openId, isEdited] = [undefined, false];
+  markOpenRow();
+}
+
+byId("close-order").addEventListener("click", closePanel);
+panel.addEventListener("input", () => { isEdited = true; });
+panel.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.requestConfig.verb === "get" && detail.target === panel) isEdited = false;
+});
+
+byId("orders")?.addEventListener("click", (event) => {
+  const row = event.target.closest("tr[data-order]");
+  const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!row || wantsNewTab || event.target.closest(".tick, a:not(.open-order)") || String(getSelection())) return;
+  event.preventDefault();
+  openOrder(row);
+});
+
+document.body.addEventListener("order-changed", async ({ detail }) => {
+  isEdited = false;
+  const row = byId(`order-row-${detail.id}`);
+  if (!row) return;
+  await htmx.ajax("GET", row.dataset.url, { source: row, target: row, swap: "outerHTML" });
+  markOpenRow();
+  byId("orders").dispatchEvent(new Event("selection-changed"));
+});
+
+addEventListener("beforeunload", (event) => isEdited && event.preventDefault());

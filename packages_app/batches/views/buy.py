@@ -1,0 +1,51 @@
+"""The Buy button of the Orders list. It buys only what the page showed."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from packages_app.batches import actions
+from packages_app.batches.queueing import OrderToBuy
+from packages_app.common.idempotency import IdempotencyKey
+from packages_app.common.views import actor
+from packages_app.models import Batch, Order, OrderStatus
+from packages_app.orders.queue.filters import OrderFilters
+from packages_app.orders.queue.selection import Selection, list_url, with_selection
+from packages_app.templatetags.formatting import grouped
+from packages_app.validation import Invalid
+
+
+@with_selection
+def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
+    versions = selection.versions_to_buy
+    key = IdempotencyKey.of([request.POST.get("token"), versions], None)
+    still_open = _still_open(versions, OrderFilters(request.GET))
+    if earlier := key.find_existing(Batch):  # Looked up last, since a double click's first half closes the orders.
+        return redirect(earlier)
+    if not still_open:
+        gone = _("Nothing was bought: these orders were bought, held or cancelled after the page was shown.")
+        messages.warning(request, gone if versions else _("Nothing was bought: none of these orders is ready."))
+        return redirect(list_url(request))
+    try:
+        batch = actions.new_batch(actor(request), title=request.POST.get("title", ""))
+    except Invalid as error:
+        messages.error(request, " ".join(error.problems.values()))
+        return redirect(list_url(request))
+    # The others are passed on too, so that the batch says why it left each out.
+    ids = [*still_open, *sorted(versions.keys() - set(still_open))]
+    wanted = [OrderToBuy(pk, row, versions[pk]) for row, pk in enumerate(ids, 1)]
+    batch = actions.buy(batch, wanted, idempotency_key=key, finish_in_background=True)
+    if count := selection.counts.with_problems:
+        text = ngettext(
+            "%s order has a problem, and stays in the queue.", "%s orders have problems, and stay in the queue.", count
+        )
+        messages.warning(request, text % grouped(count))
+    return redirect(batch)
+
+
+def _still_open(versions: dict[int, int], filters: OrderFilters) -> list[int]:
+    """In the list's order, which is then the order of printing."""
+    is_open = Order.objects.filter(status=OrderStatus.OPEN).order_by(*filters.ordering(), "pk")
+    return [pk for pk in is_open.values_list("pk", flat=True) if pk in versions]

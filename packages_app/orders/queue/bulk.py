@@ -1,0 +1,126 @@
+"""Changing every selected order in one step."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from labels.models import Provider
+from labels.purchase.actions import NotPossible
+from packages_app.common.fields import text_field
+from packages_app.models import BoxPreset, Sender
+from packages_app.models.order_details import Edits
+from packages_app.orders import actions
+from packages_app.orders.queue.selection import Selection, list_url, with_selection
+from packages_app.packages.shipments import SIZES
+from packages_app.templatetags.formatting import grouped
+from packages_app.validation import MAX_LENGTHS, clean_text, parse_weight
+
+
+class ChangeForm(forms.Form):
+    """Sets one detail. An empty value takes a person's choice back, so that the source and the rules decide again."""
+
+    path: str
+    also_undoes: tuple[str, ...] = ()
+
+    def edits(self) -> Edits:
+        [value] = self.cleaned_data.values()
+        return {self.path: getattr(value, "pk", value)} if value else {}
+
+
+class WeightForm(ChangeForm):
+    path = "weight_g"
+    weight = text_field(gettext_lazy("Weight of each, packed"), required=True)
+
+    def clean_weight(self) -> int:
+        try:
+            return parse_weight(self.cleaned_data["weight"])
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class ServiceForm(ChangeForm):
+    path = "service"
+    service = text_field(gettext_lazy("Service"), max_length=MAX_LENGTHS["service"])
+
+    def clean_service(self) -> str:
+        return clean_text(self.cleaned_data["service"])
+
+
+class BoxForm(ChangeForm):
+    path, also_undoes = "box_id", tuple(SIZES)  # Sizes that were typed would outrank the box's.
+    box = forms.ModelChoiceField(BoxPreset.objects.all(), label=gettext_lazy("Box"), required=False)
+
+
+class ProviderForm(ChangeForm):
+    path = "provider_id"
+    provider = forms.ModelChoiceField(Provider.objects.in_use(), label=gettext_lazy("Provider"), required=False)
+
+
+class SenderForm(ChangeForm):
+    path = "sender_id"
+    sender = forms.ModelChoiceField(Sender.objects.all(), label=gettext_lazy("Sender"), required=False)
+
+
+def change(request: HttpRequest, form_class: type[ChangeForm]) -> HttpResponse:
+    @with_selection
+    def apply(request: HttpRequest, selection: Selection) -> HttpResponse:
+        form = form_class(request.POST)
+        if not form.is_valid():
+            context = {"form": form, "selection": selection, "next": list_url(request)}
+            return render(request, "orders/queue/change.html", context)
+        edits = form.edits()
+        count = actions.edit(selection.ids, edits, undo=form.also_undoes if edits else [form.path])
+        return _report(request, selection, count, ngettext("Changed %s order.", "Changed %s orders.", count))
+
+    return apply(request)
+
+
+@with_selection
+def hold(request: HttpRequest, selection: Selection) -> HttpResponse:
+    count = actions.hold(selection.ids)
+    return _report(request, selection, count, ngettext("Put %s order on hold.", "Put %s orders on hold.", count))
+
+
+@with_selection
+def release(request: HttpRequest, selection: Selection) -> HttpResponse:
+    count = actions.release(selection.ids)
+    return _report(request, selection, count, ngettext("Released %s order.", "Released %s orders.", count))
+
+
+@with_selection
+def cancel(request: HttpRequest, selection: Selection) -> HttpResponse:
+    count = actions.cancel(selection.ids)
+    return _report(request, selection, count, ngettext("Cancelled %s order.", "Cancelled %s orders.", count))
+
+
+@with_selection
+def reopen(request: HttpRequest, selection: Selection) -> HttpResponse:
+    count = actions.reopen(selection.ids)
+    return _report(request, selection, count, ngettext("Reopened %s order.", "Reopened %s orders.", count))
+
+
+@with_selection
+def combine(request: HttpRequest, selection: Selection) -> HttpResponse:
+    try:
+        lead = actions.combine(selection.ids)
+    except NotPossible as error:
+        messages.warning(request, str(error))
+    else:
+        messages.success(request, _("They now go in the box of order %(order)s.") % {"order": lead})
+    return redirect(list_url(request))
+
+
+def _report(request: HttpRequest, selection: Selection, count: int, done: str) -> HttpResponse:
+    parts = [done % grouped(count)] if count else []
+    if left := len(selection) - count:
+        unchanged = ngettext(
+            "%s order was left as it is, because its status does not allow this.",
+            "%s orders were left as they are, because their status does not allow this.",
+            left,
+        )
+        parts.append(unchanged % grouped(left))
+    messages.add_message(request, messages.WARNING if left else messages.SUCCESS, " ".join(parts))
+    return redirect(list_url(request))

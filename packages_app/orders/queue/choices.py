@@ -1,0 +1,43 @@
+"""What the list's filters and menus offer."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from django.utils.translation import gettext as _
+
+from labels.models import Provider
+from labels.rates import CHEAPEST, FASTEST
+from packages_app.models import BoxPreset, Sender
+from packages_app.models.order import API, FILE
+from packages_app.orders.services import known_services
+
+
+def source_name(source: str) -> str:
+    return {FILE: _("File"), API: _("API")}.get(source, source)
+
+
+def service_name(service: str) -> str:
+    return {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}.get(service, service)
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """Each is a title by value."""
+
+    sources: dict[str, str]
+    services: dict[str, str]
+    boxes: dict[int, str]
+    providers: dict[int, str]
+    senders: dict[int, str]
+
+    @classmethod
+    def load(cls) -> Self:
+        providers = list(Provider.objects.in_use())
+        services = sorted({service for provider in providers for service in known_services(provider)})
+        return cls(
+            sources={source: source_name(source) for source in (FILE, API)},
+            services={each: service_name(each) for each in ([CHEAPEST, FASTEST, *services] if services else [])},
+            boxes=dict(BoxPreset.objects.values_list("pk", "name")),
+            providers={provider.pk: str(provider) for provider in providers},
+            senders=dict(Sender.objects.values_list("pk", "title")),
+        )

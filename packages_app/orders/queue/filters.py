@@ -1,0 +1,110 @@
+"""The list's search, filters and sort, as its URL gives them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Count, F, Q
+from django.db.models.expressions import OrderBy
+from django.db.models.functions import Concat, Length
+from django.db.models.lookups import In
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from packages_app.models import Order, OrderStatus, Package
+from packages_app.models.order import reference_key
+from packages_app.models.package import search_key
+from packages_app.validation.text import folded
+
+MAX_SEARCH_WORDS = 6
+MAX_ID = 2**31 - 1
+MIN_NAME_LENGTH = 4  # A shorter start of a name matches too many old orders to read.
+MAX_OLDER_MATCHES = 500
+SORT_COLUMNS = {
+    "number": "match_reference",
+    "age": "ordered_at",
+    "ship_by": "ship_by",
+    "source": "source",
+    "recipient": "match_name",
+    "weight": "weight_g",
+    "box": "box_id",
+    "service": "service",
+}
+ONLY = {
+    "due": _("Due today or late"),
+    "old": _("Older than two days"),
+    "no_weight": _("No weight"),
+    "combinable": _("Same customer as another"),
+    "warning": _("Changed after its label"),
+}
+OLD_AFTER = timedelta(days=2)
+
+
+class OrderFilters(forms.Form):
+    """A value that cannot be read filters nothing, and the page shows it as unset."""
+
+    q = forms.CharField(required=False)
+    only = forms.ChoiceField(required=False, choices=ONLY)
+    source = forms.CharField(required=False, max_length=30)
+    service = forms.CharField(required=False, max_length=100)
+    box = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    provider = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    sender = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    sort = forms.ChoiceField(
+        required=False, choices=[(sign + name, name) for name in SORT_COLUMNS for sign in ("", "-")]
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        self.is_valid()
+        self.chosen: dict[str, Any] = {name: value for name, value in self.cleaned_data.items() if value}
+        self.sort_by: str = self.chosen.pop("sort", "")
+        self.text: str = self.chosen.pop("q", "")[:200]
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.text or self.chosen)
+
+    def condition(self) -> Q:
+        columns = {name: value for name, value in self.chosen.items() if name != "only"}
+        words = [word for word in map(folded, self.text.split()[:MAX_SEARCH_WORDS]) if word]
+        found = Q(*(Q(search_text__contains=word) for word in words))
+        if self.text:
+            same_number = Q(match_reference=reference_key(self.text))
+            found = found | same_number if words else same_number
+        return Q(**columns) & found & _only(self.chosen.get("only", ""))
+
+    def found_by_index(self) -> list[int]:
+        """The orders of any age that have the searched number, or a name that starts with the text."""
+        searches = [Q(match_reference=key)] if (key := reference_key(self.text)) else []
+        if len(name := search_key(self.text)) >= MIN_NAME_LENGTH:
+            searches.append(Q(match_name__gte=name, match_name__lte=name + "z" * 20))
+        ids = Order.objects.values_list("pk", flat=True)
+        return [pk for search in searches for pk in ids.filter(search)[: MAX_OLDER_MATCHES // 2]]
+
+    def ordering(self) -> list[OrderBy]:
+        """Empty unless a column was chosen. Orders with no value come last either way."""
+        if not self.sort_by:
+            return []
+        column = F(SORT_COLUMNS[self.sort_by.lstrip("-")])
+        keys: list[Any] = [Length(column), column] if self.sort_by.endswith("number") else [column]  # 99 before 100.
+        return [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
+
+
+def _only(choice: str) -> Q:
+    match choice:
+        case "due":
+            return Q(ship_by__lte=timezone.localdate())
+        case "old":
+            return Q(ordered_at__lt=timezone.now() - OLD_AFTER)
+        case "no_weight":
+            return Q(weight_g=None)
+        case "combinable":
+            customer = Concat("match_name", "match_street", "match_postcode")
+            is_open = Order.objects.filter(status=OrderStatus.OPEN, combined_into=None)
+            repeated = is_open.values(customer=customer).annotate(orders=Count("*")).filter(orders__gt=1)
+            return Q(In(customer, repeated.values("customer")), status=OrderStatus.OPEN)
+        case "warning":
+            return Q(pk__in=Package.objects.filter(warning__gt="").values("order"))
+    return Q()
