@@ -118,6 +118,7 @@ class AddressAdvice:
     deliverable: bool
     remarks: str = ""
     suggestion: Address | None = None
+    residential: bool | None = None  # None if the provider does not say.
 
 
 def has_cap(provider: Provider) -> bool:

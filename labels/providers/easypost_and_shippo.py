@@ -51,7 +51,13 @@ def build_address_advice(address: Address, checked: Json, *, deliverable: bool, 
     comparable = found | {"zip": found["zip"][: len(address.postal_code)]} if address.country == "US" else found
     if deliverable and any(value.casefold() != sent.get(name, "").casefold() for name, value in comparable.items()):
         suggestion = replace(address, number="", district="", postal_code=found.pop("zip"), **found)
-    return AddressAdvice(deliverable=deliverable, remarks=join_sentences(remarks), suggestion=suggestion)
+    residential = checked.get("residential", checked.get("is_residential"))
+    return AddressAdvice(
+        deliverable=deliverable,
+        remarks=join_sentences(remarks),
+        suggestion=suggestion,
+        residential=residential if deliverable and isinstance(residential, bool) else None,
+    )
 
 
 def join_sentences(remarks: list[str]) -> str:

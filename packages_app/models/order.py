@@ -12,6 +12,7 @@ from django.utils.translation import pgettext_lazy
 from labels.models.fields import TypedJSONField
 from labels.money import Money
 from labels.shipment import Address
+from packages_app.models.address_check import AddressCheck, location_key
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import SEARCH_KEY_LENGTH, search_key
 from packages_app.validation.text import clean_text, folded
@@ -107,6 +108,7 @@ class Order(models.Model):
     problem_fields = models.TextField(blank=True, help_text="Separated by spaces. Messages are worded when shown.")
     search_text = models.TextField(blank=True, editable=False)
 
+    address_check = TypedJSONField(AddressCheck, null=True, blank=True, help_text="What a provider last said.")
     quote = TypedJSONField(Money, null=True, blank=True, help_text="Its latest quoted price.")
     version = models.PositiveIntegerField(default=1, help_text="Goes up whenever what would be bought changes.")
     follow_up_at = models.DateTimeField(null=True, help_text="When to compare it with its rules or its packages again.")
@@ -138,6 +140,12 @@ class Order(models.Model):
     def details(self) -> OrderDetails:
         details: OrderDetails = self.source_details.with_edits(self.edits)
         return details
+
+    @property
+    def current_address_check(self) -> AddressCheck | None:
+        """None once the address has changed."""
+        result: AddressCheck | None = self.address_check
+        return result if result and result.location == location_key(self.details.recipient) else None
 
     @property
     def first_customer_key(self) -> tuple[str, str, str]:

@@ -97,6 +97,8 @@ def combine(order_ids: Sequence[int]) -> Order:
     others += [order for members in combined_with(others).values() for order in members]
     if not belong_together(lead, others):
         raise NotPossible(_("Only orders to the same person and address can be combined."))
+    if any(order.details.extra_boxes or order.details.customs for order in chosen):
+        raise NotPossible(_("An order with several boxes or its own customs declaration cannot be combined."))
     Order.objects.filter(pk__in=[order.pk for order in others]).update(combined_into=lead)
     _reweigh(lead, Update(Resolver()))
     return lead
@@ -114,10 +116,10 @@ def separate(order_id: int) -> int:
 
 
 def _reweigh(lead: Order, update: Update, others: Sequence[Order] = ()) -> None:
-    """A weight that was typed for the box no longer holds once its contents change."""
+    """A weight or declaration that was typed for the box no longer holds once its contents change."""
     update.watch(lead)
-    lead.edits = {path: value for path, value in lead.edits.items() if path != "weight_g"}
-    lead.conflicts = [path for path in lead.conflicts if path != "weight_g"]
+    lead.edits = {path: value for path, value in lead.edits.items() if path not in ("weight_g", "customs")}
+    lead.conflicts = [path for path in lead.conflicts if path in lead.edits]
     lead.version += 1
     update.refresh([lead, *others])
     update.save()

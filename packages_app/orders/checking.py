@@ -12,6 +12,7 @@ from packages_app.orders.resolving import ResolvedOrder, Resolver
 from packages_app.packages import customs
 from packages_app.packages.shipment_input import BoxInput, ShipmentInput
 from packages_app.packages.shipments import SIZES, validate_boxes
+from packages_app.validation.customs import CustomsInput
 
 
 @dataclass(slots=True)
@@ -49,15 +50,25 @@ def shipment_input(resolved: ResolvedOrder) -> ShipmentInput:
         sizes = box.sizes
     # Nothing says which item is in which box, so an order in several boxes gets no drafted declaration.
     items = [] if details.extra_boxes else resolved.items
+
+    def declared(path: str, given: CustomsInput | None, weight_g: int | None) -> CustomsInput | None:
+        """A person may leave the items' weights to follow the box's."""
+        return customs.share_weight(given, weight_g) if path in resolved.order.edits else given
+
     return ShipmentInput(
         reference=details.reference,
         recipient=details.recipient,
         service=resolved.service,
         invoice_number=details.invoice_key,
         weight_g=resolved.weight_g,
-        customs=details.customs or customs.draft_from_items(items, weight_g=resolved.weight_g, sender=resolved.sender),
+        customs=declared("customs", details.customs, resolved.weight_g)
+        or customs.draft_from_items(items, weight_g=resolved.weight_g, sender=resolved.sender),
         more_boxes=tuple(
-            BoxInput(weight_g=extra.weight_g, customs=extra.customs, **{name: getattr(extra, name) for name in SIZES})
+            BoxInput(
+                weight_g=extra.weight_g,
+                customs=declared("extra_boxes", extra.customs, extra.weight_g),
+                **{name: getattr(extra, name) for name in SIZES},
+            )
             for extra in details.extra_boxes
         ),
         **sizes,

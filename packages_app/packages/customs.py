@@ -1,6 +1,7 @@
 """When a package needs a customs declaration, and drafting one from an order's items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
@@ -47,16 +48,13 @@ def draft_from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sen
     if not items:
         return None
     sender_country = (sender.address if isinstance(sender, Sender) else sender).country
-    remaining_g = (weight_g or 0) - sum((item.weight_g or 0) * item.quantity for item in items)
-    unweighed = sum(item.quantity for item in items if not item.weight_g)
-    share_g = max(0, remaining_g) // unweighed if unweighed else 0
     currencies = {item.currency for item in items if item.currency}
     lines = tuple(
         CustomsLineInput(
             description=item.description,
             quantity=item.quantity,
             unit_value="" if item.value is None else str(item.value),
-            unit_weight_g=item.weight_g or share_g,
+            unit_weight_g=item.weight_g,
             origin_country=item.origin_country or sender_country,
             hs_code=item.hs_code,
             sku=item.sku,
@@ -64,4 +62,16 @@ def draft_from_items(items: Sequence[Item], *, weight_g: int | None, sender: Sen
         for item in items
     )
     currency = currencies.pop() if len(currencies) == 1 else ""
-    return CustomsInput(contents="merchandise", currency=currency, lines=lines, drafted=True)
+    return share_weight(CustomsInput(contents="merchandise", currency=currency, lines=lines, drafted=True), weight_g)
+
+
+def share_weight(given: CustomsInput | None, weight_g: int | None) -> CustomsInput | None:
+    """The lines that have no weight share what the others leave of the package's."""
+    if given is None:
+        return None
+    remaining_g = (weight_g or 0) - sum((line.unit_weight_g or 0) * (line.quantity or 0) for line in given.lines)
+    unweighed = sum(line.quantity or 0 for line in given.lines if not line.unit_weight_g)
+    share_g = max(0, remaining_g) // unweighed if unweighed else 0
+    return replace(
+        given, lines=tuple(replace(line, unit_weight_g=line.unit_weight_g or share_g) for line in given.lines)
+    )

@@ -12,6 +12,7 @@ from labels.purchase.actions import NotPossible
 from labels.shipment import Address, Shipment
 from packages_app.models import Package, Sender
 from packages_app.models.package import LIVE
+from packages_app.packages import customs
 from packages_app.packages.duplicates import refuse_duplicate
 from packages_app.packages.locking import lock_packages, lock_references
 from packages_app.packages.shipment_input import ShipmentInput
@@ -34,6 +35,10 @@ def fix(
     A new address also goes to the consignment's other unbought boxes. Repeating the last fix changes nothing.
     Raises Invalid, Duplicate or NotPossible.
     """
+    if label_id is None and package.items and package.pieces == 1:
+        # The row's declaration could not be drafted without what is given now, such as the weight.
+        drafted = customs.draft_from_items(package.items, weight_g=given.weight_g, sender=sender)
+        given = replace(given, customs=customs.share_weight(given.customs, given.weight_g) or drafted)
     shipment = build_shipment(given.as_piece(package.piece, package.pieces), sender, provider)
     try:
         with transaction.atomic():

@@ -194,7 +194,12 @@ def address_advice(result: Json, original: Address) -> AddressAdvice:
     )
     deliverable = result["status"] != "error"
     is_correction = deliverable and suggestion.street1 and _comparable(suggestion) != _comparable(original)
-    return AddressAdvice(deliverable=deliverable, remarks=remarks, suggestion=suggestion if is_correction else None)
+    return AddressAdvice(
+        deliverable=deliverable,
+        remarks=remarks,
+        suggestion=suggestion if is_correction else None,
+        residential={"yes": True, "no": False}.get(as_text(match.get("address_residential_indicator"))),
+    )
 
 
 def _comparable(address: Address) -> list[str]:

@@ -28,6 +28,8 @@ def merge(order: Order, incoming: IncomingOrder) -> bool:
     if _is_older_file(order, incoming):
         order.edits = {path: before[path] for path in changed if path.startswith("recipient.")} | order.edits
     order.edits = {path: value for path, value in order.edits.items() if path not in changed or value != after[path]}
+    if "items" in changed:  # A declaration that was typed for the old items may no longer be true.
+        changed.add("customs")
     order.conflicts = sorted((changed | set(order.conflicts)) & order.edits.keys())
     is_new_state = incoming.state != order.source_state
     if is_new_state:
