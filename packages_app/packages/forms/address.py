@@ -36,12 +36,15 @@ class AddressForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.describe_address()
+
+    def describe_address(self) -> None:
         rules = address_form_rules(self["country"].value() or "")
         self.states = rules.states
         self.unused = [field for field in ADDRESS_FIELDS if field not in rules.shown]
         self.optional = [field for field in ADDRESS_FIELDS if field not in rules.required]
         for field, caption in rules.labels.items():
-            self.fields[field].label = caption
+            self.fields[field].label = self[field].label = caption
 
     def __str__(self) -> SafeString:
         return render_to_string("packages/_address.html", {"form": self})

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("packages_app", "0021_upload_rows"),
+        ("packages_app", "0023_exports_and_ship_decisions"),
     ]
 
     operations = [
