@@ -23,6 +23,8 @@ class Rate(Serializable):
     id: str = ""  # The provider's id for this one quote, used to buy it.
     # It is only for certain contents or packaging, such as Media Mail, and so is sold only by name.
     restricted: Annotated[bool, omitted_when(False)] = False
+    # A return label that is charged only if the carrier scans it. Buying it spends nothing.
+    pay_on_use: Annotated[bool, omitted_when(False)] = False
 
     @property
     def name(self) -> str:

@@ -24,6 +24,7 @@ GIVE_UP_AFTER = timedelta(days=60)
 UNUSED_AFTER = timedelta(days=3)
 CALLS_PER_TICK = 2  # For each provider: a call a second, well inside every carrier's limit.
 MAX_SCANS = 100
+UNSCANNED_STAGES = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
 FINAL_STAGES = (TrackingStage.DELIVERED, TrackingStage.RETURNED)
 
 
@@ -66,6 +67,8 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
         return {"due_at": guards.now + REFRESH_INTERVAL, "last_error": safe_message(error, guards.provider)}
     except ProviderError as error:
         raise permits.postpone(guards.provider, error, guards.now + MIN_REFRESH_INTERVAL) from error
+    if label.pay_on_use and found.stage not in UNSCANNED_STAGES:
+        Label.objects.filter(pk=label.pk).update(pay_on_use=False)  # The scan is what the carrier charges for.
     due_at = None if found.stage in FINAL_STAGES else guards.now + REFRESH_INTERVAL
     return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
 
@@ -88,8 +91,9 @@ def unused() -> QuerySet[Label]:
     for provider in Provider.objects.all():
         if days := provider.adapter.refund_days:
             refundable |= Q(provider=provider, created_at__range=(now - timedelta(days=days), now - UNUSED_AFTER))
-    unscanned = Tracking.objects.filter(refundable, stage__in=[TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT])
-    return Label.objects.filter(pk__in=unscanned.values("pk"), test=False).exclude(status=Status.VOIDED).order_by("pk")
+    unscanned = Tracking.objects.filter(refundable, stage__in=UNSCANNED_STAGES)
+    paid = Label.objects.filter(pk__in=unscanned.values("pk"), test=False, pay_on_use=False)
+    return paid.exclude(status=Status.VOIDED).order_by("pk")
 
 
 def refund_lapses_at(label: Label) -> datetime | None:

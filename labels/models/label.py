@@ -82,6 +82,11 @@ class Label(models.Model):
     drafted_at = models.DateTimeField(null=True)
     price = models.DecimalField(max_digits=14, decimal_places=2, null=True, help_text="The live rate, then the cost.")
     currency = models.CharField(max_length=3, blank=True)
+    pay_on_use = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="A return that is not charged yet, because no carrier has scanned it.",
+    )
     approved_price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
     spent_on = models.DateField(null=True, help_text="The day whose cap it counts against.")
     tracking_number = models.CharField(max_length=100, blank=True, db_index=True)

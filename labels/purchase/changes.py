@@ -101,6 +101,7 @@ class Changes:
             purchase.carrier or rate.get("carrier", ""),
             purchase.service or rate.get("service", ""),
         )
+        label.pay_on_use = rate.get("pay_on_use", False)
         if purchase.price is not None:
             label.price, label.currency = purchase.price, purchase.currency or label.currency
         label.file_url, label.form_urls, label.sscc = purchase.file_url, list(purchase.form_urls), purchase.sscc
@@ -122,6 +123,7 @@ class Changes:
         label.step, label.draft, label.drafted_at, label.account = Step.DRAFTED, draft, self.now, account
         rate = Rate.from_json(draft["rate"]) if "rate" in draft else None
         label.price, label.currency = (rate.amount, rate.currency) if rate else (None, "")
+        label.pay_on_use = bool(rate and rate.pay_on_use)
         self.schedule(label, self.now)
 
     def save_forms(self, label: Label, forms: Sequence[bytes]) -> None:

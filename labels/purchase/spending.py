@@ -44,7 +44,11 @@ class Budget:
         if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
             return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
-        if provider.max_daily_spend is not None and self.spent + price > provider.max_daily_spend:
+        if (
+            not label.pay_on_use
+            and provider.max_daily_spend is not None
+            and self.spent + price > provider.max_daily_spend
+        ):
             message = _("At %(price)s it would take the day's spend over the cap of %(cap)s.")
             return message % (amounts | {"cap": _format_amount(provider.max_daily_spend)})
         return ""
@@ -54,6 +58,8 @@ class Budget:
         return quote.currency != label.currency or price - quote.amount > allowed
 
     def spend(self, label: Label) -> None:
+        if label.pay_on_use:
+            return
         label.spent_on = self.today
         if self.provider.max_daily_spend is not None:
             self.spent += label.price or 0

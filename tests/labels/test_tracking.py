@@ -59,6 +59,19 @@ def test_viewing_a_package_refreshes_its_tracking_only_when_stale(label):
     assert counts == [1, 0]
 
 
+def test_a_return_paid_on_use_is_not_unused_postage_and_is_paid_once_scanned(label, carrier, clock, monkeypatch):
+    monkeypatch.setattr(HttpAdapter, "refund_days", 30)
+    label.pay_on_use = True
+    label.save()
+    carrier.news = 200, {"status": "pre_transit", "events": []}
+    for _ in range(4):
+        after_a_day(clock)
+    assert (tracking.unused().exists(), fresh(label).pay_on_use) == (False, True)
+    carrier.news = 200, {"status": "in_transit", "events": []}
+    after_a_day(clock)
+    assert not fresh(label).pay_on_use
+
+
 def test_a_label_that_no_carrier_scanned_is_listed_until_its_refund_lapses(label, carrier, clock, monkeypatch):
     monkeypatch.setattr(HttpAdapter, "refund_days", 5)
     carrier.news = 200, {"status": "pre_transit", "events": []}
