@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labels', '0013_clock_steps_and_crashes'),
+        ("labels", "0013_clock_steps_and_crashes"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='label',
-            name='pay_on_use',
-            field=models.BooleanField(db_default=False, default=False, help_text='A return that is not charged yet, because no carrier has scanned it.'),
+            model_name="label",
+            name="pay_on_use",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="A return that is not charged yet, because no carrier has scanned it.",
+            ),
         ),
     ]

@@ -135,6 +135,7 @@ class Adapter:
     own_settings: ClassVar[tuple[str, ...]] = ()  # Optional `Provider` columns that the admin shows for this kind.
     settings_model: ClassVar[type[AdapterSettings]] = AdapterSettings
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
+    street_limit: ClassVar[int | None] = None  # Characters on each of two street lines; see `translate.street_lines`.
     may_draw: ClassVar[bool] = False  # A purchase may have no file, in which case Labelkeep draws the label.
 
     def __init__(self, provider: Provider, url: str, transport: Transport) -> None:

@@ -1,15 +1,17 @@
 """The conversions that carriers' adapters share."""
 
 import textwrap
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import ROUND_CEILING, Decimal, InvalidOperation
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.shipment import Address, Shipment
 
 GRAMS_PER_OUNCE = Decimal("28.349523125")
 MM_PER_INCH = Decimal("25.4")
+TENTH = Decimal("0.1")
 MAX_AMOUNT = 10**11
 
 
@@ -26,7 +28,36 @@ def inches(millimetres: int) -> Decimal:
 
 
 def _round_up_to_tenth(value: Decimal) -> Decimal:
-    return value.quantize(Decimal("0.1"), ROUND_CEILING)
+    return value.quantize(TENTH, ROUND_CEILING)
+
+
+def customs_ounces(shipment: Shipment) -> list[Decimal]:
+    """Each customs line's total weight. USPS refuses a line of 0, and lines that together outweigh the parcel.
+
+    Each line is rounded up, so tenths are then taken back from the lines that gained the most.
+    """
+    grams = [line.unit_weight_g * line.quantity for line in shipment.customs.lines] if shipment.customs else []
+    weights, parcel = [ounces(each) for each in grams], parcel_ounces(shipment)
+    while sum(weights) > parcel:
+        reducible = (index for index, weight in enumerate(weights) if weight > TENTH)
+        weights[max(reducible, key=lambda index: weights[index] - grams[index] / GRAMS_PER_OUNCE)] -= TENTH
+    return weights
+
+
+def parcel_ounces(shipment: Shipment) -> Decimal:
+    """At least a tenth for each customs line, which is the least that a line can weigh."""
+    return max(ounces(shipment.weight_g), TENTH * len(shipment.customs.lines if shipment.customs else ()))
+
+
+def future_ship_date(shipment: Shipment) -> date | None:
+    """None means today, which is every provider's default. Carriers refuse a day that has passed."""
+    day = shipment.options.ship_date
+    return day if day and day > timezone.localdate(timezone=timezone.get_default_timezone()) else None
+
+
+def shop_and_customer(shipment: Shipment) -> tuple[Address, Address]:
+    """From and to, for a provider that swaps a return's addresses itself. A return's sender is the customer."""
+    return (shipment.recipient, shipment.sender) if shipment.is_return else (shipment.sender, shipment.recipient)
 
 
 def street_lines(address: Address, limit: int) -> tuple[str, str] | None:
