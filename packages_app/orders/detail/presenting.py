@@ -1,0 +1,131 @@
+"""What an order's page shows."""
+
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from labels.shipment import CHEAPEST, FASTEST
+from packages_app.orders.checking import CheckedOrder
+from packages_app.orders.detail import origins, related
+from packages_app.orders.detail.commands import state_of
+from packages_app.orders.detail.forms import OrderForm
+from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
+from packages_app.orders.explaining import explain
+from packages_app.orders.resolving import Origin
+from packages_app.orders.services import known_services
+from packages_app.packages.address_check import checks_addresses
+from packages_app.packages.forms.address import ADDRESS_FIELDS
+from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
+
+
+class Problem(NamedTuple):
+    path: str
+    caption: str
+    message: str
+    cell: str
+    can_accept: bool
+
+
+def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: str) -> dict[str, Any]:
+    resolved = checked.resolved
+    order, details = resolved.order, resolved.details
+    changes, address_check = origins.changes_of(order, weight_unit), order.current_address_check
+    return {
+        "order": order,
+        "details": details,
+        "resolved": resolved,
+        "form": form,
+        "all_details": [details, *(other.details for other in resolved.combined)],
+        "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
+        "state": state_of(order),
+        "source": origins.source_name(order),
+        "explanation": explain(order),
+        "has_problems": bool(checked.problems),
+        "unread": [
+            Problem(path, origins.caption_of(path), message, details.raw_values.get(path, ""), not _is_measure(path))
+            for path, message in details.problems.items()
+        ],
+        "conflicts": [change for change in changes if change.is_conflict],
+        "changes": [change for change in changes if not change.is_conflict],
+        "duplicates": related.possible_duplicates(order),
+        "same_address": related.to_same_address(order),
+        "packages": list((order.combined_into or order).packages.with_label().order_by("pk")),
+        "address_check": address_check,
+        "suggestion": address_check and details.with_edits(_as_edits(address_check.changes)).recipient,
+        "can_check_address": checks_addresses(resolved.provider),
+    }
+
+
+def describe(form: OrderForm) -> None:
+    """Show the problems, the clashes with someone else's changes, and where each value came from."""
+    resolved = form.checked.resolved
+    blocks_saving = not form.is_valid()
+    for group in form.clashes:
+        _show_clash(form, group)
+    refused = [*form.errors] if blocks_saving else []
+    form.show_problems()
+    _offer_choices(form)
+    paths = {"weight": "weight_g", "service": "service", **CHOSEN_BY_ID}
+    for name, path in paths.items():
+        has_value = {"weight": resolved.weight_g, "preset": resolved.box}.get(name, True)
+        form[name].help_text = origins.origin_text(resolved, path) if has_value and name not in form.changed else ""
+    for name in ADDRESS_FIELDS:
+        if f"recipient.{name}" in resolved.order.edits:
+            form[name].help_text = _("Changed by hand.")
+    for name, field in form.fields.items():
+        field.help_text = form[name].help_text
+        if name not in ADDRESS_FIELDS:  # The list around the panel has fields of the same names.
+            field.widget.attrs["id"] = f"order-{name}"
+    if blocks_saving:
+        fields = [form.fields[name] for name in refused if name in form.fields]
+        fields += [part.fields[name] for part in (*form.boxes, *form.lines) for name in part.errors]
+        for field in fields[:1]:
+            field.widget.attrs["autofocus"] = True
+
+
+def unsaved_values(typed: Groups) -> list[tuple[str, str]]:
+    return [(origins.caption_of(group), _joined(texts)) for group, texts in typed.items()]
+
+
+def _show_clash(form: OrderForm, group: str) -> None:
+    names = {"preset": form.presets, "provider": form.providers, "sender": form.senders}.get(group, {})
+    value = _joined(form.current[group])
+    message = _("%(field)s was changed to “%(value)s” while you were editing. Save again to use yours.") % {
+        "field": origins.caption_of(group),
+        "value": names.get(value, value),
+    }
+    form.add_error({"size": "length"}.get(group, group if group in form.fields else None), message)
+
+
+def _offer_choices(form: OrderForm) -> None:
+    """The empty choice leaves the value to the rules and defaults, and names what they give."""
+    resolved = form.checked.resolved
+    services = {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}
+    services |= {name: name for name in known_services(resolved.provider)}
+    given = {
+        "preset": resolved.box or _("no box"),
+        "provider": resolved.provider,
+        "sender": resolved.sender.title,
+        "service": "" if "service" in resolved.problems else services.get(resolved.service, resolved.service),
+    }
+    for name, value in given.items():
+        field: Any = form.fields[name]
+        is_own = resolved.origins.get(CHOSEN_BY_ID.get(name, name)) in (Origin.PERSON, Origin.SOURCE)
+        choices = dict(services if name == "service" else field.choices)
+        choices.pop("", None)
+        for chosen in filter(None, (form.current[name][name], form.data[name])):
+            choices.setdefault(chosen, chosen if name == "service" else _("Removed"))
+        automatic = _("Automatic") if is_own or not value else _("Automatic: %(value)s") % {"value": value}
+        field.widget.choices = [("", automatic), *choices.items()]
+
+
+def _joined(texts: dict[str, str]) -> str:
+    return " · ".join(text for name, text in texts.items() if text and not name.endswith("weight_unit"))
+
+
+def _is_measure(path: str) -> bool:
+    return input_name(path).rpartition("-")[2] in FORM_FIELD_BY_PATH.values()
+
+
+def _as_edits(changes: dict[str, str]) -> dict[str, Any]:
+    return {f"recipient.{name}": text for name, text in changes.items()}
