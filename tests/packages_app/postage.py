@@ -22,7 +22,7 @@ class Carrier(easypost.Provider):
         address = request.json["address"]
         street = re.sub(r"Church St$", "Church Street", address["street1"])
         verdict = {"id": "adr_1", "street1": street, "verifications": {"delivery": {"success": True}}}
-        return request.reply(200, address | verdict)
+        return request.reply(200, address | verdict | {"residential": False})
 
 
 @pytest.fixture

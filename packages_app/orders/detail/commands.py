@@ -26,7 +26,10 @@ def run(name: str, argument: str, order: Order, posted: Mapping[str, str]) -> st
     """Raises NotPossible."""
     ids, paths = [order.pk], paths_of(argument)
     commands: dict[str, tuple[Callable[[], object], str]] = {
-        "hold": (lambda: actions.hold(ids, " ".join(posted.get("hold_note", "").replace("\0", "").split())), _("The order is on hold.")),
+        "hold": (
+            lambda: actions.hold(ids, " ".join(posted.get("hold_note", "").replace("\0", "").split())),
+            _("The order is on hold."),
+        ),
         "release": (lambda: actions.release(ids), _("The hold was released.")),
         "cancel": (lambda: actions.cancel(ids), _("The order was cancelled here. Its source was not told.")),
         "reopen": (lambda: actions.reopen(ids), _("The order was reopened.")),

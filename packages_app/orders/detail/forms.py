@@ -60,14 +60,20 @@ class OrderForm(PackageForm):
 
     weight = text_field(_("Weight"), max_length=40)
     reference = text_field(_("Reference"), max_length=MAX_REFERENCE_LENGTH)
-    service = forms.CharField(label=_("Service"), required=False, max_length=MAX_LENGTHS["service"], widget=forms.Select)
+    service = forms.CharField(
+        label=_("Service"), required=False, max_length=MAX_LENGTHS["service"], widget=forms.Select
+    )
     tags = text_field(_("Tags"), max_length=MAX_TEXT_LENGTH, help_text=_("Separated by commas."))
-    note = forms.CharField(label=_("Note"), required=False, max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2}))
+    note = forms.CharField(
+        label=_("Note"), required=False, max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2})
+    )
 
     def __init__(self, checked: CheckedOrder, preferences: Mapping[str, str], posted: Mapping[str, str] | None) -> None:
         super().__init__({}, preferences=preferences)
         self.checked, self.details = checked, checked.resolved.details
-        self.current = texts.order_texts(checked.resolved, self.initial["weight_unit"] or "kg", self.initial["size_unit"])
+        self.current = texts.order_texts(
+            checked.resolved, self.initial["weight_unit"] or "kg", self.initial["size_unit"]
+        )
         opened = _read_opened(posted) if posted else self.current
         self.typed = typed_in(posted) if posted else {}
         self.clashes = [
@@ -86,7 +92,9 @@ class OrderForm(PackageForm):
             offer(box.fields["preset"], {"": _("Other")} | {pk: each.name for pk, each in self.presets.items()})
         self.lines = filled_lines(data)
         for index in posted_indexes(data, "item", "quantity"):
-            self.fields[f"item-{index}-quantity"] = forms.IntegerField(label=_("Quantity"), min_value=1, max_value=MAX_QUANTITY)
+            self.fields[f"item-{index}-quantity"] = forms.IntegerField(
+                label=_("Quantity"), min_value=1, max_value=MAX_QUANTITY
+            )
         self.describe_address()
         for name in ADDRESS_FIELDS:
             self.fields[name].required = False
@@ -121,7 +129,9 @@ class OrderForm(PackageForm):
         cleaned = self.cleaned_data
         self.measures = {"weight_g": self._read("weight", lambda text: parse_weight(text, self.data["weight_unit"]))}
         for size in SIZES:
-            self.measures[size] = self._read(FORM_FIELD_BY_PATH[size], lambda text: parse_length(text, self.data["size_unit"]))
+            self.measures[size] = self._read(
+                FORM_FIELD_BY_PATH[size], lambda text: parse_length(text, self.data["size_unit"])
+            )
         too_long = _("Use at most %(limit)s characters.") % {"limit": MAX_TEXT_LENGTH}
         self.add_first_errors({name: too_long for name in ADDRESS_FIELDS if len(self.data[name]) > MAX_TEXT_LENGTH})
         for line in self.lines:

@@ -11,6 +11,7 @@ from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
 from packages_app.orders.explaining import explain
+from packages_app.orders.queue.selection import Selection
 from packages_app.orders.resolving import Origin
 from packages_app.orders.services import known_services
 from packages_app.packages.address_check import checks_addresses
@@ -37,7 +38,8 @@ def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: st
         "form": form,
         "all_details": [details, *(other.details for other in resolved.combined)],
         "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
-        "state": state_of(order),
+        "seen": state_of(order),
+        "shown": Selection.of_one(order).token,
         "source": origins.source_name(order),
         "explanation": explain(order),
         "has_problems": bool(checked.problems),

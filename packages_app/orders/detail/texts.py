@@ -27,7 +27,9 @@ Groups = dict[str, Texts]
 CHOSEN_BY_ID = {"preset": "box_id", "provider": "provider_id", "sender": "sender_id"}
 SIZE_FIELDS = tuple(FORM_FIELD_BY_PATH[size] for size in SIZES)
 BOX_FIELDS = ("weight", "weight_unit", "preset", *SIZE_FIELDS)
-FIELDS_BY_GROUP = {name: (name,) for name in (*ADDRESS_FIELDS, *CHOSEN_BY_ID, "reference", "service", "tags", "note")} | {
+FIELDS_BY_GROUP = {
+    name: (name,) for name in (*ADDRESS_FIELDS, *CHOSEN_BY_ID, "reference", "service", "tags", "note")
+} | {
     "weight": ("weight", "weight_unit"),
     "size": (*SIZE_FIELDS, "size_unit"),
     "customs": ("contents", "currency"),

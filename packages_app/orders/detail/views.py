@@ -7,22 +7,22 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django.views.decorators.vary import vary_on_headers
-from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+from django_htmx.http import trigger_client_event
 
 from labels.purchase.actions import NotPossible
 from packages_app.common.fields import whole_number
-from packages_app.models import Order, OrderStatus
+from packages_app.models import Order
 from packages_app.models.order import IN_QUEUE
 from packages_app.orders import actions, following
 from packages_app.orders.address_checks import check_addresses
 from packages_app.orders.checking import check
 from packages_app.orders.detail import commands, presenting, texts
 from packages_app.orders.detail.forms import OrderForm, typed_in
+from packages_app.orders.queue.selection import Readiness
 from packages_app.packages.autofill import preferences
 from packages_app.packages.locking import lock_references
 
@@ -50,18 +50,23 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         return _render(request, pk, choices, Outcome())
 
     name, _colon, argument = request.POST.get("do", "save").partition(":")
+    if name == "buy" and order.has_packages and not _is_panel(request):  # Such as a double click, which Buy explains.
+        return redirect("batches:buy", preserve_request=True)
     outcome = _save_and_run(pk, request.POST.dict(), choices, name, argument)
     if name == "check" and not outcome.is_refusal:
         outcome.message = check_addresses([pk]).message
     elif name == "buy" and not outcome.is_refusal:
         order.refresh_from_db()
-        if order.status == OrderStatus.OPEN and not order.problem_fields:
-            url = reverse("orders:list", query={"order": pk})
-            return HttpResponseClientRedirect(url) if _is_panel(request) else redirect(url)
-        outcome = Outcome(_("This order cannot be bought as it is."), is_refusal=True)
+        if Readiness.of(order) != Readiness.READY:
+            outcome = Outcome(_("This order cannot be bought as it is."), is_refusal=True)
+        elif request.POST.get("seen") != commands.state_of(order) or _is_panel(request):
+            outcome = Outcome(_("Nothing is bought yet. Look at the order as it is now, then press Buy."))
+        else:
+            return redirect("batches:buy", preserve_request=True)
 
     if _is_panel(request):
-        return trigger_client_event(_render(request, pk, choices, outcome, name), "order-changed", {"id": pk})
+        changed = {"id": pk} | ({"others": [whole_number(argument)]} if name == "combine" else {})
+        return trigger_client_event(_render(request, pk, choices, outcome, name), "order-changed", changed)
     if outcome.form or outcome.unsaved:
         return _render(request, pk, choices, outcome, name)
     messages.add_message(request, messages.ERROR if outcome.is_refusal else messages.SUCCESS, outcome.message)
@@ -72,7 +77,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 def _save_and_run(pk: int, posted: Mapping[str, str], choices: Mapping[str, str], name: str, argument: str) -> Outcome:
     lock_references(exclusive=True)
     order = Order.objects.select_for_update(no_key=True).get(pk=pk)
-    is_current, message = posted.get("state") == commands.state_of(order), _("Nothing was changed.")
+    is_current, message = posted.get("seen") == commands.state_of(order), _("Nothing was changed.")
     form = None
     if "opened" in posted and not _is_editable(order):
         message = _("This order can no longer be edited, so nothing was saved.")
@@ -106,7 +111,9 @@ def _reshape(form: OrderForm, name: str, argument: str) -> None:
         form.rebind(texts.without_box(dict(form.data), piece))
 
 
-def _render(request: HttpRequest, pk: int, choices: Mapping[str, str], outcome: Outcome, done: str = "") -> HttpResponse:
+def _render(
+    request: HttpRequest, pk: int, choices: Mapping[str, str], outcome: Outcome, done: str = ""
+) -> HttpResponse:
     form = outcome.form
     checked = form.checked if form else check([Order.objects.get(pk=pk)])[0]
     if form is None and _is_editable(checked.resolved.order):

@@ -14,3 +14,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id === "order" && document.activeElement === document.body) byId("order-outcome")?.focus();
 });
+
+// Buying leaves the page, so htmx is kept from sending it to the panel. With unsaved input, Buy only saves.
+document.addEventListener("submit", (event) => {
+  if (event.submitter?.id === "order-buy" && !("unsaved" in event.target.dataset)) event.stopPropagation();
+}, { capture: true });
