@@ -33,10 +33,6 @@ def paths_of(key: str) -> tuple[str, ...]:
     return SIZES if key == SIZE else (key,)
 
 
-def source_name(order: Order) -> str:
-    return {FILE: _("File"), API: _("API")}.get(order.source, _("Shop"))
-
-
 def origin_text(resolved: ResolvedOrder, path: str) -> str:
     origin = resolved.origins.get(path)
     if isinstance(origin, Rule):

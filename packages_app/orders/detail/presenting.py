@@ -11,9 +11,10 @@ from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
 from packages_app.orders.explaining import explain
+from packages_app.orders.queue.choices import service_name, source_name
 from packages_app.orders.queue.selection import Selection
 from packages_app.orders.resolving import Origin
-from packages_app.orders.services import known_services
+from packages_app.orders.services import has_rates, known_services
 from packages_app.packages.address_check import checks_addresses
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
@@ -40,7 +41,7 @@ def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: st
         "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
         "seen": state_of(order),
         "shown": Selection.of_one(order).token,
-        "source": origins.source_name(order),
+        "source": source_name(order.source),
         "explanation": explain(order),
         "has_problems": bool(checked.problems),
         "unread": [
@@ -102,8 +103,9 @@ def _show_clash(form: OrderForm, group: str) -> None:
 def _offer_choices(form: OrderForm) -> None:
     """The empty choice leaves the value to the rules and defaults, and names what they give."""
     resolved = form.checked.resolved
-    services = {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}
-    services |= {name: name for name in known_services(resolved.provider)}
+    known = known_services(resolved.provider)
+    general = [CHEAPEST, FASTEST] if known or has_rates(resolved.provider) else []
+    services = {name: service_name(name) for name in (*general, *known)}
     given = {
         "preset": resolved.box or _("no box"),
         "provider": resolved.provider,

@@ -12,7 +12,7 @@ from labels.purchase.actions import NotPossible
 from packages_app.common.fields import text_field
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order_details import Edits
-from packages_app.orders import actions
+from packages_app.orders import actions, address_checks
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
 from packages_app.packages.shipments import SIZES
 from packages_app.templatetags.formatting import grouped
@@ -110,6 +110,15 @@ def combine(request: HttpRequest, selection: Selection) -> HttpResponse:
         messages.warning(request, str(error))
     else:
         messages.success(request, _("They now go in the box of order %(order)s.") % {"order": lead})
+    return redirect(list_url(request))
+
+
+@with_selection
+def check_addresses(request: HttpRequest, selection: Selection) -> HttpResponse:
+    summary = address_checks.check_addresses(selection.ids)
+    messages.add_message(
+        request, messages.SUCCESS if summary.confirmed == len(selection) else messages.INFO, summary.message
+    )
     return redirect(list_url(request))
 
 
