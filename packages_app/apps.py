@@ -9,10 +9,16 @@ class PackagesConfig(AppConfig):
         from labels.printing.spool import label_left_out
         from labels.signals import status_changed
         from packages_app.bench.auto_print import after_register
-        from packages_app.bench.jobs import record_left_out
+        from packages_app.bench.jobs import record_left_out, withdraw_stopped
         from packages_app.orders import receivers
         from packages_app.packages.status import copy_status
-        from packages_app.signals import package_edited, package_registered, registered_on_form, rows_cancelled
+        from packages_app.signals import (
+            order_warning_raised,
+            package_edited,
+            package_registered,
+            registered_on_form,
+            rows_cancelled,
+        )
 
         registered_on_form.connect(after_register)
         status_changed.connect(copy_status)
@@ -20,4 +26,5 @@ class PackagesConfig(AppConfig):
         package_registered.connect(receivers.on_package_registered)
         package_edited.connect(receivers.on_package_edited)
         rows_cancelled.connect(receivers.on_rows_cancelled)
+        order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from packages_app.api.root import api
 from packages_app.batches import urls as batches_urls
-from packages_app.batches.api import batches
+from packages_app.batches.api import batches, warnings
 from packages_app.bench import urls as bench_urls
 from packages_app.bench.api import batches as batch_papers
 from packages_app.bench.api import packages as package_papers
@@ -12,7 +12,7 @@ from packages_app.packages import urls as packages_urls
 from packages_app.packages.api import actions, lookups, packages
 from packages_app.reports import urls as reports_urls
 
-for calls in (packages, package_papers, actions, lookups, batches, batch_papers):
+for calls in (packages, package_papers, actions, warnings, lookups, batches, batch_papers):
     api.add_router("", calls.router)
 
 urlpatterns = [

@@ -15,7 +15,7 @@ from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import endings
 from labels.purchase.endings import Ending
-from packages_app.batches.results import as_text
+from packages_app.common.spreadsheets import as_text
 from packages_app.models import MissingPackage
 
 ADDRESS = ["name", "company", "street1", "number", "street2", "city", "state", "postal_code", "country"]

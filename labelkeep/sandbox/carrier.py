@@ -121,6 +121,8 @@ class Carrier:
 
     def _describe(self, sale: Sale, request: Request) -> dict[str, str]:
         described = {"tracking_number": sale.tracking_number, "carrier": offers.CARRIER, "service": sale.service}
+        if sale.price is not None:
+            described |= {"amount": str(sale.price), "currency": "USD"}
         if self.delivers == "pdf":
             described["label_pdf"] = base64.b64encode(_draw(sale)).decode()
         elif self.delivers == "url":

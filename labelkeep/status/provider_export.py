@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from labels.models import Label, Status
 from labels.providers.connection import storable
 from labels.purchase.settling import numbers_in_use
-from packages_app.batches.results import as_text
+from packages_app.common.spreadsheets import as_text
 from packages_app.validation.text import folded
 
 MAX_BYTES = 20 * 10**6

@@ -54,6 +54,15 @@ def keep_only(job: PrintJob, label_ids: Container[int | None], title: str) -> bo
     return bool(waiting.update(pages=pages, title=title, lease=None, due_at=clock.now()))
 
 
+def leave_out(job: PrintJob, label: Label, reason: str) -> None:
+    """Take a label out of a job, unless sending has started. Call inside a transaction."""
+    others = [page for page in job.pages if page.label != label.pk]
+    fields = {"pages": others, "due_at": clock.now()} if others else _final_fields(State.DROPPED, reason)
+    if PrintJob.objects.filter(pk=job.pk, state=State.WAITING).update(lease=None, **fields):
+        dropped = _create_dropped_job(job, label, reason) if others else job
+        label_left_out.send(PrintJob, job=job, dropped=dropped, label_id=label.pk)
+
+
 def send_test_page(printer: Printer, actor: str) -> None:
     enqueue([PrintJob(printer=printer, title=_("Test page"), document=test_page_pdf(printer.name), actor=actor)])
 

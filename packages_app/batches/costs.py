@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 
-from django.db.models import Sum
+from django.db.models import Count, Sum
 
-from labels.models import Label, Reason, Status
+from labels.models import Label, Provider, Reason, Status
 from labels.money import Money, totals_by_currency
 from labels.purchase import actions, waiting
 from packages_app.models import Batch
@@ -15,6 +15,7 @@ from packages_app.models import Batch
 class Cost:
     bought: list[Money]
     voided: list[Money]  # Still paid for, until the carrier refunds them.
+    unknown: int  # Labels in use whose provider gave no price. House labels cost nothing.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,10 @@ class Approval:
 def cost_of(batch: Batch) -> Cost:
     paid = batch.packages.filter(label__bought_at__isnull=False, label__price__isnull=False)
     sums = list(paid.values_list("status", "label__currency").annotate(Sum("label__price")))
+    unpriced = batch.packages.filter(label__bought_at__isnull=False, label__price=None).exclude(status=Status.VOIDED)
+    counts = dict(unpriced.values_list("label__provider").annotate(Count("*")))
     return Cost(
+        unknown=sum(counts[each.pk] for each in Provider.objects.filter(pk__in=counts) if not each.adapter.offline),
         bought=totals_by_currency(
             Money(total, currency) for status, currency, total in sums if status != Status.VOIDED
         ),

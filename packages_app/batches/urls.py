@@ -1,6 +1,6 @@
 from django.urls import path
 
-from packages_app.batches.views import batches, buy
+from packages_app.batches.views import batches, buy, warnings
 
 app_name = "batches"
 urlpatterns = [
@@ -9,5 +9,8 @@ urlpatterns = [
     path("batches/<int:pk>/", batches.detail, name="detail"),
     path("batches/<int:pk>/cancel/", batches.cancel_rest, name="cancel-rest"),
     path("batches/<int:pk>/approve/", batches.approve_prices, name="approve-prices"),
+    path("packages/<int:pk>/ship-anyway/", warnings.ship_anyway, name="ship-anyway"),
+    path("packages/<int:pk>/rebuy/", warnings.rebuy, name="rebuy"),
+    path("batches/<int:pk>/results/<int:number>.<kind>", batches.earlier_results, name="earlier-results"),
     path("batches/<int:pk>/results/", batches.results, name="results"),
 ]

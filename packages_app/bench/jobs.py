@@ -6,9 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from labels.chunking import chunked
-from labels.models import Printer, PrintJob
+from labels.models import Label, Printer, PrintJob
 from labels.pages import PrintPage
 from labels.printing import spool
 from packages_app.bench import papers
@@ -100,6 +101,15 @@ def send_again(job: PrintJob, actor: str) -> None:
     with transaction.atomic():
         if repeat := spool.send_again(job, actor):
             job.printouts.update(job=repeat)
+            for package in Package.objects.stopped().filter(printouts__job=repeat):
+                withdraw_stopped(package)
+
+
+def withdraw_stopped(package: Package, **signal: Any) -> None:
+    """Take its label out of the jobs that still wait for their printer."""
+    printouts = package.printouts.filter(kind=Kind.LABEL)
+    for job in PrintJob.objects.filter(pk__in=printouts.values("job"), state=State.WAITING):
+        spool.leave_out(job, Label.objects.get(package=package), gettext_noop("Its order was cancelled or changed."))
 
 
 def needs_attention(printer: Printer) -> bool:

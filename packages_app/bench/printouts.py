@@ -30,7 +30,7 @@ def print_papers(kind: str, ids: Sequence[int], options: PrintOptions, *, only_n
 
 
 def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
-    """Locks the packages, so that two people cannot both print first."""
+    """Locks the packages, so that two people cannot both print first. A label with a warning is never printable."""
     packages = [each for each in lock_packages(ids) if not each.erased_at]
     prefetch_related_objects(packages, "sender")
     earlier = Printout.objects.filter(package__in=ids, kind=kind)
@@ -39,6 +39,8 @@ def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new:
         done.update(each.pk for each in packages if not each.is_to_print)
     elif only_new:
         done.update(earlier.not_dropped().values_list("package", flat=True))
+    if kind == Kind.LABEL:
+        done.update(each.pk for each in packages if each.warning)
     needs_label = kind in (Kind.LABEL, Kind.FORMS)
     return [each for each in packages if each.pk not in done and (each.status == Status.READY or not needs_label)]
 

@@ -67,9 +67,10 @@ def parts_of(run: PrintRun, first: int) -> list[tuple[int, int]]:
 
 
 def run_document(run: PrintRun, first: int) -> bytes | None:
-    """The PDF that starts at label `first`, without those voided since. None if that leaves nothing."""
+    """The PDF that starts at label `first`, without those voided or stopped since. None if that leaves nothing."""
     parts = parts_of(run, first)
     printed = run.labels.filter(number__range=parts[0]) if parts else run.labels.none()
+    printed = printed.filter(package__warning="")
     columns = ("package__label", "package__status", "number", "package__row")
     captions = {
         label_id: papers.caption(run, number, row)

@@ -32,7 +32,8 @@ class ScanResult:
 
     @property
     def reprintable(self) -> list[Package]:
-        return [] if self.printed else [box for box in self.boxes if box.status == Status.READY and not box.is_to_print]
+        ready = [box for box in self.boxes if box.status == Status.READY and not box.warning]
+        return [] if self.printed else [box for box in ready if not box.is_to_print]
 
 
 def print_scanned(code: str, found: list[Package], options: PrintOptions, *, again: bool = False) -> ScanResult:
@@ -40,6 +41,9 @@ def print_scanned(code: str, found: list[Package], options: PrintOptions, *, aga
     if not found:
         message = _("No box ticket, order or tracking number is “%(code)s”.")
         return ScanResult("bad", _("Not found"), message % {"code": code})
+    if stopped := next((each for each in found if each.warning), None):
+        advice = _("Put the box aside. Open the package to void it or ship it anyway.")
+        return ScanResult("bad", _("Stopped"), f"{stopped.get_warning_display()}. {advice}", boxes=found)
     ids = [each.pk for each in found]
     printed = printouts.print_papers(Printout.Kind.LABEL, ids, options, only_new=not again)
     if again:  # The second request of a double click prints nothing, but gets the same answer.

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from labels.chunking import ROWS_PER_TRANSACTION, chunked_for_writing, pause_for_other_writers
+from labels.chunking import ROWS_PER_TRANSACTION, chunked, chunked_for_writing, pause_for_other_writers
 from labels.models import Status
-from packages_app.models import Handover, LoadedBox, Package
-from packages_app.models.package import PackageQuerySet
+from packages_app.models import Handover, LoadedBox, Order, OrderStatus, Package
+from packages_app.models.package import LIVE, PackageQuerySet
+from packages_app.orders.updating import copy_status_to_combined
 from packages_app.packages import filters
-from packages_app.packages.locking import lock_packages
+from packages_app.packages.locking import lock_packages, lock_references
 
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
@@ -23,10 +24,11 @@ class HandoverRefused(Exception):
 
 
 def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
-    """Load the packages that are still ready and on no handover. Returns how many."""
+    """Load the packages that are still ready, not stopped and on no handover. Returns how many."""
     with transaction.atomic():
         row = _lock_open(handover)
-        free = [each.pk for each in lock_packages(ids) if each.status == Status.READY and not each.loaded_at]
+        ready = [each for each in lock_packages(ids) if each.status == Status.READY]
+        free = [each.pk for each in ready if not (each.loaded_at or each.warning)]
         LoadedBox.objects.bulk_create(LoadedBox(handover_id=handover.pk, package_id=pk, loaded_by=actor) for pk in free)
         Package.objects.filter(pk__in=free).update(loaded_at=timezone.now())
         row.update(count=F("count") + len(free))
@@ -70,11 +72,24 @@ def discard(handover: Handover) -> None:
 def close(handover: Handover, actor: str) -> None:
     with transaction.atomic():
         row = _lock_open(handover)
+        lock_references(exclusive=True)  # No order changes meanwhile.
         if not handover.boxes.exists():
             raise HandoverRefused(_("Nothing is on this handover yet."))
         if voided_on(handover).exists():
             raise HandoverRefused(_("A box with a voided label is on this handover. Take it off first."))
+        if Package.objects.stopped().filter(loaded__handover=handover).exists():
+            raise HandoverRefused(_("A stopped box is on this handover. Take it off, or ship it anyway."))
         row.update(closed_at=timezone.now(), closed_by=actor)
+        _ship_orders(handover)
+
+
+def _ship_orders(handover: Handover) -> None:
+    """An order in several boxes is shipped with the last of them."""
+    still_here = Package.objects.filter(order=OuterRef("pk"), status__in=LIVE, loaded__handover__closed_at=None)
+    on_board = Order.objects.filter(pk__in=handover.boxes.values("package__order"), status=OrderStatus.LABELLED)
+    for ids in chunked(list(on_board.filter(~Exists(still_here)).values_list("pk", flat=True))):
+        Order.objects.filter(pk__in=ids).update(status=OrderStatus.SHIPPED)
+        copy_status_to_combined(ids)
 
 
 def voided_on(handover: Handover) -> PackageQuerySet:

@@ -55,6 +55,8 @@ def _refusal(handover: Handover, package: Package, code: str) -> LoadResult | No
         return LoadResult(package.get_status_display(), _("It has no valid label. Keep it off the truck."), package)
     if label is None or package.status != Status.READY:
         return LoadResult(_("Not ready"), _("It has no label yet. Keep it off the truck."), package)
+    if package.warning and not package.shipped_at:
+        return LoadResult(_("Stopped"), f"{package.get_warning_display()}. {_('Keep it off the truck.')}", package)
     if package.loaded_at:
         return _loaded_before(handover, package)
     if package.is_return:

@@ -57,7 +57,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     paginator.count = missing.number if shows_missing else handover.count  # Counted already.
     page = paginator.get_page(request.GET.get("page"))
 
-    version = version_of(handover.count, handover.closed_at, missing, voided, list(page))
+    stopped = filters.first_stopped(Package.objects.filter(loaded__handover=handover))
+    blocks_closing = bool(voided or stopped)
+    stopped += filters.first_stopped(expected)
+    version = version_of(handover.count, handover.closed_at, missing, voided, stopped, list(page))
     if not result and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
@@ -66,6 +69,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "missing": missing,
         "total": filters.CappedCount(handover.count + missing.number, missing.is_exact),
         "voided": voided,
+        "stopped": stopped,
+        "blocks_closing": blocks_closing,
         "shows_missing": shows_missing,
         "page": page,
         "now": now.isoformat(),

@@ -60,6 +60,10 @@ class PackageQuerySet(models.QuerySet["Package"]):
             return self.exclude(status__in=[other for other in Status if other != status])
         return self.filter(status=status)
 
+    def stopped(self) -> "PackageQuerySet":
+        """Those with a warning. Few have one, so the subquery keeps the database on their index."""
+        return self.filter(pk__in=Package.objects.filter(warning__gt="").values("pk"))
+
     def with_reference(self, reference: str) -> "PackageQuerySet":
         return self.filter(search_reference=search_key(reference), reference=reference)
 
@@ -167,6 +171,10 @@ class Package(models.Model):
     @property
     def ticket_code(self) -> str:
         return f"{TICKET_PREFIX}{self.pk:06}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
 
     @property
     def is_to_print(self) -> bool:

@@ -9,7 +9,6 @@
 """
 
 import logging
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -20,13 +19,13 @@ from django.utils import timezone
 
 from labels import clock
 from labels.chunking import chunked_for_writing
-from labels.items import Item
 from labels.models import Status
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, OrderStatus, Package, QueuedOrder
 from packages_app.models.package import LIVE, PackageWarning
 from packages_app.orders.checking import CheckedOrder, shipment_input, validate
 from packages_app.orders.identity import is_same_destination
+from packages_app.orders.package_warnings import is_accepted, quantities
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.orders.statuses import rule_hold, source_state
 from packages_app.orders.updating import Update, belong_together, locked
@@ -174,19 +173,14 @@ def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceStat
         is_wanted
         and not any(path.startswith("recipient.") for path in resolved.order.conflicts)
         and is_same_destination(package.recipient, resolved.details.recipient)
-        and (not package.items or _quantities(package.items) == _quantities(resolved.items))
+        and (not package.items or quantities(package.items) == quantities(resolved.items))
     )
     return "" if is_same else PackageWarning.CHANGED
 
 
-def _quantities(items: Iterable[Item]) -> Counter[str]:
-    counts = Counter[str]()
-    for item in items:
-        counts[item.sku or item.description] += item.quantity
-    return counts
-
-
 def _set_warning(package: Package, warning: str) -> None:
+    if warning and is_accepted(package):
+        warning = ""
     if package.warning != warning:
         package.warning = warning
         package.save(update_fields=["warning"])

@@ -20,10 +20,10 @@ def is_same_customer(one: CustomerKey, other: CustomerKey) -> bool:
 
 def is_same_destination(one: Address, other: Address) -> bool:
     """Whether a label for one would do for the other. A phone number or a state's spelling makes no difference."""
-    return _destination(one) == _destination(other)
+    return destination_key(one) == destination_key(other)
 
 
-def _destination(given: Address) -> tuple[str, ...]:
+def destination_key(given: Address) -> tuple[str, ...]:
     address, _problems = clean_address(given.to_json())
     rest = (f"{address.street1}{address.number}{address.street2}", address.city, address.state, address.country)
     return *customer_key(address)[::2], *map(folded, rest)

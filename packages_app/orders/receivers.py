@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from labels import clock
 from labels.chunking import chunked
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
-from packages_app.models import Order, OrderStatus, Package
+from labels.purchase.actions import NotPossible
+from packages_app.models import Order, OrderStatus, Package, QueuedOrder
 from packages_app.models.order import IN_QUEUE, reference_key
+from packages_app.orders.explaining import explain
 from packages_app.orders.following import ACTOR
+from packages_app.orders.package_warnings import difference_of, is_accepted
 from packages_app.orders.updating import copy_status_to_combined, locked
 from packages_app.packages.shipments import SIZES
 
@@ -17,7 +22,9 @@ from packages_app.packages.shipments import SIZES
 def on_status_changed(labels: Iterable[Label], **signal: Any) -> None:
     ended = [label.pk for label in labels if label.status in (Status.CANCELLED, Status.VOIDED)]
     for ids in chunked(ended):
-        _follow_up_soon(Package.objects.filter(label__in=ids).values_list("order", flat=True))
+        packages = list(Package.objects.filter(label__in=ids).values_list("pk", "order", "warning"))
+        Package.objects.filter(pk__in=[pk for pk, _order, warning in packages if warning]).update(warning="")
+        _follow_up_soon(order_id for _pk, order_id, _warning in packages)
 
 
 def on_rows_cancelled(package_ids: Sequence[int], **signal: Any) -> None:
@@ -27,12 +34,29 @@ def on_rows_cancelled(package_ids: Sequence[int], **signal: Any) -> None:
 def on_package_registered(package: Package, **signal: Any) -> None:
     """A package that was shipped again stays with its order. One that was typed in may be for an order in the queue."""
     if package.order_id:
+        _check_reshipping(package)
         Order.objects.filter(pk=package.order_id).update(status=OrderStatus.LABELLED, reason="", reason_note="")
         copy_status_to_combined([package.order_id])
         on_package_edited(package, actor="")
     elif package.reference and not package.is_return:
         same = Order.objects.filter(match_reference=reference_key(package.reference)).values_list("pk", "status")
         _follow_up_soon([pk for pk, status in same if status in IN_QUEUE])
+
+
+def _check_reshipping(package: Package) -> None:
+    """The form starts from the old package, so it must not ship what the order no longer asks for."""
+    [order] = locked(Order.objects.filter(packages=package))
+    if QueuedOrder.objects.filter(order=order).exists():
+        raise NotPossible(_("A batch is already buying its order."))
+    if order.combined_into_id or order.status == OrderStatus.CANCELLED:
+        raise NotPossible(explain(order))
+    if order.erased_at or not package.replaces or is_accepted(package.replaces):
+        return
+    change = difference_of(package)
+    if change.stops:
+        raise NotPossible(f"{change.stops[0][1].label}. {_('Open the order to decide what to ship.')}")
+    if change.new_items or (change.new_address and difference_of(package.replaces).new_address):
+        raise NotPossible(_("The order has a new address or other items. Open the order to buy it as it is now."))
 
 
 def on_package_edited(package: Package, actor: str, **signal: Any) -> None:

@@ -13,6 +13,7 @@ from packages_app.models import Handover, LoadedBox, Package
 from packages_app.models.package import UNPRINTED, PackageQuerySet
 
 MAX_COUNTED = 50_000  # Counts are capped: if an API client prints its own labels, all packages stay to print.
+MAX_STOPPED_SHOWN = 20
 
 
 class ListFilter(models.TextChoices):
@@ -57,6 +58,11 @@ def ready_to_load(carrier: str = "", *, printed_by: datetime | None = None) -> P
     printed = Package.objects.filter(status=Status.READY, loaded_at=None, printed_at__lte=printed_by or timezone.now())
     of_carrier = Q(label__carrier__iexact=carrier) if carrier else Q()
     return printed.filter(of_carrier, is_return=False).order_by("printed_at", "pk")
+
+
+def first_stopped(packages: PackageQuerySet) -> list[Package]:
+    """For packages/_stopped.html. Each one that is decided makes room for the next."""
+    return list(packages.stopped().order_by("pk")[:MAX_STOPPED_SHOWN])
 
 
 def handovers_closed_today() -> QuerySet[Handover]:

@@ -40,6 +40,10 @@ def package_history(package: Package) -> History:
     entries = [_event_entry(event, package) for event in events[:MAX_EVENTS]]
     entries += map(_attempt_entry, attempts[:MAX_ATTEMPTS])
     entries += _handover_entries(package)
+    entries += (
+        _entry(each.at, _("To be shipped anyway"), each.actor, each.get_warning_display(), tone="warning")
+        for each in package.ship_decisions.all()
+    )
     entries.sort(key=lambda entry: entry.at, reverse=True)
     entries.append(_entry(package.created_at, _("Registered"), package.created_by))
     return History(entries, shortened=len(events) > MAX_EVENTS or len(attempts) > MAX_ATTEMPTS)

@@ -1,5 +1,6 @@
 """The adapter for a JSON label system. `HttpProtocol` gives the paths, and finds each value in a reply."""
 
+import re
 import uuid
 from dataclasses import replace
 from functools import cached_property
@@ -162,8 +163,12 @@ class HttpAdapter(Adapter):
         link = as_text(extracted["file_url"])
         # If a file expression is set, a missing file is an error, and Labelkeep must not draw the label.
         lacks_file = not link and (self.settings.file_expression or self.settings.file_url_expression)
+        currency = as_text(extracted["currency"]).upper()
+        price = amount(extracted["price"]) if re.fullmatch("[A-Z]{3}", currency) else None
         return Purchase(
             tracking_number=as_text(extracted["number"]),
+            price=price,
+            currency="" if price is None else currency,
             carrier=as_text(extracted["carrier"]),
             service=as_text(extracted["service"]),
             purchase_id=as_text(extracted["id"]) or request.key,

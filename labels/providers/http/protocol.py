@@ -28,6 +28,8 @@ STANDARD_EXPRESSIONS = {
     "number_expression": "tracking_number",
     "carrier_expression": "carrier",
     "service_expression": "service",
+    "price_expression": "amount",
+    "currency_expression": "currency",
     "file_expression": "label_pdf",
     "file_url_expression": "label_url",
     "id_expression": "",

@@ -33,6 +33,8 @@ class HttpSettings(AdapterSettings):
     number_expression: str = _line("tracking number", "Empty: tracking_number.")
     carrier_expression: str = _line("carrier", "Empty: carrier.")
     service_expression: str = _line("service", "Empty: service.")
+    price_expression: str = _line("price paid", "Empty: amount.")
+    currency_expression: str = _line("currency", "Empty: currency.")
     file_expression: str = _line("file in base64", "Empty: label_pdf.")
     file_url_expression: str = _line("link to the file", "Empty: label_url.")
     id_expression: str = _line("id of the purchase", "The {id} of the path to void. Empty: the key.")

@@ -127,5 +127,5 @@ def cancel_batch(request: HttpRequest, id: int) -> StoredBatch:
 )
 def get_batch_results(request: HttpRequest, id: int, kind: Literal["csv", "xlsx"]) -> HttpResponse:
     """All its rows. This does not change what the pages count as new."""
-    content = results.export(get_object_or_404(Batch, pk=id).packages.all(), kind, only_new=False, mark_exported=False)
+    content = results.render_results(results.table_of(get_object_or_404(Batch, pk=id)), kind)
     return HttpResponse(content, content_type=CONTENT_TYPES[kind])

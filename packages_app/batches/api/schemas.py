@@ -13,7 +13,7 @@ from labels.shipment import Customs, Shipment
 from packages_app.batches.costs import cost_of
 from packages_app.batches.progress import progress_of
 from packages_app.imports import MAX_ROWS
-from packages_app.models import Batch
+from packages_app.models import Batch, Package
 from packages_app.orders.api.schemas import Service
 from packages_app.orders.resolving import ResolvedOrder
 from packages_app.packages.api.schemas import EXAMPLE, Address, SenderTitle, Text
@@ -50,20 +50,24 @@ class StoredBatch(BaseModel):
     total: int = Field(description="Its packages. Skipped rows are not counted.")
     counts: dict[str, int] = Field(description="By status.")
     cost: list[Money] = Field(description="Of the labels bought and not voided, by currency.")
+    cost_unknown: int = Field(description="Labels whose provider gave no price, so that `cost` lacks them.")
+    stopped: list[int] = Field(description="Its packages with a `warning`, which are not printed with the others.")
     with_forms: int = Field(description="Ready labels with customs forms, which `forms.pdf` holds.")
     skipped: list[Skipped]
     created_at: datetime
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
-        progress = progress_of(batch)
+        progress, cost = progress_of(batch), cost_of(batch)
         skipped = batch.skipped.values("row", "reference", "reason", "order_id", package_id=F("earlier"))
         return cls(
             id=batch.pk,
             title=batch.title,
             total=progress.total,
             counts=progress.counts,
-            cost=cost_of(batch).bought,
+            cost=cost.bought,
+            cost_unknown=cost.unknown,
+            stopped=list(Package.objects.stopped().filter(batch=batch).order_by("pk").values_list("pk", flat=True)),
             with_forms=batch.packages.filter(status=Status.READY, label__has_forms=True).count(),
             skipped=[Skipped(**row) for row in skipped],
             created_at=batch.created_at,

@@ -15,13 +15,14 @@ from labels.models import Status
 from labels.purchase.explain import Explanation
 from packages_app.batches import actions, costs
 from packages_app.batches.progress import progress_of
-from packages_app.batches.results import export
+from packages_app.batches.results import Table, export, render_results
 from packages_app.common.fields import whole_number
 from packages_app.common.spreadsheets import CONTENT_TYPES, FileFormat
 from packages_app.common.views import actor, download, page_of, version_of
-from packages_app.models import Batch, Package, PrintedLabel, QueuedOrder, Upload
+from packages_app.models import Batch, Package, PrintedLabel, QueuedOrder, ResultsExport, Upload
 from packages_app.models.package import UNPRINTED
 from packages_app.models.print_run import MAX_PAGES
+from packages_app.packages.filters import first_stopped
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.views.detail import UNFINISHED
 
@@ -82,10 +83,22 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     latest_runs = list(batch.print_runs.filter(count__gt=0).order_by("-pk")[:MAX_RECENT])
     cost, approval = costs.cost_of(batch), costs.awaiting_approval(batch)
     forms_due = PrintedLabel.objects.filter(package__batch=batch).with_unprinted_forms().count_by_run()
+    stopped = first_stopped(Package.objects.filter(batch=batch))
+    exports = list(batch.exports.defer("table").order_by("-pk"))
 
-    shown = [(row.pk, row.label_id, row.status, row.printed_at, row.loaded_at, why) for row, why in rows]
+    shown = [(row.pk, row.label_id, row.status, row.warning, row.printed_at, row.loaded_at, why) for row, why in rows]
     version = version_of(
-        counts, progress.unprinted, skipped, delay_reason.text, latest_runs, shown, cost, approval, forms_due
+        counts,
+        progress.unprinted,
+        skipped,
+        delay_reason.text,
+        latest_runs,
+        shown,
+        cost,
+        approval,
+        forms_due,
+        stopped,
+        exports,
     )
     if request.GET.get("seen") == version:
         return HttpResponse(status=204)
@@ -99,6 +112,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "hold_up": delay_reason.text,
         "waits_for_admin": delay_reason.code in WAITS_FOR_AN_ADMIN,
         "runs": latest_runs,
+        "stopped": stopped,
+        "exports": exports,
         "cost": cost,
         "approval": approval,
         "forms_due": forms_due,
@@ -133,9 +148,18 @@ def approve_prices(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
-    file_format: FileFormat = "xlsx" if request.POST.get("kind") == "xlsx" else "csv"
     only_new = request.POST.get("which") == "new"
-    content = export(batch.packages.all(), file_format, only_new=only_new)
-    return download(
-        content, f"batch-{batch.pk}-{'new-' if only_new else ''}results.{file_format}", CONTENT_TYPES[file_format]
-    )
+    table = export(batch, actor(request), only_new=only_new)
+    return _results_file(table, f"batch-{pk}-{'new-' if only_new else ''}results", request.POST.get("kind", ""))
+
+
+@require_safe
+@never_cache
+def earlier_results(request: HttpRequest, pk: int, number: int, kind: str) -> HttpResponse:
+    earlier = get_object_or_404(ResultsExport, batch=pk, pk=number)
+    return _results_file(earlier.table, f"batch-{pk}-results-{number}", kind)
+
+
+def _results_file(table: Table, name: str, kind: str) -> HttpResponse:
+    file_format: FileFormat = "xlsx" if kind == "xlsx" else "csv"
+    return download(render_results(table, file_format), f"{name}.{file_format}", CONTENT_TYPES[file_format])

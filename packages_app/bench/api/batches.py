@@ -22,6 +22,7 @@ from packages_app.models import Batch, Package
 from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
 
+STOPPED_HEADER = "Labelkeep-Stopped"  # How many labels were left out for their warning.
 MAX_ROW = 2**31 - 1
 RowNumber = Annotated[int, Field(ge=0, le=MAX_ROW)]
 
@@ -53,12 +54,13 @@ def get_batch_labels(
     start: Start = 1,
     slips: Slips = False,
 ) -> HttpResponse:
-    """In row order. 409 while none is ready. Fetching them does not count as printing."""
+    """In row order, less any with a `warning`. 409 while none is ready. Fetching does not count as printing."""
     formats.check(paper, start=start)
     if not (captions := _ready_labels(id, first_row, last_row)):
-        return error(409, "not_ready", "No label of this batch is ready.")
+        return _none_ready(id)
     response = papers.pdf_response(papers.labels_document(captions, slips=slips), f"batch-{id}.pdf", paper, start)
     _record_fetched(captions)
+    response[STOPPED_HEADER] = _count_stopped(id, first_row, last_row)
     return response
 
 
@@ -75,12 +77,23 @@ def get_batch_labels_zpl(
     """In row order, up to 1,000 at a time. 409 while none is ready."""
     formats.check(paper, dpi=dpi)
     if not (captions := _ready_labels(id, first_row, last_row)):
-        return error(409, "not_ready", "No label of this batch is ready.")
+        return _none_ready(id)
     if len(captions) > formats.MAX_ZPL_LABELS:
         raise Invalid({"last_row": f"One reply holds {formats.MAX_ZPL_LABELS} labels as ZPL. Ask for fewer rows."})
     response = formats.zpl_response(papers.labels_document(captions, slips=slips), f"batch-{id}.zpl", paper, dpi)
     _record_fetched(captions)
+    response[STOPPED_HEADER] = _count_stopped(id, first_row, last_row)
     return response
+
+
+def _count_stopped(id: int, first_row: int = 0, last_row: int = MAX_ROW) -> int:
+    rows = Package.objects.stopped().filter(batch=id, row__range=(first_row, last_row))
+    return rows.filter(status=labels.Status.READY).count()
+
+
+def _none_ready(id: int) -> HttpResponse:
+    stopped = " Those with a `warning` are left out." if _count_stopped(id) else ""
+    return error(409, "not_ready", f"No label of this batch is ready.{stopped}")
 
 
 def _record_fetched(label_ids: Iterable[int]) -> None:
@@ -91,6 +104,7 @@ def _record_fetched(label_ids: Iterable[int]) -> None:
 def _ready_labels(id: int, first_row: int, last_row: int) -> dict[int, str]:
     """The caption of each, by label id."""
     rows = get_object_or_404(Batch, pk=id).packages.filter(row__range=(first_row, last_row), status=labels.Status.READY)
+    rows = rows.filter(warning="")
     return {label_id: f"Batch {id}, row {row}" for label_id, row in rows.order_by("row").values_list("label", "row")}
 
 

@@ -91,9 +91,12 @@ def get_ticket(request: HttpRequest, id: int, paper: Paper = "4x6", start: Start
     response={200: StoredPackage, frozenset({401, 404, 409, 422}): Error},
 )
 def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
-    """For a label that you printed yourself. A repeat changes nothing. 409 unless it is `ready`."""
-    if get_object_or_404(Package, pk=id).status != Status.READY:
+    """For a label that you printed yourself. A repeat changes nothing. 409 unless it is `ready` with no `warning`."""
+    package = get_object_or_404(Package, pk=id)
+    if package.status != Status.READY:
         raise NotPossible("The package has no label to print.")
+    if package.warning:
+        raise NotPossible(f"{package.get_warning_display()}. Void it, or call `ship-anyway`.")
     record_printed(request, [id])
     return StoredPackage.of(Package.objects.with_label().get(pk=id))
 

@@ -63,14 +63,16 @@ def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     package, label = load_with_label(pk)
     return (
         _pdf(request, Kind.LABEL, [package], f"label-{pk}.pdf")
-        if label.status == Status.READY
+        if label.status == Status.READY and not package.warning
         else _no_label_response()
     )
 
 
 @require_safe
 def labels_pdf(request: HttpRequest) -> HttpResponse:
-    ready = list(Package.objects.filter(pk__in=selected_ids(request)).narrow_by_status(Status.READY).order_by("pk"))
+    ready = list(
+        Package.objects.filter(pk__in=selected_ids(request), warning="").narrow_by_status(Status.READY).order_by("pk")
+    )
     return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label_response()
 
 
@@ -106,7 +108,7 @@ def print_package(request: HttpRequest, pk: int) -> HttpResponse:
     package, kind = load_package(pk), request.POST.get("what", Kind.LABEL)
     if kind not in Kind.values or (kind == Kind.FORMS and not (package.label and package.label.has_forms)):
         raise Http404
-    if kind in (Kind.LABEL, Kind.FORMS) and package.status != Status.READY:
+    if kind in (Kind.LABEL, Kind.FORMS) and (package.status != Status.READY or package.warning):
         return _no_label_response() if is_from_print_script(request) else redirect(package)
     options = _print(request, kind, [package])
     if is_from_print_script(request):

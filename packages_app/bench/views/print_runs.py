@@ -10,6 +10,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from labels.models import Status
 from packages_app.bench import customs_forms, papers, printouts, runs
 from packages_app.bench.forms import ReprintForm
 from packages_app.bench.options import PrintOptions, advance_next_place
@@ -18,6 +19,7 @@ from packages_app.bench.views.printers import progress_context, referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of
 from packages_app.models import Batch, Package, Printout, PrintRun
+from packages_app.models.package import UNPRINTED
 
 
 @require_POST
@@ -44,11 +46,12 @@ def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
 
 def _print_selected(request: HttpRequest, batch: Batch | None) -> HttpResponse:
     ids, options = selected_ids(request), PrintOptions.of(request)
-    run = runs.start_run((batch.packages if batch else Package.objects).filter(pk__in=ids), options, batch=batch)
+    packages = (batch.packages if batch else Package.objects).filter(pk__in=ids)
+    run, stopped = runs.start_run(packages, options, batch=batch), _report_stopped(request, packages)
     if run is None:
         messages.info(request, _("Tick at least one package whose label is ready."))
         return redirect(batch or "packages:list")
-    if missing := len(ids) - run.count:
+    if missing := max(len(ids) - run.count - stopped, 0):
         message = ngettext(
             "%(count)s package has no label to print, and was left out.",
             "%(count)s packages have no label to print, and were left out.",
@@ -64,7 +67,19 @@ def print_many(
     """Print at the browser's bench, and lead to the print's page. None if there was nothing to print."""
     options = PrintOptions.of(request)
     run = runs.start_run(packages, options, batch=batch, only_new=only_new)
+    _report_stopped(request, packages.filter(UNPRINTED) if only_new else packages)
     return _open_run(request, run, options) if run else None
+
+
+def _report_stopped(request: HttpRequest, packages: QuerySet[Package]) -> int:
+    if count := (packages & Package.objects.stopped()).filter(status=Status.READY).count():
+        message = ngettext(
+            "%(count)s label was not printed, because its order was cancelled or changed. Today lists it.",
+            "%(count)s labels were not printed, because their orders were cancelled or changed. Today lists them.",
+            count,
+        )
+        messages.warning(request, message % {"count": count})
+    return count
 
 
 def _open_run(request: HttpRequest, run: PrintRun, options: PrintOptions, first: int = 1) -> HttpResponse:
@@ -92,6 +107,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     options = PrintOptions.of(request)
     if form.is_valid():
         runs.reprint(run, form.cleaned_data["first"], options)
+        again = run.labels.filter(number__gte=form.cleaned_data["first"])
+        _report_stopped(request, Package.objects.filter(pk__in=again.values("package")))
         return _open_run(request, run, options, form.cleaned_data["first"])
     first = _first_number(request, run)
     context = {
@@ -132,5 +149,5 @@ def labels_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     first, options = _first_number(request, run), PrintOptions.of(request)
     if pdf := runs.run_document(run, first):
         return papers.pdf_response(pdf, f"print-{run.pk}-from-{first}.pdf", options.bench.paper, options.start)
-    messages.warning(request, _("These labels have been voided, so there is nothing to print."))
+    messages.warning(request, _("These labels have been voided or stopped, so there is nothing to print."))
     return redirect(run)

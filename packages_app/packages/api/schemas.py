@@ -162,6 +162,10 @@ class StoredPackage(BaseModel):
     reason_code: str | None
     next_attempt_at: datetime | None
     ticket_code: str = Field(description="The barcode of its box ticket.")
+    warning: str | None = Field(
+        description="`cancelled_after_label` or `changed_after_label`: void it, or call `ship-anyway`."
+    )
+    order: int | None
     batch: int | None
     row: int | None
     problems: dict[str, str] = Field(description="Why a batch's row has no label, by field.")
@@ -207,6 +211,8 @@ class StoredPackage(BaseModel):
             reason_code=explanation.code or None,
             next_attempt_at=explanation.next_attempt_at,
             ticket_code=package.ticket_code,
+            warning=package.warning or None,
+            order=package.order_id,
             batch=package.batch_id,
             row=package.row,
             problems=package.problems,

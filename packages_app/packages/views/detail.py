@@ -48,6 +48,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         print_progress,
         package.label_id,
         package.status,
+        package.warning,
         package.loaded_at,
         package.shipped_at,
         label and label.step,

@@ -27,8 +27,10 @@ def today(request: HttpRequest) -> HttpResponse:
         *Handover.objects.filter(closed_at=None).order_by("-pk")[:HANDOVERS_SHOWN],
         *filters.handovers_closed_today().order_by("-closed_at")[:HANDOVERS_SHOWN],
     ]
+    stopped = filters.first_stopped(Package.objects.all())
     version = version_of(
         day,
+        [(each.pk, each.warning) for each in stopped],
         counts,
         [(each.pk, each.status, each.printed_at, each.loaded_at, each.shipped_at) for each in latest],
         [(each.pk, each.count, each.closed_at) for each in handovers],
@@ -39,6 +41,7 @@ def today(request: HttpRequest) -> HttpResponse:
         "day": day,
         "counts": counts,
         "asks_first": counts[ListFilter.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
+        "stopped": stopped,
         "latest": latest,
         "handovers": handovers,
         "version": version,

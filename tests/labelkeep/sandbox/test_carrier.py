@@ -61,7 +61,13 @@ def test_a_label_url_needs_the_key(visit):
 
 
 def test_it_can_give_a_number_alone(visit):
-    assert visit(delivers="number").buy().json().keys() == {"tracking_number", "carrier", "service"}
+    assert visit(delivers="number").buy().json().keys() == {
+        "tracking_number",
+        "carrier",
+        "service",
+        "amount",
+        "currency",
+    }
 
 
 def test_a_void_is_recorded_and_can_be_repeated(customer):

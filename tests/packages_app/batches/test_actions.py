@@ -62,7 +62,7 @@ def test_new_results_are_those_that_became_ready_or_voided_since_the_last(start,
     batch = start(details("A"), details("B", postal_code=""))
 
     def new():
-        lines = results.export(batch.packages.all(), "csv", only_new=True).decode().splitlines()[1:]
+        lines = results.render_results(results.export(batch, "olga", only_new=True), "csv").decode().splitlines()[1:]
         return [(line.split('"')[1], line.split('"')[9]) for line in lines]
 
     assert (new(), new()) == ([("A", "ready")], [])

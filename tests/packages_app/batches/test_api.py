@@ -124,8 +124,8 @@ def test_results_keep_text_as_text(api, house):
     Label.objects.update(tracking_number="9400111899223197428490")
     as_csv, as_xlsx = (api.get(f"/api/v1/batches/{batch['id']}/results.{kind}").content for kind in ("csv", "xlsx"))
     assert [row[:2] for row in csv.reader(io.StringIO(as_csv.decode("utf-8-sig")))][1:] == [
-        ["'=1+1", "9400111899223197428490\t"],
-        ["007\t", "9400111899223197428490\t"],
+        ["'=1+1", "9400111899223197428490"],
+        ["007", "9400111899223197428490"],
     ]
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(as_xlsx))
     sheet = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()

@@ -1,0 +1,87 @@
+"""How an order now differs from a package that was bought for it, and the decision to ship the package anyway."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from labels.items import Item
+from labels.purchase.actions import NotPossible
+from labels.shipment import Address
+from packages_app.imports import SourceState
+from packages_app.models import Order, OrderReason, Package, ShipDecision
+from packages_app.orders.identity import destination_key, is_same_destination
+from packages_app.orders.statuses import ENDED_STATES, source_state
+from packages_app.packages.locking import lock_package
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    new_address: Address | None  # None where it is still the package's.
+    new_items: list[Item] | None
+    stops: list[tuple[Order, OrderReason]]  # The orders in the box that their source does not want shipped.
+    can_rebuy: bool  # The order says plainly what to ship instead.
+
+    @property
+    def digest(self) -> str:
+        facts = (
+            self.new_address and destination_key(self.new_address),
+            self.new_items and sorted(quantities(self.new_items).items()),
+            [(order.pk, reason.value) for order, reason in self.stops],
+        )
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def quantities(items: Iterable[Item]) -> Counter[str]:
+    counts = Counter[str]()
+    for item in items:
+        counts[item.sku or item.description] += item.quantity
+    return counts
+
+
+def difference_of(package: Package) -> Difference:
+    """The package must have an order."""
+    order = Order.objects.get(packages=package)
+    members = [order, *order.combined.order_by("pk")]
+    addresses = [each.details.recipient for each in members]
+    addresses += [each.source_details.recipient for each in members if _has_address_conflict(each)]
+    new_address = next((each for each in addresses if not is_same_destination(each, package.recipient)), None)
+    items = [item for each in members if source_state(each) not in ENDED_STATES for item in each.details.items]
+    new_items = items if items and package.items and quantities(items) != quantities(package.items) else None
+    stops = [
+        (each, OrderReason(state.value)) for each in members if (state := source_state(each)) != SourceState.TO_SHIP
+    ]
+    is_plain = source_state(order) == SourceState.TO_SHIP and not (order.conflicts or order.erased_at)
+    is_own_change = bool(new_items) or not is_same_destination(order.details.recipient, package.recipient)
+    return Difference(new_address, new_items, stops, can_rebuy=is_plain and is_own_change)
+
+
+def _has_address_conflict(order: Order) -> bool:
+    return any(path.startswith("recipient.") for path in order.conflicts)
+
+
+def is_accepted(package: Package) -> bool:
+    """Whether a person has already said to ship it, knowing what the order says now."""
+    digests = set(package.ship_decisions.values_list("digest", flat=True))
+    return bool(digests) and difference_of(package).digest in digests
+
+
+def require_as_shown(package: Package, seen: str | None) -> str:
+    """`seen` is the digest of the difference that the person was shown. Returns the current one."""
+    digest = difference_of(package).digest
+    if seen not in (None, digest):
+        raise NotPossible(_("The order has changed again. Look at it once more before you decide."))
+    return digest
+
+
+@transaction.atomic
+def ship_anyway(package: Package, actor: str, seen: str | None = None) -> None:
+    """A package that has no warning is left as it is, so a repeat does nothing."""
+    current = lock_package(package)
+    if current.warning:
+        digest = require_as_shown(current, seen)
+        ShipDecision.objects.create(package=current, warning=current.warning, digest=digest, actor=actor)
+        Package.objects.filter(pk=current.pk).update(warning="")
