@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 
 from labelkeep.backup.comparison import ChangedPackage, Comparison
+from labels import clock
 from labels.chunking import chunked
 from labels.models import Label, Status
 from labels.purchase import endings
 from labels.purchase.endings import Ending
-from packages_app.models import Package
+from packages_app.models import Order, Package
 
 PACKAGES_PER_STEP = 100  # Their files are in memory together.
 
 
 def catch_up(old: Comparison) -> None:
-    """Call once the backup's staged rows are stored, and before its unfinished labels are put in doubt."""
+    """Call once the backup's queued orders are stored, and before its unfinished labels are put in doubt."""
     kept = (changed for changed in old.packages if changed.kept_id or changed.batch_row)
     for chunk in chunked(kept, PACKAGES_PER_STEP):
         by_label: dict[int, tuple[Package, ChangedPackage, Ending]] = {}
-        for package, changed in _pair(chunk):
+        pairs = _pair(chunk)
+        Order.objects.filter(pk__in=[package.order_id for package, _ in pairs]).update(follow_up_at=clock.now())
+        for package, changed in pairs:
             if package.label is None:
                 if changed.listed.status in (Status.CANCELLED, Status.VOIDED):
                     Package.objects.filter(pk=package.pk).update(status=Status.CANCELLED)
@@ -25,7 +28,7 @@ def catch_up(old: Comparison) -> None:
                 if not package.label.is_bought:
                     ending = old.with_files(ending, changed.label_id)
                 by_label[package.label.pk] = package, changed, ending
-            elif changed.listed.status == Status.CANCELLED:  # A staged row, whose batch was cancelled.
+            elif changed.listed.status == Status.CANCELLED:  # A queued order, whose batch was cancelled.
                 provider = package.label.provider
                 cancelled = Ending(status=Status.CANCELLED, provider=provider, provider_name=provider.name)
                 by_label[package.label.pk] = package, changed, cancelled
@@ -40,8 +43,8 @@ def _pair(chunk: Sequence[ChangedPackage]) -> list[tuple[Package, ChangedPackage
     pairs = []
     for changed in chunk:
         if changed.batch_row:
-            batch, row = changed.batch_row
-            package = packages.filter(batch=batch, row=row).order_by("pk").first()
+            batch, row, piece = changed.batch_row
+            package = packages.filter(batch=batch, row=row, piece=piece).order_by("pk").first()
         else:
             package = by_id.get(changed.kept_id)
         if package:
@@ -56,6 +59,8 @@ def _is_later(ending: Ending, old: Comparison) -> bool:
 
 def _update_package(package: Package, label: Label, changed: ChangedPackage) -> None:
     package.status = label.status
+    if not package.is_live:
+        package.warning = ""
     if label.is_bought:
         package.printed_at = changed.printed_at
     if changed.ending and (shipment := changed.ending.shipment):

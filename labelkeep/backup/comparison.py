@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from labelkeep.backup.archive import read_only
 from labels.models import Label, Provider, Status, Void
 from labels.providers.base import Purchase
 from labels.purchase.endings import Ending, Progress
-from packages_app.models import MissingPackage
+from packages_app.models import MissingPackage, Order
+from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import LIVE
 from packages_app.validation import clean_text
 
@@ -24,10 +26,10 @@ IS_OLDER_THAN_BACKUP_SQL = """
 """
 CHANGED_PACKAGES_SQL = """
     SELECT CASE WHEN kept.id IS NULL AND NOT EXISTS (
-                    SELECT 1 FROM backup.packages_app_unstoredrows WHERE batch_id = p.batch_id) THEN 'registered'
+                    SELECT 1 FROM backup.packages_app_queuedorder WHERE batch_id = p.batch_id) THEN 'registered'
                 WHEN p.status = 'voided' THEN 'voided'
                 WHEN l.tracking_number != '' THEN 'bought' ELSE 'changed' END AS change,
-           p.id, kept.id AS kept_id, p.batch_id, p.row, p.reference, p.is_return, p.status, p.weight_g,
+           p.id, kept.id AS kept_id, p.batch_id, p.row, p.piece, p.reference, p.is_return, p.status, p.weight_g,
            p.recipient_fields, p.printed_at, p.erased_at, p.label_id, p.label_id IS NOT kept.label_id AS is_edited,
            l.frozen_shipment, l.key, l.account, l.draft, l.spent_on, l.cancel_requested, l.tracking_number, l.carrier,
            l.service, l.purchase_id, l.file_url, l.form_urls, l.price, l.currency, l.test, l.sscc, l.drawn,
@@ -52,7 +54,22 @@ UNSTORED_ROWS_SQL = """
     SELECT rows_json FROM main.packages_app_unstoredrows
     WHERE batch_id NOT IN (SELECT id FROM backup.packages_app_batch) ORDER BY id
 """
-HAS_EARLIER_LIST_SQL = "SELECT 1 FROM main.sqlite_master WHERE name = 'packages_app_missingpackage'"
+QUEUED_ORDERS_SQL = """
+    SELECT o.source_details, o.edits, o.weight_g FROM main.packages_app_queuedorder queued
+    JOIN main.packages_app_order o ON o.id = queued.order_id
+    WHERE queued.batch_id NOT IN (SELECT id FROM backup.packages_app_batch) ORDER BY queued.batch_id, queued.row
+"""
+CHANGED_ORDERS_SQL = """
+    SELECT o.id, kept.combined_into_id AS lead_id, o.status, o.reason, o.reason_note AS note, o.source_state,
+           ifnull((SELECT max(l.tracking_number) FROM main.packages_app_package p
+                   JOIN main.labels_label l ON l.id = p.label_id
+                   WHERE p.order_id = ifnull(o.combined_into_id, o.id) AND p.status != 'voided'), '') AS number
+    FROM backup.packages_app_order kept
+    JOIN main.packages_app_order o ON o.id = kept.id AND o.created_at = kept.created_at
+    WHERE kept.status IN ('open', 'on_hold') AND o.status != 'open'
+      AND (o.status != kept.status OR o.reason != kept.reason)
+"""
+HAS_TABLE_SQL = "SELECT 1 FROM main.sqlite_master WHERE name = ?"
 EARLIER_LIST_SQL = """
     SELECT package_number, reference, is_return, status, provider_name, tracking_number, label_url, weight_g,
            recipient_fields
@@ -69,10 +86,27 @@ class ChangedPackage:
 
     listed: MissingPackage
     kept_id: int | None = None
-    batch_row: tuple[int, int] | None = None  # Finds it if the backup had it only as a staged row.
+    batch_row: tuple[int, int, int] | None = None  # With its box. Finds it if the backup had only its queued order.
     label_id: int | None = None  # In the replaced database.
     ending: Ending | None = None  # Without the label's files, which `Comparison.with_files` adds.
     printed_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedOrder:
+    """An order that is in the backup's queue, as the replaced database has it."""
+
+    id: int
+    lead_id: int | None  # The order whose box it goes in, in the backup.
+    status: str
+    reason: str
+    note: str
+    source_state: str
+    number: str  # Of its label, if it has one.
+
+    @property
+    def was_bought(self) -> bool:
+        return Order(status=self.status, reason=self.reason).has_packages
 
 
 @dataclass(frozen=True)
@@ -81,6 +115,7 @@ class Comparison:
     packages: list[ChangedPackage]
     numbers: dict[str, int]  # The last one issued, by table or series.
     is_complete: bool  # False if either had a restore that the other did not, so their histories differ.
+    orders: list[ChangedOrder] | None = None  # None if the replaced database is from before there were orders.
 
     @property
     def counts(self) -> dict[str, int]:
@@ -113,10 +148,17 @@ def compare(old: Path, backup: Path) -> Comparison | None:
             numbers.update(db.execute("SELECT series, last FROM main.labels_serial"))
             db.row_factory = sqlite3.Row
             packages = [_changed_package(row, providers) for row in db.execute(CHANGED_PACKAGES_SQL)]
-            packages += [ChangedPackage(listed=listed) for listed in (*_queued_orders(db), *_earlier_list(db))]
+            unstored = (*_staged_rows(db), *_queued_orders(db), *_earlier_list(db))
+            packages += [ChangedPackage(listed=listed) for listed in unstored]
+            has_orders = _has_table(db, "packages_app_order")
+            orders = [ChangedOrder(**row) for row in db.execute(CHANGED_ORDERS_SQL)] if has_orders else None
     except (sqlite3.Error, ValueError):
         return None
-    return Comparison(old, packages, numbers, is_complete)
+    return Comparison(old, packages, numbers, is_complete, orders)
+
+
+def _has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute(HAS_TABLE_SQL, [name]).fetchone())
 
 
 def _is_same(db: sqlite3.Connection, sql: str) -> bool:
@@ -142,7 +184,7 @@ def _changed_package(row: sqlite3.Row, providers: dict[int, Provider]) -> Change
     return ChangedPackage(
         listed=listed,
         kept_id=row["kept_id"],
-        batch_row=None if row["kept_id"] else (row["batch_id"], row["row"]),
+        batch_row=None if row["kept_id"] else (row["batch_id"], row["row"], row["piece"]),
         label_id=row["label_id"],
         ending=_ending(row, providers.get(row["kept_provider_id"])) if row["label_id"] else None,
         printed_at=row["printed_at"] and datetime.fromisoformat(row["printed_at"]).replace(tzinfo=UTC),
@@ -185,18 +227,30 @@ def _purchase(row: sqlite3.Row) -> Purchase:
     )
 
 
+def _staged_rows(db: sqlite3.Connection) -> Iterator[MissingPackage]:
+    """What a batch had yet to store, in a database from before there were orders."""
+    if _has_table(db, "packages_app_unstoredrows"):
+        for (chunk,) in db.execute(UNSTORED_ROWS_SQL):
+            yield from (_unstored(row["details"]) for row in json.loads(chunk)["rows"])
+
+
 def _queued_orders(db: sqlite3.Connection) -> Iterator[MissingPackage]:
-    for (chunk,) in db.execute(UNSTORED_ROWS_SQL):
-        for details in (row["details"] for row in json.loads(chunk)["rows"]):
-            listed = MissingPackage(
-                change=MissingPackage.Change.REGISTERED,
-                reference=_text(details.get("reference")),
-                takes_reference=True,
-                status=Status.PENDING,
-                weight_g=_text(details.get("weight_g")),
-            )
-            listed.set_recipient({name: _text(value) for name, value in (details.get("recipient") or {}).items()})
-            yield listed
+    if _has_table(db, "packages_app_queuedorder"):
+        for source_details, edits, weight_g in db.execute(QUEUED_ORDERS_SQL):
+            details = OrderDetails.from_json(json.loads(source_details)).with_edits(json.loads(edits))
+            yield _unstored(details.to_json() | {"weight_g": weight_g})
+
+
+def _unstored(details: dict[str, Any]) -> MissingPackage:
+    listed = MissingPackage(
+        change=MissingPackage.Change.REGISTERED,
+        reference=_text(details.get("reference")),
+        takes_reference=True,
+        status=Status.PENDING,
+        weight_g=_text(details.get("weight_g")),
+    )
+    listed.set_recipient({name: _text(value) for name, value in (details.get("recipient") or {}).items()})
+    return listed
 
 
 def _text(value: object) -> str:
@@ -206,7 +260,7 @@ def _text(value: object) -> str:
 
 def _earlier_list(db: sqlite3.Connection) -> Iterator[MissingPackage]:
     """What an earlier restore lost is still paid for."""
-    if db.execute(HAS_EARLIER_LIST_SQL).fetchone():
+    if _has_table(db, "packages_app_missingpackage"):
         for row in db.execute(EARLIER_LIST_SQL):
             listed = MissingPackage(change=MissingPackage.Change.REGISTERED, takes_reference=True, **dict(row))
             listed.set_recipient(json.loads(row["recipient_fields"]))

@@ -10,7 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from labelkeep.backup import catching_up, comparison, missing_list, sequences
+from labelkeep.backup import catching_up, comparison, missing_list, restored_orders, sequences
 from labelkeep.backup.models import Restore
 from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
@@ -48,6 +48,7 @@ def prepare(
                 pass
         if old:
             catching_up.catch_up(old)
+        restored_orders.catch_up(old)
         restoring.put_in_doubt(Label.objects.filter(pk__lte=stored), since, ask=True)
         restoring.put_in_doubt(Label.objects.filter(pk__gt=stored), since, ask=False)  # New keys: nothing to look up.
         PrintJob.objects.exclude(due_at=None).update(
@@ -58,7 +59,7 @@ def prepare(
             last_error="It may have printed after the backup was taken.",
         )
         AutoPrint.objects.filter(is_due=True).update(is_due=False)
-        Upload.objects.all().delete()  # Its Buy button may have been pressed since.
+        Upload.objects.all().delete()  # Its rows may have been bought or changed since.
         Session.objects.all().delete()
         restore = Restore.objects.create(
             missing_since=since,

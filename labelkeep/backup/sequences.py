@@ -12,11 +12,11 @@ from django.utils import timezone
 from labelkeep.backup.comparison import Comparison
 from labels.models import Label, Provider, Serial
 from labels.providers.house import MAX_SKIP_DIVISOR, PLAIN_PREFIX, UNKNOWN_SERIES, series_capacity, series_start
-from packages_app.models import Batch, Handover, Package, PrintRun
+from packages_app.models import Batch, Handover, Order, Package, PrintRun
 
 logger = logging.getLogger(__name__)
 
-TABLES = [model._meta.db_table for model in (Package, Label, Batch, Handover, PrintRun)]
+TABLES = [model._meta.db_table for model in (Package, Label, Batch, Handover, PrintRun, Order)]
 STATE_FILE = "labelkeep-numbers.json"  # Records the values that a restore skipped to, for the next restore.
 MIN_GAP = 100_000
 GAP_PER_SECOND = 10  # The gap grows with the clock, so a second restore of one backup lands beyond the first.

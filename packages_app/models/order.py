@@ -122,6 +122,7 @@ class Order(models.Model):
             models.Index(name="order_match_reference", fields=["match_reference"]),
             models.Index(name="order_match_name", fields=["match_name", "created_at"]),
             models.Index(name="order_combined", fields=["combined_into"], condition=Q(combined_into__isnull=False)),
+            models.Index(name="order_erasable", fields=["created_at"], condition=Q(erased_at=None)),
             models.Index(name="order_follow_up", fields=["follow_up_at"], condition=Q(follow_up_at__isnull=False)),
         ]
         constraints = [

@@ -12,6 +12,7 @@ from packages_app.models import MissingPackage, Order, OrderReason, OrderStatus,
 from packages_app.models.order import customer_key, reference_key
 from packages_app.models.package import LIVE, search_key
 from packages_app.orders.identity import is_same_customer
+from packages_app.packages.duplicates import lost_without_reference
 
 
 class _Use(NamedTuple):
@@ -27,6 +28,7 @@ class _Use(NamedTuple):
 
 def reconcile(orders: Sequence[Order]) -> list[tuple[Order, list[int]]]:
     """Hold, in memory, the orders whose reference is taken. Returns those that own packages, with the packages' ids."""
+    _hold_lost_recipients([order for order in orders if not (order.reference or order.allow_duplicate)])
     orders = [order for order in orders if order.reference and not order.allow_duplicate]
     if not orders:
         return []
@@ -49,6 +51,13 @@ def reconcile(orders: Sequence[Order]) -> list[tuple[Order, list[int]]]:
         if own:
             uses[key] = [use._replace(order_id=0) if use in own else use for use in uses[key]]
     return owners
+
+
+def _hold_lost_recipients(orders: Sequence[Order]) -> None:
+    if orders and (lost := lost_without_reference(order.details.recipient for order in orders)):
+        for order in orders:
+            if missing := lost.get(order.details.recipient):
+                order.set_status(OrderStatus.ON_HOLD, OrderReason.LOST_IN_RESTORE, missing.tracking_number)
 
 
 def _is_for(order: Order, use: _Use) -> bool:

@@ -105,7 +105,9 @@ def _return_to_queue(
     """`was_asked` means that the source's change ended the packages. If a person did, the order waits for one."""
     was_voided = bool(packages) and any(package.status == Status.VOIDED for package in packages[-packages[-1].pieces :])
     reason = OrderReason.LABEL_VOIDED if was_voided else OrderReason.LABEL_CANCELLED
-    if (was_asked and not was_voided) or reason in release:
+    if order.erased_at:
+        order.set_status(OrderStatus.CANCELLED, OrderReason.PERSON)
+    elif (was_asked and not was_voided) or reason in release:
         order.set_status(OrderStatus.OPEN)
     else:
         order.set_status(OrderStatus.ON_HOLD, reason)

@@ -1,5 +1,7 @@
 """Whether two records are for the same customer, or the same address."""
 
+from django.utils.crypto import salted_hmac
+
 from labels.shipment import Address
 from packages_app.models.order import customer_key
 from packages_app.validation import clean_address
@@ -16,6 +18,11 @@ def parts_in_common(one: CustomerKey, other: CustomerKey) -> int:
 def is_same_customer(one: CustomerKey, other: CustomerKey) -> bool:
     """Enough for records that share a reference: a customer may move, or have the parcel sent in another name."""
     return one == other or (bool(one[0]) and one[0] == other[0]) or parts_in_common(one, other) >= MOST_PARTS
+
+
+def erased_customer_key(customer: CustomerKey) -> str:
+    """Recognizes a customer who was erased, without naming them."""
+    return salted_hmac("erased customer", repr(customer)).hexdigest()
 
 
 def is_same_destination(one: Address, other: Address) -> bool:

@@ -7,10 +7,10 @@ from django.urls import URLPattern, path
 from packages_app.common.admin import SinglePageAdmin
 from packages_app.common.fields import whole_number
 from packages_app.models import Package, Upload
-from packages_app.privacy import erasing, finding
+from packages_app.privacy import erasing, finding, orders
 from packages_app.privacy.models import Erasure, Policy
 
-MAX_SHOWN = 300  # Of each kind. Together they stay under Django's limit on the fields of a form.
+MAX_SHOWN = 240  # Of each kind. Together they stay under Django's limit on the fields of a form.
 MAX_NAMED = 20
 OUT_OF_REACH = "Backups, folders that a restore replaced, providers, downloads and paper were not changed."
 
@@ -36,27 +36,31 @@ class ErasureAdmin(SinglePageAdmin):
         erased_whole = {package.pk for package in packages} - reasons.keys()
         edits = [edit for edit in finding.earlier_edits(who) if not (edit.package and edit.package.pk in erased_whole)]
         missing = list(finding.missing_packages(who)[: MAX_SHOWN + 1])
+        named_orders = orders.named(who)
         context = {
             "title": "Erase a recipient",
             "who": who,
             "rows": [(package, reasons.get(package.pk)) for package in packages[:MAX_SHOWN]],
             "edits": edits[:MAX_SHOWN],
             "missing": missing[:MAX_SHOWN],
-            "has_more": max(len(packages), len(edits), len(missing)) > MAX_SHOWN,
+            "orders": named_orders[:MAX_SHOWN],
+            "has_more": max(len(named_orders), len(packages), len(edits), len(missing)) > MAX_SHOWN,
             "drafts": Upload.objects.count(),
         }
         return render(request, "admin/retention/erase.html", self.admin_site.each_context(request) | context)
 
     def _erase(self, request: HttpRequest) -> HttpResponse:
-        ids, edits, missing = (
+        ids, edits, missing, order_ids = (
             sorted(set(filter(None, map(whole_number, request.POST.getlist(name)))))
-            for name in ("package", "edit", "missing")
+            for name in ("package", "edit", "missing", "order")
         )
-        done = erasing.erase_recipient(ids, request.user.get_username(), edit_ids=edits, missing_ids=missing)
+        done = erasing.erase_recipient(
+            ids, request.user.get_username(), edit_ids=edits, missing_ids=missing, order_ids=order_ids
+        )
         self.message_user(
             request,
             f"Packages erased: {len(done.package_ids)}. Earlier edits: {done.edits}. "
-            f"Rows of a restore’s list: {done.missing}. {OUT_OF_REACH}",
+            f"Rows of a restore’s list: {done.missing}. Orders: {done.orders}. {OUT_OF_REACH}",
         )
         who = request.POST.get("who") or request.GET.get("who", "")
         if kept := _describe_kept(who, ids):
@@ -72,6 +76,7 @@ def _describe_kept(who: str, ticked_ids: list[int]) -> str:
     kept = [f"package {package.pk} ({reasons.get(package.pk, 'not ticked')})" for package in named]
     counts = {
         "more packages": packages.count() - len(named),
+        "orders": len(orders.named(who)),
         "earlier edits": len(finding.earlier_edits(who)),
         "rows of a restore’s list": finding.missing_packages(who).count(),
     }

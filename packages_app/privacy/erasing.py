@@ -12,9 +12,9 @@ from labels.chunking import chunked_for_writing
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, PrintJob, Status, Tracking, Void
 from labels.purchase.changes import Changes
 from labels.shipment import Address, Shipment
-from packages_app.models import Contact, MissingPackage, Package, Printout, Upload
+from packages_app.models import Contact, MissingPackage, Order, Package, Printout, ShipDecision, Upload
 from packages_app.packages.autofill.address_book import COLUMNS, contact_key
-from packages_app.privacy import finding, provider_errors
+from packages_app.privacy import finding, orders, provider_errors
 from packages_app.privacy.models import Erasure
 
 PACKAGES_PER_TRANSACTION = 200
@@ -29,6 +29,7 @@ def erasable(packages: QuerySet[Package]) -> QuerySet[Package]:
         ~Exists(Printout.objects.filter(package=OuterRef("pk"), job__state__in=UNFINISHED_JOB_STATES)),
         ~Exists(Void.objects.filter(label=OuterRef("label"), state=Void.State.WAITING)),
         erased_at=None,
+        warning="",
     )
 
 
@@ -42,6 +43,8 @@ def reasons_to_keep(packages: Sequence[Package]) -> dict[int, str]:
 def _reason_to_keep(package: Package) -> str:
     if package.status in (Status.PENDING, Status.NEEDS_ATTENTION):
         return "its label is unfinished"
+    if package.warning:
+        return "it is stopped until someone voids it or ships it anyway"
     if package.is_to_print and not package.fetched_at:
         return "its label is not printed yet"
     return "a print job or a void is waiting"
@@ -51,20 +54,32 @@ class Erased(NamedTuple):
     package_ids: list[int]
     edits: int
     missing: int
+    orders: int
 
 
 def erase_recipient(
-    ids: Sequence[int], actor: str, *, edit_ids: Sequence[int] = (), missing_ids: Sequence[int] = ()
+    ids: Sequence[int],
+    actor: str,
+    *,
+    edit_ids: Sequence[int] = (),
+    missing_ids: Sequence[int] = (),
+    order_ids: Sequence[int] = (),
 ) -> Erased:
     """`edit_ids` are labels that an edit replaced, and `missing_ids` are rows of a restore's list."""
     missing = erase_missing(MissingPackage.objects.filter(pk__in=missing_ids))
     edits = _erase_edits(edit_ids)
-    done = Erased(erase(ids), edits, missing)
+    package_ids = erase(ids)
+    erased_orders = orders.erase(_orders_of(package_ids), only_finished=True) + orders.erase(order_ids)
+    done = Erased(package_ids, edits, missing, erased_orders)
     if any(done):
         Upload.objects.all().delete()
         forget_stray_contacts()
         Erasure.objects.create(actor=actor, package_ids=done.package_ids)
     return done
+
+
+def _orders_of(package_ids: Sequence[int]) -> list[int]:
+    return list(Order.objects.filter(packages__in=package_ids).values_list("pk", flat=True).distinct())
 
 
 def erase_missing(rows: QuerySet[MissingPackage]) -> int:
@@ -128,6 +143,7 @@ def _erase(package_ids: Sequence[int]) -> tuple[list[int], list[Address]]:
         raw_values={},
         **blanks,
     )
+    ShipDecision.objects.filter(package__in=ids).update(digest="")
     Contact.objects.filter(package__in=ids).update(package=None, **blanks)
     jobs = PrintJob.objects.filter(pk__in=Printout.objects.filter(package__in=ids).values("job"))
     jobs.update(title=ERASED_ADDRESS.name, pages=[], document=None, last_error="")

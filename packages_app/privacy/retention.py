@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
 from labels.models import Attempt, PrintJob, Status
-from packages_app.models import MissingPackage, Package, Printout
-from packages_app.privacy import erasing
+from packages_app.models import MissingPackage, Package, Printout, ResultsExport
+from packages_app.privacy import erasing, orders
 from packages_app.privacy.models import Policy
 
 PRINT_JOBS_KEPT = timedelta(days=30)
+EXPORTS_KEPT = timedelta(days=90)
 MAX_ROWS = 20_000  # Rows of one kind in one sweep.
 
 
@@ -28,6 +29,8 @@ def sweep(counted_before: datetime | None) -> None:
     dropped = Printout.objects.filter(job__in=jobs.filter(state=PrintJob.State.DROPPED))
     _delete(dropped)  # Once its job is deleted, a dropped printout would count as printed.
     _delete(jobs.exclude(pk__in=dropped.values("job")))
+    _delete(ResultsExport.objects.filter(created_at__lt=now - EXPORTS_KEPT))
+    orders.forget_digests()
     if policy.erase_after_days:
         _erase_older(now - timedelta(days=policy.erase_after_days))
 
@@ -41,6 +44,7 @@ def _erase_older(before: datetime) -> None:
         old.filter(status=Status.READY, loaded_at__isnull=False, printed_at=None),
     ):
         erasing.erase(list(erasing.erasable(packages).values_list("pk", flat=True)[:MAX_ROWS]))
+    orders.erase_older(before, MAX_ROWS)
     erasing.erase_missing(MissingPackage.objects.filter(listed_at__lt=before))
     erasing.forget_stray_contacts()
 

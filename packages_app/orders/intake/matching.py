@@ -17,7 +17,7 @@ from labels.models import Status
 from packages_app.models import Order, OrderReason, OrderStatus, Package
 from packages_app.models.order import customer_key, reference_key
 from packages_app.models.order_details import OrderDetails
-from packages_app.orders.identity import MOST_PARTS, CustomerKey, is_same_customer, parts_in_common
+from packages_app.orders.identity import MOST_PARTS, CustomerKey, erased_customer_key, is_same_customer, parts_in_common
 from packages_app.orders.intake.incoming import IncomingOrder
 
 DUPLICATE_WINDOW = timedelta(days=2)  # After this, the same customer with no reference has placed a new order.
@@ -70,7 +70,16 @@ class Matcher:
         recent = [order for order in stored if order.created_at > since and not order.erased_at]
         if recent:
             self._match_by_customer([match for match in matches if match.is_undecided], recent)
+        if erased := [order for order in stored if order.created_at > since and order.erased_at and order.match_street]:
+            self._match_erased([match for match in matches if match.is_undecided and not match.reference], erased)
         return matches
+
+    def _match_erased(self, matches: list[Match], erased: list[Order]) -> None:
+        """Otherwise the file would bring the address back, and buy it again."""
+        by_digest = _grouped(erased, lambda order: order.match_street)
+        for match in matches:
+            if found := self._first_free(by_digest[erased_customer_key(match.customer)]):
+                self._take(match, found)
 
     def _take(self, match: Match, order: Order) -> None:
         match.order = order
