@@ -29,7 +29,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField("upload", "reading", models.JSONField(default=dict)),
         migrations.AddField("upload", "carried_over", models.JSONField(null=True)),
-        migrations.RunPython(carry_choices_over),
+        migrations.RunPython(carry_choices_over, migrations.RunPython.noop),
         migrations.RemoveField("upload", "choices"),
         migrations.RemoveField("upload", "pricing"),
         migrations.AddField(

@@ -2,7 +2,7 @@
 
 from django import template
 
-from packages_app.models import Order, Package
+from packages_app.models import Package
 from packages_app.orders.package_warnings import Difference, difference_of
 
 register = template.Library()
@@ -11,8 +11,3 @@ register = template.Library()
 @register.filter
 def difference(package: Package) -> Difference | None:
     return difference_of(package) if package.order_id and not package.erased_at else None
-
-
-@register.filter
-def stopped_packages(order: Order) -> list[Package]:
-    return list(Package.objects.stopped().filter(order=order.combined_into_id or order.pk).order_by("piece"))

@@ -38,7 +38,7 @@ def batch_list(request: HttpRequest) -> HttpResponse:
     batches = list(page)
     counts: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     queued = QueuedOrder.objects.filter(batch__in=batches, batch__cancelled_at=None)
-    for batch_id, count in queued.values_list("batch").annotate(Count("*")):
+    for batch_id, count in queued.values_list("batch").annotate(count=Count("*")):
         counts[batch_id].update(pending=count, total=count)
     by_status = Package.objects.filter(batch__in=batches).values_list("batch", "status")
     for batch_id, status, count, unprinted in by_status.annotate(all=Count("*"), unprinted=Count("status", UNPRINTED)):

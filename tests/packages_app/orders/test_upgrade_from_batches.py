@@ -35,7 +35,7 @@ def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows
     batch = Batch.objects.create(provider=house, sender=sender)
     MethodService.objects.create(provider=house, method="Express", service="Overnight")
     latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    before = [("packages_app", "0014_preferences_and_raw_values")]
+    before = [("packages_app", "0018_secret_request")]
     old = MigrationExecutor(connection).migrate(before).apps
     try:
         old.get_model("packages_app", "SkuWeight").objects.create(sku="MUG", weight_g=350)
@@ -48,7 +48,8 @@ def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows
             staged(6, "", name="Rita Recent"),
         ]
         rows_json = json.dumps({"language": "pt-br", "rows": chunk})
-        old.get_model("packages_app", "UnstoredRows").objects.create(batch_id=batch.pk, count=6, rows_json=rows_json)
+        old.get_model("packages_app", "StoreJob").objects.create(batch_id=batch.pk)
+        old.get_model("packages_app", "StagedRows").objects.create(batch_id=batch.pk, count=6, rows_json=rows_json)
     finally:
         MigrationExecutor(connection).migrate(latest)
 

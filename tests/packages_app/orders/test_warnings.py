@@ -47,7 +47,7 @@ def test_pages_show_what_changed_and_no_print_includes_it(client, api, batch):
     stopped = package()
     for path in (stopped.get_absolute_url(), order.get_absolute_url()):
         assert NEW_STREET in (page := client.get(path).text)
-        assert "Ship it anyway" in page
+        assert "ship it anyway" in page
     for path in ("/", batch.get_absolute_url()):
         assert "The order changed after its label was bought" in client.get(path).text
     assert "Put the box aside" in client.post("/scan/", {"code": "SO-1"}).text
