@@ -37,6 +37,7 @@ def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: st
         "details": details,
         "resolved": resolved,
         "form": form,
+        "to_fix": _to_fix(form) if form else [],
         "all_details": [details, *(other.details for other in resolved.combined)],
         "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
         "seen": state_of(order),
@@ -90,6 +91,16 @@ def unsaved_values(typed: Groups) -> list[tuple[str, str]]:
     return [(origins.caption_of(group), _joined(texts)) for group, texts in typed.items()]
 
 
+def _to_fix(form: OrderForm) -> list[tuple[str, object]]:
+    """The id and caption of each place that has an error, since most are below the fold."""
+    places: list[tuple[str, object]] = [(field.id_for_label, field.label) for field in form if field.errors]
+    for piece, box in enumerate(form.boxes, 2):
+        places += [(box["weight"].id_for_label, f"{_('Box')} {piece}")] if box.errors else []
+    if form.shows_customs and (form.customs_problem or any(line.errors for line in form.lines)):
+        places.append(("order-customs", _("Customs")))
+    return places
+
+
 def _show_clash(form: OrderForm, group: str) -> None:
     names = {"preset": form.presets, "provider": form.providers, "sender": form.senders}.get(group, {})
     value = _joined(form.current[group])
@@ -119,7 +130,7 @@ def _offer_choices(form: OrderForm) -> None:
         choices.pop("", None)
         for chosen in filter(None, (form.current[name][name], form.data[name])):
             choices.setdefault(chosen, chosen if name == "service" else _("Removed"))
-        automatic = _("Automatic") if is_own or not value else _("Automatic: %(value)s") % {"value": value}
+        automatic = _("Automatic") if is_own or not value else _("%(value)s (automatic)") % {"value": value}
         field.widget.choices = [("", automatic), *choices.items()]
 
 

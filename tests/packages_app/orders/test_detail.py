@@ -127,7 +127,7 @@ def test_it_says_where_values_came_from_and_undoes_a_change(open_panel):
     for text in (
         "From the rule “Small things”",
         "From its products",
-        "Automatic: Mailer",
+        "Mailer (automatic)",
         "Color: Red",
         "&lt;b&gt;Enjoy",
     ):
@@ -145,6 +145,7 @@ def test_unreadable_cells_are_shown_as_typed_until_they_are_mended(open_panel):
     panel = open_panel(order)
     assert (panel.values["weight"], panel.values["weight_unit"]) == ("12", "")
     assert "“two”" in panel.text
+    assert 'href="#order-weight"' in panel.text
 
     panel.press("accept:recipient.name", weight_unit="oz", item__1__quantity="2")
     assert (order.weight_g, order.details.items[1].quantity, order.problem_fields) == (340, 2, "")
