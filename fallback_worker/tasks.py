@@ -18,6 +18,7 @@ from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, StoreJob, Upload
 from packages_app.orders import following
 from packages_app.privacy import retention
+from packages_app.shops import notifying, syncing
 
 
 @task()
@@ -53,6 +54,16 @@ def store_batches() -> None:
 @task(has_work=lambda: following.due().exists())
 def follow_up_orders() -> None:
     following.follow_up_due()
+
+
+@task(has_work=lambda: syncing.jobs().filter(due_at__lte=clock.now()).exists())
+def sync_shops() -> None:
+    syncing.sync_due()
+
+
+@task(has_work=lambda: notifying.jobs().filter(due_at__lte=clock.now()).exists())
+def send_tracking() -> None:
+    notifying.send_due()
 
 
 @task(has_work=lambda: WebhookDelivery.objects.filter(due_at__lte=clock.now()).exists())

@@ -12,6 +12,7 @@ class PackagesConfig(AppConfig):
         from packages_app.bench.jobs import record_left_out, withdraw_stopped
         from packages_app.orders import receivers
         from packages_app.packages.status import copy_status
+        from packages_app.shops import receivers as shop_receivers
         from packages_app.signals import (
             order_warning_raised,
             package_edited,
@@ -28,3 +29,4 @@ class PackagesConfig(AppConfig):
         rows_cancelled.connect(receivers.on_rows_cancelled)
         order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)
+        shop_receivers.connect()

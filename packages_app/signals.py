@@ -19,3 +19,12 @@ rows_cancelled = Signal()
 
 # Sent inside the transaction that set the `warning` of a `package`.
 order_warning_raised = Signal()
+
+# Sent outside any transaction, with the `order_ids` that are about to be bought.
+before_buying = Signal()
+
+# Each of these is sent with `package_ids`, inside the transaction that made the change.
+packages_printed = Signal()  # For the first time.
+packages_shipped = Signal()  # Their handover was closed.
+packages_adopted = Signal()  # They were registered by hand, and an order has been found to be theirs.
+warnings_ended = Signal()

@@ -81,6 +81,12 @@ def run_due(
     return count
 
 
+def extend_lease(job: Job, timeout_s: float) -> bool:
+    """For work of unknown length. Returns False if the lease has been lost."""
+    held = type(job)._default_manager.filter(pk=job.pk, lease=job.lease)
+    return bool(held.update(due_at=clock.now() + LEASE + timedelta(seconds=timeout_s)))
+
+
 def run_per_destination(jobs: QuerySet[AnyJob], column: str, run: Callable[[QuerySet[AnyJob]], int]) -> int:
     """Call `run` on a thread for each value of `column`, so that one slow destination does not delay another."""
 

@@ -21,6 +21,7 @@ from packages_app.orders.intake.receiving import receive
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.packages import actions as package_actions
 from packages_app.packages.registration import default_provider, default_sender
+from packages_app.signals import before_buying
 from packages_app.validation import clean_text
 
 
@@ -55,7 +56,11 @@ def buy(
     With `finish_in_background`, orders that have no packages after that time are left to the worker.
     """
     deadline = time.monotonic() + wait
-    batch = _existing(idempotency_key) or _save(batch, orders, skipped, idempotency_key)
+    if repeated := _existing(idempotency_key):
+        batch = repeated
+    else:
+        before_buying.send(Batch, order_ids=[each.order_id for each in orders])
+        batch = _save(batch, orders, skipped, idempotency_key)
     while (providers := queueing.store_next_chunk(batch)) is not None:
         waiting.start(providers)
         if not batch.queued_orders.exists():

@@ -14,6 +14,7 @@ from packages_app.bench import jobs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
 from packages_app.packages.locking import lock_packages
+from packages_app.signals import packages_printed
 
 Kind = Printout.Kind
 
@@ -60,9 +61,9 @@ def record(
     )
     if kind != Kind.LABEL:
         return
-    Package.objects.filter(pk__in=[each.pk for each in packages if not each.printed_at]).update(
-        printed_at=timezone.now()
-    )
+    first_printed = [each.pk for each in packages if not each.printed_at]
+    Package.objects.filter(pk__in=first_printed).update(printed_at=timezone.now())
+    packages_printed.send(Package, package_ids=first_printed)
     for again in (False, True):
         if ids := [each.label_id for each in packages if bool(each.printed_at) == again]:
             actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), options.actor, again=again)

@@ -15,6 +15,7 @@ from packages_app.models.package import LIVE, PackageQuerySet
 from packages_app.orders.updating import copy_status_to_combined
 from packages_app.packages import filters
 from packages_app.packages.locking import lock_packages, lock_references
+from packages_app.signals import packages_shipped
 
 MAX_LOADED_AT_ONCE = filters.MAX_COUNTED
 
@@ -81,6 +82,7 @@ def close(handover: Handover, actor: str) -> None:
             raise HandoverRefused(_("A stopped box is on this handover. Take it off, or ship it anyway."))
         row.update(closed_at=timezone.now(), closed_by=actor)
         _ship_orders(handover)
+        packages_shipped.send(Package, package_ids=list(handover.boxes.values_list("package", flat=True)))
 
 
 def _ship_orders(handover: Handover) -> None:

@@ -12,6 +12,7 @@ from packages_app.models.results_export import ResultsExport
 from packages_app.models.rule import Rule
 from packages_app.models.sender import Sender
 from packages_app.models.ship_decision import ShipDecision
+from packages_app.models.shop import Shop, ShopSync, SyncedOrder, TrackingNotice
 from packages_app.models.token import ApiToken
 from packages_app.models.upload import Layout, MethodService, Upload, UploadRow
 
@@ -41,7 +42,11 @@ __all__ = [
     "Rule",
     "Sender",
     "ShipDecision",
+    "Shop",
+    "ShopSync",
     "SkippedRow",
+    "SyncedOrder",
+    "TrackingNotice",
     "StoreJob",
     "Upload",
     "UploadRow",

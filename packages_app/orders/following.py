@@ -31,7 +31,7 @@ from packages_app.orders.statuses import rule_hold, source_state
 from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages import actions, editing
 from packages_app.packages.locking import lock_packages, lock_references
-from packages_app.signals import order_warning_raised
+from packages_app.signals import order_warning_raised, warnings_ended
 
 logger = logging.getLogger(__name__)
 
@@ -105,6 +105,8 @@ def _return_to_queue(
     """`was_asked` means that the source's change ended the packages. If a person did, the order waits for one."""
     was_voided = bool(packages) and any(package.status == Status.VOIDED for package in packages[-packages[-1].pieces :])
     reason = OrderReason.LABEL_VOIDED if was_voided else OrderReason.LABEL_CANCELLED
+    if was_voided and order.source_state == SourceState.SHIPPED:  # It was that label which the source knew of.
+        order.overridden = [*order.overridden, order.source_state]
     if order.erased_at:
         order.set_status(OrderStatus.CANCELLED, OrderReason.PERSON)
     elif (was_asked and not was_voided) or reason in release:
@@ -188,3 +190,5 @@ def _set_warning(package: Package, warning: str) -> None:
         package.save(update_fields=["warning"])
         if warning:
             order_warning_raised.send(Package, package=package)
+        else:
+            warnings_ended.send(Package, package_ids=[package.pk])

@@ -16,6 +16,7 @@ from packages_app.models import Order, OrderReason, Package, ShipDecision
 from packages_app.orders.identity import destination_key, is_same_destination
 from packages_app.orders.statuses import ENDED_STATES, source_state
 from packages_app.packages.locking import lock_package
+from packages_app.signals import warnings_ended
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,3 +86,4 @@ def ship_anyway(package: Package, actor: str, seen: str | None = None) -> None:
         digest = require_as_shown(current, seen)
         ShipDecision.objects.create(package=current, warning=current.warning, digest=digest, actor=actor)
         Package.objects.filter(pk=current.pk).update(warning="")
+        warnings_ended.send(Package, package_ids=[current.pk])

@@ -15,6 +15,7 @@ from packages_app.orders.checking import CheckedOrder, combined_with, validate
 from packages_app.orders.identity import is_same_destination
 from packages_app.orders.resolving import Resolver
 from packages_app.orders.statuses import source_state, update_status
+from packages_app.signals import packages_adopted
 from packages_app.validation import MAX_LENGTHS, MAX_WEIGHT_G
 
 COLUMNS = [field.attname for field in Order._meta.concrete_fields if not field.primary_key]
@@ -108,6 +109,7 @@ class Update:
         copy_status_to_combined([order.pk for order in changed])
         for order, package_ids in self._owners:
             Package.objects.filter(pk__in=package_ids).update(order=order)
+        packages_adopted.send(Package, package_ids=[pk for _order, ids in self._owners for pk in ids])
 
 
 def belong_together(lead: Order, others: Sequence[Order]) -> bool:

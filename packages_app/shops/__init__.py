@@ -1,0 +1,1 @@
+"""Live shops: orders in, tracking back."""

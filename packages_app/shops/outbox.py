@@ -1,0 +1,72 @@
+"""Noting, in the transaction that buys, prints, ships or voids a label, that its shop may have something to learn."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from labels import clock
+from labels.chunking import chunked
+from labels.jobs.wake_up import wake_worker
+from labels.models import Label, Status
+from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
+
+# What happened to a package, and the settings under which that starts a notice. Any event wakes one that exists.
+BOUGHT = (Shop.NotifyOn.BOUGHT,)
+PRINTED = (*BOUGHT, Shop.NotifyOn.PRINTED)
+SHIPPED = (*PRINTED, Shop.NotifyOn.SHIPPED)
+
+
+def on_labels_changed(labels: Iterable[Label], **signal: Any) -> None:
+    ids = [label.pk for label in labels if label.status in (Status.READY, Status.VOIDED, Status.CANCELLED)]
+    _note("label__in", ids, BOUGHT)
+
+
+def on_packages_printed(package_ids: Sequence[int], **signal: Any) -> None:
+    _note("pk__in", package_ids, PRINTED)
+
+
+def on_any_progress(package_ids: Sequence[int], **signal: Any) -> None:
+    _note("pk__in", package_ids, SHIPPED)
+
+
+def on_orders_linked(order_ids: Sequence[int]) -> None:
+    """They came by file, and had labels before their shop was connected."""
+    _note("order__in", order_ids, SHIPPED)
+
+
+def _note(lookup: str, values: Sequence[int], starts: Sequence[str]) -> None:
+    if not values or not (notify_on := dict(Shop.objects.values_list("pk", "notify_on"))):
+        return
+    for chunk in chunked(values):
+        orders = Package.objects.filter(**{lookup: chunk}).values("order")
+        found = [
+            row
+            for synced in (
+                SyncedOrder.objects.filter(order__in=orders),
+                SyncedOrder.objects.filter(order__combined_into__in=orders),
+            )
+            for row in synced.values_list("pk", "shop", "notice")
+        ]
+        new = [
+            TrackingNotice(synced_id=pk, shop_id=shop_id, due_at=clock.now())
+            for pk, shop_id, notice_id in found
+            if notice_id is None and notify_on[shop_id] in starts
+        ]
+        existing = [notice_id for _pk, _shop_id, notice_id in found if notice_id]
+        if new:
+            TrackingNotice.objects.bulk_create(new, ignore_conflicts=True)
+            wake_worker()
+        if existing:
+            run_again(TrackingNotice.objects.filter(pk__in=existing))
+
+
+def run_again(notices: QuerySet[TrackingNotice]) -> int:
+    """One that is running now finds its new revision when it ends, and runs once more."""
+    ids = list(notices.values_list("pk", flat=True))
+    for chunk in chunked(ids):
+        chosen = TrackingNotice.objects.filter(pk__in=chunk)
+        chosen.update(revision=F("revision") + 1, state=TrackingNotice.State.WAITING)
+        chosen.filter(lease=None).update(due_at=clock.now())
+    wake_worker()
+    return len(ids)

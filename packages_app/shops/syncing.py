@@ -1,0 +1,57 @@
+"""A shop's rounds. Each reads every open order and compares its contents, since stamps and pages both miss changes."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+
+from labels import clock
+from labels.chunking import chunked
+from labels.jobs.runner import TryAgain, run_due, run_per_destination
+from labels.providers.errors import ProviderError
+from packages_app.models import Shop, ShopSync, SyncedOrder
+from packages_app.shops.connecting import MAY_CALL, asked_to_wait_until, connector_for_job, safe_message
+from packages_app.shops.connectors.base import TIMEOUT_S, Connector
+from packages_app.shops.importing import digests_of, import_orders
+from packages_app.validation import Invalid
+
+ORDERS_PER_READ = 50
+MAX_BACKOFF_S = 120
+
+
+def jobs() -> QuerySet[ShopSync]:
+    return ShopSync.objects.filter(MAY_CALL).select_related("shop")
+
+
+def sync_due() -> int:
+    """Each shop has a thread of its own, so a sick one delays no other."""
+
+    def run(own: QuerySet[ShopSync]) -> int:
+        return run_due(own, _run_round, timeout_s=lambda _job: TIMEOUT_S, max_backoff_s=MAX_BACKOFF_S, limit=1)
+
+    return run_per_destination(jobs(), "shop", run)
+
+
+def _run_round(job: ShopSync) -> dict[str, Any]:
+    try:
+        sync(job.shop, connector_for_job(job))
+    except Exception as error:
+        ShopSync.objects.filter(pk=job.pk, failing_since=None).update(failing_since=clock.now())
+        if isinstance(error, ProviderError):
+            raise TryAgain(safe_message(error, job.shop), asked_to_wait_until(error)) from error
+        if isinstance(error, Invalid):  # There is no sender or provider yet.
+            raise TryAgain(" ".join(error.problems.values())) from error
+        raise
+    now = clock.now()
+    return {"due_at": now + timedelta(seconds=job.shop.poll_s), "tries": 0, "succeeded_at": now, "failing_since": None}
+
+
+def sync(shop: Shop, connector: Connector) -> None:
+    known = digests_of(SyncedOrder.objects.filter(shop=shop, is_watched=True))
+    unlisted = set(known)
+    for page in connector.open_orders():
+        import_orders(shop, page, known)
+        unlisted -= {order.id for order in page}
+    # An order that is missing from the list may only have slipped between two pages.
+    for ids in chunked(sorted(unlisted), ORDERS_PER_READ):
+        import_orders(shop, connector.read_orders(ids), known)
