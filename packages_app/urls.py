@@ -8,11 +8,12 @@ from packages_app.bench.api import batches as batch_papers
 from packages_app.bench.api import packages as package_papers
 from packages_app.handovers import urls as handovers_urls
 from packages_app.orders import urls as orders_urls
+from packages_app.orders.api import orders
 from packages_app.packages import urls as packages_urls
 from packages_app.packages.api import actions, lookups, packages
 from packages_app.reports import urls as reports_urls
 
-for calls in (packages, package_papers, actions, warnings, lookups, batches, batch_papers):
+for calls in (packages, package_papers, actions, warnings, lookups, orders, batches, batch_papers):
     api.add_router("", calls.router)
 
 urlpatterns = [

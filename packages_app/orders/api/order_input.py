@@ -133,7 +133,7 @@ def _details(sent: Any, providers: dict[str, int]) -> OrderDetails:
             raw_values[name] = f"{_text(value)} {name.rpartition('_')[2]}"
     # A problem with the whole package means that its customs were not type-checked.
     if not any(name.partition(".")[0] in ("customs", "package") for name in problems):
-        usable["customs"] = _cleaned(package.get("customs"))
+        usable["customs"] = cleaned_json(package.get("customs"))
     if name := _text(package.get("provider")):
         usable["provider_id"] = providers.get(name)
         if name not in providers:
@@ -145,10 +145,10 @@ def _text(value: object) -> str:
     return clean_text(str(value)[:MAX_TEXT_LENGTH]) if isinstance(value, str | int | float) else ""
 
 
-def _cleaned(value: Any) -> Any:
+def cleaned_json(value: Any) -> Any:
     """JSON can carry NUL and lone surrogates, which the database refuses."""
     if isinstance(value, dict):
-        return {name: _cleaned(each) for name, each in value.items()}
+        return {name: cleaned_json(each) for name, each in value.items()}
     if isinstance(value, list):
-        return [_cleaned(each) for each in value]
+        return [cleaned_json(each) for each in value]
     return clean_text(value) if isinstance(value, str) else value
