@@ -10,7 +10,7 @@ class PackagesConfig(AppConfig):
         from labels.signals import status_changed
         from packages_app.bench.auto_print import after_register
         from packages_app.bench.jobs import record_left_out, withdraw_stopped
-        from packages_app.orders import receivers
+        from packages_app.orders import receivers, refreshing
         from packages_app.packages.status import copy_status
         from packages_app.signals import (
             order_warning_raised,
@@ -28,3 +28,4 @@ class PackagesConfig(AppConfig):
         rows_cancelled.connect(receivers.on_rows_cancelled)
         order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)
+        refreshing.connect()

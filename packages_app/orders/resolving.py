@@ -18,8 +18,8 @@ from labels.models import Provider
 from labels.money import Money, totals_by_currency
 from packages_app.models import BoxPreset, Order, Product, Rule, Sender
 from packages_app.models.order_details import OrderDetails
-from packages_app.orders.products import catalog
-from packages_app.orders.rules.conditions import OrderFacts, hold_for
+from packages_app.orders import catalog
+from packages_app.orders.conditions import OrderFacts, hold_for
 from packages_app.orders.services import MethodServices
 from packages_app.packages.registration import default_provider, default_sender
 from packages_app.validation import clean_address

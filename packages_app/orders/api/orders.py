@@ -70,7 +70,10 @@ def send_orders(request: HttpRequest) -> HttpResponse:
 
 
 @router.get(
-    "/orders", summary="List orders", operation_id="list_orders", response={200: OrderList, frozenset({401, 422}): Error}
+    "/orders",
+    summary="List orders",
+    operation_id="list_orders",
+    response={200: OrderList, frozenset({401, 422}): Error},
 )
 def list_orders(
     request: HttpRequest,

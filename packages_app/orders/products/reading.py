@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from packages_app.common.spreadsheets import FORMULA_STARTS
 from packages_app.imports import Table, UnreadableFile
 from packages_app.imports.amounts import DECIMAL_MARK, NUMBER_WITHOUT_UNIT, ZERO
 from packages_app.imports.limits import MAX_TITLE_ROWS, RawRow
@@ -35,7 +36,6 @@ HEADERS = {
     "id": "id",
 }
 FIELDS = ("name", "weight_g", "hs_code", "origin_country", "bin")
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 Cells = dict[str, str]
 

@@ -21,7 +21,9 @@ SERVICES = {CHEAPEST: gettext_lazy("the cheapest service"), FASTEST: gettext_laz
 
 def sentence(rule: Rule, weight_unit: str) -> str:
     parts = {
-        "conditions": get_text_list([*_about_address(rule.conditions), *_about_order(rule.conditions, weight_unit)], _("and")),
+        "conditions": get_text_list(
+            [*_about_address(rule.conditions), *_about_order(rule.conditions, weight_unit)], _("and")
+        ),
         "actions": get_text_list(list(_actions(rule)), _("and")),
     }
     if parts["conditions"]:

@@ -5,4 +5,4 @@ from packages_app.models import BoxPreset
 
 @admin.register(BoxPreset)
 class BoxPresetAdmin(admin.ModelAdmin):
-    list_display = ["name", "length_mm", "width_mm", "height_mm"]
+    list_display = ["name", "length_mm", "width_mm", "height_mm", "weight_g"]
