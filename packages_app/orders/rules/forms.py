@@ -69,9 +69,9 @@ class RuleForm(forms.ModelForm):
     value_over = AmountField(label=_("Worth over"), required=False)
     value_up_to = AmountField(label=_("Worth up to"), required=False)
     currency = text_field(_("Currency"), max_length=3)
-    shipping_methods = ListField(_("Shipping method contains"))
-    skus = ListField(_("Has one of these SKUs"))
-    tags = ListField(_("Has one of these tags"))
+    shipping_methods = ListField(_("Shipping method"), _("Any part of its name."))
+    skus = ListField(_("SKUs"))
+    tags = ListField(_("Tags"))
     sources = forms.MultipleChoiceField(label=_("Comes from"), required=False, widget=forms.CheckboxSelectMultiple)
     service = forms.ChoiceField(
         label=_("Service"), required=False, help_text=_("A service is listed once its provider has priced it.")
