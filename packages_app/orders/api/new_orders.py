@@ -87,7 +87,7 @@ def incoming_orders(body: NewOrders) -> list[IncomingOrder]:
         "sender": dict(Sender.objects.values_list("title", "pk")),
         "box": dict(BoxPreset.objects.values_list("name", "pk")),
     }
-    orders, problems, first_with_key = [], {}, dict[str, int]()
+    orders, problems, first_with_key = [], dict[str, str](), dict[str, int]()
     for index, sent in enumerate(body.orders):
         found = _problems(sent, ids_by_name)
         if sent.source_key and first_with_key.setdefault(sent.source_key, index) != index:

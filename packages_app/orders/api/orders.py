@@ -33,7 +33,7 @@ router = Router(tags=["Orders"])
 
 
 def _request_body() -> dict[str, Any]:
-    form = OrderFile.model_json_schema() | {"required": ["file"]}
+    form: dict[str, Any] = OrderFile.model_json_schema() | {"required": ["file"]}
     form["properties"] = {name: each for name, each in form["properties"].items() if name not in ONLY_FOR_BUYING}
     # Ninja lists only the models that it reads itself, so the nested ones are referred to where they stand.
     here = "#/paths/~1api~1v1~1orders/post/requestBody/content/application~1json/schema"

@@ -120,7 +120,7 @@ def _stored(orders: Sequence[Order]) -> list[StoredOrder]:
                 status=OrderStatus(order.status),
                 reason=explain(order) or None,
                 reason_code=OrderReason(order.reason) if order.reason else None,
-                recipient=Address.model_construct(**recipient.to_json() | {"country": recipient.country or None}),
+                recipient=Address.model_construct(**recipient.to_json()),
                 items=[catalog.completed(item, products) for item in details.items],
                 weight_g=order.weight_g,
                 shipping_method=details.shipping_method,

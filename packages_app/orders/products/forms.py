@@ -20,8 +20,8 @@ class ProductForm(forms.ModelForm):
         fields = ["sku", "name", "weight_g", "hs_code", "origin_country", "bin"]
         error_messages = {"sku": {"unique": _("There is already a product with this SKU.")}}
 
-    def __init__(self, *args: Any, weight_unit: str, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, data: Any, *, weight_unit: str, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
         cast(WeightField, self.fields["weight_g"]).unit = weight_unit
         offer(self.fields["origin_country"], {"": "", **dict(country_choices())})
         self.fields["sku"].disabled = not self.instance._state.adding

@@ -137,8 +137,8 @@ class RuleForm(forms.ModelForm):
         if not any(cleaned.get(name) or name in self.errors for name in ACTIONS):
             self.add_error(None, _("Choose what the rule does."))
         if self.is_complete:
-            values = {field.name: cleaned[field.name] for field in fields(Conditions)}
-            self.instance.conditions = Conditions(**values | {"sources": tuple(cleaned["sources"])})
+            cleaned["sources"] = tuple(cleaned["sources"])
+            self.instance.conditions = Conditions(**{field.name: cleaned[field.name] for field in fields(Conditions)})
 
     @property
     def is_complete(self) -> bool:
