@@ -15,7 +15,7 @@ def possible_duplicates(order: Order) -> list[Order | Package]:
     if order.status != OrderStatus.ON_HOLD:
         return []
     if order.reason == OrderReason.POSSIBLE_DUPLICATE:
-        return list(Order.objects.filter(pk=whole_number(order.reason_note)))
+        return list(Order.objects.filter(pk=whole_number(order.reason_note) or 0))
     if order.reason != OrderReason.REFERENCE_TAKEN:
         return []
     orders = Order.objects.filter(match_reference=order.match_reference).exclude(pk=order.pk)
