@@ -23,6 +23,7 @@ MAY_CHANGE = {"reason", "next_attempt_at"}  # Wording, and a time that is "now" 
 NOT_USERS_DATA = {"django_migrations", "django_content_type", "auth_permission", "sqlite_sequence"}
 # The lease of the process that was storing a batch. A job takes its place, and stores the UNSTORED rows.
 LEASES = {("packages_app_batch", "storing_until")}
+CACHED_QUOTES = {("packages_app_draft", "pricing")}  # A preview asks for its prices again.
 # A restore drops or reschedules rows of these tables. What it keeps of them is checked through the API and the pages.
 CHANGED_BY_RESTORE = {
     "django_session",
@@ -87,7 +88,7 @@ def missing_from_pages(product, pages):
 
 def lost_values(old_database, product, ignored=()):
     kept = set().union(*old_site.stored_values(product.data / old_site.DATABASE).values())
-    old = old_site.stored_values(old_database, leaving_out=LEASES)
+    old = old_site.stored_values(old_database, leaving_out=LEASES | CACHED_QUOTES)
     return {table: lost for table in old.keys() - NOT_USERS_DATA - set(ignored) if (lost := old[table] - kept)}
 
 
