@@ -1,26 +1,34 @@
-"""Code shared by EasyPost and Shippo, whose addresses, carrier messages and customs rules are alike."""
+"""Code shared by EasyPost and Shippo, whose addresses, options and customs rules are alike."""
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 
+from django.utils.translation import gettext as _
+
+from labels.options import DutyPayer
 from labels.providers.base import AddressAdvice, Draft
-from labels.providers.errors import AccountTrouble, NotProcessed
+from labels.providers.carrier_remarks import (
+    Remark,
+    carrier_key,
+    join_remarks,
+    join_sentences,
+    major_carrier,
+    raise_if_rates_are_missing,
+)
 from labels.providers.json_values import Json, as_dict, as_text, without_empty
 from labels.providers.translate import street_lines
-from labels.rates import Rate, choose
+from labels.rates import Rate
 from labels.shipment import Address, Shipment
 
 STREET_LIMIT = 35
 PRINTED_REFERENCE_LIMIT = 30
 US_FILING_THRESHOLD = 2500
 MAX_USD_PER_CURRENCY_UNIT = 4  # No currency's unit is worth more, so no exchange rate is needed.
-# Carriers' failures have no error codes, so they are recognised by their wording.
-CARRIER_IS_DOWN = re.compile(
-    r"timed? ?out|try again|temporar|(service|system|server) (is )?(currently )?unavailable|not respond|no response",
-    re.I,
-)
-LOGIN_FAILED = re.compile(r"credential|authenticat|unauthori[sz]ed|access token|log ?in failed", re.I)
+# Services that the post office delivers for UPS or FedEx. They take no signature.
+POSTAL_DELIVERY = re.compile(r"surepost|smartpost|mailinnovations|groundsaver|groundeconomy")
 
 
 def printed_reference(shipment: Shipment) -> str:
@@ -60,32 +68,42 @@ def build_address_advice(address: Address, checked: Json, *, deliverable: bool, 
     )
 
 
-def join_sentences(remarks: list[str]) -> str:
-    return " ".join(dict.fromkeys(f"{remark.rstrip('.')}." for remark in remarks if remark))
-
-
 def format_location(location: object) -> str:
     return ", ".join(filter(None, (as_text(as_dict(location).get(name)) for name in ("city", "state", "country"))))
 
 
-def build_draft(rates: list[Rate], remarks: list[tuple[str, str]], shipment: Shipment, remember: Json) -> Draft:
-    """`remarks` are (carrier, message) pairs. Raises NotProcessed, to retry, if the wanted carrier is down."""
-    relevant = remarks if not rates else []
-    if rates and not choose(rates, shipment.service):
-        wanted = shipment.named_service.casefold()
-        relevant = [
-            (carrier, message) for carrier, message in remarks if carrier and wanted.startswith(carrier.casefold())
-        ]
-    for carrier, message in relevant:
-        if CARRIER_IS_DOWN.search(message):
-            raise NotProcessed(f"{carrier}: {message}")
-    if not rates and remarks and all(LOGIN_FAILED.search(message) for _carrier, message in remarks):
-        raise AccountTrouble(join_remarks(remarks))
+def build_draft(
+    offered: list[Rate], remarks: list[Remark], shipment: Shipment, remember: Json, is_usable: Callable[[Rate], bool]
+) -> Draft:
+    """Leaves out the rates that cannot honor the shipment's options, and those that `is_usable` rejects."""
+    raise_if_rates_are_missing(offered, remarks, shipment)
+    rates = [rate for rate in offered if _honors_options(rate, shipment) and is_usable(rate)]
+    if left_out := ", ".join(rate.name for rate in offered if rate not in rates):
+        text = _("These cannot take the package with its options: %(services)s") % {"services": left_out}
+        remarks = [*remarks, Remark("", text)]
     return Draft(rates=rates, remember=remember, remarks=join_remarks(remarks))
 
 
-def join_remarks(remarks: list[tuple[str, str]]) -> str:
-    return join_sentences([f"{carrier}: {message}" if carrier else message for carrier, message in remarks if message])
+def _honors_options(rate: Rate, shipment: Shipment) -> bool:
+    options, carrier, name = shipment.options, major_carrier(rate.carrier), carrier_key(rate.name)
+    is_usps = carrier == "usps"
+    if options.packaging and carrier != options.packaging.carrier:
+        return False
+    if options.packaging and is_usps and not re.search("priority|express", name):
+        return False  # Flat Rate packaging goes only by Priority Mail and Priority Mail Express.
+    is_abroad = shipment.sender.country != shipment.recipient.country
+    if options.signature and (POSTAL_DELIVERY.search(name) or (is_usps and is_abroad)):
+        return False
+    return not (is_usps and sender_pays_duties(shipment))
+
+
+def sender_pays_duties(shipment: Shipment) -> bool:
+    return shipment.customs is not None and shipment.options.duties_paid_by == DutyPayer.SENDER
+
+
+def midday(day: date | None) -> str:
+    """Both APIs want a time for a ship date. Midday in UTC is the same day nearly everywhere."""
+    return f"{day.isoformat()}T12:00:00Z" if day else ""
 
 
 def is_low_value_us_export(shipment: Shipment) -> bool:

@@ -2,10 +2,13 @@
 
 import json
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 from labels.models import Provider
-from labels.providers.base import PurchaseRequest
+from labels.money import Money
+from labels.options import DutyPayer, ShipmentOptions, Signature
+from labels.providers.base import ManifestLabel, ManifestRequest, PurchaseRequest
 from labels.providers.connection import connect
 from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, SENDER, fresh, new_label, run_for, shipment
@@ -20,6 +23,24 @@ ABROAD = BOX | {
     "recipient": replace(RECIPIENT, city="Toronto", state="ON", postal_code="M5H 2N2", country="CA"),
     "customs": Customs(lines=(MUGS,), currency="USD", contents="returned_goods"),
 }
+EVERY_OPTION = ShipmentOptions(
+    signature=Signature.ADULT,
+    insurance=Money(Decimal(250), "USD"),
+    ship_date=date(2099, 1, 5),
+    duties_paid_by=DutyPayer.SENDER,
+    ioss_number="IM3720000001",
+    vat_number="GB123456789",
+    eori_number="XI123456789000",
+)
+
+
+def manifest_request(*labels, **fields):
+    listed = [
+        ManifestLabel(purchase_id=each.purchase_id, tracking_number=each.tracking_number, rate=None) for each in labels
+    ]
+    return ManifestRequest(
+        key="key", carrier="USPS", sender=SENDER, ship_date=date(2027, 1, 4), labels=tuple(listed), **fields
+    )
 
 
 def bought(provider, clock, seconds=1, **fields):

@@ -3,13 +3,27 @@
 from dataclasses import replace
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from labels.models import Provider
-from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo, Traits
+from labels.options import ALL_OPTIONS
+from labels.providers.base import (
+    AddressAdvice,
+    CarrierManifest,
+    Draft,
+    ManifestRequest,
+    Purchase,
+    PurchaseRequest,
+    TrackingInfo,
+    Traits,
+)
+from labels.providers.carrier_remarks import Remark, carrier_key
 from labels.providers.easypost import payloads, replies
-from labels.providers.easypost_and_shippo import CARRIER_IS_DOWN, address_json
+from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
 from labels.providers.errors import InDoubt, ProviderError, PurchaseFailed, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_text
 from labels.providers.postage_api import PostageApi, path_segment
+from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
 
@@ -23,10 +37,26 @@ class EasyPostAdapter(PostageApi):
     title = "EasyPost"
     default_url = "https://api.easypost.com/v2"
     refund_days = 30  # USPS's refund window, which is the shortest.
+    street_limit = STREET_LIMIT
 
     @classmethod
     def is_test_key(cls, key: str) -> bool | None:
         return {"EZTK": True, "EZAK": False}.get(key[:4])
+
+    @classmethod
+    def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
+        problems = street_problems(shipment, STREET_LIMIT)
+        if (insured := shipment.options.insurance) and insured.currency != "USD":
+            problems["options.insurance"] = _("EasyPost insures only values in US dollars.")
+        return problems
+
+    @classmethod
+    def supported_options(cls, provider: Provider) -> frozenset[str]:
+        return ALL_OPTIONS
+
+    @classmethod
+    def has_manifests(cls, carrier: str) -> bool:
+        return carrier_key(carrier) == "usps"
 
     @classmethod
     def traits(cls, provider: Provider) -> Traits:
@@ -47,7 +77,7 @@ class EasyPostAdapter(PostageApi):
         return replies.draft(created, shipment)
 
     def buy(self, request: PurchaseRequest) -> Purchase:
-        body = {"rate": {"id": request.draft["rate"]["id"]}}
+        body = payloads.purchase_json(request.draft["rate"]["id"], request.shipment)
         reply = self.send("POST", f"{_path(self.purchase_id(request))}/buy", body)
         code, message = replies.error_details(reply)
         if code == IN_PROGRESS_CODE:
@@ -58,7 +88,7 @@ class EasyPostAdapter(PostageApi):
             raise InDoubt("EasyPost answered, but with no label.")
         if purchase := self.look_up(request):
             return purchase
-        if code in FAILURE_CODES and reply.status in (400, 422) and not CARRIER_IS_DOWN.search(message):
+        if code in FAILURE_CODES and reply.status in (400, 422) and not Remark("", message).is_outage:
             raise PurchaseFailed(message)
         raise InDoubt(message)
 
@@ -90,6 +120,28 @@ class EasyPostAdapter(PostageApi):
     def check_address(self, address: Address) -> AddressAdvice:
         checked = self.read(self.send("POST", "/addresses", {"address": address_json(address), "verify": True}), "id")
         return replies.address_advice(checked, address)
+
+    def create_manifest(self, request: ManifestRequest) -> CarrierManifest:
+        body = {"scan_form": {"shipment": [{"id": label.purchase_id} for label in request.labels]}}
+        return self._manifest(self.read(self.send("POST", "/scan_forms", body), "id"))
+
+    def find_manifest(self, request: ManifestRequest) -> CarrierManifest | None:
+        if request.manifest_id:
+            return self._manifest(self.read(self.send("GET", f"/scan_forms/{path_segment(request.manifest_id)}"), "id"))
+        form = as_dict(self._shipment(request.labels[0].purchase_id).get("scan_form"))
+        if not form or form.get("status") == "failed":
+            return None
+        # A form that is still being made may not list its numbers yet.
+        numbers = {label.tracking_number for label in request.labels}
+        if (listed := form.get("tracking_codes")) and not numbers <= set(listed):
+            raise Refused(_("Some of these labels are already on another manifest."))
+        return self._manifest(form)
+
+    def _manifest(self, form: Json) -> CarrierManifest:
+        if form.get("status") == "failed":
+            raise Refused(as_text(form.get("message")) or "EasyPost could not make the manifest, and gave no reason.")
+        url = as_text(form.get("form_url"))
+        return CarrierManifest(id=as_text(form.get("id")), files=(self.download(url),) if url else ())
 
     def error(self, reply: Reply) -> ProviderError:
         return replies.error(reply)

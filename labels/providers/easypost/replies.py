@@ -1,13 +1,17 @@
 """Parse EasyPost's replies."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 from labels.models import TrackingStage
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, join_sentences
+from labels.providers.carrier_remarks import Remark, carrier_key, join_sentences, major_carrier
+from labels.providers.easypost.payloads import insurance_fee
+from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, sender_pays_duties
 from labels.providers.errors import NotProcessed, ProviderError
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
+from labels.providers.services import is_restricted
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
@@ -28,10 +32,24 @@ STAGES = {
 
 def draft(created: Json, shipment: Shipment) -> Draft:
     rates = [rate for quote in as_dicts(created.get("rates")) if (rate := _rate(quote))]
+    if insured := shipment.options.insurance:
+        rates = [replace(rate, amount=rate.amount + insurance_fee(insured)) for rate in rates]
     remarks = [
-        (as_text(item.get("carrier")), as_text(item.get("message"))) for item in as_dicts(created.get("messages"))
+        Remark(as_text(item.get("carrier")), as_text(item.get("message")), as_text(item.get("type")))
+        for item in as_dicts(created.get("messages"))
     ]
-    return build_draft(rates, remarks, shipment, {"shipment_id": created["id"]})
+    remember = {"shipment_id": created["id"]}
+    return build_draft(rates, remarks, shipment, remember, lambda rate: _is_usable(rate, shipment))
+
+
+def _is_usable(rate: Rate, shipment: Shipment) -> bool:
+    """EasyPost also rates a carrier that ignores an option, so only those known to honor it are kept."""
+    carrier = major_carrier(rate.carrier)
+    if shipment.options.signature and not carrier:
+        return False
+    if sender_pays_duties(shipment) and not carrier and carrier_key(rate.carrier) != "dhlexpress":
+        return False
+    return not shipment.options.insurance or rate.currency == "USD"  # The fee is in USD, and a price has one currency.
 
 
 def _rate(quote: Json) -> Rate | None:
@@ -46,6 +64,7 @@ def _rate(quote: Json) -> Rate | None:
         days=as_int(quote.get("delivery_days") or quote.get("est_delivery_days")),
         code=f"{carrier} {service}",
         id=as_text(quote["id"]),
+        restricted=is_restricted(f"{carrier} {service}"),
     )
 
 
@@ -64,6 +83,7 @@ def purchase(shipment: Json) -> Purchase | None:
         currency=rate.currency if rate else "",
         carrier=rate.carrier if rate else "",
         service=rate.service if rate else "",
+        tracking_url=as_text(as_dict(shipment.get("tracker")).get("public_url")),
         test=shipment.get("mode") == "test",
     )
 

@@ -3,27 +3,36 @@
 import re
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from labels.models import Provider
-from labels.providers.base import AddressAdvice, Draft, Purchase, PurchaseRequest, TrackingInfo
-from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json, join_remarks
-from labels.providers.errors import AccountTrouble, ProviderError, Queued, Refused
+from labels.options import ALL_OPTIONS
+from labels.providers.base import (
+    AddressAdvice,
+    CarrierManifest,
+    Draft,
+    ManifestRequest,
+    Purchase,
+    PurchaseRequest,
+    TrackingInfo,
+)
+from labels.providers.carrier_remarks import carrier_key, join_sentences
+from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
+from labels.providers.errors import ProviderError, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_text
 from labels.providers.postage_api import PostageApi, path_segment
-from labels.providers.shippo import payloads, replies
-from labels.providers.translate import street_problems
+from labels.providers.shippo import checks, payloads, replies
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
 
 # Where a carrier's token is not simply its name.
 CARRIER_TOKENS = {"evri": "hermes_uk", "evri_uk": "hermes_uk", "correos": "correos_espana", "asendia": "asendia_us"}
+MANIFEST_CARRIERS = ("usps", "canadapost", "australiapost", "dhlecommerce")
 
 
 class ShippoAdapter(PostageApi):
     title = "Shippo"
     default_url = "https://api.goshippo.com"
     refund_days = 90
+    street_limit = STREET_LIMIT
 
     @classmethod
     def is_test_key(cls, key: str) -> bool | None:
@@ -31,15 +40,15 @@ class ShippoAdapter(PostageApi):
 
     @classmethod
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
-        problems = street_problems(shipment, STREET_LIMIT)
-        if not (shipment.length_mm and shipment.width_mm and shipment.height_mm):
-            problems["length_mm"] = _("Shippo needs the package's length, width and height.")
-        if shipment.sender.country != shipment.recipient.country:
-            if not shipment.sender.phone:
-                problems["sender.phone"] = _("Shippo needs the sender's phone number to ship abroad.")
-            if not shipment.sender.email:
-                problems["sender.email"] = _("Shippo needs the sender's e-mail address to ship abroad.")
-        return problems
+        return checks.shipment_problems(shipment)
+
+    @classmethod
+    def supported_options(cls, provider: Provider) -> frozenset[str]:
+        return ALL_OPTIONS
+
+    @classmethod
+    def has_manifests(cls, carrier: str) -> bool:
+        return carrier_key(carrier) in MANIFEST_CARRIERS
 
     @classmethod
     def look_up_interval_s(cls, provider: Provider) -> float:
@@ -63,8 +72,8 @@ class ShippoAdapter(PostageApi):
         metadata = f"{request.shipment.reference[:60]} {request.key}"
         body = {"rate": request.draft["rate"]["id"], "label_file_type": "PDF_4x6", "metadata": metadata, "async": False}
         transaction = self.read(self.send("POST", "/transactions", body), "object_id")
-        if replies.failed_to_pay(transaction):
-            raise AccountTrouble(join_remarks(replies.parse_remarks(transaction)))
+        if error := replies.temporary_failure(transaction):
+            raise error
         return replies.purchase(transaction)
 
     def look_up(self, request: PurchaseRequest) -> Purchase | None:
@@ -77,8 +86,8 @@ class ShippoAdapter(PostageApi):
             for row in as_dicts(listed["results"])
             if rate_id in (row.get("rate"), as_dict(row.get("rate")).get("object_id"))
             and as_text(row.get("metadata")).endswith(request.key)
-            # A purchase is sent again after a billing failure, so such a row may be from an earlier attempt.
-            and not replies.failed_to_pay(row)
+            # A purchase is sent again after a temporary failure, so such a row may be from an earlier attempt.
+            and not replies.temporary_failure(row)
         ]
         matches.sort(key=lambda row: (row.get("status") == "ERROR", row.get("status") != "SUCCESS"))
         return replies.purchase(matches[0]) if matches else None
@@ -110,6 +119,34 @@ class ShippoAdapter(PostageApi):
     def check_address(self, address: Address) -> AddressAdvice:
         checked = self.read(self.send("POST", "/addresses", address_json(address) | {"validate": True}), "object_id")
         return replies.address_advice(checked, address)
+
+    def create_manifest(self, request: ManifestRequest) -> CarrierManifest:
+        body = payloads.manifest_json(request, self._carrier_account(request.labels[0].purchase_id))
+        return self._manifest(self.read(self.send("POST", "/manifests", body), "object_id"))
+
+    def find_manifest(self, request: ManifestRequest) -> CarrierManifest | None:
+        if request.manifest_id:
+            reply = self.send("GET", f"/manifests/{path_segment(request.manifest_id)}")
+            return self._manifest(self.read(reply, "object_id"))
+        wanted = {label.purchase_id for label in request.labels}
+        # The list has no filter. If the manifest is not among the latest, Shippo refuses a second one for its labels.
+        for row in as_dicts(self.read(self.send("GET", "/manifests", results="100"), "results")["results"]):
+            if row.get("status") != "ERROR" and wanted <= set(row.get("transactions") or ()):
+                return self._manifest(row)
+        return None
+
+    def _carrier_account(self, transaction_id: str) -> str:
+        rate = self._transaction(transaction_id).get("rate")
+        rate_id = as_text(rate) or as_text(as_dict(rate).get("object_id"))
+        found = self.read(self.send("GET", f"/rates/{path_segment(rate_id)}"), "carrier_account")
+        return as_text(found["carrier_account"])
+
+    def _manifest(self, manifest: Json) -> CarrierManifest:
+        if manifest.get("status") == "ERROR":
+            reasons = join_sentences([as_text(reason) for reason in manifest.get("errors") or ()])
+            raise Refused(reasons or "Shippo could not make the manifest, and gave no reason.")
+        urls = manifest["documents"] if manifest.get("status") == "SUCCESS" else ()
+        return CarrierManifest(id=as_text(manifest["object_id"]), files=tuple(self.download(url) for url in urls))
 
     def error(self, reply: Reply) -> ProviderError:
         return replies.error(reply)

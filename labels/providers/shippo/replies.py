@@ -4,9 +4,20 @@ import re
 
 from labels.models import TrackingStage
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, join_remarks
-from labels.providers.errors import InDoubt, NotProcessed, ProviderError, PurchaseFailed, Queued, Refused
+from labels.providers.carrier_remarks import Remark, join_remarks, major_carrier
+from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location
+from labels.providers.errors import (
+    AccountTrouble,
+    InDoubt,
+    NotProcessed,
+    ProviderError,
+    PurchaseFailed,
+    Queued,
+    Refused,
+)
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
+from labels.providers.services import is_restricted
+from labels.providers.shippo.payloads import is_scan_based_return
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
@@ -34,11 +45,15 @@ SUBSTATUS_STAGES = {
 def draft(created: Json, shipment: Shipment) -> Draft:
     if created.get("status") in UNFINISHED:  # The cheapest rate may be among those still to come.
         raise NotProcessed("Shippo has not finished working out the rates.")
-    rates = [rate for quote in as_dicts(created["rates"]) if (rate := _rate(quote))]
-    return build_draft(rates, parse_remarks(created), shipment, {})
+    pay_on_use = is_scan_based_return(shipment)
+    rates = [rate for quote in as_dicts(created["rates"]) if (rate := _rate(quote, pay_on_use=pay_on_use))]
+    # Shippo swaps a return's addresses only for the major carriers. Another's label would go to the customer.
+    return build_draft(
+        rates, parse_remarks(created), shipment, {}, lambda rate: not pay_on_use or bool(major_carrier(rate.carrier))
+    )
 
 
-def _rate(quote: Json) -> Rate | None:
+def _rate(quote: Json, *, pay_on_use: bool) -> Rate | None:
     price, level = amount(quote.get("amount")), as_dict(quote.get("servicelevel"))
     if price is None or not as_text(quote.get("object_id")):
         return None
@@ -50,6 +65,8 @@ def _rate(quote: Json) -> Rate | None:
         days=as_int(quote.get("estimated_days")),
         code=as_text(level.get("token")),
         id=as_text(quote["object_id"]),
+        restricted=is_restricted(as_text(level.get("token")), as_text(level.get("name"))),
+        pay_on_use=pay_on_use,
     )
 
 
@@ -68,12 +85,19 @@ def purchase(transaction: Json) -> Purchase:
         purchase_id=transaction_id,
         file_url=as_text(transaction.get("label_url")),
         form_urls=tuple(filter(None, [as_text(transaction.get("commercial_invoice_url"))])),
+        tracking_url=as_text(transaction.get("tracking_url_provider")),
         test=transaction.get("test") is True,
     )
 
 
-def failed_to_pay(transaction: Json) -> bool:
-    return transaction.get("status") == "ERROR" and bool(CANNOT_PAY.search(join_remarks(parse_remarks(transaction))))
+def temporary_failure(transaction: Json) -> ProviderError | None:
+    """The error for a purchase that failed through no fault of the package, and so is sent again later."""
+    remarks = parse_remarks(transaction)
+    if transaction.get("status") != "ERROR" or any(remark.names_a_field for remark in remarks):
+        return None
+    if CANNOT_PAY.search(message := join_remarks(remarks)):
+        return AccountTrouble(message)
+    return NotProcessed(message) if any(remark.is_outage for remark in remarks) else None
 
 
 def tracking_info(track: Json) -> TrackingInfo:
@@ -96,23 +120,32 @@ def address_advice(checked: Json, address: Address) -> AddressAdvice:
     verification = as_dict(checked.get("validation_results"))
     if "is_valid" not in verification:
         raise NotProcessed("Shippo could not check this address.")
-    remarks = [message for _source, message in parse_remarks(verification)]
+    remarks = [remark.text for remark in parse_remarks(verification)]
     return build_address_advice(address, checked, deliverable=bool(verification["is_valid"]), remarks=remarks)
 
 
-def parse_remarks(body: Json) -> list[tuple[str, str]]:
-    return [(as_text(item.get("source")), as_text(item.get("text"))) for item in as_dicts(body.get("messages"))]
+def parse_remarks(body: Json) -> list[Remark]:
+    return [
+        Remark(as_text(item.get("source")), as_text(item.get("text")), as_text(item.get("code")))
+        for item in as_dicts(body.get("messages"))
+    ]
 
 
 def error(reply: Reply) -> ProviderError:
-    return error_for(reply, join_remarks(_field_errors(as_dict(reply.json()))))
+    remarks = _field_errors(as_dict(reply.json()))
+    message = join_remarks(remarks)
+    if any(remark.names_a_field for remark in remarks):
+        return error_for(reply, message, refusals=(400, 404, 409, 422))
+    if reply.status == 400 and any(remark.is_outage for remark in remarks):
+        return NotProcessed(message)
+    return error_for(reply, message)
 
 
-def _field_errors(value: object, field: str = "") -> list[tuple[str, str]]:
+def _field_errors(value: object, field: str = "") -> list[Remark]:
     """An error is any nesting of fields, lists and sentences."""
     if isinstance(value, dict):
         names = {name: field if name in ("detail", "__all__") else f"{field} {name}".strip() for name in value}
         return [found for name, inner in value.items() for found in _field_errors(inner, names[name])]
     if isinstance(value, list):
         return [found for inner in value for found in _field_errors(inner, field)]
-    return [(field, as_text(value))]
+    return [Remark(field, as_text(value))]

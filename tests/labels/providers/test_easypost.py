@@ -1,16 +1,21 @@
+import json
 from dataclasses import replace
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
 from labelkeep.sandbox import Fault
 from labels import documents
 from labels.models import Status, TrackingStage
+from labels.money import Money
+from labels.options import ShipmentOptions
 from labels.providers.connection import check_connection, connect
+from labels.providers.easypost.payloads import PACKAGES
 from labels.providers.errors import AccountTrouble, NotProcessed, Queued, Refused
 from labels.purchase import actions, voids
-from tests.support.labels import RECIPIENT, fresh, new_label, one_round, run_for, shipment
-from tests.support.postage import ABROAD, Replay, bodies_sent, bought, purchase_request
+from tests.support.labels import RECIPIENT, SENDER, fresh, new_label, one_round, run_for, shipment
+from tests.support.postage import ABROAD, EVERY_OPTION, Replay, bodies_sent, bought, manifest_request, purchase_request
 from tests.support.stand_ins.easypost import Provider as EasyPost
 
 
@@ -58,6 +63,67 @@ def test_the_price_includes_easyposts_own_fee(provider, carrier, clock):
     assert bought(provider, clock).price == Decimal("6.33")
 
 
+@pytest.mark.parametrize(("insured", "price"), [(20, "7.25"), (250, "8.75")])
+def test_the_insurance_fee_counts_in_the_cap_and_once_in_the_price(provider, carrier, clock, insured, price):
+    provider.max_price = 7
+    provider.save()
+    label = bought(provider, clock, options=ShipmentOptions(insurance=Money(Decimal(insured), "USD")))
+    assert (label.awaits_approval, label.price) == (True, Decimal(price))
+    actions.approve_price(label, label.price, "ada")
+    run_for(clock, 2, provider)
+    assert (fresh(label).status, label.price) == (Status.READY, Decimal(price))
+
+
+def test_what_easypost_cannot_take_is_known_without_a_call(provider):
+    options, recipient = ShipmentOptions(insurance=Money(Decimal(5), "EUR")), replace(RECIPIENT, street1="x" * 51)
+    problems = provider.adapter.check_shipment(shipment(options=options, recipient=recipient))
+    assert set(problems) == {"options.insurance", "recipient.street1"}
+
+
+def test_every_option_is_sent_and_a_carrier_that_may_ignore_one_is_left_out(provider, carrier, clock):
+    carrier.offers.append(("Asendia", "PMI", 1, 9))
+    assert bought(provider, clock, **ABROAD, options=EVERY_OPTION).carrier == "UPS"
+    sent = bodies_sent(carrier, "/shipments")[0]["shipment"]
+    options = [sent["options"][name] for name in ("delivery_confirmation", "label_date", "incoterm")]
+    assert options == ["ADULT_SIGNATURE", "2099-01-05T12:00:00Z", "DDP"]
+    issuers = {each["tax_id_type"]: each["issuing_country"] for each in sent["tax_identifiers"]}
+    assert (issuers, bodies_sent(carrier, "/buy")[0]["insurance"]) == (
+        {"IOSS": "IE", "VAT": "GB", "EORI": "GB"},
+        "250.00",
+    )
+
+
+def test_a_return_is_sent_in_the_outbound_direction_because_easypost_swaps_it(provider, carrier, clock):
+    label = bought(provider, clock, sender=RECIPIENT, recipient=SENDER, is_return=True)
+    sent = bodies_sent(carrier, "/shipments")[0]["shipment"]
+    assert (sent["is_return"], sent["from_address"]["name"], label.pay_on_use) == (True, SENDER.name, False)
+
+
+def test_media_mail_is_asked_for_only_by_name(provider, carrier):
+    for service in ("cheapest", "USPS Media Mail"):
+        connect(provider, carrier.url).draft(shipment(service=service))
+    asked = [
+        sent["shipment"]["options"].get("special_rates_eligibility") for sent in bodies_sent(carrier, "/shipments")
+    ]
+    assert asked == [None, "USPS.MEDIAMAIL"]
+
+
+def test_packages_are_named_as_in_the_recorded_carrier_metadata(provider_data):
+    recording = json.loads(
+        provider_data("providers/data/easypost/cassettes/retrieve_carrier_metadata.json").read_text()
+    )
+    carriers = json.loads(recording["interactions"][0]["response"]["body"])["carriers"]
+    known = {(each["name"], package["name"]) for each in carriers for package in each["predefined_packages"]}
+    assert {(packaging.carrier, name) for packaging, name in PACKAGES.items()} <= known
+
+
+def test_a_recorded_scan_form(recorded, monkeypatch):
+    adapter = recorded("scanform_create", 1)
+    monkeypatch.setattr(adapter, "download", str.encode)
+    manifest = adapter.create_manifest(manifest_request(SimpleNamespace(purchase_id="shp", tracking_number="94")))
+    assert (manifest.id[:3], manifest.files[0][-4:]) == ("sf_", b".pdf")
+
+
 def test_service_names_are_split_into_words(provider, carrier):
     carrier.offers = [("USPS", "GroundAdvantage", 1, 1), ("FedEx", "FEDEX_GROUND", 2, 1), ("FedEx", "FedExOne", 3, 1)]
     names = [rate.name for rate in connect(provider, carrier.url).rates(shipment())]
@@ -87,9 +153,9 @@ def test_an_unclear_purchase_is_repeated_on_the_same_shipment(provider, carrier,
 
 
 def test_a_carriers_failure_is_a_refusal_once_the_shipment_shows_no_label(provider, carrier, clock):
-    carrier.buy_errors.append((422, "SHIPMENT.POSTAGE.FAILURE", "The phone number is missing"))
+    carrier.buy_errors.append((422, "SHIPMENT.POSTAGE.FAILURE", "Too heavy. Please try again"))
     label = bought(provider, clock)
-    assert (label.reason_code, label.last_error, label.can_edit) == ("refused", "The phone number is missing.", True)
+    assert (label.reason_code, label.last_error, label.can_edit) == ("refused", "Too heavy. Please try again.", True)
     assert carrier.requests[-1].command == "GET"
 
 

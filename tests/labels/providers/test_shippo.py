@@ -1,19 +1,35 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
+from django.utils import timezone
 
 from labelkeep.sandbox import Fault
 from labels.models import Status, TrackingStage
+from labels.options import Packaging, ShipmentOptions
 from labels.providers.connection import connect
 from labels.providers.errors import AccountTrouble, PurchaseFailed, Queued, Refused
 from labels.providers.shippo.adapter import ShippoAdapter
 from labels.purchase import actions, voids
+from labels.purchase.spending import Budget
 from tests.support.labels import RECIPIENT, SENDER, fresh, run_for, shipment
-from tests.support.postage import ABROAD, BOX, Replay, bodies_sent, bought, purchase_request
+from tests.support.postage import (
+    ABROAD,
+    BOX,
+    EVERY_OPTION,
+    Replay,
+    bodies_sent,
+    bought,
+    manifest_request,
+    purchase_request,
+)
 from tests.support.stand_ins.shippo import Provider as Shippo
 
+SHOP = ABROAD["sender"]
+RETURN = BOX | {"sender": RECIPIENT, "recipient": SHOP, "is_return": True}
+UPS_IS_SILENT = "UPS API did not respond. Please try again in a few minutes."
 PAST_DUE = "Your account has one or more invoices that are past due."
 
 
@@ -74,8 +90,55 @@ def test_an_unpaid_bill_holds_the_provider_and_the_label_is_bought_later(provide
     assert fresh(label).status == Status.READY
 
 
-def test_an_earlier_billing_error_does_not_settle_a_later_lost_purchase(provider, carrier, clock):
-    carrier.failures.append((PAST_DUE,))
+@pytest.mark.parametrize("words", [UPS_IS_SILENT, "Hard: 10429 Too Many Requests"])
+def test_a_purchase_that_met_a_carriers_outage_is_bought_later(provider, carrier, clock, words):
+    carrier.failures.append((words,))
+    assert (bought(provider, clock, 60).status, len(carrier.ledger.sales)) == (Status.READY, 1)
+
+
+def test_an_error_that_names_a_field_is_a_refusal(provider, carrier, clock):
+    carrier.failures.append(("Billing information is incomplete: address_from.email must not be empty. Try again.",))
+    assert bought(provider, clock).reason_code == "refused"
+
+
+def test_a_return_is_paid_on_use_and_goes_only_by_a_carrier_whose_addresses_shippo_swaps(provider, carrier, clock):
+    provider.max_daily_spend = 1
+    provider.save()
+    carrier.offers.append(("OnTrac", "Ground", 1, 1))
+    label = bought(provider, clock, **RETURN)
+    [sent] = bodies_sent(carrier, "/shipments")
+    assert (sent["extra"]["is_return"], sent["address_from"]["name"], sent["address_to"]["is_residential"]) == (
+        True,
+        SHOP.name,
+        True,
+    )
+    assert (label.status, label.carrier, label.pay_on_use) == (Status.READY, "USPS", True)
+    assert Budget(provider, timezone.now()).spent == 0
+
+
+def test_a_return_from_abroad_is_an_ordinary_label_to_the_shop(provider, carrier, clock):
+    label = bought(provider, clock, **ABROAD | RETURN | {"sender": ABROAD["recipient"]})
+    [sent] = bodies_sent(carrier, "/shipments")
+    assert ("is_return" in sent["extra"], sent["address_to"]["name"], label.pay_on_use) == (False, SHOP.name, False)
+
+
+def test_every_option_is_sent(provider, carrier, clock):
+    label = bought(provider, clock, **ABROAD, options=EVERY_OPTION)
+    [sent] = bodies_sent(carrier, "/shipments")
+    customs = sent["customs_declaration"]
+    assert (label.carrier, sent["shipment_date"], customs["incoterm"]) == ("UPS", "2099-01-05T12:00:00Z", "DDP")
+    assert sent["extra"]["signature_confirmation"] == "ADULT"
+    assert sent["extra"]["insurance"] == {"amount": "250.00", "currency": "USD", "content": "Mug"}
+    assert customs["exporter_identification"] == {
+        "eori_number": "XI123456789000",
+        "tax_id": {"type": "IOSS", "number": "IM3720000001"},
+    }
+    assert (customs["notes"], label.price) == ("VAT number: GB123456789", 31)
+
+
+@pytest.mark.parametrize("words", [PAST_DUE, UPS_IS_SILENT])
+def test_an_earlier_temporary_failure_does_not_settle_a_later_lost_purchase(provider, carrier, clock, words):
+    carrier.failures.append((words,))
     carrier.script(Fault.DROP)
     label = bought(provider, clock, 400)
     assert (len(bodies_sent(carrier, "/transactions")), label.is_unbought) == (2, False)
@@ -97,9 +160,15 @@ def test_weight_is_never_zero_and_one_pound_is_not_rounded_up(provider, carrier,
     ("fields", "problems"),
     [
         (ABROAD, set()),
-        ({}, {"length_mm"}),
+        ({"sender": SHOP}, {"length_mm"}),
+        ({"sender": SHOP, "options": ShipmentOptions(packaging=Packaging.USPS_SMALL_FLAT_RATE_BOX)}, set()),
+        (BOX, {"sender.phone", "sender.email"}),
+        (BOX | {"service": "UPS Ground"}, set()),
+        (BOX | {"sender": replace(SHOP, name="Acme")}, {"sender.name"}),
+        (RETURN, set()),
+        (RETURN | {"recipient": SENDER}, {"recipient.phone", "recipient.email"}),
         (ABROAD | {"sender": SENDER}, {"sender.phone", "sender.email"}),
-        (BOX | {"recipient": replace(RECIPIENT, street1="Long Street " * 8)}, {"recipient.street1"}),
+        (BOX | {"sender": SHOP, "recipient": replace(RECIPIENT, street1="Long Street " * 8)}, {"recipient.street1"}),
     ],
 )
 def test_what_shippo_would_refuse_is_known_without_a_call(fields, problems):
@@ -128,17 +197,30 @@ def test_a_refund_whose_reply_was_lost_is_not_sent_again(provider, carrier, cloc
 
 def test_requests_follow_the_official_spec(provider, carrier, clock, provider_data):
     spec = json.loads(provider_data("providers/data/shippo/openapi/public-api.json").read_text())
-    bought(provider, clock, **BOX)
+    adapter = connect(provider, carrier.url)
+    adapter.create_manifest(manifest_request(bought(provider, clock, **BOX)))
+    adapter.draft(shipment(**RETURN))
+    adapter.draft(shipment(**ABROAD, options=EVERY_OPTION))
+    adapter.draft(shipment(**ABROAD, options=ShipmentOptions(vat_number="GB123456789")))
+    for packaging in Packaging:
+        adapter.draft(shipment(**BOX, options=ShipmentOptions(packaging=packaging)))
     void_and_wait(bought(provider, clock, reference="A-2", **ABROAD), clock)
     with pytest.raises(AccountTrouble):  # The stand-in has no such path; only the request matters.
         connect(provider, carrier.url).check_address(RECIPIENT)
-    for path in ("/shipments", "/transactions", "/refunds", "/addresses"):
+    for path in ("/shipments", "/transactions", "/refunds", "/addresses", "/manifests"):
         schema = spec["paths"][path]["post"]["requestBody"]["content"]["application/json"]["schema"]
         validator = jsonschema.Draft202012Validator(schema | {"components": spec["components"]})
         bodies = bodies_sent(carrier, path)
         assert bodies
         assert not validator.is_valid({})
         assert [error.message for body in bodies for error in validator.iter_errors(body)] == []
+
+
+def test_a_recorded_manifest(recorded, monkeypatch):
+    adapter = recorded("manifest_create", 4, 5, 7)
+    monkeypatch.setattr(adapter, "download", str.encode)
+    manifest = adapter.create_manifest(manifest_request(SimpleNamespace(purchase_id="d8", tracking_number="92")))
+    assert f"/{manifest.id}_0_usps.pdf".encode() in manifest.files[0]
 
 
 def test_recorded_rates(recorded):

@@ -23,7 +23,7 @@ class Provider(StandIn):
     api_key = "EZTKstandin"
 
     def __init__(self):
-        self.shipments = {}
+        self.shipments, self.scan_forms = {}, {}
         self.messages = []
         self.label_fee = "0.00000"
         self.buy_errors = deque()  # Status, code and message, for purchases that sell nothing.
@@ -49,6 +49,12 @@ class Provider(StandIn):
                 self._buy(request, self.shipments[name], request.json["rate"]["id"])
             case "POST", ["shipments", name, "refund"] if name in self.shipments:
                 self._refund(request, self.shipments[name])
+            case "POST", ["scan_forms"]:
+                self._scan_form(request, [self.shipments[each["id"]] for each in request.json["scan_form"]["shipment"]])
+            case "GET", ["scan_forms", name] if name in self.scan_forms:
+                form = self.scan_forms[name]
+                form |= {"status": "created", "form_url": f"{self.url}/files/{form['tracking_codes'][0]}"}
+                request.reply(200, form)
             case _:
                 request.reply(404, complaint("NOT_FOUND", "The requested resource could not be found."))
 
@@ -83,6 +89,8 @@ class Provider(StandIn):
 
         def describe(sale):
             fees = {"LabelFee": self.label_fee, "PostageFee": rate["rate"]}
+            if insured := request.json.get("insurance"):
+                fees["InsuranceFee"] = f"{max(1, float(insured) / 100):.5f}"
             scan = {"message": "Accepted", "datetime": "2027-01-02T10:00:00Z", "tracking_location": {"city": "Austin"}}
             invoice = {"form_url": self.file_url(sale), "submitted_electronically": False}
             shipment.update(
@@ -91,11 +99,21 @@ class Provider(StandIn):
                 postage_label={"label_url": self.file_url(sale), "label_pdf_url": None},
                 fees=[{"type": name, "amount": fee, "charged": True} for name, fee in fees.items()],
                 forms=[invoice] if "customs_info" in shipment else [],
-                tracker={"status": "in_transit", "tracking_details": [scan]},
+                tracker={"status": "in_transit", "tracking_details": [scan], "public_url": "https://track.example/1"},
             )
             return 200, shipment
 
         return self.sell(request, shipment["id"], shipment.get("reference", ""), describe)
+
+    def _scan_form(self, request, shipments):
+        if any(shipment.get("scan_form") for shipment in shipments):
+            return request.reply(422, complaint("SCAN_FORM.CREATE.FAILURE", "Already manifested."))
+        form = {"id": f"sf_{uuid.uuid4().hex}", "status": "creating", "form_url": None}
+        form["tracking_codes"] = [shipment["tracking_code"] for shipment in shipments]
+        self.scan_forms[form["id"]] = form
+        for shipment in shipments:
+            shipment["scan_form"] = form
+        return request.reply(201, form)
 
     def _refund(self, request, shipment):
         if shipment["refund_status"] in ("submitted", "refunded"):

@@ -12,7 +12,7 @@ class Provider(StandIn):
     api_key = "shippo_test_standin"
 
     def __init__(self):
-        self.rates, self.transactions = {}, {}
+        self.rates, self.transactions, self.manifests = {}, {}, {}
         self.messages = []
         self.failures = deque()  # Words, or words and False to lose the reply, for purchases that end in ERROR.
         self.queue_reads = 0  # How many reads find a purchase still queued.
@@ -49,6 +49,17 @@ class Provider(StandIn):
                 self._read(request, self.transactions[name])
             case "POST", ["refunds"]:
                 self._refund(request, self.transactions[request.json["transaction"]])
+            case "GET", ["rates", name] if name in self.rates:
+                request.reply(200, {"object_id": name, "carrier_account": "usps-account"})
+            case "POST", ["manifests"]:
+                self._manifest(request, request.json["transactions"])
+            case "GET", ["manifests"]:
+                request.reply(200, {"results": list(self.manifests.values())})
+            case "GET", ["manifests", name] if name in self.manifests:
+                manifest = self.manifests[name]
+                link = self.transactions[manifest["transactions"][0]]["label_url"]
+                manifest |= {"status": "SUCCESS", "documents": [link]}
+                request.reply(200, manifest)
             case "GET", ["tracks", "usps" | "ups", number] if self.ledger.with_number(number):
                 scan = {"status": "TRANSIT", "status_details": "Accepted", "status_date": "2027-01-02T10:00:00Z"}
                 request.reply(200, {"tracking_status": scan, "tracking_history": [scan]})
@@ -86,6 +97,7 @@ class Provider(StandIn):
         def describe(sale):
             link = self.file_url(sale)
             sold = {"status": "SUCCESS", "tracking_number": sale.tracking_number, "label_url": link}
+            sold["tracking_url_provider"] = "https://track.example/1"
             invoice = link if "customs_declaration" in shipment else None
             return 201, self._shown(self._record(request, commercial_invoice_url=invoice, **sold))
 
@@ -103,6 +115,13 @@ class Provider(StandIn):
             row["status"] = self.refund_ends_as
             if row["status"] == "REFUNDED":
                 self.ledger.void(row["rate"])
+
+    def _manifest(self, request, transactions):
+        if any(set(transactions) & set(each["transactions"]) for each in self.manifests.values()):
+            return request.reply(400, {"detail": "Already manifested."})
+        manifest = {"object_id": uuid.uuid4().hex, "status": "QUEUED", "documents": [], "transactions": transactions}
+        self.manifests[manifest["object_id"]] = manifest
+        return request.reply(201, manifest)
 
     def _refund(self, request, row):
         if row["status"] != "SUCCESS":

@@ -1,0 +1,85 @@
+"""What carriers say through EasyPost and Shippo, and whether it means that the wanted carrier is down."""
+
+import re
+from dataclasses import dataclass
+
+from labels.providers.errors import AccountTrouble, NotProcessed
+from labels.rates import Rate, choose
+from labels.shipment import Shipment
+
+MAJOR_CARRIERS = ("usps", "ups", "fedex")
+OUTAGE_CODE = re.compile(r"^(10429|429)$|time_?out", re.I)  # 10429 is UPS's rate limit.
+# Most remarks have no code. "Try again" is no sign of an outage: carriers end their refusals with it too.
+OUTAGE_WORDS = re.compile(
+    r"too many requests|\btimed? ?out|not respond|no response"
+    r"|(service|system|server|temporarily) (is )?(currently )?unavailable(?! (between|for|from|in|to|with)\b)",
+    re.I,
+)
+NAMES_A_FIELD = re.compile(r"\b(address_(from|to|return)|(from|to)_address|parcels?\.\w|customs_\w)")
+LOGIN_FAILED = re.compile(r"credential|authenticat|unauthori[sz]ed|access token|log ?in failed", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    source: str  # A carrier, the provider itself, or a field of the request.
+    text: str
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.text}" if self.source else self.text
+
+    @property
+    def names_a_field(self) -> bool:
+        return bool(NAMES_A_FIELD.search(str(self)))
+
+    @property
+    def is_outage(self) -> bool:
+        return bool(OUTAGE_CODE.search(self.code) or (OUTAGE_WORDS.search(self.text) and not self.names_a_field))
+
+    @property
+    def carrier(self) -> str:
+        """Shippo gives itself as the source of "UPS API did not respond"."""
+        silent = re.match(r"(?:The )?(.+?) API did not respond", self.text)
+        return silent[1] if silent else self.source
+
+
+def carrier_key(name: str) -> str:
+    """The same for `DHL Express`, `DHLExpress` and `dhl_express`."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def major_carrier(name: str) -> str:
+    """`ups` for the account `UPSDAP` and for the service `UPS Ground`. Empty for any other carrier."""
+    return next((carrier for carrier in MAJOR_CARRIERS if carrier_key(name).startswith(carrier)), "")
+
+
+def join_sentences(remarks: list[str]) -> str:
+    return " ".join(dict.fromkeys(f"{remark.rstrip('.')}." for remark in remarks if remark))
+
+
+def join_remarks(remarks: list[Remark]) -> str:
+    return join_sentences([str(remark) for remark in remarks if remark.text])
+
+
+def raise_if_rates_are_missing(rates: list[Rate], remarks: list[Remark], shipment: Shipment) -> None:
+    """Raises NotProcessed, to retry, if a carrier that is down might have had the rate to buy."""
+    if shipment.named_service and choose(rates, shipment.service):
+        return
+    answered = {carrier_key(rate.carrier) for rate in rates}
+    silent = [remark for remark in remarks if remark.is_outage and carrier_key(remark.carrier) not in answered]
+    carriers = answered | {carrier_key(remark.carrier) for remark in remarks}
+    if outages := [remark for remark in silent if _is_wanted(remark.carrier, shipment, carriers)]:
+        raise NotProcessed(join_remarks(outages))
+    if not rates and remarks and all(LOGIN_FAILED.search(remark.text) for remark in remarks):
+        raise AccountTrouble(join_remarks(remarks))
+
+
+def _is_wanted(carrier: str, shipment: Shipment, carriers: set[str]) -> bool:
+    """Any carrier is, unless the packaging or the service's name belongs to another one."""
+    if carrier_key(carrier) in ("", "shippo", "easypost"):
+        return True
+    packaging, service = shipment.options.packaging, carrier_key(shipment.named_service)
+    if wanted := packaging.carrier if packaging else major_carrier(service):
+        return major_carrier(carrier) == wanted
+    named = {each for each in carriers if each and service.startswith(each)}
+    return not named or carrier_key(carrier) in named
