@@ -16,6 +16,7 @@ class IncomingOrder:
     row: int = 0
     source_key: str = ""  # With one, the order is known by this alone, and may share its reference with others.
     allow_duplicate: bool = False
+    rereads: int | None = None  # The id of the order that an earlier reading of this very row made.
     may_readdress: bool = True  # False where another address under a labelled reference is a mistake, not a move.
 
     @classmethod

@@ -47,7 +47,7 @@ class Matcher:
     """Matches one import, a chunk at a time. A stored order accounts for at most one of its rows."""
 
     def __init__(self, everything: Sequence[IncomingOrder]) -> None:
-        self.accounted_for: set[int] = set()
+        self.accounted_for = {each.rereads for each in everything if each.rereads}
         self._rows_by_reference: dict[str, list[tuple[CustomerKey, int]]] = defaultdict(list)
         # A stored order that a later chunk matches better must not be given away to a looser match in this one.
         unreferenced = [each.details for each in everything if not reference_key(each.details.reference)]
@@ -60,10 +60,14 @@ class Matcher:
         ]
         stored = _candidates(matches, lock)
         by_key = {order.source_key: order for order in stored if order.source_key}
+        by_id = {order.pk: order for order in stored}
         by_reference = _grouped(stored, lambda order: order.match_reference)
         for match in matches:
             if known := by_key.get(match.incoming.source_key):
                 self._take(match, known)
+            elif misread := by_id.get(match.incoming.rereads or 0):
+                match.is_correction = True
+                self._take(match, misread)
             elif match.reference and match.is_undecided:
                 self._match_by_reference(match, by_reference[match.reference])
         since = timezone.now() - DUPLICATE_WINDOW
@@ -154,6 +158,7 @@ def _candidates(matches: Sequence[Match], lock: bool) -> list[Order]:
     if all(match.reference for match in matches):
         filters[-1] &= Q(match_reference__lte="")
     ids = {pk for each in filters for pk in Order.objects.filter(each).values_list("pk", flat=True)}
+    ids.update(match.incoming.rereads for match in matches if match.incoming.rereads)
     orders = Order.objects.select_for_update(no_key=True) if lock else Order.objects.all()
     return list(orders.order_by("pk").in_bulk(sorted(ids)).values())
 

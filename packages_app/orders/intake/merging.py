@@ -17,7 +17,8 @@ def merge(order: Order, incoming: IncomingOrder) -> bool:
     """Change the order in memory. Returns whether anything changed."""
     if order.source_key and order.source_key != incoming.source_key:
         return False  # A file cannot overrule the shop that an order came from.
-    new = incoming.details if incoming.source_key else _with_gaps_filled(incoming.details, order.source_details)
+    is_whole = incoming.source_key or incoming.rereads
+    new = incoming.details if is_whole else _with_gaps_filled(incoming.details, order.source_details)
     if order.erased_at:
         new = order.source_details
     if (new, incoming.state) == (order.source_details, order.source_state):
@@ -60,4 +61,4 @@ def _with_gaps_filled(new: OrderDetails, old: OrderDetails) -> OrderDetails:
 def _is_older_file(order: Order, incoming: IncomingOrder) -> bool:
     """The first address again, after another: this is an old export, or the buyer changed back. A person chooses."""
     first, latest = order.first_customer_key, customer_key(order.source_details.recipient)
-    return not incoming.source_key and customer_key(incoming.details.recipient) == first != latest
+    return not (incoming.source_key or incoming.rereads) and customer_key(incoming.details.recipient) == first != latest

@@ -1,6 +1,6 @@
 """Making and updating orders. Nothing here buys a label."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,11 +10,13 @@ from django.utils import timezone
 from labels import clock
 from labels.chunking import chunked, chunked_for_writing
 from packages_app.models import Order, OrderReason, OrderStatus
+from packages_app.models.upload import OrderSnapshot
 from packages_app.orders import following
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.matching import Match, Matcher
 from packages_app.orders.intake.merging import merge
+from packages_app.orders.intake.undoing import snapshot
 from packages_app.orders.resolving import Resolver
 from packages_app.orders.statuses import ENDED_STATES
 from packages_app.orders.updating import Update
@@ -38,6 +40,10 @@ class Received:
     order: Order | None = None
     repeats_row: int | None = None
     checked: CheckedOrder | None = None  # For an order that has no packages.
+    before: OrderSnapshot | None = None  # For an order that was changed.
+
+
+Recorder = Callable[[list[Received]], None]
 
 
 def receive(
@@ -47,22 +53,24 @@ def receive(
     resolver: Resolver | None = None,
     release: Collection[OrderReason] = (),
     save: bool = True,
+    record: Recorder | None = None,
 ) -> Iterator[Received]:
     """Yields what became of each order, in the order given. The work is done as the result is read.
 
     Each chunk commits by itself. Receiving the same orders again changes nothing, so an import that was cut off can be
     repeated. `release` names the holds that sending an order again overrules. Call it outside any transaction.
+    `record` is called with each chunk's results, in that chunk's transaction.
     """
     matcher, resolver = Matcher(incoming), resolver or Resolver()
     for chunk in (chunked_for_writing if save else chunked)(incoming, ORDERS_PER_CHUNK):
         if save:
-            yield from _save_chunk(chunk, source, matcher, resolver, release)
+            yield from _save_chunk(chunk, source, matcher, resolver, release, record)
         else:
             yield from _rehearse_chunk(chunk, source, matcher, resolver, release)
 
 
 def _save_chunk(
-    chunk: list[IncomingOrder], source: str, matcher: Matcher, resolver: Resolver, release: Collection[OrderReason]
+    chunk: list[IncomingOrder], source: str, matcher: Matcher, resolver: Resolver, release: Collection[OrderReason], record: Recorder | None
 ) -> list[Received]:
     with transaction.atomic():
         lock_references(exclusive=True)  # No index can cover a match that depends on time and likeness.
@@ -70,6 +78,8 @@ def _save_chunk(
         results = [_apply(match, source, update, release) for match in matcher.match(chunk, lock=True)]
         _refresh(results, update)
         update.save()
+        if record:
+            record(results)
     orders = [each.order for each in results if each.order]
     matcher.accounted_for.update(order.pk for order in orders)
     # Labels are locked before orders, so packages follow in transactions of their own.
@@ -108,6 +118,7 @@ def _apply(match: Match, source: str, update: Update, release: Collection[OrderR
         return Received(incoming, Outcome.NEW, update.add(_new_order(match, source)))
 
     update.watch(order)
+    before = snapshot(order)
     if incoming.source_key and not order.source_key:
         order.source, order.source_key = source, incoming.source_key
     has_changed = merge(order, incoming)
@@ -117,7 +128,9 @@ def _apply(match: Match, source: str, update: Update, release: Collection[OrderR
         order.follow_up_at = clock.now()
     if order.status == OrderStatus.ON_HOLD and order.reason in release:
         order.set_status(OrderStatus.OPEN)
-    return Received(incoming, Outcome.CHANGED if has_changed else Outcome.KNOWN, order)
+    if has_changed:
+        return Received(incoming, Outcome.CHANGED, order, before=before)
+    return Received(incoming, Outcome.KNOWN, order)
 
 
 def _new_order(match: Match, source: str) -> Order:

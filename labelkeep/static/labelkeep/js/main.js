@@ -8,5 +8,4 @@ import "./printing/buttons.js";
 import "./select-all.js";
 import "./shortcuts.js";
 import "./submit-feedback.js";
-import "./unsaved-preview.js";
 import "./upload.js";

@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from packages_app.imports import MAX_BYTES, UnreadableFile, read_table
+from packages_app.imports import MAX_BYTES, UnreadableFile
+from packages_app.orders.uploads.reading import table_in
 from packages_app.validation import clean_text
 
 
@@ -35,7 +36,7 @@ class UploadForm(forms.Form):
         else:
             raise forms.ValidationError(_("Choose a file, or paste some rows."))
         try:
-            read_table(self.content)
+            self.table = table_in(self.content)
         except UnreadableFile as error:
             self.add_error("file" if file else "pasted", str(error))
         return self.cleaned_data

@@ -1,0 +1,1 @@
+"""Two steps that fill the gaps of many orders at once: weights, then services."""

@@ -1,0 +1,70 @@
+"""Reading an upload's file, by what was chosen for it, what is remembered of its layout, or a guess."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from packages_app import imports
+from packages_app.imports import ImportResult, Table
+from packages_app.models.upload import ReadingChoices
+from packages_app.orders import remembered
+from packages_app.packages.registration import default_sender
+
+
+def table_in(content: bytes) -> Table:
+    return imports.read_table(bytes(content), country=default_sender().address.country)
+
+
+@dataclass
+class Reading:
+    table: Table
+    mapping: dict[int, str]
+    defaults: dict[str, str]
+    is_confirmed: bool
+    first_row_in_doubt: bool
+
+    @classmethod
+    def of(cls, table: Table, choices: ReadingChoices) -> "Reading":
+        is_header = table.has_header or remembered.is_known_layout(table)
+        in_doubt = choices.no_header is None and table.header_in_doubt and not is_header
+        # A first row that is not known as a header may be an order, and must not be dropped.
+        if choices.no_header or (choices.no_header is None and not is_header):
+            table = table.without_header()
+        defaults = {"country": default_sender().address.country} | remembered.defaults_for(table) | choices.defaults
+        if choices.mapping is None:
+            return cls(table, remembered.mapping_for(table), defaults, remembered.is_confirmed(table), in_doubt)
+        mapping = {column: target for column, target in choices.mapping.items() if target in imports.TARGETS}
+        return cls(table, mapping, defaults, is_confirmed=True, first_row_in_doubt=in_doubt)
+
+    @cached_property
+    def result(self) -> ImportResult:
+        return imports.read_orders(
+            self.table,
+            self.mapping,
+            default_country=self.defaults["country"],
+            weight_unit=self.defaults.get("weight_unit", ""),
+            length_unit=self.defaults.get("length_unit", ""),
+            confirmed=self.is_confirmed,
+        )
+
+    @property
+    def choices(self) -> ReadingChoices:
+        """Those that read the file this way again, whatever becomes of its layout."""
+        return ReadingChoices(mapping=self.mapping, no_header=not self.table.header_row, defaults=self.defaults)
+
+    @property
+    def currency(self) -> str:
+        return self.defaults.get("currency", "").upper()
+
+    @property
+    def needs_currency(self) -> bool:
+        """An order that goes abroad has values with no currency."""
+        home = default_sender().address.country
+        abroad = (order for order in self.result.orders if order.recipient.get("country", home) != home)
+        items = (item for order in abroad for item in order.items)
+        return not self.currency and any(item.value is not None and not item.currency for item in items)
+
+    @property
+    def has_questions(self) -> bool:
+        if self.first_row_in_doubt or imports.missing_targets(self.mapping):
+            return True
+        return bool(self.result.questions) or self.result.needs_weight_unit or self.needs_currency

@@ -1,0 +1,33 @@
+"""What became of an upload's rows."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+from django.utils.translation import pgettext_lazy
+
+from packages_app.models import OrderStatus, Upload, UploadRow
+from packages_app.models.upload import RowOutcome
+
+HELD = "held"
+KINDS = {each.value: (each.label, Q(outcome=each)) for each in RowOutcome if each != RowOutcome.LEFT_OUT} | {
+    HELD: (pgettext_lazy("rows of a file", "On hold"), Q(order__status=OrderStatus.ON_HOLD)),
+    RowOutcome.LEFT_OUT.value: (RowOutcome.LEFT_OUT.label, Q(outcome=RowOutcome.LEFT_OUT)),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    kind: str
+    title: str
+    count: int
+
+
+def tallies(upload: Upload) -> list[Tally]:
+    """An order on hold also counts as new, changed or known."""
+    counts = upload.rows.aggregate(**{kind: Count("pk", filter=rows) for kind, (_title, rows) in KINDS.items()})
+    return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
+
+
+def rows_of(upload: Upload, kind: str) -> QuerySet[UploadRow]:
+    rows = upload.rows.filter(KINDS[kind][1]) if kind in KINDS else upload.rows.all()
+    return rows.select_related("order").order_by("row", "ships_again")
