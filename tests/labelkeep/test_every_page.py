@@ -70,7 +70,7 @@ def work_a_day(client, house, post, sandbox, mute):
     batch = buy(client, paste(client, line(11, weight="1.25 kg"), line(12, postcode="9"))).context["batch"]
     client.post(f"{batch.get_absolute_url()}print/", {"which": "new"})
     client.post(client.post("/handovers/", {"name": "Noon truck"}).url, {"code": "SO-11"})
-    paste(client, abroad(1), header=ABROAD)
+    paste(client, abroad(1), header=ABROAD, currency="USD")
     assert PrintRun.objects.exists()
 
 

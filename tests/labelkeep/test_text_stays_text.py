@@ -105,8 +105,11 @@ def site(admin_client, api, sender, make_provider, make_endpoint, hook):
         form = typed(**FREE, reference=f"{NASTY} form", provider=provider.pk, sender=sender.pk)
         checked(admin_client.post("/register/", form | CHECKED | {"weight": NASTY}))
         checked(admin_client.post("/register/", form, follow=True))
-        preview = admin_client.post("/batches/new/", {"file": order_file()}).url
-        for path in (preview, f"{preview}columns/"):
+        columns = admin_client.post("/batches/new/", {"file": order_file()}).url
+        checked(admin_client.get(columns))
+        checked(admin_client.post(columns, {"currency": "USD"}, follow=True))
+        preview = columns.removesuffix("columns/")
+        for path in (preview, f"{preview}rows/", f"{preview}discard/"):
             checked(admin_client.get(path))
         checked(buy(admin_client, preview))
         yield

@@ -85,7 +85,7 @@ class Tour:
 
     def batch(self):
         preview = paste(self.client, line(11), line(12, postcode="9"), line(13))
-        yield from map(self.at, (preview, f"{preview}columns/"))
+        yield from map(self.at, (preview, f"{preview}columns/", f"{preview}rows/"))
         batch = buy(self.client, preview).context["batch"].get_absolute_url()
         yield from map(self.at, (batch, f"{batch}cancel/", "/batches/"))
         yield self.at(self.client.post(f"{batch}print/", {"which": "new"}).url.partition("#")[0])

@@ -70,7 +70,12 @@ def receive(
 
 
 def _save_chunk(
-    chunk: list[IncomingOrder], source: str, matcher: Matcher, resolver: Resolver, release: Collection[OrderReason], record: Recorder | None
+    chunk: list[IncomingOrder],
+    source: str,
+    matcher: Matcher,
+    resolver: Resolver,
+    release: Collection[OrderReason],
+    record: Recorder | None,
 ) -> list[Received]:
     with transaction.atomic():
         lock_references(exclusive=True)  # No index can cover a match that depends on time and likeness.

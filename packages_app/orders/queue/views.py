@@ -18,12 +18,13 @@ from packages_app.orders.queue.filters import ONLY, OrderFilters
 from packages_app.orders.queue.listing import Listing
 from packages_app.orders.queue.rows import refresh_stale, rows_for
 from packages_app.orders.queue.selection import Selection
+from packages_app.orders.steps.views import open_steps
 
 
 @require_safe
 @never_cache
 def order_list(request: HttpRequest) -> HttpResponse:
-    return render_list(request)
+    return render_list(request, context={"steps": open_steps(None)})
 
 
 def render_list(

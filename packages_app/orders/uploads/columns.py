@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from babel.numbers import is_currency
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from babel.numbers import is_currency
 from packages_app.common.fields import text_field
 from packages_app.imports import TARGETS, Table, missing_targets
 from packages_app.models import Order

@@ -8,8 +8,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of
-from packages_app.models import Upload
+from packages_app.models import Order, Upload
+from packages_app.models.upload import RowOutcome
 from packages_app.orders.explaining import explain
+from packages_app.orders.queue.views import render_list
+from packages_app.orders.steps.views import open_steps
 from packages_app.orders.uploads import summary
 from packages_app.orders.uploads.reading import Reading, table_in
 from packages_app.orders.uploads.shipping_again import ship_again
@@ -24,7 +27,16 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         if not (reading.is_confirmed or upload.carried_over) or reading.has_questions:
             return redirect("orders:columns", upload.pk)
         import_with_warnings(request, upload, reading)
-    return redirect("orders:upload-rows", upload.pk)
+    orders = Order.objects.filter(upload_rows__upload=upload).order_by("upload_rows__row", "pk")
+    context = {
+        "upload": upload,
+        "tallies": summary.tallies(upload),
+        "has_labels": upload.rows.exclude(outcome=RowOutcome.NEW).filter(order__packages__isnull=False).exists(),
+        "steps": open_steps(upload),
+    }
+    return render_list(
+        request, orders, template="orders/uploads/preview.html", context=context, batch_title=upload.title
+    )
 
 
 @require_safe
@@ -33,7 +45,9 @@ def rows(request: HttpRequest, upload: Upload) -> HttpResponse:
     if not upload.is_imported:
         return redirect(upload)
     page = page_of(request, summary.rows_of(upload, request.GET.get("show", "")))
-    copied = set(upload.rows.filter(ships_again=True, row__in=[each.row for each in page]).values_list("row", flat=True))
+    copied = set(
+        upload.rows.filter(ships_again=True, row__in=[each.row for each in page]).values_list("row", flat=True)
+    )
     context = {
         "upload": upload,
         "tallies": summary.tallies(upload),

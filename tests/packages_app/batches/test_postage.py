@@ -7,9 +7,10 @@ from decimal import Decimal
 import pytest
 
 from labels.models import Label, Provider, Quote
-from packages_app.models import Batch, Package
+from packages_app.models import Batch, Order, Package
 from tests.packages_app.batches.api_calls import rows_of, send, upload
 from tests.packages_app.batches.pages import ABROAD, HEADER, abroad, buy, line, pages_of, paste, run_batch
+from tests.packages_app.orders.queue.pages import act
 from tests.packages_app.samples import details
 from tests.support.stand_ins import easypost
 
@@ -31,10 +32,6 @@ def load_total(operator, preview):
     return " ".join(re.sub("<[^>]+>", "", page.text).split())
 
 
-def choose(operator, preview, carrier, **fields):
-    operator.post(preview, {"services_of": carrier.provider.pk, **fields})
-
-
 def asked_for():
     return list(Package.objects.filter(status="ready").order_by("reference").values_list("service", "label__price"))
 
@@ -42,14 +39,15 @@ def asked_for():
 def test_methods_must_be_decided_and_then_hold_for_the_api_too(operator, api, carrier):
     preview = paste(operator, *WITH_METHODS, header="")
     buy(operator, preview)
-    assert not Batch.objects.exists()
-    load_total(operator, preview)
-    assert '<option value="UPS Express">' in operator.get(preview).text
-    choose(
-        operator, preview, carrier, service="USPS Priority", **{"method-standard": "*", "method-next day": "fastest"}
-    )
+    assert not Batch.objects.get().packages.exclude(reference="SO-3").exists()
+    step, asked = operator.get(preview).context["steps"]["services"], len(carrier.requests)
+    more = re.search(r'hx-get="(/orders/services/[^"]+)"', operator.get(step).text)[1]
+    assert len(carrier.requests) == asked
+    assert '<option value="UPS Express">' in operator.get(html.unescape(more)).text
+    pk = carrier.provider.pk
+    assert operator.post(step, {f"method-{pk}-standard": "*", f"method-{pk}-next day": "fastest"}).url == preview
     buy(operator, preview)
-    assert asked_for() == [("USPS Priority", 9.5), ("fastest", 31), ("USPS Priority", 9.5)]
+    assert asked_for() == [("", 6.25), ("fastest", 31), ("", 6.25)]
 
     text = "\n".join([WITH_METHODS[0], f"{line(4)},NEXT DAY", f"{line(5)},Standard", f"{line(6)},Overnight"])
     batch = upload(api, "batches", text, service="cheapest").json()
@@ -70,8 +68,9 @@ def test_methods_hold_nothing_up_where_there_are_no_rates(operator, house):
 
 
 def test_one_providers_services_are_not_carried_over_to_another(operator, carrier, house):
-    preview = paste(operator, line(1))
-    choose(operator, preview, carrier, provider=house.pk, service="UPS Express")
+    preview = paste(operator, *WITH_METHODS[:2], header="")
+    operator.post("/orders/services/", {f"method-{carrier.provider.pk}-standard": "UPS Express"})
+    act(operator, "provider", Order.objects.get(), provider=house.pk)
     buy(operator, preview)
     assert asked_for() == [("", None)]
 
@@ -115,10 +114,8 @@ def test_results_give_a_cost_only_for_what_was_bought(api, carrier):
 
 
 def test_customs_are_checked_in_the_preview_and_forms_are_asked_for_until_printed(operator, api, carrier):
-    preview = paste(operator, abroad(1), abroad(2, value=""), header=ABROAD)
-    assert 'name="currency"' in operator.get(preview).text
-    operator.post(preview, {"currency": "usd"})
-    assert operator.get(preview).context["problems"] == [("customs.lines.0.unit_value", 1)]
+    preview = paste(operator, abroad(1), abroad(2, value=""), header=ABROAD, currency="usd")
+    assert Order.objects.get(reference="X2").problem_fields == "customs.lines.0.unit_value"
     batch = buy(operator, preview).context["batch"]
     [declared] = Label.objects.get().shipment.customs.lines
     assert (declared.quantity, declared.unit_value, declared.unit_weight_g) == (2, Decimal("12.50"), 300)

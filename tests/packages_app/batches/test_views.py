@@ -3,14 +3,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from packages_app.models import Package
-from tests.packages_app.batches.pages import line, pages_of, run_batch
+from tests.packages_app.batches.api_calls import upload
+from tests.packages_app.batches.pages import HEADER, line, pages_of, run_batch
 
 pytestmark = pytest.mark.usefixtures("house")
 
 
 @pytest.fixture
-def bad_row(operator):
-    return run_batch(operator, line(1), line(2, weight="heavy")).packages.get(label=None)
+def bad_row(api):
+    """The pages leave a bad row in the queue. The API makes a package of it."""
+    upload(api, "batches", "\n".join([HEADER, line(1), line(2, weight="heavy")]))
+    return Package.objects.get(label=None)
 
 
 def statuses():

@@ -132,8 +132,7 @@ def test_a_bench_with_the_dialog_is_handed_its_label_once(house, operator):
 
 
 def test_forms_printed_from_the_packages_page_clear_its_batchs_warning(operator, post):
-    preview = paste(operator, abroad(1), header=ABROAD)
-    operator.post(preview, {"currency": "usd"})
+    preview = paste(operator, abroad(1), header=ABROAD, currency="usd")
     batch = buy(operator, preview).context["batch"]
     operator.post(f"/batches/{batch.pk}/print/")
     assert "are not printed yet" in operator.get(batch.get_absolute_url()).text
