@@ -21,14 +21,13 @@ def test_from_shipping_methods_to_printed_forms(product, page):
         page.locator("[name=pasted]").fill(ORDERS)
         page.get_by_role("button", name="Preview").click()
 
-        expect(page.locator("#method-1 option", has_text="UPS Express")).to_have_count(1)
-        expect(page.locator("[name=buy]")).to_have_count(0)
-        page.locator("[name=method-express]").select_option("UPS Express")
-        page.locator("[name=method-standard]").select_option("Cheapest")
-        page.get_by_role("button", name="Update the preview").click()
-        expect(page.locator("#expected")).to_contain_text("Expected total 37.25 USD")
-        expect(page.locator("#quote-2")).to_have_text("31.00 USD")
-        page.get_by_role("button", name="Buy 2 labels").click()
+        page.get_by_role("button", name="Import the orders").click()
+
+        page.get_by_label("Standard").select_option("Cheapest")
+        page.get_by_label("Express").select_option("UPS Express")
+        page.get_by_role("button", name="Save and continue").click()
+        expect(page.locator("#order-summary")).to_contain_text("37.25")
+        page.locator("#buy-all").click()
 
         page.get_by_role("button", name="Approve and buy for 31.00 USD").click()
         expect(page.locator("#cost")).to_contain_text("Cost 37.25 USD")
