@@ -8,6 +8,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from labels.documents import address_lines
 from packages_app.common.fields import text_field
 from packages_app.imports import TARGETS, Table, missing_targets
 from packages_app.models import Order
@@ -46,6 +47,13 @@ class Column:
     header: str
     examples: list[str]
     target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    row: int
+    checked: CheckedOrder
+    address_lines: list[str]
 
 
 class ColumnsPage:
@@ -90,8 +98,8 @@ class ColumnsPage:
             groups["asked" if column.number in asked else kind].append(column)
         return {kind: columns[:MAX_COLUMNS] for kind, columns in groups.items()}
 
-    def sample(self) -> tuple[int, CheckedOrder] | None:
-        """The row and the order that fill the most of an address. Its gaps are for the later steps to name."""
+    def sample(self) -> Sample | None:
+        """The order that fills the most of an address. Its gaps are for the later steps to name."""
         read = self.reading.result
         if not (orders := (read.orders or read.not_to_ship)[:SAMPLE_AMONG]):
             return None
@@ -104,4 +112,5 @@ class ColumnsPage:
             for path, message in checked.problems.items()
             if (path.startswith("recipient.") or path in details.problems) and message not in asked
         }
-        return fullest.row, checked
+        home = checked.resolved.sender.address.country
+        return Sample(fullest.row, checked, address_lines(checked.shipments[0].recipient, home_country=home))

@@ -64,7 +64,7 @@ def test_a_corrected_column_and_a_unit_are_asked_for_and_remembered(operator, ap
     assert not Order.objects.exists()
     operator.post(columns, {"column-2": "street1", "weight_unit": "kg"})
     send(operator, line(2, weight="3"), header=header)
-    assert upload(api, "batches", f"{header}\n{line(3)}").json()["counts"]["ready"] == 1
+    assert upload(api, "batches", f"{header}\n{line(3)}", default_country="US").json()["counts"]["ready"] == 1
     assert weights() == {"SO-1": 2000, "SO-2": 3000, "SO-3": 500}
 
 
@@ -78,7 +78,7 @@ def test_a_question_has_no_preset_answer_and_its_answer_holds_for_the_api(operat
     assert [(column.number, column.target) for column in asked] == [(5, "?"), (7, "?")]
     operator.post(columns, {"column-5": "postal_code", "column-7": ""})
     assert Order.objects.get().problem_fields == ""
-    assert upload(api, "batches", f"{header}\n{row.format(2)}").json()["counts"]["ready"] == 1
+    assert upload(api, "batches", f"{header}\n{row.format(2)}", default_country="US").json()["counts"]["ready"] == 1
 
 
 def test_values_that_go_abroad_need_their_currency(operator):
@@ -141,9 +141,10 @@ def test_an_import_that_was_cut_off_is_finished_when_its_preview_is_opened(opera
         save(upload, rows)
 
     monkeypatch.setattr(receiving, "ORDERS_PER_CHUNK", 1)
-    with monkeypatch.context() as patch, pytest.raises(ConnectionError):
+    with monkeypatch.context() as patch:
         patch.setattr(importing, "_save", die_on_the_second)
-        operator.post(columns)
+        with pytest.raises(ConnectionError):
+            operator.post(columns)
     assert Order.objects.count() == 1
     assert tallies(operator, columns.removesuffix("columns/")) == {"new": 3}
 
