@@ -83,7 +83,12 @@ def read_file(request: HttpRequest) -> SentFile:
             message = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
             raise imports.UnreadableFile(message.format(", ".join(map(str, missing))))
         read = imports.read_orders(
-            table, mapping, default_country=country, weight_unit=form.weight_unit, length_unit=form.length_unit
+            table,
+            mapping,
+            default_country=country,
+            weight_unit=form.weight_unit,
+            length_unit=form.length_unit,
+            confirmed=remembered.is_confirmed(table),
         )
     except imports.UnreadableFile as error:
         raise Invalid({"file": str(error)}) from None

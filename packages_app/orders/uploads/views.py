@@ -43,9 +43,7 @@ def with_upload(view: Callable[[HttpRequest, Upload], HttpResponse]) -> Callable
         if batch := IdempotencyKey.of(["draft", pk], None).find_existing(Batch):
             return redirect(batch)
         if (upload := Upload.objects.current().defer("content").filter(pk=pk).first()) is None:
-            messages.info(
-                request, _("That upload was discarded or has expired. Orders that are still to ship are here.")
-            )
+            messages.info(request, _("That upload was discarded or has expired. This is the whole queue."))
             return redirect("orders:list")
         try:
             if claiming.is_busy(upload):
