@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("house")
 @pytest.fixture
 def bad_row(api):
     """The pages leave a bad row in the queue. The API makes a package of it."""
-    upload(api, "batches", "\n".join([HEADER, line(1), line(2, weight="heavy")]))
+    upload(api, "batches", "\n".join([HEADER, line(1), line(2, weight="heavy")]), default_country="US")
     return Package.objects.get(label=None)
 
 

@@ -6,16 +6,18 @@ from labels import chunking
 from labels.models import Event
 from packages_app.bench import runs
 from packages_app.bench.options import PrintOptions
-from packages_app.models import Bench, PrintRun
+from packages_app.models import Batch, Bench, PrintRun
 from packages_app.packages.actions import cancel_or_void
-from tests.packages_app.batches.pages import line, pages_of, run_batch
+from tests.packages_app.batches.api_calls import upload
+from tests.packages_app.batches.pages import HEADER, line, pages_of
 from tests.packages_app.samples import at_once
 
 
 @pytest.fixture
-def batch(house, operator, monkeypatch):
+def batch(house, api, monkeypatch):
     monkeypatch.setattr(chunking, "ROWS_PER_TRANSACTION", 2)
-    return run_batch(operator, *map(line, range(1, 6)), line(6, postcode="9"))
+    upload(api, "batches", "\n".join([HEADER, *map(line, range(1, 6)), line(6, postcode="9")]), default_country="US")
+    return Batch.objects.get()
 
 
 def press(client, batch, which, token="one"):
