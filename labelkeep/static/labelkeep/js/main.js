@@ -2,6 +2,7 @@
 import "./countdown.js";
 import "./kept-input.js";
 import "./offline.js";
+import "./order-detail.js";
 import "./polling.js";
 import "./printing/automatic.js";
 import "./printing/buttons.js";
