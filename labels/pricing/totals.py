@@ -2,57 +2,67 @@
 
 import math
 import time
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from datetime import timedelta
+
+from django.utils import timezone
 
 from labels.chunking import chunked
-from labels.models import Provider
-from labels.money import CENT, Money
-from labels.pricing.offers import Source, StoredPrices, lane_of, refresh_offers
+from labels.models import Provider, Quote
+from labels.money import CENT, Money, totals_by_currency
+from labels.pricing.offers import Offer, Source, StoredPrices, lane_of, refresh_offers
 from labels.rates import choose
 from labels.resilience.reads import DEADLINE_S
 from labels.shipment import Shipment
 
-MAX_RATE_REQUESTS = 40  # A fifth of the strictest carrier's limit for one minute.
+MAX_RATE_REQUESTS = 40  # In a minute, from all pages together: a fifth of the strictest carrier's limit.
+MAX_FOR_VISIBLE = 30  # The rest sample the whole, so that a list sorted by weight does not skew its total.
 MIN_REQUEST_TIME_S = 1.5
 
 
-@dataclass(frozen=True)
-class ExpectedCost:
-    quoted: list[Money | None]  # Each shipment's quoted price, or None if it has no quote.
-    totals: list[Money]  # By currency. Shipments with no price count at the average of the others.
-    sources: Counter[Source]  # The number of shipments priced from each source.
+@dataclass(frozen=True, slots=True)
+class Price:
+    amount: Money | None = None
+    source: Source = Source.NONE
+
+    @property
+    def quoted(self) -> Money | None:
+        """The amount, if it is the provider's own."""
+        return self.amount if self.source in (Source.LIVE, Source.EARLIER) else None
 
 
-def expected_cost(shipments: Sequence[Shipment], provider: Provider) -> ExpectedCost:
+def prices_for(shipments: Sequence[Shipment], provider: Provider, visible: int = 0) -> list[Price]:
+    """Takes a few seconds at most. The first `visible` shipments are on someone's screen, and are asked about first."""
     stored = StoredPrices(provider, shipments)
-    by_lane = {lane_of(shipment): shipment for shipment in shipments}
+    lanes = list(map(lane_of, shipments))
+    by_lane = dict(zip(lanes, shipments, strict=True))
     offers = {lane: stored.offer(shipment) for lane, shipment in by_lane.items()}
 
-    stale = [lane for lane, offer in offers.items() if offer.source != Source.LIVE]
-    sample, deadline = (
-        stale[:: math.ceil(len(stale) / MAX_RATE_REQUESTS) or 1],
-        time.monotonic() + DEADLINE_S + MIN_REQUEST_TIME_S,
-    )
-    for lanes in chunked(sample, provider.max_concurrency):
+    recent = Quote.objects.filter(provider=provider, at__gt=timezone.now() - timedelta(minutes=1)).count()
+    deadline = time.monotonic() + DEADLINE_S + MIN_REQUEST_TIME_S
+    for wave in chunked(_to_ask(offers, set(lanes[:visible]), MAX_RATE_REQUESTS - recent), provider.max_concurrency):
         if (remaining_s := deadline - time.monotonic()) < MIN_REQUEST_TIME_S:
             break
-        refreshed = refresh_offers(
-            [(provider, by_lane[lane]) for lane in lanes], [offers[lane] for lane in lanes], remaining_s
-        )
-        offers.update(zip(lanes, refreshed, strict=True))
+        pairs = [(provider, by_lane[lane]) for lane in wave]
+        offers.update(zip(wave, refresh_offers(pairs, [offers[lane] for lane in wave], remaining_s), strict=True))
 
-    quoted: list[Money | None] = []
-    sums, sources = defaultdict[str, Decimal](Decimal), Counter[Source]()
-    for shipment in shipments:
-        offer = offers[lane_of(shipment)]
-        rate = choose(offer.rates, shipment.service)
-        sources[offer.source if rate else Source.NONE] += 1
-        quoted.append(rate.price if rate and offer.at else None)
-        if rate:
-            sums[rate.currency] += rate.amount
-    priced = len(shipments) - sources[Source.NONE]
-    totals = [Money((total * len(shipments) / priced).quantize(CENT), currency) for currency, total in sums.items()]
-    return ExpectedCost(quoted, totals, sources)
+    rates = [choose(offers[lane].rates, shipment.service) for lane, shipment in zip(lanes, shipments, strict=True)]
+    return [Price(rate.price, offers[lane].source) if rate else Price() for lane, rate in zip(lanes, rates, strict=True)]
+
+
+def _to_ask(offers: dict[str, Offer], visible: set[str], limit: int) -> list[str]:
+    """Lanes that were never quoted come before those with an old quote."""
+    never = [lane for lane, offer in offers.items() if offer.at is None]
+    first = [lane for lane in never if lane in visible][:MAX_FOR_VISIBLE]
+    rest = [lane for lane in never if lane not in first]
+    sample = rest[:: math.ceil(len(rest) / max(1, limit - len(first))) or 1]
+    old = [lane for lane, offer in offers.items() if offer.source == Source.EARLIER]
+    return list(dict.fromkeys(first + sample + rest + old))[: max(0, limit)]
+
+
+def expected_total(prices: Sequence[Price], count: int) -> list[Money]:
+    """For `count` parcels, by currency. Those with no price count at the average of the others."""
+    known = [price.amount for price in prices if price.amount]
+    totals = totals_by_currency(known)
+    return [Money((total.amount * count / len(known)).quantize(CENT), total.currency) for total in totals]

@@ -12,6 +12,7 @@ from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor
 from packages_app.models import Batch, Order, OrderStatus
 from packages_app.orders.queue.filters import OrderFilters
+from packages_app.orders.queue.quotes import ShownPrices, quote_key, total_key
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
 from packages_app.templatetags.formatting import grouped
 from packages_app.validation import Invalid
@@ -28,14 +29,16 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
         gone = _("Nothing was bought: these orders were bought, held or cancelled after the page was shown.")
         messages.warning(request, gone if versions else _("Nothing was bought: none of these orders is ready."))
         return redirect(list_url(request))
+    shown = ShownPrices.from_form(request.POST)
+    expected = shown.totals.get(total_key(versions), ())
     try:
-        batch = actions.new_batch(actor(request), title=request.POST.get("title", ""))
+        batch = actions.new_batch(actor(request), title=request.POST.get("title", ""), expected=expected)
     except Invalid as error:
         messages.error(request, " ".join(error.problems.values()))
         return redirect(list_url(request))
     # The others are passed on too, so that the batch says why it left each out.
     ids = [*still_open, *sorted(versions.keys() - set(still_open))]
-    wanted = [OrderToBuy(pk, row, versions[pk]) for row, pk in enumerate(ids, 1)]
+    wanted = [OrderToBuy(pk, row, versions[pk], shown.quotes.get(quote_key(pk, versions[pk]))) for row, pk in enumerate(ids, 1)]
     batch = actions.buy(batch, wanted, idempotency_key=key, finish_in_background=True)
     if count := selection.counts.with_problems:
         text = ngettext(

@@ -10,6 +10,9 @@ from django.utils.translation import gettext as _
 
 from labels.items import Item
 from labels.money import Money, totals_by_currency
+from labels.pricing.offers import Source
+from labels.pricing.totals import Price
+from packages_app.orders.queue.pricing import PriceCell
 from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE
 from packages_app.models.order_details import OrderDetails
@@ -79,6 +82,11 @@ class Row:
         hours, days = waited // 60, waited // (60 * 24)
         text = _("%(number)s d") if days else _("%(number)s h") if hours else _("%(number)s min")
         return text % {"number": days or hours or waited}
+
+    @property
+    def price_cell(self) -> PriceCell:
+        quote = self.order.quote if self.is_ready else None
+        return PriceCell(self.order.pk, self.order.version, Price(quote, Source.EARLIER))
 
     @property
     def token(self) -> str:

@@ -64,21 +64,19 @@ class Selection:
 
     @classmethod
     def from_tokens(cls, tokens: Iterable[str]) -> Self:
+        """Raises `BadSignature` for a page that this site did not draw."""
         latest: dict[int, Shown] = {}
         for token in tokens:
             gaps, versions, readiness = signing.Signer(salt=SALT).unsign_object(token)
             latest |= {each[0]: each for each in zip(accumulate(gaps), versions, readiness, strict=True)}
         return cls(sorted(latest.values()))
 
-    @classmethod
-    def from_form(cls, data: QueryDict) -> Self:
-        """Raises `BadSignature` for a page that this site did not draw."""
-        listed = cls.from_tokens(data.getlist("shown"))
+    def ticked_in(self, data: QueryDict) -> "Selection":
         if "everything" in data:
-            return listed
+            return self
         values = data.getlist("order") + (data.getlist("on_page") if "whole_page" in data else [])
         ticked = {whole_number(text) for value in values for text in value.split(",")}
-        return cls([each for each in listed.shown if each[0] in ticked])
+        return Selection([each for each in self.shown if each[0] in ticked])
 
     def __len__(self) -> int:
         return len(self.shown)
@@ -127,7 +125,7 @@ def with_selection(view: Callable[[HttpRequest, Selection], HttpResponse]) -> Ca
         if request.method != "POST":  # Signing in again leads here with a GET.
             return redirect("orders:list")
         try:
-            selection = Selection.from_form(request.POST)
+            selection = Selection.from_tokens(request.POST.getlist("shown")).ticked_in(request.POST)
         except signing.BadSignature:
             messages.warning(request, _("That page was out of date, so nothing was done. Try again."))
             return redirect(list_url(request))

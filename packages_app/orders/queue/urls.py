@@ -1,11 +1,13 @@
 from django.urls import path
 
-from packages_app.orders.queue import bulk, views
+from packages_app.orders.queue import bulk, summary, views
 
 urlpatterns = [
     path("orders/", views.order_list, name="list"),
     path("orders/arrivals/", views.arrivals, name="arrivals"),
     path("orders/<int:pk>/row/", views.row, name="row"),
+    path("orders/selected/counts/", summary.counts, name="counts"),
+    path("orders/selected/prices/", summary.prices, name="prices"),
     path("orders/selected/weight/", bulk.change, {"form_class": bulk.WeightForm}, name="set-weight"),
     path("orders/selected/box/", bulk.change, {"form_class": bulk.BoxForm}, name="set-box"),
     path("orders/selected/service/", bulk.change, {"form_class": bulk.ServiceForm}, name="set-service"),

@@ -15,3 +15,8 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   event.target.closest(".menu").querySelector("button").click();
 });
+
+// The list of services arrives with the first prices, and must not replace a menu that is in use.
+document.addEventListener("htmx:oobBeforeSwap", (event) => {
+  if (event.target.querySelector(".menu[open]")) event.preventDefault();
+});

@@ -1,5 +1,6 @@
 // Opens an order in the side panel, and redraws its row when the panel has changed it.
 import { byId } from "../dom.js";
+import { recount } from "./selection.js";
 
 const side = byId("order-side");
 const panel = byId("order-panel");
@@ -54,7 +55,7 @@ document.body.addEventListener("order-changed", async ({ detail }) => {
   if (!row) return;
   await htmx.ajax("GET", row.dataset.url, { source: row, target: row, swap: "outerHTML" });
   markOpenRow();
-  byId("orders").dispatchEvent(new Event("selection-changed"));
+  recount();
 });
 
 addEventListener("beforeunload", (event) => isEdited && event.preventDefault());

@@ -27,6 +27,14 @@ function show() {
 function changed() {
   sessionStorage.setItem(KEY, JSON.stringify({ ids: [...selected], isEverything }));
   show();
+  recount();
+}
+
+// The old count and total go at once, so that they never stand beside another selection.
+export function recount() {
+  const label = byId("buy-selected-label");
+  if (label) label.textContent = label.dataset.uncounted;
+  byId("order-total")?.classList.add("is-outdated");
   form.dispatchEvent(new Event("selection-changed"));
 }
 
@@ -69,4 +77,5 @@ if (form) {
   for (const box of boxes()) if (box.checked) selected.add(box.value); // Ticked before this script ran.
   byId("clear-selection").hidden = false;
   show();
+  if (isEverything || selected.size) addEventListener("load", recount);
 }
