@@ -10,6 +10,7 @@ from labels.rates import CHEAPEST, FASTEST
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order import API, FILE
 from packages_app.orders.services import known_services
+from packages_app.packages.address_check import checks_addresses
 
 
 def source_name(source: str) -> str:
@@ -22,13 +23,14 @@ def service_name(service: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """Each is a title by value."""
+    """The mappings give a title for each value."""
 
     sources: dict[str, str]
     services: dict[str, str]
     boxes: dict[int, str]
     providers: dict[int, str]
     senders: dict[int, str]
+    checks_addresses: bool
 
     @classmethod
     def load(cls) -> Self:
@@ -40,4 +42,5 @@ class Choices:
             boxes=dict(BoxPreset.objects.values_list("pk", "name")),
             providers={provider.pk: str(provider) for provider in providers},
             senders=dict(Sender.objects.values_list("pk", "title")),
+            checks_addresses=any(map(checks_addresses, providers)),
         )

@@ -6,8 +6,7 @@ from typing import Any
 from django import forms
 from django.db.models import Count, F, Q
 from django.db.models.expressions import OrderBy
-from django.db.models.functions import Concat, Length
-from django.db.models.lookups import In
+from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -101,10 +100,9 @@ def _only(choice: str) -> Q:
         case "no_weight":
             return Q(weight_g=None)
         case "combinable":
-            customer = Concat("match_name", "match_street", "match_postcode")
             is_open = Order.objects.filter(status=OrderStatus.OPEN, combined_into=None)
-            repeated = is_open.values(customer=customer).annotate(orders=Count("*")).filter(orders__gt=1)
-            return Q(In(customer, repeated.values("customer")), status=OrderStatus.OPEN)
+            customers = is_open.values("match_name", "match_street", "match_postcode").annotate(orders=Count("*"))
+            return Q(match_name__in=customers.filter(orders__gt=1).values("match_name"), status=OrderStatus.OPEN)
         case "warning":
             return Q(pk__in=Package.objects.filter(warning__gt="").values("order"))
     return Q()

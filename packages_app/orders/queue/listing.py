@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -75,11 +75,12 @@ class Listing:
         found = ids.filter(pk__in=[pk for pk, status in older if status in self.statuses])
         return self._filtered.filter(pk__in=recent[0].union(*recent[1:], found, all=True)).order_by()
 
-    def in_order(self) -> QuerySet[Order]:
-        """The queue starts with the order that has waited longest, and history with the latest."""
+    def in_order(self, ids: list[int]) -> "list[int] | QuerySet[Order, int]":
+        """Put the list's ids, given from lowest to highest, in its order. History starts with the latest."""
         is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
-        arrival = self._filtered.query.order_by or [F("pk").desc() if is_history else F("pk").asc()]
-        return self.orders.order_by(*self.filters.ordering(), *arrival)
+        if ordering := [*self.filters.ordering(), *self._filtered.query.order_by]:
+            return self.orders.order_by(*ordering, "-pk" if is_history else "pk").values_list("pk", flat=True)
+        return ids[::-1] if is_history else ids
 
     @cached_property
     def tabs(self) -> list[Tab]:

@@ -12,7 +12,6 @@ from labels.items import Item
 from labels.money import Money, totals_by_currency
 from labels.pricing.offers import Source
 from labels.pricing.totals import Price
-from packages_app.orders.queue.pricing import PriceCell
 from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE
 from packages_app.models.order_details import OrderDetails
@@ -22,6 +21,7 @@ from packages_app.orders.checking import check, combined_with
 from packages_app.orders.explaining import explain
 from packages_app.orders.identity import is_same_destination
 from packages_app.orders.queue.choices import service_name, source_name
+from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
 from packages_app.validation import Invalid
 
@@ -70,6 +70,11 @@ class Row:
     @property
     def is_ready(self) -> bool:
         return Readiness.of(self.order) == Readiness.READY
+
+    @property
+    def has_doubtful_address(self) -> bool:
+        result = self.order.current_address_check
+        return result is not None and (bool(result.changes) or not result.deliverable)
 
     @property
     def is_due(self) -> bool:

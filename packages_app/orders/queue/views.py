@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import Max, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -41,15 +41,9 @@ def render_list(
     """
     listing = _listing(request, scope)
     newest = Order.objects.aggregate(newest=Max("pk"))["newest"] or 0
-    number = whole_number(request.GET.get("page", "")) or 1
-    ids = _ids_on_page(listing, number)
+    matching, page, ids = _read_page(request, listing)
     if refresh_stale(ids):  # A rule may have moved some to another tab.
-        ids = _ids_on_page(listing, number)
-    matching = Selection.of_all(listing.orders)
-    page = Paginator(range(len(matching)), PAGE_SIZE).get_page(number)
-    if page.number != number:
-        ids = _ids_on_page(listing, page.number)
-        refresh_stale(ids)
+        matching, page, ids = _read_page(request, listing)
     own = {
         "listing": listing,
         "filters": listing.filters,
@@ -88,5 +82,9 @@ def _listing(request: HttpRequest, scope: QuerySet[Order] | None = None) -> List
     return Listing(OrderFilters(request.GET), request.GET.get("status", ""), scope)
 
 
-def _ids_on_page(listing: Listing, number: int) -> list[int]:
-    return list(listing.in_order().values_list("pk", flat=True)[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
+def _read_page(request: HttpRequest, listing: Listing) -> tuple[Selection, Page, list[int]]:
+    """Everything that matches, the page that was asked for, and the ids on it."""
+    matching = Selection.of_all(listing.orders)
+    page = Paginator(range(len(matching)), PAGE_SIZE).get_page(request.GET.get("page"))
+    ids = listing.in_order(matching.ids)[page.start_index() - 1 : page.end_index()] if matching else []
+    return matching, page, list(ids)

@@ -5,7 +5,7 @@ import pytest
 from labelkeep.sandbox import Sandbox
 from labels.models import Estimate
 from labels.pricing.offers import Source, offers_for
-from labels.pricing.totals import MAX_RATE_REQUESTS, expected_cost
+from labels.pricing.totals import MAX_RATE_REQUESTS, expected_total, prices_for
 from labels.providers.errors import AccountTrouble, NotProcessed
 from labels.purchase.provider_changes import save_provider
 from labels.resilience import reads
@@ -88,9 +88,13 @@ def test_a_refusal_is_passed_on(provider):
 
 
 def test_a_batchs_total_is_exact_for_few_lanes_and_sampled_for_many(provider, sandbox):
-    few = expected_cost([shipment(), shipment(), shipment(service="fastest")], provider)
-    assert few.totals[0].amount == sum(each.amount for each in few.quoted)
-    assert (few.quoted[0] != few.quoted[2], len(sandbox.ledger.calls)) == (True, 1)
-    many = expected_cost([shipment(weight_g=grams) for grams in range(1000, 1400)], provider)
-    assert len(sandbox.ledger.calls) <= 1 + MAX_RATE_REQUESTS
-    assert (many.sources[Source.LIVE] > 0, many.sources[Source.NONE] > 0, len(many.totals)) == (True, True, 1)
+    few = prices_for([shipment(), shipment(), shipment(service="fastest")], provider)
+    assert expected_total(few, 3)[0].amount == sum(each.quoted.amount for each in few)
+    assert (few[0] != few[2], len(sandbox.ledger.calls)) == (True, 1)
+    parcels = [shipment(weight_g=grams) for grams in range(1000, 1400)]
+    many = prices_for(parcels, provider, visible=5)
+    assert {each.source for each in many[:5]} == {Source.LIVE}
+    assert Source.NONE in {each.source for each in many}
+    assert expected_total(many, 400)[0].amount > sum(each.quoted.amount for each in many if each.quoted)
+    prices_for(parcels, provider)
+    assert len(sandbox.ledger.calls) <= MAX_RATE_REQUESTS

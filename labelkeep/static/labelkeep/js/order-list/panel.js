@@ -8,7 +8,8 @@ let openId;
 let isEdited = false;
 
 export const isPanelOpen = () => !side.hidden;
-const mayLeave = () => !isEdited || confirm(side.dataset.unsaved);
+const isUnsaved = () => isEdited || panel.querySelector("[data-unsaved]");
+const mayLeave = () => !isUnsaved() || confirm(side.dataset.question);
 
 function markOpenRow() {
   for (const row of document.querySelectorAll("tr[data-order]")) row.classList.toggle("is-open", row.dataset.order === openId);
@@ -37,9 +38,7 @@ export function closePanel() {
 
 byId("close-order").addEventListener("click", closePanel);
 panel.addEventListener("input", () => { isEdited = true; });
-panel.addEventListener("htmx:afterSwap", ({ detail }) => {
-  if (detail.requestConfig.verb === "get" && detail.target === panel) isEdited = false;
-});
+panel.addEventListener("htmx:afterSwap", () => { isEdited = false; }); // The server marks what it could not save.
 
 byId("orders")?.addEventListener("click", (event) => {
   const row = event.target.closest("tr[data-order]");
@@ -50,7 +49,6 @@ byId("orders")?.addEventListener("click", (event) => {
 });
 
 document.body.addEventListener("order-changed", async ({ detail }) => {
-  isEdited = false;
   const row = byId(`order-row-${detail.id}`);
   if (!row) return;
   await htmx.ajax("GET", row.dataset.url, { source: row, target: row, swap: "outerHTML" });
@@ -58,4 +56,4 @@ document.body.addEventListener("order-changed", async ({ detail }) => {
   recount();
 });
 
-addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());

@@ -1,0 +1,64 @@
+import pytest
+
+from labels.models import Label, Quote
+from packages_app.models import Batch, Order
+from packages_app.orders import actions
+from tests.packages_app.orders.queue.pages import act, form_of, said
+from tests.packages_app.orders.samples import order_for
+
+pytestmark = pytest.mark.usefixtures("post", "sender")
+
+
+def priced(client, **values):
+    form = form_of(client.get("/orders/")) | values
+    response = client.post("/orders/selected/prices/", form)
+    return response, form | {"prices": form_of(response)["prices"]}
+
+
+def test_prices_come_after_the_page_and_hold_each_order(operator):
+    order_for("A"), order_for("B", weight_g=300), order_for("BAD", weight_g=None)
+    operator.get("/orders/")
+    assert not Quote.objects.exists()
+
+    response, form = priced(operator)
+    shown = [cell.price.amount for cell in response.context["pricing"].cells if cell.price.amount]
+    assert "All at live rates" in response.text
+    assert [order.quote for order in Order.objects.order_by("pk")] == [*shown, None]
+    Order.objects.update(quote=None)  # Whatever another page stores, these are the prices that this one showed.
+    operator.post("/batches/buy/", form | {"everything": ""})
+
+    assert [label.shipment.quoted for label in Label.objects.order_by("pk")] == shown
+    assert Batch.objects.get().expected[0].amount == sum(price.amount for price in shown)
+
+
+def test_a_total_for_other_orders_is_not_recorded(operator):
+    first, _second = order_for("A"), order_for("B")
+    _response, form = priced(operator)
+    operator.post("/batches/buy/", form | {"order": first.pk})
+    assert Batch.objects.get().expected == []
+
+
+def test_orders_beyond_the_sample_are_estimated(operator, monkeypatch):
+    monkeypatch.setattr("packages_app.orders.queue.pricing.MAX_PRICED", 1)
+    order_for("A"), order_for("B"), order_for("C")
+    response, _form = priced(operator, on_page=[])
+    assert "2 estimated" in response.text
+    assert "Roughly" in response.text
+
+
+def test_a_row_that_has_changed_gets_no_price(operator):
+    order = order_for("A")
+    form = form_of(operator.get("/orders/"))
+    actions.edit([order.pk], {"weight_g": 9000})
+    assert operator.post("/orders/selected/prices/", form).context["pricing"].cells == []
+
+
+def test_the_first_quote_brings_the_list_of_services(operator):
+    order_for("A", shipping_method="Express")
+    assert "UPS Express" in priced(operator, service="")[0].text
+
+
+def test_addresses_are_checked_from_the_list(operator):
+    order = order_for("A", street1="1 Church St")
+    assert said(act(operator, "addresses", order)) == "1 address needs a look."
+    assert "Address needs a look" in operator.get("/orders/").text
