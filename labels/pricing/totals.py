@@ -48,7 +48,9 @@ def prices_for(shipments: Sequence[Shipment], provider: Provider, visible: int =
         offers.update(zip(wave, refresh_offers(pairs, [offers[lane] for lane in wave], remaining_s), strict=True))
 
     rates = [choose(offers[lane].rates, shipment.service) for lane, shipment in zip(lanes, shipments, strict=True)]
-    return [Price(rate.price, offers[lane].source) if rate else Price() for lane, rate in zip(lanes, rates, strict=True)]
+    return [
+        Price(rate.price, offers[lane].source) if rate else Price() for lane, rate in zip(lanes, rates, strict=True)
+    ]
 
 
 def _to_ask(offers: dict[str, Offer], visible: set[str], limit: int) -> list[str]:

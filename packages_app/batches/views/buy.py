@@ -38,7 +38,10 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
         return redirect(list_url(request))
     # The others are passed on too, so that the batch says why it left each out.
     ids = [*still_open, *sorted(versions.keys() - set(still_open))]
-    wanted = [OrderToBuy(pk, row, versions[pk], shown.quotes.get(quote_key(pk, versions[pk]))) for row, pk in enumerate(ids, 1)]
+    wanted = [
+        OrderToBuy(pk, row, versions[pk], shown.quotes.get(quote_key(pk, versions[pk])))
+        for row, pk in enumerate(ids, 1)
+    ]
     batch = actions.buy(batch, wanted, idempotency_key=key, finish_in_background=True)
     if count := selection.counts.with_problems:
         text = ngettext(

@@ -5,10 +5,9 @@ import { recount } from "./selection.js";
 const side = byId("order-side");
 const panel = byId("order-panel");
 let openId;
-let isEdited = false;
 
 export const isPanelOpen = () => !side.hidden;
-const isUnsaved = () => isEdited || panel.querySelector("[data-unsaved]");
+const isUnsaved = () => panel.querySelector("[data-unsaved]");
 const mayLeave = () => !isUnsaved() || confirm(side.dataset.question);
 
 function markOpenRow() {
@@ -32,13 +31,11 @@ export function closePanel() {
   byId(`open-order-${openId}`)?.focus();
   side.hidden = true;
   panel.replaceChildren();
-  [openId, isEdited] = [undefined, false];
+  openId = undefined;
   markOpenRow();
 }
 
 byId("close-order").addEventListener("click", closePanel);
-panel.addEventListener("input", () => { isEdited = true; });
-panel.addEventListener("htmx:afterSwap", () => { isEdited = false; }); // The server marks what it could not save.
 
 byId("orders")?.addEventListener("click", (event) => {
   const row = event.target.closest("tr[data-order]");
