@@ -13,11 +13,12 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, Min, Q, QuerySet
 from django.urls import reverse
+from django.utils.timezone import get_default_timezone, localdate
 
 from fallback_worker.models import Endpoint, Monitoring, Role
 from fallback_worker.monitoring import crashes, heartbeats
-from labels import clock
-from labels.models import Attempt, Event, Health, Label, Reason, Status, Void
+from labels import adapter_registry, clock
+from labels.models import Attempt, Event, Health, Label, Provider, Reason, Status, Void
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ SPARES_SHOWN_FOR = timedelta(days=3)
 WEBHOOK_FAILS_FOR = timedelta(minutes=30)
 VOID_UNANSWERED_FOR = timedelta(days=1)
 REFUND_UNPAID_FOR = timedelta(days=30)  # Carriers take up to four weeks.
+KEY_EXPIRY_NOTICE = timedelta(days=14)
 FAILED_CHECK = "crash:checks"
 
 
@@ -58,6 +60,7 @@ KINDS = [
     "crash",
     "disk",
     "circuit",
+    "key",
     "account",
     "paused",
     "backlog",
@@ -75,7 +78,7 @@ def current() -> list[SiteProblem]:
     """Sorted in the order of `KINDS`, which lists causes before their effects."""
     now, limits = clock.now(), Monitoring.load()
     checks = [_processes(), _crashes(now), _disk(limits), _providers(now, limits), _dead_letters(), _voids(now)]
-    checks += [_refunds(now), _webhooks(now), *(check() for check in EXTRA_CHECKS)]
+    checks += [_expiring_keys(now), _refunds(now), _webhooks(now), *(check() for check in EXTRA_CHECKS)]
     found = {problem.key: problem for check in checks for problem in _guarded(check)}.values()
     return sorted(found, key=lambda problem: KINDS.index(problem.kind))
 
@@ -172,6 +175,17 @@ def _providers(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
         elif backlog and now - backlog.since > timedelta(minutes=limits.backlog_minutes):
             title = f"Labels have waited over {_pluralize(limits.backlog_minutes, 'minute', 'minutes')} for {name}"
             yield SiteProblem(f"backlog:{pk}", title, f"{wait}. {_why_slow(health, now)}", backlog.since, page)
+
+
+def _expiring_keys(now: datetime) -> Iterator[SiteProblem]:
+    for provider in Provider.objects.in_use().filter(kind__in=list(adapter_registry.kinds())).defer("api_key"):
+        expires_at = provider.adapter.key_expires_at(provider)
+        if expires_at and expires_at - now <= KEY_EXPIRY_NOTICE:
+            day = localdate(expires_at, get_default_timezone())
+            title = f"The key of {provider.name} {'expires' if expires_at > now else 'expired'} on {day}"
+            advice = "Make a new one at the provider and paste it under Admin. Without it, labels wait as pending."
+            url = reverse("admin:labels_provider_change", args=[provider.pk])
+            yield SiteProblem(f"key:{provider.pk}", title, advice, None, url)
 
 
 def _failed_a_recent_probe(health: Health, now: datetime) -> bool:

@@ -28,7 +28,7 @@ CHANGED_PACKAGES_SQL = """
     SELECT CASE WHEN kept.id IS NULL AND NOT EXISTS (
                     SELECT 1 FROM backup.packages_app_queuedorder WHERE batch_id = p.batch_id) THEN 'registered'
                 WHEN p.status = 'voided' THEN 'voided'
-                WHEN l.tracking_number != '' THEN 'bought' ELSE 'changed' END AS change,
+                WHEN l.tracking_number != '' OR l.purchase_id != '' THEN 'bought' ELSE 'changed' END AS change,
            p.id, kept.id AS kept_id, p.batch_id, p.row, p.piece, p.reference, p.is_return, p.status, p.weight_g,
            p.recipient_fields, p.printed_at, p.erased_at, p.label_id, p.label_id IS NOT kept.label_id AS is_edited,
            l.frozen_shipment, l.key, l.account, l.draft, l.spent_on, l.cancel_requested, l.tracking_number, l.carrier,
@@ -46,7 +46,7 @@ CHANGED_PACKAGES_SQL = """
         AND (kept_provider.name = provider.name OR kept_provider.account = provider.account)
     WHERE kept.id IS NULL OR kept.status != p.status OR kept.label_id IS NOT p.label_id
        OR kept_label.tracking_number IS NOT l.tracking_number OR kept_label.provider_id IS NOT l.provider_id
-       OR kept_label.cancel_requested IS NOT l.cancel_requested
+       OR kept_label.cancel_requested IS NOT l.cancel_requested OR kept_label.purchase_id IS NOT l.purchase_id
     ORDER BY p.id
 """
 RESTORES_SQL = "SELECT restored_at FROM {}.backup_restore ORDER BY id"
@@ -197,7 +197,7 @@ def _ending(row: sqlite3.Row, provider: Provider | None) -> Ending:
         status=row["status"],
         provider=provider,
         provider_name=row["provider_name"],
-        purchase=_purchase(row) if row["tracking_number"] else None,
+        purchase=_purchase(row) if row["tracking_number"] or row["purchase_id"] else None,
         cancel_requested=bool(row["cancel_requested"]),
         shipment=Label(frozen_shipment=json.loads(row["frozen_shipment"])).readable_shipment if is_edited else None,
         progress=Progress(

@@ -9,6 +9,7 @@ class CallKind(models.TextChoices):
     DRAFT = "draft", _("Prepare")
     BUY = "buy", _("Buy")
     LOOK_UP = "look_up", _("Look up")
+    COMPLETE = "complete", _("Complete")
     FETCH = "fetch", _("Fetch the file")
 
 

@@ -175,8 +175,13 @@ class Label(models.Model):
         return self.status == Status.NEEDS_ATTENTION and self.reason_code == Reason.PRICE
 
     @property
+    def awaits_number(self) -> bool:
+        """It is paid, but the provider has not made it yet."""
+        return self.is_unfinished and self.step == Step.BOUGHT and not self.tracking_number
+
+    @property
     def awaits_file(self) -> bool:
-        return self.status == Status.NEEDS_ATTENTION and self.step == Step.BOUGHT
+        return self.status == Status.NEEDS_ATTENTION and self.step == Step.BOUGHT and not self.awaits_number
 
 
 class LabelFile(models.Model):

@@ -55,10 +55,18 @@ class Draft:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reservation:
+    """The chosen rate, set aside at no cost: an item in a cart, for example."""
+
+    rate: Rate  # At the price that will be charged, which is the one that caps are checked against.
+    remember: dict[str, Any] = field(default_factory=dict)  # Added to `Draft.remember`.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Purchase:
     """A label that was bought. If it has neither `file` nor `file_url`, Labelkeep draws it."""
 
-    tracking_number: str
+    tracking_number: str  # Empty while it is paid but not made; see `Adapter.complete`.
     carrier: str = ""
     service: str = ""
     purchase_id: str = ""
@@ -137,6 +145,7 @@ class Adapter:
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
     street_limit: ClassVar[int | None] = None  # Characters on each of two street lines; see `translate.street_lines`.
     may_draw: ClassVar[bool] = False  # A purchase may have no file, in which case Labelkeep draws the label.
+    pays_first: ClassVar[bool] = False  # A purchase may have an id but no number yet, which `complete` then gets.
 
     def __init__(self, provider: Provider, url: str, transport: Transport) -> None:
         self.provider = provider
@@ -157,6 +166,21 @@ class Adapter:
     def is_test_key(cls, key: str) -> bool | None:
         """None if the key's format does not tell."""
         return None
+
+    @classmethod
+    def key_expires_at(cls, provider: Provider) -> datetime | None:
+        """When the API key stops working, if it tells. Admins are warned beforehand."""
+        return None
+
+    @classmethod
+    def is_same_account(cls, old_key: str, new_key: str) -> bool:
+        """Whether the keys themselves show that one renews the other."""
+        return False
+
+    @classmethod
+    def needs_contents(cls, invoice_number: str) -> bool:
+        """Whether a domestic parcel must list its contents, in `Shipment.customs`, for a content declaration."""
+        return False
 
     @classmethod
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
@@ -223,7 +247,18 @@ class Adapter:
         """Rates for display only. They are never used to buy."""
         return self.draft(shipment).rates
 
+    def reserve(self, request: PurchaseRequest, earlier: PurchaseRequest | None) -> Reservation | None:
+        """Set `request.rate` aside at no cost. The result is committed before `buy`; a lost one is never paid.
+
+        `earlier` is the label's last draft on this account, which Labelkeep has not paid and now replaces.
+        """
+        return None
+
     def buy(self, request: PurchaseRequest) -> Purchase:
+        raise NotImplementedError
+
+    def complete(self, request: PurchaseRequest, purchase_id: str) -> Purchase:
+        """Have a paid label made, or raise `StillWorking`. It is called until it gives a number, and must never pay."""
         raise NotImplementedError
 
     def look_up(self, request: PurchaseRequest) -> Purchase | None:
@@ -235,6 +270,10 @@ class Adapter:
         if not file_url:
             raise Refused("The provider gave no address for the file.")
         return self.download(file_url)
+
+    def fetch_forms(self, request: PurchaseRequest, purchase_id: str, form_urls: list[str]) -> list[bytes]:
+        """Get the papers that travel with the parcel. It is called right after `fetch`."""
+        return [self.download(url) for url in form_urls]
 
     def download(self, url: str) -> bytes:
         return download(self.transport, url, own_urls=self.provider.urls, credentials=self.credentials())

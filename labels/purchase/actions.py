@@ -259,7 +259,7 @@ def _require_awaiting_decision(label: Label) -> None:
 def supply_file(label: Label, content: bytes, actor: str) -> None:
     require_printable(content)
     with locked_label(label, actor) as (current, changes):
-        if not (current.is_unfinished and current.step == Step.BOUGHT):
+        if not (current.is_unfinished and current.step == Step.BOUGHT) or current.awaits_number:
             raise NotPossible(_("This label is not waiting for a file."))
         changes.mark_ready(current, content)
 

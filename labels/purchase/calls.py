@@ -103,7 +103,9 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
     label, order = call.label, request_for(call.label)
     match call.attempt.call:
         case CallKind.DRAFT:
-            return {"draft": _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)}
+            draft = _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)
+            earlier = order if label.draft and label.account == call.provider.account else None
+            return {"draft": _with_reservation(adapter, replace(order, draft=draft), earlier)}
         case CallKind.BUY:
             return _validate_purchase(adapter.buy(order), call.provider)
         case CallKind.LOOK_UP:
@@ -113,12 +115,28 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
                 if purchase
                 else {"message": "The provider has no such label."}
             )
+        case CallKind.COMPLETE:
+            return _complete(adapter, order, label.purchase_id)
         case _:
             file = _validate_file(adapter.fetch(order, label.purchase_id, label.file_url), call.provider)
-            return {
-                "file": file,
-                "forms": tuple(_validate_file(adapter.download(url), call.provider) for url in label.form_urls),
-            }
+            forms = adapter.fetch_forms(order, label.purchase_id, label.form_urls)
+            return {"file": file, "forms": tuple(_validate_file(form, call.provider) for form in forms)}
+
+
+def _with_reservation(adapter: Adapter, request: PurchaseRequest, earlier: PurchaseRequest | None) -> dict[str, Any]:
+    """Part of the draft's call and of its commit, so a provider that reserves nothing pays nothing for the step."""
+    if "rate" in request.draft and (reservation := adapter.reserve(request, earlier)):
+        return request.draft | reservation.remember | {"rate": storable_rate(reservation.rate).to_json()}
+    return request.draft
+
+
+def _complete(adapter: Adapter, request: PurchaseRequest, purchase_id: str) -> dict[str, Any]:
+    try:
+        purchase = replace(adapter.complete(request, purchase_id), purchase_id=purchase_id)
+    except StillWorking as answer:
+        return {"message": safe_message(answer, adapter.provider)}
+    fields = _validate_purchase(purchase, adapter.provider)
+    return fields if fields["purchase"].tracking_number else {}
 
 
 def _with_chosen_rate(draft: Draft, service: str, provider: Provider) -> dict[str, Any]:
@@ -147,7 +165,7 @@ def _require_no_price_needed(service: str, provider: Provider) -> None:
 
 def _validate_purchase(purchase: Purchase, provider: Provider) -> dict[str, Any]:
     names: dict[str, Any] = {name: storable(getattr(purchase, name), 100) for name in SHORT_TEXT_FIELDS}
-    if not names["tracking_number"]:
+    if not names["tracking_number"] and not (provider.adapter.pays_first and purchase.purchase_id):
         raise InDoubt("The provider gave no tracking number.")
     names["file_url"], *form_urls = (storable(url, 8000) for url in (purchase.file_url, *purchase.form_urls))
     names["currency"] = storable_currency(purchase.currency)

@@ -90,10 +90,10 @@ class Changes:
         *,
         is_only_attempt: bool = False,
     ) -> None:
-        """Record the purchase. The label becomes ready if it can be printed; otherwise its file is fetched next."""
+        """Record the purchase. The label becomes ready if it can be printed; otherwise what it lacks is got next."""
         if label.pk and not is_only_attempt:
             self._settled_label_ids.append(label.pk)
-        label.step, label.bought_at = Step.BOUGHT, self.now
+        label.step, label.bought_at = Step.BOUGHT, label.bought_at or self.now  # A completion keeps the payment's time.
         label.provider, label.account, label.test = provider, provider.account, provider.test or purchase.test
         label.tracking_number, label.purchase_id = purchase.tracking_number, purchase.purchase_id
         rate = label.draft.get("rate", {})
@@ -105,10 +105,12 @@ class Changes:
         if purchase.price is not None:
             label.price, label.currency = purchase.price, purchase.currency or label.currency
         label.file_url, label.form_urls, label.sscc = purchase.file_url, list(purchase.form_urls), purchase.sscc
-        self.save_forms(label, purchase.forms)
+        self.save_forms(label, purchase.forms if label.tracking_number else ())
         label.failures, label.strikes, label.unsettled_since = 0, 0, None
         if label.cancel_requested:
             self.void(label)
+        elif not label.tracking_number:
+            self.schedule(label, self.now)
         elif file:
             self.mark_ready(label, file)
         elif purchase.file is not None or purchase.file_url or not provider.adapter.may_draw:

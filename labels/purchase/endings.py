@@ -53,7 +53,7 @@ def carry_over(endings: Mapping[int, Ending], actor: str = "") -> list[Label]:
         ending = endings[label.pk]
         if not label.is_bought:
             _catch_up(label, ending, changes)
-        elif ending.status == Status.VOIDED and _number(ending) == label.tracking_number:
+        elif ending.status == Status.VOIDED and _is_same_purchase(label, ending):
             changes.void(label)
     changes.save()
     for label in labels:
@@ -64,6 +64,12 @@ def carry_over(endings: Mapping[int, Ending], actor: str = "") -> list[Label]:
 
 def _number(ending: Ending) -> str:
     return ending.purchase.tracking_number if ending.purchase else ""
+
+
+def _is_same_purchase(label: Label, ending: Ending) -> bool:
+    if label.awaits_number:
+        return ending.purchase is not None and ending.purchase.purchase_id == label.purchase_id
+    return _number(ending) == label.tracking_number
 
 
 def _catch_up(label: Label, ending: Ending, changes: Changes) -> None:

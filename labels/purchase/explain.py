@@ -38,6 +38,12 @@ ATTENTION_MESSAGES = {
     Reason.TOO_OLD: gettext_lazy("It has waited for %(provider)s longer than the admin allows."),
     Reason.CRASHED: gettext_lazy("Labelkeep could not prepare it for %(provider)s, and nothing was bought."),
 }
+NO_NUMBER_MESSAGES = {
+    Status.PENDING: gettext_lazy("The label is paid, and %(provider)s is making it."),
+    Status.NEEDS_ATTENTION: gettext_lazy(
+        "The label is paid, but %(provider)s has not made it. A retry never pays again."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,9 @@ def _retry_obstacle(guards: Guards) -> str:
 
 
 def _explanation(label: Label, templates: dict, reason: Reason, detail: str, next_at: datetime | None) -> Explanation:
-    sentences = [templates[reason] % {"provider": label.provider.name}]
+    lacks_number = reason == Reason.FILE_MISSING and label.awaits_number
+    template = NO_NUMBER_MESSAGES[Status(label.status)] if lacks_number else templates[reason]
+    sentences = [template % {"provider": label.provider.name}]
     if label.cancel_requested:
         sentences.append(_("It will be cancelled, or voided if it was bought."))
     if detail:

@@ -3,7 +3,7 @@
 import copy
 import logging
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
 
@@ -14,7 +14,7 @@ from labels.providers.base import Purchase
 from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillWorking
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
-from labels.purchase.planning import Doubt
+from labels.purchase.planning import MAX_UNSETTLED_TIME, Doubt
 from labels.purchase.tracking_numbers import TrackingNumbers
 from labels.purchase.transitions import apply_transitions
 from labels.resilience.failover import Failover
@@ -26,6 +26,7 @@ PROMPT_REPLY_S = 5
 STRIKES_TO_SUSPECT = 2  # With this many, the label's failures no longer count against the provider.
 STRIKES_TO_GIVE_UP = 20
 BAD_FILES_TO_GIVE_UP = 6  # About a minute of backoff, for a file that is only slow to appear.
+COMPLETION_WAIT = timedelta(seconds=2)  # Asking sooner whether a label is made only uses up the rate limit.
 REASONS = {Outcome.ACCOUNT: Reason.ACCOUNT, Outcome.THROTTLED: Reason.THROTTLED}
 
 
@@ -39,6 +40,11 @@ def record_probe(result: Result, guards: Guards) -> None:
     else:
         guards.switch_url(result.call.url)
         guards.record_failure(result.message)
+
+
+def _repeated_number_message(purchase: Purchase, holder: Label) -> str:
+    message = _("The provider gave the tracking number %(number)s, which it had already given for %(other)s.")
+    return message % {"number": purchase.tracking_number, "other": holder.reference or _("another package")}
 
 
 @dataclass
@@ -62,14 +68,16 @@ class ResultHandler:
         if result.outcome == Outcome.THROTTLED:
             self.guards.throttle(result.retry_after_s, look_up=attempt.call == CallKind.LOOK_UP)
         if self.label.lease != self.call.lease:
-            if result.purchase:
+            if result.purchase and attempt.call != CallKind.COMPLETE:  # A completion is simply asked for again.
                 self._handle_late_purchase(result.purchase, attempt)
             return
         doubt = Doubt([*self.call.earlier_unsettled, *[attempt] * attempt.unsettled], self.guards.provider)
         if self.label.step == Step.BUY_SENT and not result.purchase and doubt.is_harmless:
             self.changes.clear_doubt(self.label, new_key=False)
 
-        if result.purchase:
+        if attempt.call == CallKind.COMPLETE:
+            self._handle_completion()
+        elif result.purchase:
             self._record_provider_success()
             self._mark_bought(result.purchase, attempt)
         elif attempt.call == CallKind.FETCH:
@@ -136,11 +144,7 @@ class ResultHandler:
         if attempt.call == CallKind.BUY or self.label.is_unbought:
             attempt.unsettled, attempt.timer = True, real_time.start()
         self.label.step, self.label.provider = Step.BUY_SENT, self.call.provider
-        message = _("The provider gave the tracking number %(number)s, which it had already given for %(other)s.")
-        attempt.message = message % {
-            "number": purchase.tracking_number,
-            "other": holder.reference or _("another package"),
-        }
+        attempt.message = _repeated_number_message(purchase, holder)
         self.changes.mark_needs_attention(self.label, Reason.IN_DOUBT, attempt.message)
 
     def _handle_late_purchase(self, purchase: Purchase, attempt: Attempt) -> None:
@@ -150,7 +154,13 @@ class ResultHandler:
             self._mark_bought(purchase, attempt)
             return
         number = purchase.tracking_number
-        if number == label.tracking_number or provider.free or label.voids.filter(tracking_number=number).exists():
+        # Until both have a number, only the provider's id tells two purchases apart.
+        if number and (label.tracking_number or not label.is_bought):
+            is_known = number == label.tracking_number or label.voids.filter(tracking_number=number).exists()
+        else:
+            known_ids = {label.purchase_id, *label.voids.values_list("purchase_id", flat=True)}
+            is_known = purchase.purchase_id in known_ids
+        if is_known or provider.free:
             return
         spare = Void(label=label, provider=provider, account=provider.account, spare=True, tracking_number=number)
         spare.purchase_id = purchase.purchase_id
@@ -159,6 +169,30 @@ class ResultHandler:
         self.changes.add(spare)
         self.changes.add_event(label, Event.Kind.SPARE_PURCHASE, number)
         logger.warning("label=%s provider=%s a spare purchase came in late", label.pk, provider.pk)
+
+    def _handle_completion(self) -> None:
+        """Whatever the answer, the label stays bought, so it is never paid again."""
+        label, result = self.label, self.result
+        if result.purchase and (holder := self.numbers.take(label, result.purchase)):
+            message = _repeated_number_message(result.purchase, holder)
+            self.changes.mark_needs_attention(label, Reason.FILE_MISSING, message)
+        elif result.purchase:
+            self.changes.mark_bought(label, self.call.provider, result.purchase, result.file, is_only_attempt=True)
+        elif result.error:
+            label.unsettled_since = None
+            self._count_failure()
+            if result.outcome == Outcome.REFUSED or label.strikes >= STRIKES_TO_GIVE_UP:
+                self.changes.mark_needs_attention(label, Reason.FILE_MISSING, result.message)
+            else:
+                self._back_off(Reason.FILE_MISSING)
+        else:
+            label.failures += 1
+            label.unsettled_since = label.unsettled_since or self.now
+            if self.now - label.unsettled_since >= MAX_UNSETTLED_TIME:
+                self.changes.mark_needs_attention(label, Reason.FILE_MISSING, result.message)
+            else:
+                until = self.now + max(COMPLETION_WAIT, backoff(label.failures))
+                self.changes.schedule(label, until, Reason.FILE_MISSING, result.message)
 
     def _handle_fetch(self) -> None:
         label, result = self.label, self.result

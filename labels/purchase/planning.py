@@ -104,7 +104,7 @@ def _age_s(attempt: Attempt, now: datetime) -> float:
 
 def plan_next(label: Label, doubt: Doubt, now: datetime) -> CallKind | Transition:
     if label.step == Step.BOUGHT:
-        return CallKind.FETCH
+        return CallKind.FETCH if label.tracking_number else CallKind.COMPLETE
     if label.step == Step.BUY_SENT:
         return _plan_in_doubt(label, doubt, now)
     if label.cancel_requested:

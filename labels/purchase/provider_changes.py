@@ -17,6 +17,9 @@ def save_provider(provider: Provider, *, same_account: bool = False) -> None:
         health = lock_health(provider.pk)
         stored = health.provider
         credentials_changed = (stored.urls[0], stored.api_key) != (provider.urls[0], provider.api_key)
+        same_account |= stored.urls[0] == provider.urls[0] and provider.adapter.is_same_account(
+            stored.api_key, provider.api_key
+        )
         is_new_account = stored.kind != provider.kind or (credentials_changed and not same_account)
         provider.account = uuid.uuid4() if is_new_account else stored.account
         if is_new_account:  # Another account has other prices, and a test account's are made up.

@@ -15,7 +15,7 @@ class TrackingNumbers:
     def __init__(self, provider: Provider, numbers: Collection[str], now: datetime) -> None:
         self.provider = provider
         # Filtered here and not in the query, so that the database can only choose the index of numbers.
-        found = Label.objects.filter(tracking_number__in=numbers).only(
+        found = Label.objects.filter(tracking_number__in=set(numbers) - {""}).only(
             "provider_id", "tracking_number", "reference", "bought_at"
         )
         self._holders = {
@@ -26,6 +26,8 @@ class TrackingNumbers:
 
     def take(self, label: Label, purchase: Purchase) -> Label | None:
         """Reserve the purchase's number for the label. Returns the other label if one has it already."""
+        if not purchase.tracking_number:
+            return None
         holder = self._holders.setdefault(purchase.tracking_number, label)
         # The test modes of postage providers give the same made-up number for every label.
         if holder.pk == label.pk or purchase.test or self.provider.adapter.is_test_key(self.provider.api_key):

@@ -1,7 +1,17 @@
 import io
+from importlib.metadata import EntryPoint
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
+
+from labels import adapter_registry
+
+
+@pytest.fixture
+def cart_kind(monkeypatch):
+    point = EntryPoint("cart", "tests.support.cart_adapter:CartAdapter", "labelkeep.providers")
+    monkeypatch.setitem(adapter_registry.kinds(), "cart", point)
+    return "cart"
 
 
 @pytest.fixture

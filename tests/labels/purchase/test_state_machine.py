@@ -28,6 +28,7 @@ TRAITS = {
     "askable": {"idempotent": False, "lookup": True},
     "both": {"idempotent": True, "lookup": True},
     "mute": {"idempotent": False, "lookup": False},
+    "cart": {"idempotent": True, "lookup": True},  # It reserves and completes too.
 }
 providers = st.sampled_from(list(TRAITS))
 faults = st.sampled_from([fault for fault in Fault if fault != Fault.HANG])
@@ -127,7 +128,8 @@ class Warehouse(RuleBasedStateMachine):
         now = real_time.reading()
         for call in [call for at, call in self.charges if at <= now]:
             name, label = call.provider.name, call.label
-            self.carriers[name].ledger.sell(str(label.key), label.frozen_shipment, once=TRAITS[name]["idempotent"])
+            key = label.draft.get("cart", str(label.key))
+            self.carriers[name].ledger.sell(key, label.frozen_shipment, once=TRAITS[name]["idempotent"])
         self.charges = [(at, call) for at, call in self.charges if at > now]
 
     @rule(seconds=steps, noticed=st.booleans(), met=faults)
@@ -236,7 +238,10 @@ class Warehouse(RuleBasedStateMachine):
 
     def check_is_finished(self, label):
         sales = self.sales(label.reference)
-        assert [sale.tracking_number for sale in sales] == ([label.tracking_number] if label.is_bought else [])
+        if label.status == Status.VOIDED and not label.tracking_number:  # Voided between its payment and its making.
+            assert [sale.key for sale in sales] == [label.draft["cart"]]
+        else:
+            assert [sale.tracking_number for sale in sales] == ([label.tracking_number] if label.is_bought else [])
         if label.reference not in self.cancelled:
             assert (label.status, sales[0].voided) == (Status.READY, False)
         elif sales:
@@ -247,14 +252,14 @@ class Warehouse(RuleBasedStateMachine):
 
 
 @pytest.mark.timeout(600)
-def test_no_label_is_lost_or_bought_twice(make_provider, clock, label_pdf):
+def test_no_label_is_lost_or_bought_twice(make_provider, clock, label_pdf, cart_kind):
     with contextlib.ExitStack() as running:
         carriers = {
             name: running.enter_context(Sandbox(delivers="url" if name == "both" else "number", **traits))
             for name, traits in TRAITS.items()
         }
         for name, traits in TRAITS.items():
-            make_provider(name, carriers[name], **traits)
+            make_provider(name, carriers[name], kind=cart_kind if name == "cart" else "http", **traits)
         save_sender(SENDER)
         runs = iter(range(10**6))
 
