@@ -45,12 +45,14 @@ byId("orders")?.addEventListener("click", (event) => {
   openOrder(row);
 });
 
-document.body.addEventListener("order-changed", async ({ detail }) => {
-  const row = byId(`order-row-${detail.id}`);
+async function redrawRow(id) {
+  const row = byId(`order-row-${id}`);
   if (!row) return;
   await htmx.ajax("GET", row.dataset.url, { source: row, target: row, swap: "outerHTML" });
   markOpenRow();
   recount();
-});
+}
+
+document.body.addEventListener("order-changed", ({ detail }) => [detail.id, ...(detail.others ?? [])].forEach(redrawRow));
 
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
