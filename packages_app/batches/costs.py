@@ -32,9 +32,10 @@ class Approval:
 
 
 def cost_of(batch: Batch) -> Cost:
-    paid = batch.packages.filter(label__bought_at__isnull=False, label__price__isnull=False)
+    charged = batch.packages.filter(label__bought_at__isnull=False, label__pay_on_use=False)
+    paid = charged.filter(label__price__isnull=False)
     sums = list(paid.values_list("status", "label__currency").annotate(Sum("label__price")))
-    unpriced = batch.packages.filter(label__bought_at__isnull=False, label__price=None).exclude(status=Status.VOIDED)
+    unpriced = charged.filter(label__price=None).exclude(status=Status.VOIDED)
     counts = dict(unpriced.values_list("label__provider").annotate(count=Count("*")))
     return Cost(
         unknown=sum(counts[each.pk] for each in Provider.objects.filter(pk__in=counts) if not each.adapter.offline),

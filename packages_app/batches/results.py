@@ -55,12 +55,12 @@ def _read(packages: QuerySet[Package]) -> tuple[Table, dict[str, list[int]]]:
     """The table, and by status the ids of its packages that are new."""
     cancelled = packages.filter(status=Status.CANCELLED).values("pk")
     replaced = set(Package.objects.filter(replaces__in=cancelled).values_list("replaces", flat=True))
-    fields = ("pk", "exported_as", "status", "label__bought_at", *COST.values(), *COLUMNS.values())
+    fields = ("pk", "exported_as", "status", "label__bought_at", "label__pay_on_use", *COST.values(), *COLUMNS.values())
     table, new = [[*COLUMNS, "status", *COST]], defaultdict(list)
-    for pk, exported_as, status, bought_at, price, currency, *cells in packages.order_by("row", "pk").values_list(
-        *fields
-    ):
-        cost = [str(price), currency] if bought_at and price is not None else ["", ""]
+    for pk, exported_as, status, bought_at, pay_on_use, price, currency, *cells in packages.order_by(
+        "row", "pk"
+    ).values_list(*fields):
+        cost = [str(price), currency] if bought_at and not pay_on_use and price is not None else ["", ""]
         table.append([*(cell or "" for cell in cells), REPLACED if pk in replaced else status, *cost])
         if status in REPORTED and status != exported_as:
             new[status].append(pk)

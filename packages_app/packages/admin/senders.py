@@ -1,8 +1,11 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.http import HttpRequest
 
+from labels.models import Provider
+from labels.providers.shipment_checks import sender_problems
 from labels.shipment import Address
 from packages_app.models import Sender
 from packages_app.packages.forms import AddressForm
@@ -34,6 +37,13 @@ class SenderAdmin(admin.ModelAdmin):
     form = SenderForm
     fields = ["title", "is_default", *ADDRESS_FIELDS]
     list_display = ["title", "place", "is_default"]
+
+    def save_model(self, request: HttpRequest, obj: Sender, form: Any, change: bool) -> None:
+        """It is saved all the same, because it may be meant for another provider or carrier."""
+        super().save_model(request, obj, form, change)
+        for provider in Provider.objects.filter(archived=False):
+            if problems := sender_problems(provider, obj.address):
+                messages.warning(request, f"{provider.name}: {' '.join(problems)}")
 
     def place(self, sender: Sender) -> str:
         return f"{sender.address.street1}, {sender.address.city}"

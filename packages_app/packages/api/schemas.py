@@ -156,6 +156,7 @@ class StoredPackage(BaseModel):
     tracking_number: str | None
     price: Decimal | None = Field(description="What the label cost, or the price that waits for approval.")
     currency: str | None
+    pay_on_use: bool = Field(description="A return whose `price` is charged only once the carrier scans it.")
     has_forms: bool = Field(description="Customs forms must travel with it: get them from `forms.pdf`.")
     test: bool = Field(description="Bought on a test account.")
     reason: str | None = Field(description="Why it is not ready, in words.")
@@ -204,6 +205,7 @@ class StoredPackage(BaseModel):
             carrier=(label and label.carrier) or None,
             tracking_number=(label and label.tracking_number) or None,
             price=priced.price if priced else None,
+            pay_on_use=bool(priced and priced.pay_on_use),
             currency=priced.currency if priced else None,
             has_forms=bool(label and label.has_forms),
             test=bool(label and label.test),

@@ -27,6 +27,14 @@ def test_a_new_default_sender_replaces_the_old_one(sender, admin_client):
     assert Sender.objects.get(is_default=True).address.street1 == "2 Elm St"
 
 
+def test_saving_a_sender_says_what_a_provider_would_refuse(make_provider, sandbox, admin_client):
+    make_provider("boxes", sandbox, kind="shippo")
+    page = admin_client.post(
+        "/admin/packages_app/sender/add/", SENDER | {"title": "Annex", "name": "Acme"}, follow=True
+    )
+    assert "first and last name for USPS" in page.text
+
+
 def test_a_new_token_is_shown_once_and_stored_hashed(admin_client):
     secret = admin_client.post("/admin/packages_app/apitoken/add/", {"name": "shop"}).context["secret"]
 
