@@ -10,6 +10,7 @@ from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch, Order, OrderReason, Package
 from packages_app.orders import actions as order_actions
 from packages_app.orders import following, package_warnings
+from packages_app.orders.checking import check
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.packages import actions as package_actions
 from packages_app.packages.locking import lock_packages, lock_references
@@ -29,6 +30,13 @@ def void_and_rebuy(package: Package, actor: str, seen: str, idempotency_key: Ide
         package_warnings.require_as_shown(package, seen)
         if not package_warnings.difference_of(package).can_rebuy:
             raise NotPossible(_("Open the order to decide what to ship."))
+        first = boxes[0]
+        provider = first.label.provider if first.label and not first.label.provider.archived else None
+        as_bought = Defaults(provider=provider, sender=first.sender, service=first.service, weight_g=first.weight_g)
+        if problems := check([order], Resolver(as_bought))[0].problems:
+            raise NotPossible(
+                " ".join([_("The order cannot be bought as it is, so nothing was changed."), *problems.values()])
+            )
         for box in boxes:
             if box.is_live:
                 package_actions.cancel_or_void(box, actor)
@@ -36,8 +44,5 @@ def void_and_rebuy(package: Package, actor: str, seen: str, idempotency_key: Ide
         order.refresh_from_db()
     if order.reason in (OrderReason.LABEL_VOIDED, OrderReason.LABEL_CANCELLED):
         order_actions.release([order.pk])
-    first = boxes[0]
-    provider = first.label.provider if first.label and not first.label.provider.archived else None
-    as_bought = Defaults(provider=provider, sender=first.sender, service=first.service, weight_g=first.weight_g)
     batch = actions.new_batch(actor, title=order.reference, defaults=as_bought)
     return actions.buy(batch, [OrderToBuy(order.pk, 1)], idempotency_key=idempotency_key)

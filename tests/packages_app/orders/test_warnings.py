@@ -89,6 +89,12 @@ def test_one_step_buys_to_the_new_address_once(client, batch, voids_first):
     assert (package().recipient.street1, package().replaces) == (NEW_STREET, old)
 
 
+def test_nothing_is_voided_for_an_order_that_cannot_be_bought(client, batch):
+    order_for(street1=NEW_STREET, postal_code="nowhere")
+    assert "nothing was changed" in decide(client, "rebuy", package())
+    assert package().status == "ready"
+
+
 def test_a_label_that_waits_for_its_printer_is_taken_out_of_the_job(batch):
     bench = Bench(printer=Printer.objects.create(name="Zebra"))
     runs.start_run(batch.packages.all(), PrintOptions(bench, "olga"))
