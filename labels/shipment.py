@@ -31,6 +31,7 @@ class Address(Serializable):
     phone: str = ""
     email: str = ""
     tax_id: str = ""
+    state_registration: Annotated[str, omitted_when("")] = ""  # Brazil's inscrição estadual. Only a sender has one.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -50,7 +50,7 @@ class SourceForm(forms.Form):
         label=_("Your key"), required=False, widget=forms.PasswordInput({"autocomplete": "off"}, render_value=True)
     )
     carrier_url = forms.CharField(
-        label=_("Server"), required=False, help_text=_("Only if you run it yourself, as with Karrio.")
+        label=_("Server"), required=False, help_text=_("Only for Melhor Envio's sandbox, or a Karrio that you run.")
     )
     carrier_test = forms.BooleanField(
         label=_("It is a test account"), required=False, help_text=_("Most test keys are recognised without this.")

@@ -1,8 +1,11 @@
 """The set-up page. It asks only for what `labelkeep configure` has not set already."""
 
+import contextlib
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,7 +19,7 @@ from labels.models import Provider
 from labels.providers.connection import check_connection, check_paths
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Sender
-from packages_app.packages.forms import AddressForm
+from packages_app.packages.forms.address import SenderAddressForm
 from packages_app.packages.senders import save_sender
 
 
@@ -29,7 +32,7 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     stored_sender, stored_providers = Sender.objects.first(), list(Provider.objects.in_use())
     account = AdminForm(data)
-    sender = None if stored_sender else AddressForm(data)
+    sender = None if stored_sender else SenderAddressForm(data)
     source = None if stored_providers else SourceForm(data, prefix="labels")
     forms = [form for form in (account, sender, source) if form is not None]
 
@@ -48,14 +51,21 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
         if not link.consume(token):
             return redirect("sign-in")
         admin = account.save()
-        if sender is not None:
-            save_sender(sender.raw_address)
+        saved_sender = stored_sender if sender is None else save_sender(sender.raw_address)
         provider = source.provider if source is not None else None
         if provider:
+            _offer_contact_email(provider, saved_sender.address.email if saved_sender else "")
             save_provider(provider)
     login(request, admin)
     _report_set_up_result(request, provider)
     return redirect("packages:register")
+
+
+def _offer_contact_email(provider: Provider, email: str) -> None:
+    """For an adapter with a `contact_email` setting, which this page does not ask for. Others drop the value."""
+    with contextlib.suppress(ValidationError):
+        settings = provider.adapter_settings | {"contact_email": email}
+        provider.adapter_settings = provider.adapter.settings_model.clean(settings)
 
 
 def _report_set_up_result(request: HttpRequest, provider: Provider | None) -> None:

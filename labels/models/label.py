@@ -150,6 +150,12 @@ class Label(models.Model):
             return None
 
     @property
+    def declares_contents(self) -> bool:
+        """Its items and forms are those of Brazil's content declaration, and not for customs."""
+        shipment = self.readable_shipment
+        return shipment is not None and shipment.sender.country == shipment.recipient.country == "BR"
+
+    @property
     def is_unfinished(self) -> bool:
         return self.status in (Status.PENDING, Status.NEEDS_ATTENTION)
 

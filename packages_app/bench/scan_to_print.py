@@ -64,6 +64,8 @@ def _printing(
         return _waiting()
     if unready:
         return "wait", _("Printing %(count)s of %(all)s labels") % numbers, _("Scan again later for the rest.")
+    if any(box.label and box.label.has_forms and box.label.declares_contents for box in boxes):
+        return "wait", title, _("It needs its content declaration too. Open the package to print it.")
     if any(box.label and box.label.has_forms for box in boxes):
         return "wait", title, _("It needs its customs forms too. Open the package to print them.")
     return "good", title, ""

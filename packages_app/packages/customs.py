@@ -1,8 +1,9 @@
-"""When a package needs a customs declaration, and drafting one from an order's items."""
+"""When a package needs a customs or content declaration, and drafting one from an order's items."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from babel.numbers import get_territory_currencies
 from django.utils.translation import gettext as _
 
 from labels.items import Item
@@ -16,6 +17,23 @@ from packages_app.validation.customs import MAX_LINES, CustomsInput, CustomsLine
 def is_required(provider: Provider, sender: Address, recipient: Address) -> bool:
     """Never for `house` and `http` providers, whose labels Labelkeep may draw itself: they make no customs forms."""
     return not provider.adapter.may_draw and crosses_border(sender, recipient)
+
+
+def needs_contents(provider: Provider, sender: Address, recipient: Address, invoice_number: str) -> bool:
+    """A domestic parcel may have to list its items too, as one with no invoice does in Brazil."""
+    return provider.adapter.needs_contents(invoice_number) and not crosses_border(sender, recipient)
+
+
+def validate_contents(given: CustomsInput | None, sender: Address) -> tuple[Customs | None, dict[str, str]]:
+    """A content declaration is kept as customs lines, but needs only each item's name, quantity and value."""
+    if not given or not given.lines:
+        return None, {"customs": _("With no NF-e key, list what is in the package for its content declaration.")}
+    if len(given.lines) > MAX_LINES:
+        return None, {"customs": _("Use at most %(limit)s lines.") % {"limit": MAX_LINES}}
+    lines = tuple(replace(line, origin_country=sender.country, hs_code=None) for line in given.lines)
+    currency = given.currency or next(iter(get_territory_currencies(sender.country)), "")
+    contents, problems = clean_customs(replace(given, lines=lines, currency=currency), None)
+    return contents, {path: message for path, message in problems.items() if not path.endswith(".unit_weight_g")}
 
 
 def validate_customs(

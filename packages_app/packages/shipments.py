@@ -9,7 +9,7 @@ from labels.models import Provider
 from labels.providers.shipment_checks import shipment_problems
 from labels.shipment import CHEAPEST, FASTEST, MAX_NOTES, Shipment
 from packages_app.models import Sender
-from packages_app.packages.customs import validate_customs
+from packages_app.packages.customs import needs_contents, validate_contents, validate_customs
 from packages_app.packages.shipment_input import BOX_FIELDS, ShipmentInput
 from packages_app.validation import MAX_LENGTH_MM, MAX_LENGTHS, MAX_WEIGHT_G, Invalid, clean_address, clean_text
 
@@ -73,7 +73,10 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
 
     is_return = given.is_return
     origin, recipient = (customer, sender.address) if is_return else (sender.address, customer)
-    customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)
+    if needs_contents(provider, origin, recipient, texts["invoice_number"]):
+        customs, customs_problems = validate_contents(given.customs, origin)
+    else:
+        customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)
     shipment = Shipment(
         sender=origin,
         recipient=recipient,

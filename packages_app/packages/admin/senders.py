@@ -8,11 +8,10 @@ from labels.models import Provider
 from labels.providers.shipment_checks import sender_problems
 from labels.shipment import Address
 from packages_app.models import Sender
-from packages_app.packages.forms import AddressForm
-from packages_app.packages.forms.address import ADDRESS_FIELDS
+from packages_app.packages.forms.address import SENDER_FIELDS, SenderAddressForm
 
 
-class SenderForm(AddressForm, forms.ModelForm):
+class SenderForm(SenderAddressForm, forms.ModelForm):
     class Meta:
         model = Sender
         fields = ["title", "is_default"]
@@ -35,7 +34,7 @@ class SenderForm(AddressForm, forms.ModelForm):
 @admin.register(Sender)
 class SenderAdmin(admin.ModelAdmin):
     form = SenderForm
-    fields = ["title", "is_default", *ADDRESS_FIELDS]
+    fields = ["title", "is_default", *SENDER_FIELDS]
     list_display = ["title", "place", "is_default"]
 
     def save_model(self, request: HttpRequest, obj: Sender, form: Any, change: bool) -> None:

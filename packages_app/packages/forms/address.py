@@ -14,7 +14,8 @@ from packages_app.common.fields import text_field
 from packages_app.packages.senders import clean_sender
 from packages_app.validation import address_form_rules, country_choices
 
-ADDRESS_FIELDS = tuple(field.name for field in fields(Address))
+SENDER_FIELDS = tuple(field.name for field in fields(Address))
+ADDRESS_FIELDS = tuple(name for name in SENDER_FIELDS if name != "state_registration")
 
 
 class AddressForm(forms.Form):
@@ -66,3 +67,17 @@ class AddressForm(forms.Form):
 
     def check_address(self) -> Address:
         return clean_sender(self.raw_address)
+
+
+class SenderAddressForm(AddressForm):
+    state_registration = text_field(
+        _("State registration"), help_text=_("The inscrição estadual, in Brazil. It is needed to ship with an NF-e.")
+    )
+
+    def describe_address(self) -> None:
+        super().describe_address()
+        self.optional.append("state_registration")
+
+    @property
+    def raw_address(self) -> dict[str, str]:
+        return {field: self.cleaned_data.get(field, "") for field in SENDER_FIELDS}

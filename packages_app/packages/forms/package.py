@@ -93,10 +93,14 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
 
     @property
     def customs_need(self) -> str:
-        """`required`, `optional` or `none`, for the address as far as it is typed."""
+        """`required`, `optional`, `contents` or `none`, for the address as far as it is typed."""
         provider, sender = self.chosen_provider, self.chosen_sender
         recipient = clean_address({field: self[field].value() or "" for field in ADDRESS_FIELDS})[0]
-        if not (provider and sender and crosses_border(sender.address, recipient)):
+        if not (provider and sender):
+            return "none"
+        if customs.needs_contents(provider, sender.address, recipient, (self["invoice_number"].value() or "").strip()):
+            return "contents"
+        if not crosses_border(sender.address, recipient):
             return "none"
         return "required" if customs.is_required(provider, sender.address, recipient) else "optional"
 
@@ -115,7 +119,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
 
     @property
     def shows_extras(self) -> bool:
-        return any(self[name].value() for name in EXTRA_FIELDS)
+        return any(self[name].value() for name in EXTRA_FIELDS) or self.customs_need == "contents"
 
     def is_valid(self) -> bool:
         return super().is_valid() and not any(part.errors for part in (*self.lines, *self.boxes))

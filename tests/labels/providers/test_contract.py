@@ -30,9 +30,9 @@ def provider(make_provider, carrier):
 
 @pytest.fixture
 def buy(provider, carrier, clock):
-    def buy(*faults, service="cheapest", seconds=1):
+    def buy(*faults, service="cheapest", seconds=carrier.seconds_to_label):
         carrier.script(*faults)
-        label = new_label(provider, service=service)
+        label = new_label(provider, service=service, **carrier.shipment_fields)
         run_for(clock, seconds, provider, tick_s=max(1, seconds / 20))
         return fresh(label)
 
@@ -42,7 +42,11 @@ def buy(provider, carrier, clock):
 def test_it_buys_the_cheapest_and_gives_a_label_that_prints(buy, carrier):
     label = buy()
     assert (label.status, [label.tracking_number]) == (Status.READY, carrier.ledger.numbers_for("A-1"))
-    assert (label.price, label.currency, "ground" in label.service.casefold()) == (Decimal("6.25"), "USD", True)
+    assert (label.price, label.currency, "ground" in label.service.casefold()) == (
+        Decimal("6.25"),
+        carrier.currency,
+        True,
+    )
     assert documents.labels_pdf([label]).startswith(b"%PDF")
 
 
@@ -50,8 +54,8 @@ def test_it_buys_the_fastest(buy):
     assert buy(service="fastest").price == Decimal("31.00")
 
 
-def test_a_quoted_service_can_be_bought_by_its_name(provider, buy):
-    rates = connect(provider, provider.urls[0]).rates(shipment())
+def test_a_quoted_service_can_be_bought_by_its_name(provider, buy, carrier):
+    rates = connect(provider, provider.urls[0]).rates(shipment(**carrier.shipment_fields))
     [wanted] = [rate for rate in rates if rate.amount == Decimal("9.50")]
     label = buy(service=wanted.name)
     assert (wanted.days, label.status, "priority" in label.service.casefold()) == (2, Status.READY, True)
@@ -91,12 +95,12 @@ def test_a_bad_key_holds_the_provider(provider, buy):
 def test_throttling_pauses_the_provider_and_the_purchase_is_not_in_doubt(provider, buy, clock):
     label = buy(Fault.THROTTLED)
     assert (explain(label).code, label.can_edit) == ("throttled", True)
-    run_for(clock, 40, provider, tick_s=10)
+    run_for(clock, 50, provider, tick_s=10)
     assert fresh(label).status == Status.READY
 
 
 def test_a_rate_that_went_stale_in_an_outage_is_asked_for_again(provider, carrier, clock):
-    label = new_label(provider, service="cheapest")
+    label = new_label(provider, service="cheapest", **carrier.shipment_fields)
     one_round(provider)
     clock.shift(8 * 86_400)
     carrier.down = True
@@ -116,7 +120,8 @@ def test_a_void_is_followed_until_it_is_done(buy, carrier, clock):
     assert (label.voids.get().state, carrier.ledger.sales[0].voided) == ("done", True)
 
 
-def test_it_tracks(provider, buy):
+def test_it_tracks(provider, buy, carrier):
     label = buy()
+    carrier.post()
     found = connect(provider, provider.urls[0]).track(label.tracking_number, label.carrier, label.purchase_id)
     assert (found.stage, found.scans[0].at.tzinfo is not None) == (TrackingStage.IN_TRANSIT, True)

@@ -16,12 +16,15 @@ class StandIn(RawServer):
     """A subclass gives `kind`, `api_key` (a test key), `authorized`, `route` and `error`."""
 
     settings = {}  # More settings for its provider.
+    currency = "USD"
+    seconds_to_label = 1
+    shipment_fields = {}  # What a shipment needs for this provider to take it.
 
     def __init__(self):
         self.ledger = Ledger()
         self.faults = deque()
         self.down = False
-        # Carrier, service, amount and days. A subclass quotes these in its own shapes, in USD.
+        # Carrier, service, amount and days. A subclass quotes these in its own shapes.
         self.offers = [("USPS", "Priority", Decimal("9.50"), 2), ("USPS", "Ground", Decimal("6.25"), 5),
                        ("UPS", "Express", Decimal("31.00"), 1)]  # fmt: skip
         super().__init__(self._answer)
@@ -59,6 +62,9 @@ class StandIn(RawServer):
                 request.reply(status, b"<html>Maintenance</html>" if fault == Fault.GARBLED else body)
         elif fault != Fault.DROP:
             self.error(request, fault)
+
+    def post(self):
+        """The carrier takes the parcels, where they are not in transit from the start."""
 
     def authorized(self, request):
         raise NotImplementedError

@@ -19,7 +19,7 @@ export function removeItemsOfBox(piece) {
 form.addEventListener("restoring", ({ detail }) => rebuildRows(byId("lines"), byId("line-pattern"), "line", detail));
 
 byId("customs-need").addEventListener("htmx:afterSwap", () => {
-  if (form.querySelector("[data-need=required]")) byId("customs").open = true;
+  if (form.querySelector("[data-need=required], [data-need=contents]")) byId("customs").open = true;
 });
 
 addButton.hidden = false;

@@ -28,7 +28,7 @@ function watch(panel, { eventName, debounceMs, dependsOn, loadAtStart = false })
 watch(byId("prices"), {
   eventName: "input",
   debounceMs: 500,
-  dependsOn: () => [valuesOf([...ADDRESS, ...PARCEL]), fields.is_return.checked, customsValues()],
+  dependsOn: () => [valuesOf([...ADDRESS, ...PARCEL, "tax_id", "invoice_number"]), fields.is_return.checked, customsValues()],
   loadAtStart: true,
 });
 watch(byId("advice"), {
@@ -40,7 +40,7 @@ watch(byId("advice"), {
 watch(byId("customs-need"), {
   eventName: "input",
   debounceMs: 150,
-  dependsOn: () => valuesOf(["country", "state", "postal_code", "provider", "sender"]),
+  dependsOn: () => valuesOf(["country", "state", "postal_code", "provider", "sender", "invoice_number"]),
 });
 
 // The button that accepts a suggested correction.

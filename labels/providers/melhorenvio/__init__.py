@@ -1,0 +1,1 @@
+"""Melhor Envio; see docs/providers/melhorenvio.md."""
