@@ -10,7 +10,7 @@ from labels.models import Label, Provider, Quote
 from packages_app.models import Batch, Order, Package
 from tests.packages_app.batches.api_calls import rows_of, send, upload
 from tests.packages_app.batches.pages import ABROAD, HEADER, abroad, buy, line, pages_of, paste, run_batch
-from tests.packages_app.orders.queue.pages import act
+from tests.packages_app.orders.queue.pages import act, form_of
 from tests.packages_app.samples import details
 from tests.support.stand_ins import easypost
 
@@ -24,12 +24,11 @@ def carrier(make_provider, sender):
         yield stand_in
 
 
-def load_total(operator, preview):
-    """As the browser does, which shows the page again once the provider's services are known."""
-    for _ in range(2):
-        if url := re.search(r'hx-get="(/batches/[^"]+)"', (page := operator.get(preview)).text):
-            page = operator.get(html.unescape(url[1]))
-    return " ".join(re.sub("<[^>]+>", "", page.text).split())
+def load_prices(operator, preview):
+    """As the browser does. Returns the total's words, and the form that Buy then sends."""
+    form = form_of(operator.get(preview))
+    total = operator.post("/orders/selected/prices/", form)
+    return " ".join(re.sub("<[^>]+>", "", total.text).split()), form | form_of(total) | {"everything": ""}
 
 
 def asked_for():
@@ -79,20 +78,20 @@ def test_the_total_comes_after_the_preview_and_says_what_it_rests_on(operator, c
     preview = paste(operator, line(1), line(2))
     operator.get(preview)
     assert not carrier.requests
-    assert "Expected total 12.50 USD Every row at a live rate" in load_total(operator, preview)
+    assert "All at live rates Expected total 12.50 USD" in load_prices(operator, preview)[0]
     clock.shift(3600)
     carrier.down = True
-    words = load_total(operator, paste(operator, line(1), line(2, weight="2 kg")))
-    assert "Roughly 12.50 USD 0 at live rates · 1 at earlier quotes · 1 at the average of the others" in words
+    words, _form = load_prices(operator, paste(operator, line(3), line(4, weight="2 kg")))
+    assert "0 at live rates · 1 at earlier quotes · 1 estimated Roughly 12.50 USD" in words
     Quote.objects.all().delete()
-    assert "The total is not known" in load_total(operator, paste(operator, line(1)))
+    assert "The total is not known" in load_prices(operator, paste(operator, line(5)))[0]
 
 
 def test_prices_that_rose_wait_and_are_approved_together_at_the_total_shown(operator, carrier):
     preview = paste(operator, line(1), line(2))
-    load_total(operator, preview)
+    _words, form = load_prices(operator, preview)
     carrier.offers = [("USPS", "Ground", Decimal("20.00"), 5)]
-    page = buy(operator, preview)
+    page = operator.post("/batches/buy/", form, follow=True)
     batch, approval = page.context["batch"], page.context["approval"]
     assert ([str(total) for total in approval.totals], carrier.ledger.sales) == (["40.00 USD"], [])
 

@@ -11,7 +11,7 @@ from packages_app.orders.uploads import importing
 from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.api_calls import upload
 from tests.packages_app.batches.pages import ABROAD, HEADER, abroad, buy, line, paste, run_batch
-from tests.packages_app.orders.samples import order_for  # noqa: F401
+from tests.packages_app.orders.samples import order_for
 
 pytestmark = pytest.mark.usefixtures("house")
 
@@ -95,6 +95,35 @@ def test_rows_pasted_without_headers_keep_their_first_order_and_are_not_remember
     paste(operator, line(1), line(2), header="", first_row="order", **mapping)
     assert weights() == {"SO-1": 500, "SO-2": 500}
     assert not Layout.objects.exists()
+
+
+def test_the_preview_sums_the_file_up_and_buys_in_its_row_order(operator):
+    run_batch(operator, line(1))
+    paste(operator, line(2), line(3))
+    order_for("ELSEWHERE")
+    rows = [line(4), line(3, weight="1 kg"), line(1), line(2), line(5, postcode="9")]
+    rows = [f"{row},paid" for row in rows] + [f"{line(6)},unpaid", f"{line(7)},refunded"]
+    preview = paste(operator, *rows, header=f"{HEADER},Payment Status")
+    assert tallies(operator, preview) == {"new": 3, "changed": 1, "known": 2, "held": 1, "left_out": 1}
+    assert "Refunded." in operator.get(f"{preview}rows/", {"show": "left_out"}).text
+    batch = buy(operator, preview).context["batch"]
+    assert list(batch.packages.order_by("row").values_list("row", "reference")) == [
+        (2, "SO-4"),
+        (3, "SO-3"),
+        (5, "SO-2"),
+    ]
+    assert list(batch.skipped.values_list("reference", flat=True)) == ["SO-1", "SO-6", "SO-7"]
+
+
+def test_only_the_chosen_order_ships_again_and_only_once(operator):
+    run_batch(operator, line(1), line(2))
+    preview = paste(operator, line(1), line(2))
+    for _press in range(2):
+        operator.post(f"{preview}again/", {"row": 3})
+    batch = buy(operator, preview).context["batch"]
+    assert [package.reference for package in batch.packages.filter(status="ready")] == ["SO-2"]
+    assert "Already registered as package" in operator.get(batch.get_absolute_url(), {"show": "left_out"}).text
+    assert tallies(operator, paste(operator, line(1), line(2))) == {"known": 2}
 
 
 def test_a_voided_order_in_a_file_waits(operator):
