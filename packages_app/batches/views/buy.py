@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from packages_app.batches import actions
+from packages_app.batches import actions, from_upload
 from packages_app.batches.queueing import OrderToBuy
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor
@@ -38,11 +38,14 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
         return redirect(list_url(request))
     # The others are passed on too, so that the batch says why it left each out.
     ids = [*still_open, *sorted(versions.keys() - set(still_open))]
+    upload = from_upload.find_upload(request.POST.get("upload", ""))
+    rows = from_upload.row_numbers(upload) if upload and not OrderFilters(request.GET).sort_by else {}
     wanted = [
-        OrderToBuy(pk, row, versions[pk], shown.quotes.get(quote_key(pk, versions[pk])))
+        OrderToBuy(pk, rows.get(pk, row), versions[pk], shown.quotes.get(quote_key(pk, versions[pk])))
         for row, pk in enumerate(ids, 1)
     ]
-    batch = actions.buy(batch, wanted, idempotency_key=key, finish_in_background=True)
+    skipped = from_upload.rows_left_out(upload, set(versions)) if upload and "everything" in request.POST else []
+    batch = actions.buy(batch, wanted, skipped=skipped, idempotency_key=key, finish_in_background=True)
     if count := selection.counts.with_problems:
         text = ngettext(
             "%s order has a problem, and stays in the queue.", "%s orders have problems, and stay in the queue.", count

@@ -30,7 +30,7 @@ def apply(upload: Upload) -> list[str]:
     for row, order_id in upload.rows.exclude(order=None).values_list("row", "order"):
         by_row[row].append(order_id)
     warnings = _apply_old_preview(upload, carried, by_row)
-    with_same_edits = defaultdict(list)
+    with_same_edits = defaultdict[str, list[int]](list)
     for row, edits in carried.edits.items():
         with_same_edits[json.dumps(edits, sort_keys=True)] += by_row[row]
     for text, ids in with_same_edits.items():
