@@ -52,6 +52,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     name, _colon, argument = request.POST.get("do", "save").partition(":")
     if name == "buy" and order.has_packages and not _is_panel(request):  # Such as a double click, which Buy explains.
         return redirect("batches:buy", preserve_request=True)
+    others = [whole_number(argument)] if name == "combine" else list(order.combined.values_list("pk", flat=True))
     outcome = _save_and_run(pk, request.POST.dict(), choices, name, argument)
     if name == "check" and not outcome.is_refusal:
         outcome.message = check_addresses([pk]).message
@@ -65,7 +66,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("batches:buy", preserve_request=True)
 
     if _is_panel(request):
-        changed = {"id": pk} | ({"others": [whole_number(argument)]} if name == "combine" else {})
+        changed = {"id": pk} | ({"others": others} if others else {})
         return trigger_client_event(_render(request, pk, choices, outcome, name), "order-changed", changed)
     if outcome.form or outcome.unsaved:
         return _render(request, pk, choices, outcome, name)
