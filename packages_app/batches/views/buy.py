@@ -14,7 +14,6 @@ from packages_app.models import Batch, Order, OrderStatus
 from packages_app.orders.queue.filters import OrderFilters
 from packages_app.orders.queue.quotes import ShownPrices, quote_key, total_key
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
-from packages_app.templatetags.formatting import grouped
 from packages_app.validation import Invalid
 
 
@@ -50,7 +49,7 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
         text = ngettext(
             "%s order has a problem, and stays in the queue.", "%s orders have problems, and stay in the queue.", count
         )
-        messages.warning(request, text % grouped(count))
+        messages.warning(request, text % count)
     return redirect(batch)
 
 

@@ -15,7 +15,6 @@ from packages_app.models.order_details import Edits
 from packages_app.orders import actions, address_checks
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
 from packages_app.packages.shipments import SIZES
-from packages_app.templatetags.formatting import grouped
 from packages_app.validation import MAX_LENGTHS, clean_text, parse_weight
 
 
@@ -123,13 +122,13 @@ def check_addresses(request: HttpRequest, selection: Selection) -> HttpResponse:
 
 
 def _report(request: HttpRequest, selection: Selection, count: int, done: str) -> HttpResponse:
-    parts = [done % grouped(count)] if count else []
+    parts = [done % count] if count else []
     if left := len(selection) - count:
         unchanged = ngettext(
             "%s order was left as it is, because its status does not allow this.",
             "%s orders were left as they are, because their status does not allow this.",
             left,
         )
-        parts.append(unchanged % grouped(left))
+        parts.append(unchanged % left)
     messages.add_message(request, messages.WARNING if left else messages.SUCCESS, " ".join(parts))
     return redirect(list_url(request))

@@ -23,7 +23,6 @@ from packages_app.orders.identity import is_same_destination
 from packages_app.orders.queue.choices import service_name, source_name
 from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
-from packages_app.templatetags.packages import field_caption
 from packages_app.validation import Invalid
 
 MAX_COMBINE_CANDIDATES = 200
@@ -67,10 +66,6 @@ class Row:
     @property
     def explanation(self) -> str:
         return explain(self.order)
-
-    @property
-    def fields_to_fix(self) -> list[str]:
-        return list(dict.fromkeys(map(field_caption, self.problems)))
 
     @property
     def is_ready(self) -> bool:
