@@ -62,6 +62,10 @@ class Customs(Serializable):
     currency: str
     contents: str = "merchandise"  # Or gift, documents, sample, returned_goods.
 
+    @property
+    def total_value(self) -> Decimal:
+        return sum((line.total_value for line in self.lines), Decimal())
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Shipment(Serializable):
