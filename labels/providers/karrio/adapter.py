@@ -1,13 +1,19 @@
 """The Karrio adapter. A shipment whose status is `draft` may have been bought, so a purchase is never repeated."""
 
+import contextlib
+import hashlib
+from dataclasses import replace
 from typing import Any
 
-from labels.models import TrackingStage
-from labels.providers.base import Draft, Purchase, PurchaseRequest, TrackingInfo
+from django.utils.translation import gettext as _
+
+from labels.models import Provider, TrackingStage
+from labels.options import ALL_OPTIONS
+from labels.providers.base import CarrierManifest, Draft, ManifestRequest, Purchase, PurchaseRequest, TrackingInfo
 from labels.providers.carrier_errors import raise_if_carrier_failed
 from labels.providers.errors import AccountTrouble, ProviderError, Queued, Refused
-from labels.providers.json_values import Json, as_dicts, as_text
-from labels.providers.karrio import payloads, replies
+from labels.providers.json_values import Json, as_dict, as_dicts, as_text
+from labels.providers.karrio import connectors, payloads, replies
 from labels.providers.postage_api import PostageApi, path_segment
 from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
@@ -18,10 +24,24 @@ from labels.shipment import Shipment
 class KarrioAdapter(PostageApi):
     title = "Karrio"
     refund_days = 28
+    street_limit = payloads.STREET_LIMIT
 
     @classmethod
     def check_shipment(cls, shipment: Shipment) -> dict[str, str]:
-        return street_problems(shipment, payloads.STREET_LIMIT)
+        problems = street_problems(shipment, payloads.STREET_LIMIT)
+        if not (shipment.length_mm and shipment.width_mm and shipment.height_mm):
+            problems["length_mm"] = _("Karrio needs the package's length, width and height.")
+        if shipment.options.packaging and shipment.options.packaging not in connectors.PACKAGING_TYPES:
+            problems["options.packaging"] = _("Karrio cannot buy postage for this packaging.")
+        return problems
+
+    @classmethod
+    def supported_options(cls, provider: Provider) -> frozenset[str]:
+        return ALL_OPTIONS
+
+    @classmethod
+    def has_manifests(cls, carrier: str) -> bool:
+        return _connector(carrier) in connectors.WITH_MANIFESTS
 
     @classmethod
     def purchase_id(cls, request: PurchaseRequest) -> str:
@@ -37,14 +57,15 @@ class KarrioAdapter(PostageApi):
     def draft(self, shipment: Shipment) -> Draft:
         body = self.read(self.send("POST", "/shipments", self._shipment_json(shipment) | {"label_type": "PDF"}))
         return Draft(
-            rates=replies.rates(body, shipment.service),
+            rates=replies.rates(body, shipment),
             remember={"shipment_id": body["id"]},
-            remarks=replies.error_message(as_dicts(body.get("messages"))),
+            remarks=replies.remarks(body, shipment),
         )
 
     def rates(self, shipment: Shipment) -> list[Rate]:
         """Uses the proxy endpoint, which creates no shipment in Karrio."""
-        return replies.rates(self.read(self.send("POST", "/proxy/rates", self._shipment_json(shipment))))
+        body = self.read(self.send("POST", "/proxy/rates", self._shipment_json(shipment)))
+        return replies.rates(body, replace(shipment, service=""))
 
     def buy(self, request: PurchaseRequest) -> Purchase:
         choice = {"selected_rate_id": request.draft["rate"]["id"], "label_type": "PDF"}
@@ -84,6 +105,28 @@ class KarrioAdapter(PostageApi):
             return TrackingInfo(stage=TrackingStage.UNKNOWN, scans=[])
         return replies.tracking_info(self.read(reply))
 
+    def create_manifest(self, request: ManifestRequest) -> CarrierManifest:
+        reply = self.transport.request(
+            "POST",
+            f"{self.base_url}/manifests",
+            headers=self.credentials() | {"X-Request-ID": _request_id(request)},
+            body=payloads.manifest_json(request, _connector(request.carrier)),
+        )
+        manifest_id = as_text(self.read(reply, "id")["id"])
+        with contextlib.suppress(ProviderError):  # The manifest exists, and `find_manifest` gets its file.
+            return self._manifest(manifest_id)
+        return CarrierManifest(id=manifest_id)
+
+    def find_manifest(self, request: ManifestRequest) -> CarrierManifest | None:
+        if request.manifest_id:
+            return self._manifest(request.manifest_id)
+        request_id = _request_id(request)
+        listed = self.read(self.send("GET", "/manifests", request_id=request_id), "results")["results"]
+        for manifest in as_dicts(listed):  # An older Karrio ignores the filter.
+            if as_dict(manifest.get("meta")).get("request_id") == request_id:
+                return self._manifest(as_text(manifest.get("id")))
+        return None
+
     def error(self, reply: Reply) -> ProviderError:
         return replies.error(reply)
 
@@ -91,14 +134,27 @@ class KarrioAdapter(PostageApi):
     def base_url(self) -> str:
         return f"{self._server}/v1"
 
+    def _manifest(self, manifest_id: str) -> CarrierManifest:
+        file = self.download(f"{self.base_url}/manifests/{path_segment(manifest_id)}/manifest.pdf")
+        return CarrierManifest(id=manifest_id, files=(file,))
+
     def _shipment_json(self, shipment: Shipment) -> Json:
-        if problems := self.check_shipment(shipment):
+        if problems := street_problems(shipment, payloads.STREET_LIMIT):
             raise Refused(" ".join(problems.values()))
         return payloads.shipment_json(shipment)
 
     @property
     def _server(self) -> str:
         return self.url.removesuffix("/v1")
+
+
+def _connector(carrier: str) -> str:
+    return carrier.casefold().replace(" ", "_")
+
+
+def _request_id(request: ManifestRequest) -> str:
+    """Karrio saves this with the manifest, but replaces one that has characters other than letters and digits."""
+    return hashlib.sha256(request.key.encode()).hexdigest()
 
 
 def _path(shipment_id: str) -> str:

@@ -1,14 +1,19 @@
 """Parse Karrio's replies."""
 
+from django.utils.translation import gettext as _
+
 from labels.models import TrackingStage
 from labels.providers.base import CarrierScan, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
+from labels.providers.karrio import connectors
+from labels.providers.services import is_restricted
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
 from labels.rates import Rate, choose
+from labels.shipment import Shipment
 
 CARRIER_FAILED = 424
 # Karrio raises these while it builds the carrier's request, so the carrier was never called.
@@ -70,26 +75,42 @@ def _codes(problems: list[Json]) -> set[str]:
     return {as_text(problem.get("code")) for problem in problems}
 
 
-def rates(body: Json, service: str = "") -> list[Rate]:
-    found = [rate for quote in as_dicts(body.get("rates")) if (rate := _rate(quote))]
+def rates(body: Json, shipment: Shipment) -> list[Rate]:
+    quotes = [quote for quote in as_dicts(body.get("rates")) if connectors.honors(quote, shipment)]
+    found = [rate for quote in quotes if (rate := _rate(quote, shipment))]
     messages = as_dicts(body.get("messages"))
-    if not choose(found, service) and _codes(messages) & OUTAGE_CODES:
+    if not choose(found, shipment.service) and _codes(messages) & OUTAGE_CODES:
         raise NotProcessed(error_message(messages))
     return found
 
 
-def _rate(quote: Json) -> Rate | None:
+def remarks(body: Json, shipment: Shipment) -> str:
+    """Why some carriers have no rate."""
+    problems = as_dicts(body.get("messages"))
+    if left_out := {_carrier(quote) for quote in as_dicts(body.get("rates")) if not connectors.honors(quote, shipment)}:
+        message = _("These carriers have services that cannot take the chosen options: %(carriers)s.")
+        problems.append({"message": message % {"carriers": ", ".join(sorted(left_out))}})
+    return error_message(problems)
+
+
+def _carrier(quote: Json) -> str:
+    return _display_name(as_text(as_dict(quote.get("meta")).get("rate_provider")) or as_text(quote.get("carrier_name")))
+
+
+def _rate(quote: Json, shipment: Shipment) -> Rate | None:
     price, meta = amount(quote.get("total_charge")), as_dict(quote.get("meta"))
     if price is None:
         return None
     return Rate(
-        carrier=_display_name(as_text(meta.get("rate_provider")) or as_text(quote.get("carrier_name"))),
+        carrier=_carrier(quote),
         service=_display_name(as_text(meta.get("service_name")) or as_text(quote.get("service"))),
         amount=price,
         currency=as_text(quote.get("currency")),
-        days=as_int(quote.get("transit_days")),
+        days=as_int(quote.get("transit_days")) or None,
         code=as_text(quote.get("service")),
         id=as_text(quote.get("id")),
+        restricted=not shipment.options.packaging and is_restricted(as_text(quote.get("service"))),
+        pay_on_use=shipment.is_return and as_text(quote.get("carrier_name")) in connectors.PAY_ON_USE,
     )
 
 
@@ -121,6 +142,7 @@ def purchase(shipment: Json, server: str) -> Purchase:
         form_urls=tuple(_absolute(server, link) for link in links if link),
         price=amount(paid_rate.get("total_charge")),
         currency=as_text(paid_rate.get("currency")),
+        tracking_url=as_text(as_dict(shipment.get("meta")).get("carrier_tracking_link")),
         test=shipment.get("test_mode") is True,
     )
 

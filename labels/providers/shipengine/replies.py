@@ -1,19 +1,22 @@
 """Parse ShipEngine's replies."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
 from labels.models import TrackingStage
+from labels.options import DutyPayer
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused, Throttled
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
+from labels.providers.services import is_restricted
 from labels.providers.shipengine import payloads
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
 from labels.rates import Rate, choose
-from labels.shipment import Address
+from labels.shipment import Address, Shipment
 
 ACCOUNT_CODES = {
     "carrier_disconnected",
@@ -38,6 +41,8 @@ DATA_CODES = {
     "invalid_identifier",
     "invalid_string_length",
 }
+NAMES_A_FIELD = re.compile(r"'[\w .]+' (must|should) ")  # Such as "'Last Name' must not be empty."
+CARRIERS_THAT_BILL_DUTIES = ("ups", "fedex", "dhl_express")
 MAY_BE_BOUGHT_CODES = {"invalid_status", "identifier_conflict"}
 RATE_PARTS = ("shipping_amount", "insurance_amount", "confirmation_amount", "other_amount")
 STAGES = {
@@ -83,7 +88,11 @@ def _is_from_carrier(problem: Json) -> bool:
 
 
 def _is_about_data(problem: Json) -> bool:
-    return _code(problem) in DATA_CODES or problem.get("error_type") == "validation"
+    return (
+        _code(problem) in DATA_CODES
+        or problem.get("error_type") == "validation"
+        or bool(as_text(problem.get("field_name")) or NAMES_A_FIELD.search(as_text(problem.get("message"))))
+    )
 
 
 def _is_about_account(problem: Json) -> bool:
@@ -92,16 +101,18 @@ def _is_about_account(problem: Json) -> bool:
 
 def _is_carrier_outage(problem: Json) -> bool:
     """ShipEngine's own `system` errors include malformed requests, so only a carrier's count."""
-    return _is_from_carrier(problem) and problem.get("error_type") in ("system", "integrations")
+    is_failure = problem.get("error_type") in ("system", "integrations")
+    return _is_from_carrier(problem) and is_failure and not _is_about_data(problem)
 
 
-def draft(body: Json, service: str) -> Draft:
+def draft(body: Json, shipment: Shipment, carriers: list[Json]) -> Draft:
     rate_response, shipment_id = as_dict(body.get("rate_response")), as_text(body.get("shipment_id"))
     if not rate_response or not shipment_id:
         raise NotProcessed("ShipEngine's reply has no shipment with rates.")
-    rates = [rate for quote in as_dicts(rate_response.get("rates")) if (rate := _rate(quote))]
+    quotes = [quote for quote in as_dicts(rate_response.get("rates")) if _honors(quote, shipment)]
+    rates = [rate for quote in quotes if (rate := _rate(quote, shipment, carriers))]
     errors = as_dicts(rate_response.get("errors"))
-    if not choose(rates, service):
+    if not choose(rates, shipment.service):
         if rate_response.get("status") == "working" or any(map(_is_carrier_outage, errors)):
             raise NotProcessed(_error_message(errors) or "The carriers have not all answered yet.")
         if errors and not rates and all(map(_is_about_account, errors)):
@@ -111,13 +122,37 @@ def draft(body: Json, service: str) -> Draft:
         for invalid in as_dicts(rate_response.get("invalid_rates"))
         for reason in invalid.get("error_messages") or ()
     ]
-    return Draft(rates=rates, remember={"shipment_id": shipment_id}, remarks=_error_message(errors + reasons))
+    remember: Json = {"shipment_id": shipment_id}
+    if payloads.is_return_label(shipment):
+        remember["carrier_ids"] = {as_text(quote.get("rate_id")): as_text(quote.get("carrier_id")) for quote in quotes}
+    return Draft(rates=rates, remember=remember, remarks=_error_message(errors + reasons))
 
 
-def _rate(quote: Json) -> Rate | None:
-    price, currency = _total(quote, *RATE_PARTS)
+def _honors(quote: Json, shipment: Shipment) -> bool:
+    """Whether the label for this rate would be for this packaging, and have every option of the shipment."""
+    options, service = shipment.options, as_text(quote.get("service_code"))
     # USPS also quotes its flat-rate envelopes and boxes, which are cheaper and are not this package.
-    if quote.get("package_type") not in (None, "package") or quote.get("validation_status") == "invalid":
+    if quote.get("package_type") not in (None, payloads.package_code(shipment)):
+        return False
+    if options.packaging and not service.startswith(options.packaging.carrier):
+        return False
+    sender_pays = shipment.customs and options.duties_paid_by == DutyPayer.SENDER
+    if sender_pays and not as_text(quote.get("carrier_code")).startswith(CARRIERS_THAT_BILL_DUTIES):
+        return False
+    warnings = str(quote.get("warning_messages")).casefold()
+    watched = (("signature", options.signature), ("confirmation", options.signature), ("insur", options.insurance))
+    return not any(option and word in warnings for word, option in watched)
+
+
+def _is_paid_on_use(quote: Json, carriers: list[Json]) -> bool:
+    """UPS and FedEx bill a return to the shop's own account when they scan it. A prepaid balance is charged at once."""
+    billed_later = [carrier.get("carrier_id") for carrier in carriers if carrier.get("requires_funded_amount") is False]
+    return quote.get("carrier_code") in ("ups", "fedex") and quote.get("carrier_id") in billed_later
+
+
+def _rate(quote: Json, shipment: Shipment, carriers: list[Json]) -> Rate | None:
+    price, currency = _total(quote, *RATE_PARTS)
+    if quote.get("validation_status") == "invalid":
         return None
     if price is None or not as_text(quote.get("rate_id")):
         return None
@@ -127,9 +162,11 @@ def _rate(quote: Json) -> Rate | None:
         or as_text(quote.get("service_code")),
         amount=price,
         currency=currency,
-        days=as_int(quote.get("delivery_days")),
+        days=as_int(quote.get("delivery_days")) or None,
         code=as_text(quote.get("service_code")),
         id=as_text(quote["rate_id"]),
+        restricted=is_restricted(as_text(quote.get("service_code"))),
+        pay_on_use=payloads.is_return_label(shipment) and _is_paid_on_use(quote, carriers),
     )
 
 
@@ -161,8 +198,20 @@ def purchase(label: Json, *, test: bool) -> Purchase:
         form_urls=(form_link,) if form_link and form is None else (),
         price=price,
         currency=currency,
+        tracking_url=as_text(label.get("tracking_url")),
         test=test,
     )
+
+
+def pending_manifest_request(body: Json) -> str:
+    """The id of a manifest request that is still in progress. Raises if the reply has only errors."""
+    for each in as_dicts(body.get("manifest_requests")):
+        if each.get("status") == "in_progress":
+            return as_text(each.get("manifest_request_id"))
+    if (errors := as_dicts(body.get("errors"))) and not body.get("manifests"):
+        failure = InDoubt if any(map(_is_carrier_outage, errors)) else Refused
+        raise failure(_error_message(errors))
+    return ""
 
 
 def tracking_info(body: Json) -> TrackingInfo:

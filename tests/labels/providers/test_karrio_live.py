@@ -13,11 +13,13 @@ import requests
 from labels import documents
 from labels.models import CallKind, Label, Status
 from labels.providers.connection import check_connection, connect
+from labels.providers.karrio.payloads import shipment_json
 from labels.purchase import actions, voids
 from labels.purchase.calls import perform
 from labels.shipment import Address, Customs, CustomsLine
 from tests.support.labels import claim, fresh, new_label, new_labels, record, shipment
 from tests.support.raw_server import RawServer
+from tests.support.shipment_options import BOX, EVERY_OPTION, EXPORT, RETURN, manifest_request
 
 URL, TOKEN = os.environ.get("KARRIO_URL"), os.environ.get("KARRIO_TOKEN")
 HEADERS = {"Authorization": f"Token {TOKEN}", "Content-Type": "application/json"}
@@ -106,6 +108,47 @@ def test_a_void_cancels_it_at_karrio_and_can_be_sent_twice(karrio, reference):
     assert sold_by_karrio(reference) == [(reference, label.tracking_number, "cancelled")]
 
 
+def kept_by_karrio(shipment_id):
+    return requests.get(f"{URL}/v1/shipments/{shipment_id}", headers=HEADERS, timeout=60).json()
+
+
+def test_a_return_goes_from_the_customer_to_the_shop(karrio, reference):
+    provider = karrio()
+    label = new_label(provider, reference, **RETURN, **BOX)
+    finish(provider)
+    kept = kept_by_karrio(fresh(label).purchase_id)
+    assert sold_by_karrio(reference) == [(reference, label.tracking_number, "created")]
+    assert (kept["shipper"]["city"], kept["shipper"]["residential"], kept["recipient"]["city"]) == (
+        "New York",
+        True,
+        "Austin",
+    )
+
+
+def test_an_export_declares_its_value_and_leaves_duties_to_the_recipient(karrio, reference):
+    provider = karrio()
+    label = new_label(provider, reference, **EXPORT, **BOX)
+    finish(provider)
+    customs = kept_by_karrio(fresh(label).purchase_id)["customs"]
+    assert sold_by_karrio(reference) == [(reference, label.tracking_number, "created")]
+    assert (customs["incoterm"], customs["commercial_invoice"]) == ("DAP", True)
+    assert customs["duty"].items() >= {"paid_by": "recipient", "currency": "EUR", "declared_value": 170}.items()
+
+
+def test_karrio_keeps_every_option_and_a_carrier_that_ignores_them_has_no_rate(karrio, reference):
+    parcel = shipment(reference, options=EVERY_OPTION, **EXPORT, **BOX)
+    draft = connect(karrio(), URL).draft(parcel)
+    kept, sent = kept_by_karrio(draft.remember["shipment_id"]), shipment_json(parcel)
+    assert (draft.rates, "cannot take the chosen options" in draft.remarks) == ([], True)
+    assert kept["parcels"][0]["options"] == {"declared_value": 170}
+    assert kept["options"].items() >= sent["options"].items()
+    assert (kept["customs"]["options"], kept["parcels"][0]["packaging_type"]) == (sent["customs"]["options"], "pak")
+
+
+def test_a_manifest_that_was_never_made_is_not_found(karrio):
+    assert connect(karrio(), URL).find_manifest(manifest_request("shp_1")) is None
+
+
 def test_karrio_takes_customs_lines_and_dimensions(karrio, reference):
     provider = karrio()
     abroad = Address(
@@ -117,6 +160,6 @@ def test_karrio_takes_customs_lines_and_dimensions(karrio, reference):
         reference, recipient=abroad, customs=customs, weight_g=40, length_mm=205, width_mm=90, height_mm=9
     )
     draft = connect(provider, URL).draft(parcel)
-    kept = requests.get(f"{URL}/v1/shipments/{draft.remember['shipment_id']}", headers=HEADERS, timeout=60).json()
+    kept = kept_by_karrio(draft.remember["shipment_id"])
     assert (kept["status"], kept["parcels"][0]["weight"], kept["parcels"][0]["length"]) == ("draft", 40, 20.5)
     assert [(each["quantity"], each["value_amount"]) for each in kept["customs"]["commodities"]] == [(2, 4.5)]

@@ -18,6 +18,7 @@ from labels.providers.shipengine.adapter import ShipEngineAdapter
 from labels.providers.transport import Reply, Transport
 from labels.shipment import Customs, CustomsLine
 from tests.support.labels import RECIPIENT, shipment
+from tests.support.shipment_options import EVERY_OPTION, RETURN, manifest_request, purchase_of
 from tests.support.stand_ins.shipengine import Provider
 
 REQUEST = PurchaseRequest(key="k", shipment=shipment(), draft={"shipment_id": "se-1", "rate": {"id": "se-2"}})
@@ -52,7 +53,11 @@ def merge_all_of(node, spec):
     own["properties"] = {name: merge_all_of(value, spec) for name, value in node.get("properties", {}).items()}
     if "items" in node:
         own["items"] = merge_all_of(node["items"], spec)
-    for piece in [*(merge_all_of(each, spec) for each in node.get("allOf", []) + node.get("oneOf", [])), own]:
+    choices = [merge_all_of(each, spec) for each in node.get("oneOf", [])]
+    if choices:  # Only what every choice requires is required.
+        needed = set.intersection(*(set(choice["required"]) for choice in choices))
+        choices = [choice | {"required": needed} for choice in choices]
+    for piece in [*(merge_all_of(each, spec) for each in node.get("allOf", [])), *choices, own]:
         merged |= piece
         properties |= piece["properties"]
         required |= set(piece.get("required", ()))
@@ -76,6 +81,7 @@ def test_every_request_fits_the_specification(provider_data):
     abroad = replace(RECIPIENT, country="CA", company="Quill", phone="5145550100", email="a@example.com", tax_id="12")
     customs = Customs(lines=(line,), currency="USD", contents="returned_goods")
     with Provider() as carrier:
+        carrier.urls = [carrier.url]
         adapter = ShipEngineAdapter(carrier, carrier.url, Transport(30))
         draft = adapter.draft(shipment(recipient=abroad, customs=customs, length_mm=200, width_mm=90, height_mm=9))
         order = replace(REQUEST, draft=draft.remember | {"rate": draft.rates[0].to_json()})
@@ -85,18 +91,31 @@ def test_every_request_fits_the_specification(provider_data):
         adapter.track("", "", label_id)
         adapter.void(label_id, {})
         adapter.check_address(RECIPIENT)
+        adapter.draft(shipment(recipient=abroad, customs=customs, options=EVERY_OPTION))
+        back = purchase_of(adapter, shipment(**RETURN))
+        adapter.buy(back)
+        adapter.look_up(back)
+        carrier.manifests_in_progress = True
+        manifest = manifest_request(label_id)
+        manifest = replace(manifest, manifest_id=adapter.create_manifest(manifest).id)
+        carrier.manifests_in_progress = False
+        adapter.find_manifest(manifest)
 
-    assert len(carrier.requests) == 9
-    for request in carrier.requests:
+    assert len(carrier.requests) == 20
+    for request in carrier.requests[:-1]:  # The last one downloads a file.
         path, method = request.path.partition("?")[0], request.command.lower()
-        [item] = [item for name, item in spec["paths"].items() if re.fullmatch(re.sub("{.*?}", r"se-\\d+", name), path)]
+        [item] = [
+            item
+            for name, item in spec["paths"].items()
+            if re.fullmatch(re.sub("{.*?}", r"(return-)?se-\\d+", name), path)
+        ]
         assert set(request.query) <= {parameter.get("name") for parameter in item[method].get("parameters", [])}
         if request.json:
             schema = merge_all_of(item[method]["requestBody"]["content"]["application/json"]["schema"], spec)
             validator = jsonschema.Draft4Validator(schema)
             validator.validate(request.json)
             assert not validator.is_valid(
-                json.loads(re.sub(r'(label_format|city_locality)"', 'x"', request.body.decode()))
+                json.loads(re.sub(r'(label_format|city_locality|label_ids)"', 'x"', request.body.decode()))
             )
 
 
@@ -152,6 +171,14 @@ def test_other_purchase_replies_are_classified(recorded, name, status, error):
 def test_a_pending_shipment_with_no_labels_is_not_found(recorded):
     no_labels = Reply(200, {}, b'{"labels": []}')
     assert adapter_receiving(no_labels, recorded("2024_shipments_get_by_external_id_success")).look_up(REQUEST) is None
+
+
+def test_a_manifest_that_was_split_has_every_form(recorded):
+    reply = recorded("CreateManifest200Response")
+    adapter = adapter_receiving(reply)
+    adapter.download = str.encode
+    files = adapter.create_manifest(manifest_request(*reply.json()["label_ids"])).files
+    assert [file[-10:] for file in files] == [b"329620.pdf", b"329621.pdf"]
 
 
 def test_an_inline_file_is_decoded(recorded):

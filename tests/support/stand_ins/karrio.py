@@ -20,7 +20,8 @@ class Provider(StandIn):
     api_key = "key_stand-in"
 
     def __init__(self):
-        self.shipments = {}
+        self.shipments, self.manifests = {}, []
+        self.rate_meta = {}
         self.messages = []  # From the carriers that gave no rate.
         self.refusal = message("SHIPPING_SDK_FIELD_ERROR", "No such street")
         self.forgets = False
@@ -54,6 +55,15 @@ class Provider(StandIn):
                 request.reply(201, draft)
             case _, "shipments", shipment_id, *action if shipment_id in self.shipments:
                 self._act(request, self.shipments[shipment_id], *action)
+            case "POST", "manifests":
+                meta = {"request_id": request.headers["X-Request-ID"]}
+                self.manifests.append(request.json | {"id": f"manf_{uuid.uuid4().hex}", "meta": meta})
+                request.reply(201, self.manifests[-1])
+            case "GET", "manifests":
+                request.reply(200, {"results": self.manifests})
+            case "GET", "manifests", manifest_id, "manifest.pdf":
+                [manifest] = [each for each in self.manifests if each["id"] == manifest_id]
+                request.reply(200, self.pdf(self.ledger.with_key(manifest["shipment_ids"][0])))
             case "GET", "trackers", number if self.ledger.with_number(number):
                 scan = {"timestamp": "2026-03-02T10:00:00.000Z", "description": "Arrived", "location": "Austin, TX"}
                 request.reply(200, {"status": "in_transit", "events": [scan]})
@@ -68,11 +78,11 @@ class Provider(StandIn):
             {
                 "id": f"rat_{uuid.uuid4().hex}",
                 "carrier_name": carrier.lower(),
-                "service": f"{carrier}_{service}".lower(),
+                "service": f"{carrier}_{service}".lower().replace(" ", "_"),
                 "total_charge": float(amount),
                 "currency": "USD",
                 "transit_days": days,
-                "meta": {"service_name": f"{carrier} {service}".upper()},
+                "meta": {"service_name": f"{carrier} {service}".upper()} | self.rate_meta,
             }
             for carrier, service, amount, days in self.offers
         ]
@@ -102,5 +112,6 @@ class Provider(StandIn):
         path = f"/v1/shipments/{shipment['id']}"
         shipment.update(status="created", tracking_number=sale.tracking_number, selected_rate=rate, test_mode=True)
         shipment.update(label_url=f"{path}/label.pdf", invoice_url=shipment.get("customs") and f"{path}/invoice.pdf")
+        shipment["meta"] = {"carrier_tracking_link": f"https://carrier.example/{sale.tracking_number}"}
         label = {"category": "label", "format": "PDF", "base64": base64.b64encode(self.pdf(sale)).decode()}
         return 200, shipment | {"shipping_documents": [label]}

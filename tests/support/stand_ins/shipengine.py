@@ -20,8 +20,11 @@ class Provider(StandIn):
     api_key = "TEST_stand-in"
 
     def __init__(self):
-        self.shipments, self.quotes, self.labels = {}, {}, {}
+        self.shipments, self.quotes, self.labels, self.external_ids = {}, {}, {}, {}
         self.rate_errors = []
+        self.rate_fields = {}  # Laid over each rate.
+        self.manifests = []
+        self.manifests_in_progress = False
         self.label_fields = {}  # Laid over each label as it is shown.
         self.refusal = problem("No such street", "invalid_address", "validation", "carrier")
         self._ids = (f"se-{number}" for number in itertools.count(1000))
@@ -44,11 +47,23 @@ class Provider(StandIn):
     def route(self, request, segments):
         match request.command, *segments[1:]:
             case "GET", "carriers":
-                request.reply(207, {"carriers": [{"carrier_id": "se-1"}, {"carrier_id": "se-2"}], "errors": []})
+                carriers = [{"carrier_id": f"se-{number}", "requires_funded_amount": number == 1} for number in (1, 2)]
+                request.reply(207, {"carriers": carriers, "errors": []})
             case "POST", "rates":
                 request.reply(200, self._rated(request.json["shipment"]))
             case "POST", "labels", "rates", rate_id:
-                self._buy(request, rate_id)
+                self._buy(request, *self.quotes[rate_id])
+            case "POST", "labels":
+                self._buy_with_shipment(request, request.json["shipment"])
+            case "GET", "shipments", "external_shipment_id", external_id if external_id in self.external_ids:
+                request.reply(200, {"shipment_id": self.external_ids[external_id]})
+            case "POST", "manifests":
+                self._add_manifest(request.json["label_ids"])
+                request.reply(200, self._manifest_request())
+            case "GET", "manifests", "requests", _:
+                request.reply(200, self._manifest_request())
+            case "GET", "manifests":
+                request.reply(200, {"manifests": [] if self.manifests_in_progress else self.manifests})
             case "GET", "labels":
                 found = [key for key, (sale, _) in self.labels.items() if sale.key == request.query["shipment_id"]]
                 request.reply(200, {"labels": [self._label(key) for key in reversed(found)], "total": len(found)})
@@ -82,18 +97,33 @@ class Provider(StandIn):
         self.quotes[rate_id] = shipment_id, amount
         return {
             "rate_id": rate_id,
+            "carrier_id": "se-1" if carrier == "USPS" else "se-2",
+            "carrier_code": carrier.lower(),
             "carrier_friendly_name": carrier,
             "service_type": f"{carrier}® {service}",
-            "service_code": f"{carrier}_{service}".lower(),
+            "service_code": f"{carrier}_{service}".lower().replace(" ", "_"),
             "package_type": "package" if carrier == "USPS" else None,
             "shipping_amount": usd(amount - 1),
             "other_amount": usd(1),
             "delivery_days": days,
-        }
+        } | self.rate_fields
 
-    def _buy(self, request, rate_id):
-        shipment_id, amount = self.quotes[rate_id]
+    def _add_manifest(self, label_ids):
+        download = {"href": self.file_url(self.labels[label_ids[0]][0])}
+        self.manifests.append({"manifest_id": next(self._ids), "label_ids": label_ids, "manifest_download": download})
 
+    def _manifest_request(self):
+        if self.manifests_in_progress:
+            return {"manifests": [], "manifest_requests": [{"manifest_request_id": "se-7", "status": "in_progress"}]}
+        return {"manifests": self.manifests[-1:], "manifest_requests": [], "errors": []}
+
+    def _buy_with_shipment(self, request, shipment):
+        shipment_id = self.external_ids[shipment["external_shipment_id"]] = next(self._ids)
+        self.shipments[shipment_id] = shipment
+        prices = {f"{carrier}_{service}".lower(): amount for carrier, service, amount, _ in self.offers}
+        self._buy(request, shipment_id, prices[shipment["service_code"]])
+
+    def _buy(self, request, shipment_id, amount):
         def describe(sale):
             label_id = next(self._ids)
             self.labels[label_id] = sale, amount
@@ -112,6 +142,7 @@ class Provider(StandIn):
             "status": "voided" if sale.voided else "completed",
             "voided": sale.voided,
             "tracking_number": sale.tracking_number,
+            "tracking_url": f"https://carrier.example/{sale.tracking_number}",
             "shipment_cost": usd(amount),
             "insurance_cost": usd(0),
             "label_download": {"href": href},
