@@ -110,6 +110,6 @@ def is_low_value_us_export(shipment: Shipment) -> bool:
     """Whether the exemption from filing with US Customs can safely be claimed for the sender."""
     if not (customs := shipment.customs):
         return False
-    total = sum(line.total_value for line in customs.lines)
+    total = customs.total_value
     at_most_usd = total if customs.currency == "USD" else total * MAX_USD_PER_CURRENCY_UNIT
     return shipment.sender.country == "US" and at_most_usd < US_FILING_THRESHOLD

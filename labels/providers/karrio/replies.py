@@ -109,7 +109,7 @@ def _rate(quote: Json, shipment: Shipment) -> Rate | None:
         days=as_int(quote.get("transit_days")) or None,
         code=as_text(quote.get("service")),
         id=as_text(quote.get("id")),
-        restricted=not shipment.options.packaging and is_restricted(as_text(quote.get("service"))),
+        restricted=is_restricted(as_text(quote.get("service"))),
         pay_on_use=shipment.is_return and as_text(quote.get("carrier_name")) in connectors.PAY_ON_USE,
     )
 

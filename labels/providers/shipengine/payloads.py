@@ -4,7 +4,14 @@ import pycountry
 
 from labels.options import DutyPayer, Packaging, Signature
 from labels.providers.json_values import Json, without_empty
-from labels.providers.translate import future_ship_date, inches, ounces, shop_and_customer, street_lines
+from labels.providers.translate import (
+    GRAMS_PER_OUNCE,
+    future_ship_date,
+    inches,
+    ounces,
+    shop_and_customer,
+    street_lines,
+)
 from labels.shipment import Address, Customs, Shipment
 
 STREET_LIMIT = 35  # What UPS and FedEx take.
@@ -112,11 +119,19 @@ def _package(shipment: Shipment) -> Json:
     insured = shipment.options.insurance
     return without_empty(
         package_code=package_code(shipment),
-        weight={"value": float(ounces(shipment.weight_g)), "unit": "ounce"},
+        weight=_weight(shipment),
         dimensions=not shipment.options.packaging and len(measured) == len(sides) and measured | {"unit": "inch"},
         insured_value=insured and {"currency": insured.currency.lower(), "amount": float(insured.amount)},
         products=shipment.customs and _products(shipment.customs),
     )
+
+
+def _weight(shipment: Shipment) -> Json:
+    """In ounces, unless their rounding makes the package lighter than its customs lines, which USPS refuses."""
+    rounded, lines = ounces(shipment.weight_g), shipment.customs.lines if shipment.customs else ()
+    if sum(line.unit_weight_g * line.quantity for line in lines) > rounded * GRAMS_PER_OUNCE:
+        return {"value": shipment.weight_g, "unit": "gram"}
+    return {"value": float(rounded), "unit": "ounce"}
 
 
 def _products(customs: Customs) -> list[Json]:

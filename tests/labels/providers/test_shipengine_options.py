@@ -13,7 +13,7 @@ from labels.providers.shipengine.adapter import ShipEngineAdapter
 from labels.providers.transport import Reply, Transport
 from labels.rates import choose
 from tests.support.labels import RECIPIENT, SENDER, shipment
-from tests.support.shipment_options import EVERY_OPTION, EXPORT, RETURN, SHOP, manifest_request, purchase_of
+from tests.support.shipment_options import EVERY_OPTION, EXPORT, RETURN, SHOP, VASES, manifest_request, purchase_of
 from tests.support.stand_ins.shipengine import Provider, problem
 
 
@@ -66,6 +66,12 @@ def test_an_error_that_names_a_field_is_a_refusal(error):
 def test_a_customer_without_a_company_is_residential(adapter, carrier, company, indicator):
     adapter.draft(shipment(recipient=replace(RECIPIENT, company=company)))
     assert carrier.requests[-1].json["shipment"]["ship_to"]["address_residential_indicator"] == indicator
+
+
+def test_customs_lines_never_outweigh_their_package(adapter, carrier):
+    customs = replace(EXPORT["customs"], lines=(replace(VASES, unit_weight_g=227),))
+    adapter.draft(shipment(weight_g=454, **EXPORT | {"customs": customs}))
+    assert carrier.requests[-1].json["shipment"]["packages"][0]["weight"] == {"value": 454, "unit": "gram"}
 
 
 def test_every_option_is_sent(adapter, carrier):
