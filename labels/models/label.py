@@ -153,7 +153,9 @@ class Label(models.Model):
     def declares_contents(self) -> bool:
         """Its items and forms are those of Brazil's content declaration, and not for customs."""
         shipment = self.readable_shipment
-        return shipment is not None and shipment.sender.country == shipment.recipient.country == "BR"
+        if shipment is None or shipment.invoice_number:
+            return False
+        return shipment.sender.country == shipment.recipient.country == "BR"
 
     @property
     def is_unfinished(self) -> bool:

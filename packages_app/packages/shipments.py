@@ -73,7 +73,9 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
 
     is_return = given.is_return
     origin, recipient = (customer, sender.address) if is_return else (sender.address, customer)
-    if needs_contents(provider, origin, recipient, texts["invoice_number"]):
+    # Items that were typed before the invoice was given are kept, and still need no weight or origin.
+    has_typed_items = given.customs and given.customs.lines and not given.customs.drafted
+    if needs_contents(provider, origin, recipient, "" if has_typed_items else texts["invoice_number"]):
         customs, customs_problems = validate_contents(given.customs, origin)
     else:
         customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)

@@ -32,8 +32,8 @@ def test_from_shipping_methods_to_printed_forms(product, page):
         page.get_by_role("button", name="Approve and buy for 31.00 USD").click()
         expect(page.locator("#cost")).to_contain_text("Cost 37.25 USD")
         page.get_by_role("button", name="Print what is ready (2)").click()
-        forms = page.get_by_role("button", name="Print the customs forms")
+        forms = page.get_by_role("button", name="Print the forms")
         expect(forms).to_be_focused()
         forms.click()
-        expect(page.get_by_role("heading", name="The customs forms are printed")).to_be_visible()
+        expect(page.get_by_role("heading", name="The forms are printed")).to_be_visible()
         assert len(carrier.ledger.sales) == 2

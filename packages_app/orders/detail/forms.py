@@ -110,6 +110,10 @@ class OrderForm(PackageForm):
         return any(self.current["customs"].values()) or bool(self.lines)
 
     @property
+    def needs_contents(self) -> bool:
+        return texts.needs_contents(self.checked.resolved)
+
+    @property
     def has_room_for_box(self) -> bool:
         return len(self.boxes) + 1 < MAX_BOXES
 

@@ -97,7 +97,7 @@ def _to_fix(form: OrderForm) -> list[tuple[str, object]]:
     for piece, box in enumerate(form.boxes, 2):
         places += [(box["weight"].id_for_label, f"{_('Box')} {piece}")] if box.errors else []
     if form.shows_customs and (form.customs_problem or any(line.errors for line in form.lines)):
-        places.append(("order-customs", _("Customs")))
+        places.append(("order-customs", _("Content declaration") if form.needs_contents else _("Customs")))
     return places
 
 

@@ -96,7 +96,7 @@ def order_texts(resolved: ResolvedOrder, weight_unit: str, size_unit: str) -> Gr
         data |= {f"box-{index}-{name}": text for name, text in texts.items()}
     if "items" in details.problems:
         data |= {f"item-{index}-quantity": item.quantity for index, item in enumerate(details.items)}
-    data |= _customs_texts(resolved, crosses_border(resolved.sender.address, address))
+    data |= _customs_texts(resolved, crosses_border(resolved.sender.address, address) or needs_contents(resolved))
     return grouped(data | _unread_cells(details))
 
 
@@ -117,12 +117,18 @@ def _unread_cells(details: OrderDetails) -> Texts:
     return cells | {f"{name}_unit": "" for name in cells if name.endswith("weight")}
 
 
-def _customs_texts(resolved: ResolvedOrder, is_international: bool) -> dict[str, Any]:
+def needs_contents(resolved: ResolvedOrder) -> bool:
+    details = resolved.details
+    recipient = clean_address(details.recipient.to_json())[0]
+    return customs.needs_contents(resolved.provider, resolved.sender.address, recipient, details.invoice_key)
+
+
+def _customs_texts(resolved: ResolvedOrder, is_declared: bool) -> dict[str, Any]:
     """A drafted line's weight stays empty unless its item has one, so that it goes on following the box's."""
     details = resolved.details
     by_box: list[CustomsInput | None] = [details.customs, *(box.customs for box in details.extra_boxes)]
     if not any(by_box):
-        if not is_international:
+        if not is_declared:
             return {}
         by_box = [customs.draft_from_items(resolved.items, weight_g=None, sender=resolved.sender)]
     first = next(filter(None, by_box), CustomsInput())
