@@ -77,6 +77,7 @@ def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
         "status": str(label.status if label else package.status),
         "reason_code": (label.reason_code if label else explain_status(package).code) or None,
         "tracking_number": (label and label.tracking_number) or None,
+        "tracking_url": (label and label.tracking_link) or None,
         "carrier": (label and label.carrier) or None,
         "service": (label and label.service) or None,
         "test": bool(label and label.test),

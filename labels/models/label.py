@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from labels.carriers import tracking_link
 from labels.shipment import Shipment
 
 
@@ -90,6 +91,7 @@ class Label(models.Model):
     approved_price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
     spent_on = models.DateField(null=True, help_text="The day whose cap it counts against.")
     tracking_number = models.CharField(max_length=100, blank=True, db_index=True)
+    tracking_url = models.TextField(blank=True, db_default="", help_text="The provider's. Show `tracking_link`.")
     carrier = models.CharField(max_length=100, blank=True)
     service = models.CharField(max_length=100, blank=True)
     purchase_id = models.TextField(blank=True, help_text="The provider's id for the purchase.")
@@ -148,6 +150,11 @@ class Label(models.Model):
             return self.shipment
         except (ValueError, TypeError):
             return None
+
+    @property
+    def tracking_link(self) -> str:
+        """A page on which the buyer can follow the parcel. Empty if none is known."""
+        return tracking_link(self.tracking_url, self.carrier, self.tracking_number, self.test)
 
     @property
     def declares_contents(self) -> bool:

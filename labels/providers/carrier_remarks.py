@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from labels.carriers import carrier_key
 from labels.providers.errors import AccountTrouble, NotProcessed
 from labels.rates import Rate, choose
 from labels.shipment import Shipment
@@ -41,11 +42,6 @@ class Remark:
         """Shippo gives itself as the source of "UPS API did not respond"."""
         silent = re.match(r"(?:The )?(.+?) API did not respond", self.text)
         return silent[1] if silent else self.source
-
-
-def carrier_key(name: str) -> str:
-    """The same for `DHL Express`, `DHLExpress` and `dhl_express`."""
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def major_carrier(name: str) -> str:

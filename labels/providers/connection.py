@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from labels.models import Provider
 from labels.providers.base import Adapter
 from labels.providers.errors import ProviderError
 from labels.providers.transport import Transport
 from labels.rates import Rate
+from labels.validators import BaseURLValidator
 
 CHECK_TIMEOUT_S = 8  # Short, because an admin is waiting for the page.
 MAX_MESSAGE_LENGTH = 500
@@ -24,6 +27,15 @@ def storable(text: str, limit: int) -> str:
 
 def storable_currency(code: str) -> str:
     return storable(code, 100).upper()[:3]
+
+
+def storable_link(url: str) -> str:
+    """A plain http or https URL, which is safe to show as a link. Anything else becomes empty."""
+    try:
+        BaseURLValidator(allow_query=True)(url)
+    except ValidationError:
+        return ""
+    return url
 
 
 def storable_rate(rate: Rate) -> Rate:

@@ -11,7 +11,7 @@ from labels import documents
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, CallKind, Label, Outcome, Provider
 from labels.providers.base import Adapter, Draft, Purchase, PurchaseRequest, has_cap
-from labels.providers.connection import connect, safe_message, storable, storable_currency, storable_rate
+from labels.providers.connection import connect, safe_message, storable, storable_currency, storable_link, storable_rate
 from labels.providers.errors import (
     AccountTrouble,
     FileUnusable,
@@ -168,6 +168,7 @@ def _validate_purchase(purchase: Purchase, provider: Provider) -> dict[str, Any]
     if not names["tracking_number"] and not (provider.adapter.pays_first and purchase.purchase_id):
         raise InDoubt("The provider gave no tracking number.")
     names["file_url"], *form_urls = (storable(url, 8000) for url in (purchase.file_url, *purchase.form_urls))
+    names["tracking_url"] = storable_link(purchase.tracking_url)
     names["currency"] = storable_currency(purchase.currency)
     fields = {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
     try:

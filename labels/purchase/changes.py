@@ -96,6 +96,7 @@ class Changes:
         label.step, label.bought_at = Step.BOUGHT, label.bought_at or self.now  # A completion keeps the payment's time.
         label.provider, label.account, label.test = provider, provider.account, provider.test or purchase.test
         label.tracking_number, label.purchase_id = purchase.tracking_number, purchase.purchase_id
+        label.tracking_url = purchase.tracking_url
         rate = label.draft.get("rate", {})
         label.carrier, label.service = (
             purchase.carrier or rate.get("carrier", ""),

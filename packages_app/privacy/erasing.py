@@ -178,6 +178,7 @@ def _erase_labels(labels: Sequence[Label], changes: Changes) -> list[Address]:
         )
         label.frozen_shipment, label.erased_at, label.last_error = shipment.to_json(), changes.now, ""
         label.draft, label.file_url, label.form_urls, label.has_forms = {}, "", [], False
+        label.tracking_url = ""  # Some carriers' links hold the postcode.
     changes.save()
     ids = [label.pk for label in labels]
     for files in (LabelFile, CustomsForm):

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from labels.carriers import carrier_key
 from labels.models import Provider
 from labels.options import ALL_OPTIONS
 from labels.providers.base import (
@@ -17,7 +18,7 @@ from labels.providers.base import (
     TrackingInfo,
     Traits,
 )
-from labels.providers.carrier_remarks import Remark, carrier_key
+from labels.providers.carrier_remarks import Remark
 from labels.providers.easypost import payloads, replies
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
 from labels.providers.errors import InDoubt, ProviderError, PurchaseFailed, Queued, Refused

@@ -2,9 +2,9 @@
 
 from decimal import ROUND_CEILING, Decimal
 
+from labels.carriers import carrier_key
 from labels.money import CENT, Money
 from labels.options import Packaging, Signature
-from labels.providers.carrier_remarks import carrier_key
 from labels.providers.easypost_and_shippo import (
     address_json,
     is_low_value_us_export,

@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+from labels.carriers import carrier_key
 from labels.models import TrackingStage
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.carrier_remarks import Remark, carrier_key, join_sentences, major_carrier
+from labels.providers.carrier_remarks import Remark, join_sentences, major_carrier
 from labels.providers.easypost.payloads import insurance_fee
 from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location, sender_pays_duties
 from labels.providers.errors import NotProcessed, ProviderError

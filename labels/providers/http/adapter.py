@@ -167,6 +167,7 @@ class HttpAdapter(Adapter):
         price = amount(extracted["price"]) if re.fullmatch("[A-Z]{3}", currency) else None
         return Purchase(
             tracking_number=as_text(extracted["number"]),
+            tracking_url=as_text(extracted["tracking_url"]),
             price=price,
             currency="" if price is None else currency,
             carrier=as_text(extracted["carrier"]),

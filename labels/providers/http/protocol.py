@@ -26,6 +26,7 @@ CALLS = {
 }
 STANDARD_EXPRESSIONS = {
     "number_expression": "tracking_number",
+    "tracking_url_expression": "tracking_url",
     "carrier_expression": "carrier",
     "service_expression": "service",
     "price_expression": "amount",

@@ -31,6 +31,7 @@ class HttpSettings(AdapterSettings):
         json_schema_extra={"multiline": True},
     )
     number_expression: str = _line("tracking number", "Empty: tracking_number.")
+    tracking_url_expression: str = _line("tracking link", "Empty: tracking_url.")
     carrier_expression: str = _line("carrier", "Empty: carrier.")
     service_expression: str = _line("service", "Empty: service.")
     price_expression: str = _line("price paid", "Empty: amount.")

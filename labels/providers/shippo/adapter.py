@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from labels.carriers import carrier_key
 from labels.models import Provider
 from labels.options import ALL_OPTIONS
 from labels.providers.base import (
@@ -14,7 +15,7 @@ from labels.providers.base import (
     PurchaseRequest,
     TrackingInfo,
 )
-from labels.providers.carrier_remarks import carrier_key, join_sentences
+from labels.providers.carrier_remarks import join_sentences
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
 from labels.providers.errors import ProviderError, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_text

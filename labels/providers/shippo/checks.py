@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from labels.providers.carrier_remarks import carrier_key
+from labels.carriers import carrier_key
 from labels.providers.easypost_and_shippo import STREET_LIMIT
 from labels.providers.translate import shop_and_customer, street_problems
 from labels.shipment import Shipment

@@ -154,6 +154,7 @@ class StoredPackage(BaseModel):
     provider: str | None = Field(description="Who has the label now.")
     carrier: str | None
     tracking_number: str | None
+    tracking_url: str | None = Field(description="A page for the buyer: the provider's, or a well-known carrier's.")
     price: Decimal | None = Field(description="What the label cost, or the price that waits for approval.")
     currency: str | None
     pay_on_use: bool = Field(description="A return whose `price` is charged only once the carrier scans it.")
@@ -204,6 +205,7 @@ class StoredPackage(BaseModel):
             provider=label.provider.name if label else None,
             carrier=(label and label.carrier) or None,
             tracking_number=(label and label.tracking_number) or None,
+            tracking_url=(label and label.tracking_link) or None,
             price=priced.price if priced else None,
             pay_on_use=bool(priced and priced.pay_on_use),
             currency=priced.currency if priced else None,
