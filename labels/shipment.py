@@ -31,6 +31,7 @@ class Address(Serializable):
     phone: str = ""
     email: str = ""
     tax_id: str = ""
+    state_registration: Annotated[str, omitted_when("")] = ""  # Brazil's inscrição estadual. Only a sender has one.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +61,10 @@ class Customs(Serializable):
     lines: tuple[CustomsLine, ...]
     currency: str
     contents: str = "merchandise"  # Or gift, documents, sample, returned_goods.
+
+    @property
+    def total_value(self) -> Decimal:
+        return sum((line.total_value for line in self.lines), Decimal())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

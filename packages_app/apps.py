@@ -10,7 +10,7 @@ class PackagesConfig(AppConfig):
         from labels.signals import status_changed
         from packages_app.bench.auto_print import after_register
         from packages_app.bench.jobs import record_left_out, withdraw_stopped
-        from packages_app.orders import receivers
+        from packages_app.orders import receivers, refreshing
         from packages_app.packages.status import copy_status
         from packages_app.shops import receivers as shop_receivers
         from packages_app.signals import (
@@ -30,3 +30,4 @@ class PackagesConfig(AppConfig):
         order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)
         shop_receivers.connect()
+        refreshing.connect()

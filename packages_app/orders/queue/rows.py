@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from labels.items import Item
 from labels.money import Money, totals_by_currency
+from labels.pricing.offers import Source
+from labels.pricing.totals import Price
 from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE
 from packages_app.models.order_details import OrderDetails
@@ -19,6 +21,7 @@ from packages_app.orders.checking import check, combined_with
 from packages_app.orders.explaining import explain
 from packages_app.orders.identity import is_same_destination
 from packages_app.orders.queue.choices import service_name, source_name
+from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
 from packages_app.validation import Invalid
 
@@ -69,6 +72,11 @@ class Row:
         return Readiness.of(self.order) == Readiness.READY
 
     @property
+    def has_doubtful_address(self) -> bool:
+        result = self.order.current_address_check
+        return result is not None and (bool(result.changes) or not result.deliverable)
+
+    @property
     def is_due(self) -> bool:
         ship_by = self.order.ship_by
         return self.order.status in IN_QUEUE and ship_by is not None and ship_by <= timezone.localdate()
@@ -79,6 +87,11 @@ class Row:
         hours, days = waited // 60, waited // (60 * 24)
         text = _("%(number)s d") if days else _("%(number)s h") if hours else _("%(number)s min")
         return text % {"number": days or hours or waited}
+
+    @property
+    def price_cell(self) -> PriceCell:
+        quote = self.order.quote if self.is_ready else None
+        return PriceCell(self.order.pk, self.order.version, Price(quote, Source.EARLIER))
 
     @property
     def token(self) -> str:

@@ -7,9 +7,10 @@ from decimal import Decimal
 import pytest
 
 from labels.models import Label, Provider, Quote
-from packages_app.models import Batch, Package
+from packages_app.models import Batch, Order, Package
 from tests.packages_app.batches.api_calls import rows_of, send, upload
 from tests.packages_app.batches.pages import ABROAD, HEADER, abroad, buy, line, pages_of, paste, run_batch
+from tests.packages_app.orders.queue.pages import act, form_of
 from tests.packages_app.samples import details
 from tests.support.stand_ins import easypost
 
@@ -23,16 +24,11 @@ def carrier(make_provider, sender):
         yield stand_in
 
 
-def load_total(operator, preview):
-    """As the browser does, which shows the page again once the provider's services are known."""
-    for _ in range(2):
-        if url := re.search(r'hx-get="(/batches/[^"]+)"', (page := operator.get(preview)).text):
-            page = operator.get(html.unescape(url[1]))
-    return " ".join(re.sub("<[^>]+>", "", page.text).split())
-
-
-def choose(operator, preview, carrier, **fields):
-    operator.post(preview, {"services_of": carrier.provider.pk, **fields})
+def load_prices(operator, preview):
+    """As the browser does. Returns the total's words, and the form that Buy then sends."""
+    form = form_of(operator.get(preview))
+    total = operator.post("/orders/selected/prices/", form)
+    return " ".join(re.sub("<[^>]+>", "", total.text).split()), form | form_of(total) | {"everything": ""}
 
 
 def asked_for():
@@ -42,14 +38,15 @@ def asked_for():
 def test_methods_must_be_decided_and_then_hold_for_the_api_too(operator, api, carrier):
     preview = paste(operator, *WITH_METHODS, header="")
     buy(operator, preview)
-    assert not Batch.objects.exists()
-    load_total(operator, preview)
-    assert '<option value="UPS Express">' in operator.get(preview).text
-    choose(
-        operator, preview, carrier, service="USPS Priority", **{"method-standard": "*", "method-next day": "fastest"}
-    )
+    assert not Batch.objects.get().packages.exclude(reference="SO-3").exists()
+    step, asked = operator.get(preview).context["steps"]["services"], len(carrier.requests)
+    more = re.search(r'hx-get="(/orders/services/[^"]+)"', operator.get(step).text)[1]
+    assert len(carrier.requests) == asked
+    assert '<option value="UPS Express">' in operator.get(html.unescape(more)).text
+    pk = carrier.provider.pk
+    assert operator.post(step, {f"method-{pk}-standard": "*", f"method-{pk}-next day": "fastest"}).url == preview
     buy(operator, preview)
-    assert asked_for() == [("USPS Priority", 9.5), ("fastest", 31), ("USPS Priority", 9.5)]
+    assert asked_for() == [("", 6.25), ("fastest", 31), ("", 6.25)]
 
     text = "\n".join([WITH_METHODS[0], f"{line(4)},NEXT DAY", f"{line(5)},Standard", f"{line(6)},Overnight"])
     batch = upload(api, "batches", text, service="cheapest").json()
@@ -70,8 +67,9 @@ def test_methods_hold_nothing_up_where_there_are_no_rates(operator, house):
 
 
 def test_one_providers_services_are_not_carried_over_to_another(operator, carrier, house):
-    preview = paste(operator, line(1))
-    choose(operator, preview, carrier, provider=house.pk, service="UPS Express")
+    preview = paste(operator, *WITH_METHODS[:2], header="")
+    operator.post("/orders/services/", {f"method-{carrier.provider.pk}-standard": "UPS Express"})
+    act(operator, "provider", Order.objects.get(), provider=house.pk)
     buy(operator, preview)
     assert asked_for() == [("", None)]
 
@@ -80,20 +78,20 @@ def test_the_total_comes_after_the_preview_and_says_what_it_rests_on(operator, c
     preview = paste(operator, line(1), line(2))
     operator.get(preview)
     assert not carrier.requests
-    assert "Expected total 12.50 USD Every row at a live rate" in load_total(operator, preview)
+    assert "All at live rates Expected total 12.50 USD" in load_prices(operator, preview)[0]
     clock.shift(3600)
     carrier.down = True
-    words = load_total(operator, paste(operator, line(1), line(2, weight="2 kg")))
-    assert "Roughly 12.50 USD 0 at live rates · 1 at earlier quotes · 1 at the average of the others" in words
+    words, _form = load_prices(operator, paste(operator, line(3), line(4, weight="2 kg")))
+    assert "0 at live rates · 1 at earlier quotes · 1 estimated Roughly 12.50 USD" in words
     Quote.objects.all().delete()
-    assert "The total is not known" in load_total(operator, paste(operator, line(1)))
+    assert "The total is not known" in load_prices(operator, paste(operator, line(5)))[0]
 
 
 def test_prices_that_rose_wait_and_are_approved_together_at_the_total_shown(operator, carrier):
     preview = paste(operator, line(1), line(2))
-    load_total(operator, preview)
+    _words, form = load_prices(operator, preview)
     carrier.offers = [("USPS", "Ground", Decimal("20.00"), 5)]
-    page = buy(operator, preview)
+    page = operator.post("/batches/buy/", form, follow=True)
     batch, approval = page.context["batch"], page.context["approval"]
     assert ([str(total) for total in approval.totals], carrier.ledger.sales) == (["40.00 USD"], [])
 
@@ -115,10 +113,8 @@ def test_results_give_a_cost_only_for_what_was_bought(api, carrier):
 
 
 def test_customs_are_checked_in_the_preview_and_forms_are_asked_for_until_printed(operator, api, carrier):
-    preview = paste(operator, abroad(1), abroad(2, value=""), header=ABROAD)
-    assert 'name="currency"' in operator.get(preview).text
-    operator.post(preview, {"currency": "usd"})
-    assert operator.get(preview).context["problems"] == [("customs.lines.0.unit_value", 1)]
+    preview = paste(operator, abroad(1), abroad(2, value=""), header=ABROAD, currency="usd")
+    assert Order.objects.get(reference="X2").problem_fields == "customs.lines.0.unit_value"
     batch = buy(operator, preview).context["batch"]
     [declared] = Label.objects.get().shipment.customs.lines
     assert (declared.quantity, declared.unit_value, declared.unit_weight_g) == (2, Decimal("12.50"), 300)

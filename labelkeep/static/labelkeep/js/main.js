@@ -2,11 +2,11 @@
 import "./countdown.js";
 import "./kept-input.js";
 import "./offline.js";
+import "./order-detail.js";
 import "./polling.js";
 import "./printing/automatic.js";
 import "./printing/buttons.js";
 import "./select-all.js";
 import "./shortcuts.js";
 import "./submit-feedback.js";
-import "./unsaved-preview.js";
 import "./upload.js";

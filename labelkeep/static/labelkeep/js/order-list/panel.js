@@ -1,13 +1,14 @@
 // Opens an order in the side panel, and redraws its row when the panel has changed it.
 import { byId } from "../dom.js";
+import { recount } from "./selection.js";
 
 const side = byId("order-side");
 const panel = byId("order-panel");
 let openId;
-let isEdited = false;
 
 export const isPanelOpen = () => !side.hidden;
-const mayLeave = () => !isEdited || confirm(side.dataset.unsaved);
+const isUnsaved = () => panel.querySelector("[data-unsaved]");
+const mayLeave = () => !isUnsaved() || confirm(side.dataset.question);
 
 function markOpenRow() {
   for (const row of document.querySelectorAll("tr[data-order]")) row.classList.toggle("is-open", row.dataset.order === openId);
@@ -30,15 +31,11 @@ export function closePanel() {
   byId(`open-order-${openId}`)?.focus();
   side.hidden = true;
   panel.replaceChildren();
-  [openId, isEdited] = [undefined, false];
+  openId = undefined;
   markOpenRow();
 }
 
 byId("close-order").addEventListener("click", closePanel);
-panel.addEventListener("input", () => { isEdited = true; });
-panel.addEventListener("htmx:afterSwap", ({ detail }) => {
-  if (detail.requestConfig.verb === "get" && detail.target === panel) isEdited = false;
-});
 
 byId("orders")?.addEventListener("click", (event) => {
   const row = event.target.closest("tr[data-order]");
@@ -48,13 +45,14 @@ byId("orders")?.addEventListener("click", (event) => {
   openOrder(row);
 });
 
-document.body.addEventListener("order-changed", async ({ detail }) => {
-  isEdited = false;
-  const row = byId(`order-row-${detail.id}`);
+async function redrawRow(id) {
+  const row = byId(`order-row-${id}`);
   if (!row) return;
   await htmx.ajax("GET", row.dataset.url, { source: row, target: row, swap: "outerHTML" });
   markOpenRow();
-  byId("orders").dispatchEvent(new Event("selection-changed"));
-});
+  recount();
+}
 
-addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
+document.body.addEventListener("order-changed", ({ detail }) => [detail.id, ...(detail.others ?? [])].forEach(redrawRow));
+
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
