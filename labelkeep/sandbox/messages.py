@@ -12,6 +12,7 @@ class Request:
     path: str
     headers: Message
     body: bytes
+    query: str = ""
 
     @property
     def origin(self) -> str:

@@ -66,13 +66,14 @@ class Handler(BaseHTTPRequestHandler):
         elif float(length) > MAX_BODY_BYTES:
             self._send(Reply.error(413, "The request is too large.", {"Connection": "close"}))
         else:
-            request = Request(self.command, self.path.partition("?")[0], self.headers, self.rfile.read(int(length)))
+            path, _, query = self.path.partition("?")
+            request = Request(self.command, path, self.headers, self.rfile.read(int(length)), query)
             try:
                 self._send(self.server.answer(request, self.server.stopping))
             except DropConnection:
                 self.close_connection = True
 
-    do_GET = do_POST = do_DELETE = respond
+    do_GET = do_POST = do_PUT = do_DELETE = respond
 
     def _send(self, reply: Reply) -> None:
         self.send_response_only(reply.status)

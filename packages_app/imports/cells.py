@@ -22,7 +22,7 @@ HTML_ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|amp|quot|apos);")
 def clean_cell(raw: str) -> str:
     cell = raw[:MAX_CELL_LENGTH]
     if "&" in cell:
-        cell = _unescape(cell)
+        cell = unescape(cell)
     cell = normal_width(clean_text(cell))
     if cell[:1] in "=\"'" and (escaped := ESCAPED_TEXT.fullmatch(cell)):
         cell = (escaped[1] or escaped[2] or "").strip()
@@ -33,7 +33,7 @@ def clean_cell(raw: str) -> str:
 
 def clean_message(raw: str) -> str:
     """A note or a gift message, which keeps its lines."""
-    lines = _unescape(raw[:MAX_MESSAGE_LENGTH]).splitlines()
+    lines = unescape(raw[:MAX_MESSAGE_LENGTH]).splitlines()
     return "\n".join(filter(None, map(clean_text, lines))) if clean_cell(raw) else ""
 
 
@@ -41,5 +41,5 @@ def spreadsheet_error_problem(cell: str) -> str:
     return _("The spreadsheet has the error %(value)s here. Enter the right value.") % {"value": cell}
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

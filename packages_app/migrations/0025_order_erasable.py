@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labels', '0014_pay_on_use'),
-        ('packages_app', '0024_order_address_check'),
+        ("labels", "0014_pay_on_use"),
+        ("packages_app", "0024_order_address_check"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='order',
-            index=models.Index(condition=models.Q(('erased_at', None)), fields=['created_at'], name='order_erasable'),
+            model_name="order",
+            index=models.Index(condition=models.Q(("erased_at", None)), fields=["created_at"], name="order_erasable"),
         ),
     ]

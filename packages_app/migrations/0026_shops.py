@@ -3,100 +3,213 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+from django.db import migrations, models
+
 import labels.encryption
 import labels.validators
-from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('packages_app', '0025_order_erasable'),
+        ("packages_app", "0025_order_erasable"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Shop',
+            name="Shop",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=60, unique=True, verbose_name='name')),
-                ('kind', models.CharField(max_length=30, verbose_name='kind')),
-                ('url', models.CharField(max_length=500, validators=[labels.validators.BaseURLValidator()], verbose_name='URL')),
-                ('key', labels.encryption.EncryptedTextField(blank=True, verbose_name='key')),
-                ('secret', labels.encryption.EncryptedTextField(blank=True, verbose_name='secret')),
-                ('poll_s', models.FloatField(default=60, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(86400)], verbose_name='time between syncs (s)')),
-                ('settle_s', models.FloatField(default=60, help_text='How long after an unclear reply the shop is trusted to show whether it got the tracking.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(86400)], verbose_name='settle time (s)')),
-                ('notify_on', models.CharField(choices=[('bought', 'When the label is bought'), ('printed', 'When the label is printed'), ('shipped', 'When its handover is closed')], default='printed', max_length=10, verbose_name='send tracking')),
-                ('test', models.BooleanField(default=False, help_text='It may be told of test labels.', verbose_name='test shop')),
-                ('paused', models.BooleanField(default=False, help_text='Nothing is read from it or sent to it.', verbose_name='paused')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=60, unique=True, verbose_name="name")),
+                ("kind", models.CharField(max_length=30, verbose_name="kind")),
+                (
+                    "url",
+                    models.CharField(
+                        max_length=500, validators=[labels.validators.BaseURLValidator()], verbose_name="URL"
+                    ),
+                ),
+                ("key", labels.encryption.EncryptedTextField(blank=True, verbose_name="key")),
+                ("secret", labels.encryption.EncryptedTextField(blank=True, verbose_name="secret")),
+                (
+                    "poll_s",
+                    models.FloatField(
+                        default=60,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                        verbose_name="time between syncs (s)",
+                    ),
+                ),
+                (
+                    "settle_s",
+                    models.FloatField(
+                        default=60,
+                        help_text="How long after an unclear reply the shop is trusted to show whether it got the tracking.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                        verbose_name="settle time (s)",
+                    ),
+                ),
+                (
+                    "notify_on",
+                    models.CharField(
+                        choices=[
+                            ("bought", "When the label is bought"),
+                            ("printed", "When the label is printed"),
+                            ("shipped", "When its handover is closed"),
+                        ],
+                        default="printed",
+                        max_length=10,
+                        verbose_name="send tracking",
+                    ),
+                ),
+                (
+                    "test",
+                    models.BooleanField(
+                        default=False, help_text="It may be told of test labels.", verbose_name="test shop"
+                    ),
+                ),
+                (
+                    "paused",
+                    models.BooleanField(
+                        default=False, help_text="Nothing is read from it or sent to it.", verbose_name="paused"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'shop',
-                'verbose_name_plural': 'shops',
-                'ordering': ['name'],
+                "verbose_name": "shop",
+                "verbose_name_plural": "shops",
+                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
-            name='ShopSync',
+            name="ShopSync",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('due_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True, verbose_name='next try')),
-                ('lease', models.UUIDField(null=True)),
-                ('tries', models.PositiveIntegerField(default=0)),
-                ('last_error', models.TextField(blank=True)),
-                ('succeeded_at', models.DateTimeField(null=True, verbose_name='last good sync')),
-                ('failing_since', models.DateTimeField(null=True)),
-                ('shop', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='sync', to='packages_app.shop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True, verbose_name="next try"
+                    ),
+                ),
+                ("lease", models.UUIDField(null=True)),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("last_error", models.TextField(blank=True)),
+                ("succeeded_at", models.DateTimeField(null=True, verbose_name="last good sync")),
+                ("failing_since", models.DateTimeField(null=True)),
+                (
+                    "shop",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sync", to="packages_app.shop"
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='SyncedOrder',
+            name="SyncedOrder",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('external_id', models.CharField(max_length=150)),
-                ('digest', models.CharField(max_length=32)),
-                ('is_watched', models.BooleanField(help_text='The shop has not ended it, so it is read in every round.')),
-                ('order', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='synced', to='packages_app.order')),
-                ('shop', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='packages_app.shop')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=150)),
+                ("digest", models.CharField(max_length=32)),
+                (
+                    "is_watched",
+                    models.BooleanField(help_text="The shop has not ended it, so it is read in every round."),
+                ),
+                (
+                    "order",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="synced",
+                        to="packages_app.order",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="packages_app.shop",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='TrackingNotice',
+            name="TrackingNotice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('due_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True, verbose_name='next try')),
-                ('lease', models.UUIDField(null=True)),
-                ('tries', models.PositiveIntegerField(default=0)),
-                ('last_error', models.TextField(blank=True)),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('sent', 'Sent'), ('not_sent', 'Nothing to send'), ('refused', 'Refused')], default='waiting', max_length=10, verbose_name='state')),
-                ('revision', models.PositiveIntegerField(default=0, help_text='Goes up when its labels change.')),
-                ('numbers', models.JSONField(default=list, help_text='The tracking numbers that the shop has, or may have.')),
-                ('unclear_timer', models.JSONField(help_text='Runs while a write may still take effect.', null=True)),
-                ('unclear_for_s', models.FloatField(default=0)),
-                ('sent_at', models.DateTimeField(null=True, verbose_name='sent')),
-                ('shop', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='packages_app.shop')),
-                ('synced', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='notice', to='packages_app.syncedorder')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True, verbose_name="next try"
+                    ),
+                ),
+                ("lease", models.UUIDField(null=True)),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("last_error", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("sent", "Sent"),
+                            ("not_sent", "Nothing to send"),
+                            ("refused", "Refused"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0, help_text="Goes up when its labels change.")),
+                (
+                    "numbers",
+                    models.JSONField(default=list, help_text="The tracking numbers that the shop has, or may have."),
+                ),
+                ("unclear_timer", models.JSONField(help_text="Runs while a write may still take effect.", null=True)),
+                ("unclear_for_s", models.FloatField(default=0)),
+                ("sent_at", models.DateTimeField(null=True, verbose_name="sent")),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="packages_app.shop",
+                    ),
+                ),
+                (
+                    "synced",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notice",
+                        to="packages_app.syncedorder",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'tracking notice',
-                'verbose_name_plural': 'tracking notices',
+                "verbose_name": "tracking notice",
+                "verbose_name_plural": "tracking notices",
             },
         ),
         migrations.AddIndex(
-            model_name='syncedorder',
-            index=models.Index(condition=models.Q(('is_watched', True)), fields=['shop'], name='synced_order_watched'),
+            model_name="syncedorder",
+            index=models.Index(condition=models.Q(("is_watched", True)), fields=["shop"], name="synced_order_watched"),
         ),
         migrations.AddConstraint(
-            model_name='syncedorder',
-            constraint=models.UniqueConstraint(fields=('shop', 'external_id'), name='synced_order_once'),
+            model_name="syncedorder",
+            constraint=models.UniqueConstraint(fields=("shop", "external_id"), name="synced_order_once"),
         ),
         migrations.AddIndex(
-            model_name='trackingnotice',
-            index=models.Index(fields=['state', 'shop', 'created_at'], name='notice_state'),
+            model_name="trackingnotice",
+            index=models.Index(fields=["state", "shop", "created_at"], name="notice_state"),
         ),
     ]

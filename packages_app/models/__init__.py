@@ -45,9 +45,9 @@ __all__ = [
     "Shop",
     "ShopSync",
     "SkippedRow",
+    "StoreJob",
     "SyncedOrder",
     "TrackingNotice",
-    "StoreJob",
     "Upload",
     "UploadRow",
 ]

@@ -52,7 +52,7 @@ def _read(shop: Shop, ids: Sequence[str], deadline: float) -> Sequence[ShopOrder
         return left
 
     try:
-        return registry.connector_for(shop.kind)(shop, seconds_left).read_orders(ids)
+        return list(registry.connector_for(shop.kind)(shop, seconds_left).read_orders(ids))
     except ProviderError:
         return ()
     except Exception:

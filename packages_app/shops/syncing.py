@@ -54,4 +54,4 @@ def sync(shop: Shop, connector: Connector) -> None:
         unlisted -= {order.id for order in page}
     # An order that is missing from the list may only have slipped between two pages.
     for ids in chunked(sorted(unlisted), ORDERS_PER_READ):
-        import_orders(shop, connector.read_orders(ids), known)
+        import_orders(shop, list(connector.read_orders(ids)), known)

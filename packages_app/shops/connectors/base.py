@@ -1,6 +1,6 @@
 """The connector interface. A connector translates calls for one kind of shop, and has no retry or state logic."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -18,7 +18,7 @@ class ShopOrder:
 
     id: str  # Never changes, and is unique in its shop.
     state: SourceState
-    details: OrderDetails | None  # None where the shop no longer says, as for an order that was deleted.
+    details: OrderDetails | None  # None keeps what was last read, as for an order that has ended or was deleted.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,8 +60,11 @@ class Connector:
         """Every order that is still to ship, a page at a time. An order that a page skips is found in a later round."""
         raise NotImplementedError
 
-    def read_orders(self, ids: Sequence[str]) -> Sequence[ShopOrder]:
-        """Each of these orders, in whatever state. One that is known to be deleted comes back as cancelled."""
+    def read_orders(self, ids: Sequence[str]) -> Iterable[ShopOrder]:
+        """Each of these orders, in whatever state. One that is known to be deleted comes back as cancelled.
+
+        Just before buying, those that were yielded count even if the time runs out for the rest.
+        """
         raise NotImplementedError
 
     def numbers_sent(self, order_id: str, numbers: Sequence[str]) -> set[str]:
