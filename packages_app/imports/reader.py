@@ -13,7 +13,7 @@ from packages_app.imports.details import DetailReader
 from packages_app.imports.mapped_rows import CLOSED_STATUSES, HELD_STATUSES, LOCATION_PARTS, MappedRow, map_rows
 from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
-from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState
+from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState, Unsaid
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX
 from packages_app.imports.vocabulary import status_in
@@ -31,6 +31,11 @@ STATES = {
     "nothing": SourceState.NOTHING_TO_SHIP,
     "": SourceState.TO_SHIP,
 }
+TARGETS_BY_HOLD = {
+    SourceState.UNPAID: ("status", "payment_status", "transaction_status"),
+    SourceState.HIGH_RISK: ("risk",),
+}
+OPTIONAL_PARTS = frozenset({"company", "street2", "district", "state", "country"})
 
 
 @dataclass(slots=True)
@@ -53,7 +58,7 @@ def read_orders(
     confirmed: bool = False,
 ) -> ImportResult:
     """`confirmed` says that a person has checked the mapping, so no question is asked about it."""
-    result = ImportResult(unused_columns=unused_columns(table, mapping))
+    result = ImportResult(unused_columns=unused_columns(table, mapping), unsaid=_unsaid(mapping))
     groups = _group_rows(map_rows(table, mapping), result.skipped)
     rows = [row for group in groups for row in group.rows]
     amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
@@ -86,6 +91,15 @@ def read_orders(
             result.orders.append(order)
     result.skipped.sort(key=lambda entry: entry.row)
     return result
+
+
+def _unsaid(mapping: dict[int, str]) -> Unsaid:
+    mapped = set(mapping.values())
+    prefix = "" if "street1" in mapped else BILLING_PREFIX
+    return Unsaid(
+        address_parts=frozenset(part for part in OPTIONAL_PARTS if prefix + part not in mapped),
+        states=frozenset(state for state, targets in TARGETS_BY_HOLD.items() if mapped.isdisjoint(targets)),
+    )
 
 
 def _rows_with_any(table: Table, columns: tuple[int, ...]) -> set[int]:

@@ -91,6 +91,14 @@ class ColumnQuestion:
     message: str
 
 
+@dataclass(frozen=True, slots=True)
+class Unsaid:
+    """What a file has no column for, so that its silence changes nothing on an order that is already known."""
+
+    address_parts: frozenset[str] = frozenset()
+    states: frozenset[SourceState] = frozenset()
+
+
 @dataclass(slots=True)
 class ImportResult:
     orders: list[ImportedOrder] = field(default_factory=list)  # Only those whose state is TO_SHIP.
@@ -101,6 +109,7 @@ class ImportResult:
     # Empty once the mapping is confirmed. Until then, the orders that a question affects also have it as a problem.
     questions: list[ColumnQuestion] = field(default_factory=list)
     needs_weight_unit: bool = False
+    unsaid: Unsaid = field(default_factory=Unsaid)
 
     @property
     def all_orders(self) -> list[ImportedOrder]:

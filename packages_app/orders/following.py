@@ -25,8 +25,9 @@ from packages_app.models import Order, OrderReason, OrderStatus, Package, Queued
 from packages_app.models.package import LIVE, PackageWarning
 from packages_app.orders.checking import CheckedOrder, shipment_input, validate
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.package_warnings import is_accepted, quantities
+from packages_app.orders.package_warnings import is_accepted
 from packages_app.orders.resolving import Defaults, Resolver
+from packages_app.orders.same_items import items_differ
 from packages_app.orders.statuses import rule_hold, source_state
 from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages import actions, editing
@@ -177,7 +178,7 @@ def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceStat
         is_wanted
         and not any(path.startswith("recipient.") for path in resolved.order.conflicts)
         and is_same_destination(package.recipient, resolved.details.recipient)
-        and (not package.items or quantities(package.items) == quantities(resolved.items))
+        and not items_differ(package.items, resolved.items)
     )
     return "" if is_same else PackageWarning.CHANGED
 

@@ -1,8 +1,6 @@
 """How an order now differs from a package that was bought for it, and the decision to ship the package anyway."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -14,6 +12,7 @@ from labels.shipment import Address
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, Package, ShipDecision
 from packages_app.orders.identity import destination_key, is_same_destination
+from packages_app.orders.same_items import items_differ, quantities
 from packages_app.orders.statuses import ENDED_STATES, source_state
 from packages_app.packages.locking import lock_package
 from packages_app.signals import warnings_ended
@@ -36,13 +35,6 @@ class Difference:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def quantities(items: Iterable[Item]) -> Counter[str]:
-    counts = Counter[str]()
-    for item in items:
-        counts[item.sku or item.description] += item.quantity
-    return counts
-
-
 def difference_of(package: Package) -> Difference:
     """The package must have an order."""
     order = Order.objects.get(packages=package)
@@ -51,7 +43,7 @@ def difference_of(package: Package) -> Difference:
     addresses += [each.source_details.recipient for each in members if _has_address_conflict(each)]
     new_address = next((each for each in addresses if not is_same_destination(each, package.recipient)), None)
     items = [item for each in members if source_state(each) not in ENDED_STATES for item in each.details.items]
-    new_items = items if items and package.items and quantities(items) != quantities(package.items) else None
+    new_items = items if items_differ(items, package.items) else None
     stops = [
         (each, OrderReason(state.value)) for each in members if (state := source_state(each)) != SourceState.TO_SHIP
     ]

@@ -28,11 +28,12 @@ router = Router(tags=["Packages"])
 def get_label(
     request: HttpRequest, id: int, paper: Paper = "4x6", start: Start = 1, slips: Slips = False
 ) -> HttpResponse:
-    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    """409 unless the package is `ready` with no `warning`. Fetching it does not count as printing."""
     formats.check(paper, start=start)
-    package = get_object_or_404(Package.objects.only("status", "label"), pk=id)
+    package = get_object_or_404(Package.objects.only("status", "label", "warning"), pk=id)
     if package.status != Status.READY:
         return _not_ready(package)
+    _refuse_if_stopped(package)
     response = papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
     record_fetched(Package.objects.filter(pk=id))
     return response
@@ -42,11 +43,12 @@ def get_label(
 def get_label_zpl(
     request: HttpRequest, id: int, dpi: Dpi = 203, paper: Paper = "4x6", slips: Slips = False
 ) -> HttpResponse:
-    """409 unless the package is `ready`. Fetching it does not count as printing."""
+    """409 unless the package is `ready` with no `warning`. Fetching it does not count as printing."""
     formats.check(paper, dpi=dpi)
     package = get_object_or_404(Package, pk=id)
     if package.status != Status.READY:
         return _not_ready(package)
+    _refuse_if_stopped(package)
     response = formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
     record_fetched(Package.objects.filter(pk=id))
     return response
@@ -69,6 +71,11 @@ def record_fetched(packages: QuerySet[Package]) -> None:
         with transaction.atomic():
             lock_packages(chunk)
             Package.objects.filter(pk__in=chunk).update(fetched_at=timezone.now())
+
+
+def _refuse_if_stopped(package: Package) -> None:
+    if package.warning:
+        raise NotPossible(f"{package.get_warning_display()}. Void it, or call `ship-anyway`.")
 
 
 def _not_ready(package: Package) -> HttpResponse:
@@ -95,8 +102,7 @@ def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
     package = get_object_or_404(Package, pk=id)
     if package.status != Status.READY:
         raise NotPossible("The package has no label to print.")
-    if package.warning:
-        raise NotPossible(f"{package.get_warning_display()}. Void it, or call `ship-anyway`.")
+    _refuse_if_stopped(package)
     record_printed(request, [id])
     return StoredPackage.of(Package.objects.with_label().get(pk=id))
 

@@ -75,9 +75,9 @@ def read_file(request: HttpRequest) -> SentFile:
     country = country_code(form.default_country) if form.default_country else ""
     if country is None:
         raise Invalid({"default_country": "There is no such country."})
-    content = file.read()
+    content, sender = file.read(), get_sender(form.sender)
     try:
-        table = imports.read_table(content)
+        table = imports.read_table(content, country=sender.address.country)
         mapping = remembered.mapping_for(table)
         if missing := imports.missing_targets(mapping):
             message = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
@@ -94,7 +94,7 @@ def read_file(request: HttpRequest) -> SentFile:
         raise Invalid({"file": str(error)}) from None
     defaults = Defaults(
         provider=get_provider(form.provider),
-        sender=get_sender(form.sender),
+        sender=sender,
         service=clean_text(form.service or ""),
         weight_g=form.default_weight_g,
     )

@@ -1,12 +1,14 @@
 """An order as its source gives it, before Labelkeep knows whether it has seen it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from labels.money import Money
 from labels.shipment import Address
 from packages_app.imports import ImportedOrder, ImportResult, SkippedOrder, SourceState
+from packages_app.imports.result import Unsaid
 from packages_app.models.order_details import ExtraBox, OrderDetails
+from packages_app.orders.statuses import ENDED_STATES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,9 +20,16 @@ class IncomingOrder:
     allow_duplicate: bool = False
     rereads: int | None = None  # The id of the order that an earlier reading of this very row made.
     may_readdress: bool = True  # False where another address under a labelled reference is a mistake, not a move.
+    unsaid: Unsaid = field(default_factory=Unsaid)
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Marketplaces blank the name and street of an order that has ended."""
+        recipient = self.details.recipient
+        return self.state in ENDED_STATES and not (recipient.name or recipient.street1)
 
     @classmethod
-    def from_file(cls, order: ImportedOrder, *, currency: str = "") -> Self:
+    def from_file(cls, order: ImportedOrder, *, currency: str = "", unsaid: Unsaid | None = None) -> Self:
         """`currency` is for the amounts that name none."""
         details = OrderDetails(
             reference=order.reference,
@@ -47,11 +56,11 @@ class IncomingOrder:
             problems={path: str(message) for path, message in order.problems.items()},
             raw_values=order.typed,
         )
-        return cls(details=details, state=order.state, row=order.row)
+        return cls(details=details, state=order.state, row=order.row, unsaid=unsaid or Unsaid())
 
 
 def orders_in(read: ImportResult, *, currency: str = "") -> tuple[list[IncomingOrder], list[SkippedOrder]]:
     """A file's orders in every state, and its rows that are no orders."""
     order_rows = {order.row for order in read.not_to_ship}
-    orders = [IncomingOrder.from_file(order, currency=currency) for order in read.all_orders]
+    orders = [IncomingOrder.from_file(order, currency=currency, unsaid=read.unsaid) for order in read.all_orders]
     return orders, [row for row in read.skipped if row.row not in order_rows]

@@ -19,6 +19,7 @@ from packages_app.models.order import customer_key, reference_key
 from packages_app.models.order_details import OrderDetails
 from packages_app.orders.identity import MOST_PARTS, CustomerKey, erased_customer_key, is_same_customer, parts_in_common
 from packages_app.orders.intake.incoming import IncomingOrder
+from packages_app.orders.same_items import items_differ
 
 DUPLICATE_WINDOW = timedelta(days=2)  # After this, the same customer with no reference has placed a new order.
 
@@ -40,7 +41,8 @@ class Match:
 
 
 def _contents(details: OrderDetails) -> Hashable:
-    return details.weight_g, details.contents_weight_g, tuple((item.sku, item.quantity) for item in details.items)
+    items = tuple((item.sku or item.description, item.quantity) for item in details.items)
+    return details.weight_g, details.contents_weight_g, items
 
 
 class Matcher:
@@ -89,6 +91,10 @@ class Matcher:
         match.order = order
         self.accounted_for.add(order.pk)
 
+    def _doubt(self, match: Match, order: Order) -> None:
+        match.doubt, match.doubt_note = OrderReason.POSSIBLE_DUPLICATE, str(order.pk)
+        self.accounted_for.add(order.pk)
+
     def _match_by_reference(self, match: Match, stored: list[Order]) -> None:
         has_key = bool(match.incoming.source_key)
         earlier_rows = [] if has_key else self._rows_by_reference[match.reference]
@@ -119,7 +125,10 @@ class Matcher:
                 if (match.customer, _contents(order.source_details)) not in self._with_contents
             )
             if match.is_undecided and (found := self._first_free(unclaimed)):
-                self._take(match, found)
+                if _may_be_another_order(match.incoming, found):
+                    self._doubt(match, found)
+                else:
+                    self._take(match, found)
 
         unclaimed_orders = [
             order for order in recent if order.match_reference or order.first_customer_key not in self._customers
@@ -138,8 +147,7 @@ class Matcher:
                     match.is_correction = True
                     self._take(match, found)
                 elif found.status != OrderStatus.CANCELLED:
-                    match.doubt, match.doubt_note = OrderReason.POSSIBLE_DUPLICATE, str(found.pk)
-                    self.accounted_for.add(found.pk)
+                    self._doubt(match, found)
 
     def _first_free(self, orders: Iterable[Order]) -> Order | None:
         return next((order for order in orders if order.pk not in self.accounted_for), None)
@@ -177,7 +185,17 @@ def _same_customer_among(orders: list[Order], match: Match) -> Order | None:
         if any(is_same_customer(match.customer, key) for key in keys(order)) and may_change(order)
     )
     erased = (order for order in orders if order.erased_at and not match.incoming.source_key)
-    return next(exact, None) or next(likely, None) or next(erased, None)
+    only = orders[0] if len(orders) == 1 and match.incoming.is_anonymous else None
+    return next(exact, None) or next(likely, None) or next(erased, None) or only
+
+
+def _may_be_another_order(incoming: IncomingOrder, order: Order) -> bool:
+    """Without a reference, other contents for the same customer may be a correction or a second order."""
+    new, old = incoming.details, order.source_details
+    if items_differ(new.items, old.items):
+        return not _unusable([order])
+    is_reweighed = bool(new.weight_g and old.weight_g) and new.weight_g not in (old.weight_g, order.details.weight_g)
+    return is_reweighed and order.has_packages and order.packages.filter(status=Status.READY).exists()
 
 
 def _unusable(orders: list[Order]) -> set[int]:

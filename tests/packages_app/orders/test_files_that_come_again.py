@@ -1,0 +1,135 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from packages_app.imports import guess_mapping, read_orders, read_table
+from packages_app.models import Order, Package
+from packages_app.orders import actions
+from packages_app.orders.intake.incoming import orders_in
+from packages_app.orders.intake.receiving import receive
+from tests.packages_app.orders.samples import buy
+
+pytestmark = pytest.mark.usefixtures("sender", "house")
+
+ROW = {
+    "Order number": "X-1",
+    "Name": "Ada Lane",
+    "Address 1": "12 Oak St",
+    "City": "Boston",
+    "State": "MA",
+    "Zip": "02108",
+    "Country": "US",
+    "Weight (g)": "1000",
+}
+MUG = {"SKU": "00123", "Item name": "Blue mug", "Quantity": "1"}
+
+
+def csv_of(*rows):
+    """Each row gives what differs from ROW. None drops a column."""
+    rows = [{header: cell for header, cell in (ROW | row).items() if cell is not None} for row in rows]
+    return "\n".join(",".join(cells) for cells in (rows[0], *(row.values() for row in rows)))
+
+
+def upload(*rows):
+    table = read_table(csv_of(*rows).encode())
+    orders, _skipped = orders_in(read_orders(table, guess_mapping(table), default_country="US", confirmed=True))
+    return next(iter([each.order for each in receive(orders, "file")]))
+
+
+def warning():
+    return Package.objects.get().warning
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        (MUG, MUG | {"SKU": None}),
+        (MUG | {"SKU": None}, MUG),
+        (MUG, MUG | {"SKU": "123", "Zip": "2108"}),
+        ({"Address 2": "Apt 4"}, {}),
+        ({}, {"State": None, "Country": None}),
+    ],
+)
+def test_another_layout_of_a_bought_order_gives_no_warning(first, again):
+    buy(upload(first))
+    upload(again)
+    assert (warning(), Order.objects.count()) == ("", 1)
+
+
+@pytest.mark.parametrize("change", [{"SKU": None, "Item name": "Red mug"}, {"Quantity": "2"}, {"Address 2": ""}])
+def test_a_real_change_gives_a_warning(change):
+    first = MUG | {"Address 2": "Apt 4"}
+    buy(upload(first))
+    upload(first | change)
+    assert warning() == "changed_after_label"
+
+
+def test_a_file_without_a_column_keeps_its_value_unless_the_customer_has_moved():
+    upload(MUG | {"Address 2": "Apt 4", "Company": "Lane Ltd"})
+    details = upload(MUG | {"SKU": None}).details
+    assert (details.recipient.street2, details.recipient.company) == ("Apt 4", "Lane Ltd")
+    assert details.items[0].sku == "00123"
+    assert upload({"Address 1": "9 Elm St"}).details.recipient.street2 == ""
+
+
+@pytest.mark.parametrize(
+    ("column", "held", "cleared"), [("Financial status", "pending", "paid"), ("Risk level", "high", "low")]
+)
+def test_only_a_file_that_has_the_column_ends_a_hold(column, held, cleared):
+    files = [{column: held}, {}, {column: cleared}]
+    assert [upload(row).status for row in files] == ["on_hold", "on_hold", "open"]
+
+
+def test_the_mornings_file_does_not_let_a_cancelled_orders_package_go(api):
+    buy(upload({"Status": "Open"}))
+    upload({"Status": "Cancelled"})
+    upload({"Status": "Open"})
+    assert warning() == "cancelled_after_label"
+    package = f"/api/v1/packages/{Package.objects.get().pk}"
+    assert [api.get(f"{package}/label.{kind}").status_code for kind in ("pdf", "zpl")] == [409, 409]
+    api.post(f"{package}/ship-anyway")
+    assert api.get(f"{package}/label.pdf").status_code == 200
+
+
+def test_a_cancellation_counts_though_the_marketplace_blanked_its_address():
+    order = upload({"Status": "Open"})
+    upload({"Status": "Cancelled", "Name": "", "Address 1": ""})
+    order.refresh_from_db()
+    assert (order.status, order.details.recipient.name) == ("cancelled", "Ada Lane")
+
+
+def test_a_box_that_the_file_no_longer_lists_is_not_bought():
+    assert len(upload({}, {"Weight (g)": "3000"}).details.extra_boxes) == 1
+    assert len(upload({"Weight (g)": None}).details.extra_boxes) == 1
+    assert [each.weight_g for each in buy(upload({"Weight (g)": "4000"})).packages.all()] == [4000]
+
+
+def test_a_weight_does_not_outlast_the_items_that_it_was_for():
+    order = upload(MUG)
+    assert upload(MUG | {"Weight (g)": None}).weight_g == 1000
+    assert upload(MUG | {"Weight (g)": None, "Quantity": "5"}).weight_g is None
+    actions.edit([order.pk], {"weight_g": 5000})
+    assert upload(MUG | {"Weight (g)": None, "Quantity": "9"}).problem_fields == "weight_g"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_bought"),
+    [
+        ({"Item name": "Mug"}, {"Item name": "Lamp"}, False),
+        (MUG, MUG | {"SKU": "9"}, True),
+        ({}, {"Weight (g)": "70"}, True),
+    ],
+)
+def test_a_customers_second_order_without_a_reference_is_held_and_not_lost(first, second, is_bought):
+    order = upload(first | {"Order number": None})
+    if is_bought:
+        buy(order)
+    for _ in range(2):
+        assert upload(second | {"Order number": None}).reason == "possible_duplicate"
+    assert Order.objects.count() == 2
+    assert Order.objects.get(pk=order.pk).source_details == order.source_details
+
+
+def test_the_api_reads_a_file_in_the_code_page_of_the_senders_country(api):
+    file = SimpleUploadedFile("orders.csv", csv_of({"Name": "Ana Muñoz"}).encode("cp1252"))
+    api.post("/api/v1/batches", {"file": file})
+    assert Package.objects.get().recipient.name == "Ana Muñoz"
