@@ -44,10 +44,14 @@ def test_set_up_declare_buy_and_print(product, page):
 
         expect(page.get_by_role("button", name="Imprimir a declaração")).to_be_visible(timeout=45_000)
         texts = []
-        for button in ("#print", "#forms"):
+        for button, done in (
+            ("#print", "Impressa pela primeira vez em"),
+            ("#forms", "declaração de conteúdo foi impressa"),
+        ):
             pdf = page.request.get(product.url + page.locator(button).get_attribute("data-print")).body()
             texts.append(pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_range())
+            page.wait_for_timeout(700)  # A press soon after a print counts as a double click.
             page.locator(button).click()
-        expect(page.get_by_text("A declaração de conteúdo foi impressa")).to_be_visible()
+            expect(page.get_by_text(done)).to_be_visible()
         [sale] = carrier.ledger.sales
         assert (sale.tracking_number in texts[0], "1 x Caneca: R$ 39.90" in texts[1]) == (True, True)

@@ -38,7 +38,7 @@ class CartAdapter(HttpAdapter):
 
     def complete(self, request, purchase_id):
         if found := super().look_up(self._by_cart(request)):
-            return found
+            return replace(found, price=None)
         raise StillWorking("It is not made yet.")
 
     def _by_cart(self, request):
