@@ -9,24 +9,12 @@ from django.utils import formats, timezone
 from labels import documents
 from labels.shipment import Address
 from packages_app.models import Package
-from packages_app.packages.autofill.units import size_text, weight_text
+from packages_app.packages.autofill.units import size_text
+from packages_app.packages.measures import centimetres, weight
 
 register = template.Library()
-
-
-@register.filter
-def weight(grams: int | None, unit: str = "") -> str:
-    """In pounds and ounces for those who weigh in them, where that is exact."""
-    if grams is None:
-        return "\N{EN DASH}"
-    if unit in ("lb", "oz") and (text := weight_text(grams, unit)).endswith(("lb", "oz")):
-        return text
-    return f"{grams} g" if grams < 1000 else f"{formats.number_format(Decimal(grams) / 1000)} kg"
-
-
-@register.filter
-def centimetres(millimetres: int) -> str:
-    return formats.number_format(Decimal(millimetres) / 10)
+register.filter(weight)
+register.filter(centimetres)
 
 
 @register.filter

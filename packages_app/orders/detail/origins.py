@@ -12,9 +12,9 @@ from packages_app.models.order_details import OrderDetails
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID
 from packages_app.orders.resolving import Origin, ResolvedOrder
+from packages_app.packages import measures
 from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.shipments import SIZES
-from packages_app.templatetags import formatting
 from packages_app.validation.customs import CustomsInput
 
 SIZE = "size"  # Stands for the three sizes, which change together.
@@ -79,7 +79,7 @@ def value_text(details: OrderDetails, key: str, weight_unit: str) -> str:
         return cell
     if key == SIZE:
         sizes = [getattr(details, size) for size in SIZES]
-        return " × ".join(formatting.centimetres(size or 0) for size in sizes) + " cm" if any(sizes) else ""
+        return " × ".join(measures.centimetres(size or 0) for size in sizes) + " cm" if any(sizes) else ""
     value = getattr(details.recipient if "." in key else details, key.rpartition(".")[2])
     return _worded(key, value, weight_unit) if value else ""
 
@@ -87,12 +87,12 @@ def value_text(details: OrderDetails, key: str, weight_unit: str) -> str:
 def _worded(key: str, value: object, weight_unit: str) -> str:
     match key, value:
         case "weight_g", int(grams):
-            return formatting.weight(grams, weight_unit)
+            return measures.weight(grams, weight_unit)
         case "box_id" | "provider_id" | "sender_id", int(pk):
             model = {"box_id": BoxPreset, "provider_id": Provider, "sender_id": Sender}[key]
             return str(model._default_manager.filter(pk=pk).first() or _("Removed"))
         case "extra_boxes", tuple(boxes):
-            return " + ".join(formatting.weight(box.weight_g, weight_unit) for box in boxes)
+            return " + ".join(measures.weight(box.weight_g, weight_unit) for box in boxes)
         case "items", tuple(items):
             return ", ".join(f"{item.quantity} × {item.description or item.sku}" for item in items)
         case "tags", tuple(tags):
