@@ -40,6 +40,8 @@ def recipient_of(cells: Cells) -> dict[str, str]:
     from_billing = ["phone", "email"]
     if "name" not in delivery and "company" not in delivery:
         from_billing += ["name", "company", "tax_id"]
+    elif "name" not in delivery and billing.keys().isdisjoint(LOCATION_PARTS):
+        from_billing.append("name")  # The customer has no other address, so is the person at this company.
     elif delivery.get("name", "").casefold() == billing.get("name", "").casefold():
         from_billing.append("tax_id")
     if delivery.get("postal_code") == billing.get("postal_code", ""):

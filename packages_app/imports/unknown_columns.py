@@ -58,9 +58,15 @@ def _map_status(guess: Guess, column: int) -> None:
         guess.mapping[column] = target
     # "Completed" and "failed" alone could be about anything.
     elif statuses & {"shipped", "cancelled", "refunded", "unpaid"} and (
-        "status" in concepts or sample.share(column, keyword_in) >= MIN_SHARE
+        "status" in concepts or sample.share(column, _is_status_word) >= MIN_SHARE
     ):
         guess.mapping[column] = "status"
+
+
+def _is_status_word(cell: str) -> bool:
+    """A short phrase such as "Canceled by buyer" counts, and a sentence that merely has such a word does not."""
+    words = cell.split()
+    return bool(keyword_in(cell) or (len(words) <= 4 and keyword_in(words[0]) in ("cancelled", "refunded")))
 
 
 def _map_by_a_word(guess: Guess, column: int) -> None:

@@ -47,7 +47,7 @@ def filter_packages(name: str, *, searching: bool = False) -> QuerySet[Package]:
             Exists(boxes.filter(package=OuterRef("pk"))) if searching else Q(pk__in=boxes.values("package"))
         )
     if name == ListFilter.TO_PRINT:
-        packages, name = packages.filter(UNPRINTED), Status.READY
+        packages, name = packages.filter(UNPRINTED, warning=""), Status.READY
     if not name:
         return packages
     return packages.narrow_by_status(name) if searching else packages.filter(status=name)

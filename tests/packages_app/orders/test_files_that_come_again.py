@@ -6,6 +6,7 @@ from packages_app.models import Order, Package
 from packages_app.orders import actions
 from packages_app.orders.intake.incoming import orders_in
 from packages_app.orders.intake.receiving import receive
+from packages_app.packages.filters import filter_packages
 from tests.packages_app.orders.samples import buy
 
 pytestmark = pytest.mark.usefixtures("sender", "house")
@@ -84,6 +85,7 @@ def test_the_mornings_file_does_not_let_a_cancelled_orders_package_go(api):
     upload({"Status": "Cancelled"})
     upload({"Status": "Open"})
     assert warning() == "cancelled_after_label"
+    assert not filter_packages("to_print").exists()
     package = f"/api/v1/packages/{Package.objects.get().pk}"
     assert [api.get(f"{package}/label.{kind}").status_code for kind in ("pdf", "zpl")] == [409, 409]
     api.post(f"{package}/ship-anyway")
@@ -127,6 +129,17 @@ def test_a_customers_second_order_without_a_reference_is_held_and_not_lost(first
         assert upload(second | {"Order number": None}).reason == "possible_duplicate"
     assert Order.objects.count() == 2
     assert Order.objects.get(pk=order.pk).source_details == order.source_details
+
+
+def test_a_cancellation_in_a_phrase_is_read_under_an_unknown_header():
+    upload({"Progress": "Open"})
+    upload({"Progress": "Canceled by buyer"})
+    assert Order.objects.get().status == "cancelled"
+
+
+def test_a_customer_with_a_company_and_one_address_keeps_their_name():
+    recipient = upload({"Name": None, "Customer": "Eva Roth", "Company": "Roth GmbH"}).details.recipient
+    assert (recipient.name, recipient.company) == ("Eva Roth", "Roth GmbH")
 
 
 def test_the_api_reads_a_file_in_the_code_page_of_the_senders_country(api):
