@@ -1,4 +1,4 @@
-"""`labelkeep configure`: the sender and providers as a TOML file, applied in one transaction."""
+"""`labelkeep configure`: the sender, providers and shops as a TOML file, applied in one transaction."""
 
 import difflib
 import math
@@ -17,7 +17,11 @@ from labels.models import Provider
 from labels.money import floor_to_cent
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
+from packages_app.models import Shop
 from packages_app.packages.senders import save_sender
+from packages_app.shops.checking import check_shop
+from packages_app.shops.connecting import save_shop
+from packages_app.shops.connectors import registry as connector_registry
 
 Table = dict[str, Any]
 
@@ -42,10 +46,18 @@ PROVIDER_COLUMNS = [
     for field in Provider._meta.fields
     if field.editable and field.name not in ("id", "is_default", "paused", "fallback")
 ]
-COMMON_PROVIDER_KEYS: dict[str, type] = {
-    field.name: next((value_type for column, value_type in COLUMN_TYPES.items() if isinstance(field, column)), str)
-    for field in PROVIDER_COLUMNS
-} | {"fallback": str, "same_account": bool}
+SHOP_COLUMNS = [field for field in Shop._meta.fields if field.editable and field.name not in ("id", "paused")]
+
+
+def _types_of(columns: list["models.Field[Any, Any]"]) -> dict[str, type]:
+    return {
+        field.name: next((value_type for column, value_type in COLUMN_TYPES.items() if isinstance(field, column)), str)
+        for field in columns
+    }
+
+
+COMMON_PROVIDER_KEYS = _types_of(PROVIDER_COLUMNS) | {"fallback": str, "same_account": bool}
+SHOP_KEYS = _types_of(SHOP_COLUMNS) | {"same_shop": bool}
 SENDER_KEYS: dict[str, type] = {field.name: str for field in fields(Address)}
 
 
@@ -64,7 +76,7 @@ def read(path: Path) -> Table:
 def apply(document: Table) -> list[str]:
     """Returns a line for each thing that was saved."""
     with _errors_in("the top level"):
-        _check_keys(document, {"sender": dict, "providers": list})
+        _check_keys(document, {"sender": dict, "providers": list, "shops": list})
     changes = []
     if "sender" in document:
         with _errors_in("[sender]"):
@@ -72,8 +84,9 @@ def apply(document: Table) -> list[str]:
             save_sender(document["sender"])
         changes.append("Saved the sender.")
     changes += _apply_providers(document.get("providers", []))
+    changes += _apply_shops(document.get("shops", []))
     if not changes:
-        raise InvalidSiteFile("it has neither [sender] nor [[providers]].")
+        raise InvalidSiteFile("it has neither [sender], [[providers]] nor [[shops]].")
     return changes
 
 
@@ -143,6 +156,33 @@ def _link_fallback(provider: Provider, name: str) -> None:
         raise InvalidSiteFile(f"its fallback {name!r} is not a provider.")
     provider.full_clean()
     save_provider(provider)
+
+
+def _apply_shops(tables: list[Any]) -> list[str]:
+    changes: dict[str, str] = {}
+    for position, table in enumerate(tables, 1):
+        if not isinstance(table, dict) or not isinstance(table.get("name"), str):
+            raise InvalidSiteFile(f"shop number {position} needs a name in quotes.")
+        with _errors_in(f"shop {table['name']!r}"):
+            _check_keys(table, SHOP_KEYS)
+            if table["name"] in changes:
+                raise InvalidSiteFile("the name is used twice.")
+            shop = Shop.objects.filter(name=table["name"]).first() or Shop()
+            changes[table["name"]] = f"{'Updated' if shop.pk else 'Created'} shop {table['name']}."
+            _apply_shop(shop, table)
+    return list(changes.values())
+
+
+def _apply_shop(shop: Shop, table: Table) -> None:
+    if table.get("kind") not in connector_registry.kinds():
+        raise InvalidSiteFile(f"kind must be one of {', '.join(sorted(connector_registry.kinds()))}.")
+    # The stored keys are kept, so the file need not contain them. A secret alone is an access token, which has no key.
+    kept = {} if "secret" in table else {"key": shop.key, "secret": shop.secret}
+    for field in SHOP_COLUMNS:
+        setattr(shop, field.name, (kept | table).get(field.name, field.get_default()))
+    shop.full_clean()
+    check_shop(shop, same_shop=table.get("same_shop", False))
+    save_shop(shop)
 
 
 def _check_keys(table: Table, types: dict[str, type]) -> None:

@@ -49,6 +49,10 @@ class Shop(models.Model):
         """The `Order.source` of its orders."""
         return f"{SOURCE_PREFIX}{self.pk}"
 
+    @classmethod
+    def names_by_source(cls) -> dict[str, str]:
+        return {shop.source: shop.name for shop in cls.objects.only("name")}
+
 
 class ShopSync(Job):
     """A shop's next round. `tries` counts the rounds that have failed in a row."""

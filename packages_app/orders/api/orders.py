@@ -13,7 +13,7 @@ from ninja.decorators import decorate_view
 from labels.purchase.actions import NotPossible
 from packages_app import imports
 from packages_app.api.errors import body_limit
-from packages_app.models import Order, OrderReason, OrderStatus
+from packages_app.models import Order, OrderReason, OrderStatus, Shop
 from packages_app.models.order import API, FILE, IN_QUEUE, reference_key
 from packages_app.orders import actions, following
 from packages_app.orders.api import order_input
@@ -84,7 +84,9 @@ def list_orders(
     offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
 ) -> HttpResponse:
     """Oldest first, so that new orders never shift a page."""
-    matching = Order.objects.none() if shop else Order.objects.all()
+    matching = Order.objects.all()
+    if shop:
+        matching = matching.filter(source__in=[each.source for each in Shop.objects.filter(name=shop).only("pk")])
     if reference is not None:
         matching = matching.filter(match_reference=reference_key(reference))
     if status and reference is not None:

@@ -12,7 +12,7 @@ from labels.chunking import chunked
 from labels.items import Item
 from labels.money import Money
 from packages_app.imports import SourceState
-from packages_app.models import Order, OrderReason, OrderStatus, Package
+from packages_app.models import Order, OrderReason, OrderStatus, Package, Shop
 from packages_app.models.package import LIVE
 from packages_app.orders import catalog
 from packages_app.orders.api.new_orders import KEY_PREFIX
@@ -26,9 +26,9 @@ from packages_app.validation import clean_address
 class StoredOrder(BaseModel):
     id: int
     reference: str
-    source: str = Field(description="`file` or `api`.")
+    source: str = Field(description="`file`, `api` or `shop`.")
     source_key: str | None = Field(description="The id that you sent with it.")
-    shop: str | None
+    shop: str | None = Field(description="The name of the shop that it came from.")
     state: SourceState = Field(description="What its source last said.")
     status: OrderStatus
     reason: str | None = Field(description="Why it cannot be bought.")
@@ -105,6 +105,7 @@ def _stored(orders: Sequence[Order]) -> list[StoredOrder]:
         if warning and status in LIVE:
             warnings[order_id].add(warning)
 
+    shop_names = Shop.names_by_source()
     stored = []
     for order, details in zip(orders, all_details, strict=True):
         recipient, _problems = clean_address(details.recipient.to_json())
@@ -113,9 +114,9 @@ def _stored(orders: Sequence[Order]) -> list[StoredOrder]:
             StoredOrder(
                 id=order.pk,
                 reference=order.reference,
-                source=order.source,
+                source="shop" if order.source in shop_names else order.source,
                 source_key=order.source_key[len(KEY_PREFIX) :] if order.source_key.startswith(KEY_PREFIX) else None,
-                shop=None,
+                shop=shop_names.get(order.source),
                 state=SourceState(order.source_state),
                 status=OrderStatus(order.status),
                 reason=explain(order) or None,
