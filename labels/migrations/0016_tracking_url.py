@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labels', '0015_complete_call'),
+        ("labels", "0015_complete_call"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='label',
-            name='tracking_url',
-            field=models.TextField(blank=True, db_default='', help_text="The provider's. Show `tracking_link`."),
+            model_name="label",
+            name="tracking_url",
+            field=models.TextField(blank=True, db_default="", help_text="The provider's. Show `tracking_link`."),
         ),
     ]

@@ -1,15 +1,17 @@
 """Passing what was read from a shop on to the queue, if it has changed."""
 
 import hashlib
+import uuid
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from labels.chunking import chunked
+from labels.chunking import ROWS_PER_TRANSACTION, chunked
 from packages_app.models import Order, Shop, SyncedOrder
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.receiving import receive
+from packages_app.orders.resolving import Resolver
 from packages_app.orders.statuses import ENDED_STATES
 from packages_app.shops import outbox
 from packages_app.shops.connectors.base import ShopOrder
@@ -24,37 +26,48 @@ def import_orders(shop: Shop, read: Sequence[ShopOrder], known: dict[str, str]) 
 
     An order that someone else has imported since then is left, because their reading may be the later one.
     """
-    changed = {order.id: (order, digest) for order in read if (digest := _digest(order)) != known.get(order.id)}
-    for ids in chunked(list(changed)):
+    changed = {order.id: order for order in read if _digest(order) != known.get(order.id)}
+    for ids in chunked(list(changed), ROWS_PER_TRANSACTION):
         stored = SyncedOrder.objects.filter(shop=shop, external_id__in=ids)
         for external_id, digest, is_watched in stored.values_list("external_id", "digest", "is_watched"):
             was_overtaken = digest != known[external_id] if external_id in known else is_watched
-            if was_overtaken or digest == changed[external_id][1]:
+            if was_overtaken or digest == _digest(changed[external_id]):
                 del changed[external_id]
-    if not changed:
-        return
-    incoming = list(_incoming(shop, [order for order, _digest in changed.values()]))
-    order_by_key = {each.incoming.source_key: each.order for each in receive(incoming, shop.source)}
-    synced = [
-        SyncedOrder(
-            shop=shop,
-            external_id=order.id,
-            order=order_by_key.get(_source_key(shop, order)),
-            digest=digest,
-            is_watched=order.state not in ENDED_STATES,
-        )
-        for order, digest in changed.values()
-    ]
+        if orders := [changed[external_id] for external_id in ids if external_id in changed]:
+            known |= _import(shop, orders)
+
+
+def _import(shop: Shop, orders: Sequence[ShopOrder]) -> dict[str, str]:
+    """Receiving commits by itself, so the rows first get a mark in place of their digest.
+
+    If the process dies, or another imports the same order meanwhile, the order is left without a digest. The next round
+    then reads and imports it again.
+    """
+    resolver, mark = Resolver(), uuid.uuid4().hex
+    synced = {each.id: SyncedOrder(shop=shop, external_id=each.id, digest=mark, is_watched=True) for each in orders}
+    _upsert(synced.values(), "digest", "is_watched")
+    received = receive(list(_incoming(shop, orders)), shop.source, resolver=resolver)
+    order_by_key = {each.incoming.source_key: each.order for each in received}
     with transaction.atomic():
-        SyncedOrder.objects.bulk_create(
-            synced,
-            update_conflicts=True,
-            unique_fields=["shop", "external_id"],
-            update_fields=["order", "digest", "is_watched"],
-        )
-        newly_watched = [each.order for each in synced if each.is_watched and each.external_id not in known]
-        outbox.on_orders_linked([order.pk for order in newly_watched if order and order.has_packages])
-    known |= {external_id: digest for external_id, (_order, digest) in changed.items()}
+        stored = SyncedOrder.objects.filter(shop=shop, external_id__in=synced)
+        by_id, linked = {each.id: each for each in orders}, []
+        for before in stored.order_by("external_id").select_for_update(no_key=True):
+            row, read = synced[before.external_id], by_id[before.external_id]
+            row.pk, row.order = None, order_by_key.get(_source_key(shop, read))
+            row.digest = _digest(read) if before.digest == mark else ""
+            row.is_watched = read.state not in ENDED_STATES or not row.digest
+            if row.order and row.order.has_packages and before.order_id is None:
+                linked.append(row.order.pk)
+        _upsert(synced.values(), "order", "digest", "is_watched")
+        outbox.on_orders_linked(linked)
+    return {external_id: row.digest for external_id, row in synced.items()}
+
+
+def _upsert(rows: Iterable[SyncedOrder], *fields: str) -> None:
+    in_lock_order = sorted(rows, key=lambda row: row.external_id)
+    SyncedOrder.objects.bulk_create(
+        in_lock_order, update_conflicts=True, unique_fields=["shop", "external_id"], update_fields=fields
+    )
 
 
 def _incoming(shop: Shop, orders: Sequence[ShopOrder]) -> Iterable[IncomingOrder]:

@@ -33,28 +33,31 @@ def read_again(order_ids: Sequence[int], **signal: Any) -> None:
                 known[shop_id][external_id] = digest
     deadline = time.monotonic() + DEADLINE_S
     pools = {shop_id: ThreadPoolExecutor(MAX_READS_AT_ONCE, "labelkeep-shop") for shop_id in known}
-    reads = {
-        pool.submit(_read, shops[shop_id], ids, deadline): shop_id
+    found: dict[int, list[ShopOrder]] = {shop_id: [] for shop_id in known}
+    reads = [
+        pool.submit(_read, shops[shop_id], ids, deadline, found[shop_id])
         for shop_id, pool in pools.items()
         for ids in chunked(known[shop_id], ORDERS_PER_READ)
-    }
-    done = wait(reads, DEADLINE_S).done
+    ]
+    wait(reads, DEADLINE_S)
     for pool in pools.values():
         pool.shutdown(wait=False, cancel_futures=True)
-    for read in done:
-        import_orders(shops[reads[read]], read.result(), known[reads[read]])
+    for shop_id, orders in found.items():
+        import_orders(shops[shop_id], orders.copy(), known[shop_id])
 
 
-def _read(shop: Shop, ids: Sequence[str], deadline: float) -> Sequence[ShopOrder]:
+def _read(shop: Shop, ids: Sequence[str], deadline: float, found: list[ShopOrder]) -> None:
+    """Each order is added to `found` as it comes, so that it counts even if a later one is too slow."""
+
     def seconds_left() -> float:
         if (left := deadline - time.monotonic()) <= 0:
             raise NotProcessed("There was no time left to ask the shop.")
         return left
 
     try:
-        return list(registry.connector_for(shop.kind)(shop, seconds_left).read_orders(ids))
-    except ProviderError:
-        return ()
+        for order in registry.connector_for(shop.kind)(shop, seconds_left).read_orders(ids):
+            found.append(order)
+    except ProviderError as error:
+        logger.info("Shop %s could not be read before buying: %s", shop.pk, error.outcome)
     except Exception:
         logger.exception("Shop %s could not be read before buying", shop.pk)
-        return ()

@@ -4,17 +4,20 @@ No shop takes an idempotency key. So each run first reads the order and what its
 whose result is unclear, the shop's "not there" counts only once `settle_s` has really passed.
 """
 
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any
 
+from django.db import connection
 from django.db.models import Case, DateTimeField, Q, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
 from labels import clock, real_time
 from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.models import Status
-from labels.providers.errors import InDoubt, ProviderError, Refused
+from labels.providers.errors import InDoubt, ProviderError, Refused, Throttled
 from packages_app.imports import SourceState
 from packages_app.models import Package, Shop, TrackingNotice
 from packages_app.models.package import LIVE
@@ -23,6 +26,8 @@ from packages_app.shops.connectors.base import TIMEOUT_S, Connector, Parcel
 from packages_app.shops.importing import import_orders
 
 State = TrackingNotice.State
+
+NOTICES_AT_ONCE = 4  # For each shop. A small host has only a few PHP workers, and buyers need some.
 
 
 def jobs() -> QuerySet[TrackingNotice]:
@@ -33,18 +38,39 @@ def jobs() -> QuerySet[TrackingNotice]:
 
 
 def send_due() -> int:
-    def run(own: QuerySet[TrackingNotice]) -> int:
-        return run_due(own, _run, timeout_s=lambda _job: TIMEOUT_S, give_up=lambda _error: {"state": State.REFUSED})
-
-    return run_per_destination(jobs(), "shop", run)
+    return run_per_destination(jobs(), "shop", _send_to_shop)
 
 
-def _run(notice: TrackingNotice) -> dict[str, Any]:
+def _send_to_shop(own: QuerySet[TrackingNotice]) -> int:
+    was_throttled = threading.Event()
+
+    def run_until_throttled(_thread: int) -> int:
+        count = 0
+        try:
+            while not was_throttled.is_set() and run_due(
+                own,
+                lambda notice: _run(notice, was_throttled),
+                timeout_s=lambda _job: TIMEOUT_S,
+                limit=1,
+                give_up=lambda _error: {"state": State.REFUSED},
+            ):
+                count += 1
+        finally:
+            connection.close()
+        return count
+
+    with ThreadPoolExecutor(NOTICES_AT_ONCE, "labelkeep-notice") as pool:
+        return sum(pool.map(run_until_throttled, range(NOTICES_AT_ONCE)))
+
+
+def _run(notice: TrackingNotice, was_throttled: threading.Event) -> dict[str, Any]:
     try:
         state, remark = _bring_in_line(notice, connector_for_job(notice))
     except Refused as error:
         state, remark = State.REFUSED, safe_message(error, notice.shop)
     except ProviderError as error:
+        if isinstance(error, Throttled):
+            was_throttled.set()
         raise TryAgain(safe_message(error, notice.shop), asked_to_wait_until(error)) from error
     is_current = Q(revision=notice.revision)
     return {
@@ -52,19 +78,19 @@ def _run(notice: TrackingNotice) -> dict[str, Any]:
         "due_at": Case(When(is_current, then=None), default=Value(clock.now()), output_field=DateTimeField()),
         "last_error": remark,
         "tries": 0,
+        **{name: getattr(notice, name) for name in ("numbers", "unclear_timer", "sent_at")},
     }
 
 
 def _bring_in_line(notice: TrackingNotice, connector: Connector) -> tuple[State, str]:
+    """The shop is known to have `notice.numbers`, unless the notice has an `unclear_timer`."""
     order_id, packages = notice.synced.external_id, _live_packages(notice)
     parcels = [_parcel(package) for package in packages if package.status == Status.READY]
-    if voided := [number for number in notice.numbers if all(number != each.tracking_number for each in parcels)]:
-        _wait_until_settled(notice)
-        remaining = [each for each in parcels if each.tracking_number in notice.numbers]
-        connector.withdraw(order_id, voided, remaining)
-        _save(notice, numbers=[each.tracking_number for each in remaining], unclear_timer=None)
+    _withdraw_voided(notice, connector, parcels)
     if reason := _reason_to_wait(notice.shop, packages):
-        return State.SENT if notice.numbers else State.NOT_SENT, reason
+        return State.SENT if notice.sent_at else State.NOT_SENT, reason
+    if notice.sent_at and _numbers(parcels) == notice.numbers:
+        return State.SENT, ""  # What people have done in the shop since then stands.
 
     [current] = connector.read_orders([order_id])
     import_orders(notice.shop, [current], {order_id: notice.synced.digest})
@@ -75,20 +101,33 @@ def _bring_in_line(notice: TrackingNotice, connector: Connector) -> tuple[State,
         return State.NOT_SENT, reason
 
     parcels = list(map(_parcel, latest))
-    numbers = [each.tracking_number for each in parcels]
-    sent = connector.numbers_sent(order_id, numbers)
+    unsettled_s = _unsettled_s(notice)  # Before asking: an answer from before the settle time proves nothing.
+    sent = connector.numbers_sent(order_id, _numbers(parcels)) | set(() if notice.unclear_timer else notice.numbers)
     if new := [each for each in parcels if each.tracking_number not in sent]:
-        if notice.unclear_timer:
-            _wait_until_settled(notice)
-            _save(notice, unclear_timer=None)
-            raise TryAgain(_("The shop will be asked once more before the tracking is sent again."), clock.now())
+        _wait(notice, unsettled_s)
         _send(notice, connector, new, [each for each in parcels if each not in new])
-    _save(
-        notice, numbers=sorted({*notice.numbers, *numbers}), unclear_timer=None, sent_at=notice.sent_at or clock.now()
-    )
     if current.state == SourceState.TO_SHIP:
         connector.complete(order_id)
+    # These are saved when the job ends. If it dies first, the next run finds the numbers in the shop.
+    notice.numbers = sorted({*notice.numbers, *_numbers(parcels)})
+    notice.unclear_timer, notice.sent_at = None, clock.now()
     return State.SENT, ""
+
+
+def _withdraw_voided(notice: TrackingNotice, connector: Connector, parcels: Sequence[Parcel]) -> None:
+    if voided := sorted(set(notice.numbers) - set(_numbers(parcels))):
+        _wait(notice, _unsettled_s(notice))
+        order_id = notice.synced.external_id
+        remaining = [each for each in parcels if each.tracking_number in notice.numbers]
+        if remaining and notice.unclear_timer:
+            sent = connector.numbers_sent(order_id, _numbers(remaining))
+            remaining = [each for each in remaining if each.tracking_number in sent]
+        connector.withdraw(order_id, voided, remaining)
+        _save(notice, numbers=_numbers(remaining), unclear_timer=None, sent_at=notice.sent_at if remaining else None)
+
+
+def _numbers(parcels: Sequence[Parcel]) -> list[str]:
+    return sorted({each.tracking_number for each in parcels})
 
 
 def _live_packages(notice: TrackingNotice) -> list[Package]:
@@ -120,31 +159,42 @@ def _has_reached(package: Package, notify_on: str) -> bool:
 def _parcel(package: Package) -> Parcel:
     label = package.label
     assert label is not None
-    return Parcel(tracking_number=label.tracking_number, carrier=label.carrier, service=label.service, tracking_url="")
+    return Parcel(
+        tracking_number=label.tracking_number,
+        carrier=label.carrier,
+        service=label.service,
+        tracking_url=label.tracking_link,
+    )
 
 
 def _send(notice: TrackingNotice, connector: Connector, new: Sequence[Parcel], earlier: Sequence[Parcel]) -> None:
     """The intent is committed first, so that a process that dies here leaves the write unclear and not forgotten."""
-    settle_s, before = notice.shop.settle_s, notice.numbers
-    numbers = sorted({*before, *(each.tracking_number for each in new)})
-    _save(notice, numbers=numbers, unclear_timer=real_time.start(), unclear_for_s=2 * TIMEOUT_S + settle_s)
+    settle_s, numbers = notice.shop.settle_s, sorted({*notice.numbers, *_numbers([*new, *earlier])})
+    _save(
+        notice, numbers=numbers, sent_at=None, unclear_timer=real_time.start(), unclear_for_s=2 * TIMEOUT_S + settle_s
+    )
     try:
         connector.send_tracking(notice.synced.external_id, new, earlier)
     except InDoubt:
         _save(notice, unclear_timer=real_time.start(), unclear_for_s=settle_s)
         raise
     except ProviderError:
-        _save(notice, numbers=before, unclear_timer=None)
+        _save(notice, numbers=sorted(set(numbers) - set(_numbers(new))), unclear_timer=None)
         raise
 
 
-def _wait_until_settled(notice: TrackingNotice) -> None:
-    if timer := notice.unclear_timer:
-        real_time.join(timer)
-        if (left_s := notice.unclear_for_s - real_time.elapsed_s(timer)) > 0:
-            _save(notice, unclear_timer=timer)
-            message = _("The shop may still be handling the last request.")
-            raise TryAgain(message, clock.now() + timedelta(seconds=left_s))
+def _unsettled_s(notice: TrackingNotice) -> float:
+    """For how much longer an earlier write may still take effect."""
+    if not (timer := notice.unclear_timer):
+        return 0
+    real_time.join(timer)
+    return notice.unclear_for_s - real_time.elapsed_s(timer)
+
+
+def _wait(notice: TrackingNotice, seconds: float) -> None:
+    if seconds > 0:
+        _save(notice, unclear_timer=notice.unclear_timer)  # This machine may just have joined the timer.
+        raise TryAgain(_("The shop may still be handling the last request."), clock.now() + timedelta(seconds=seconds))
 
 
 def _save(notice: TrackingNotice, **fields: Any) -> None:
