@@ -10,3 +10,9 @@ crashed = Signal()
 
 # Sent after a commit that left work for the background worker.
 work_waiting = Signal()
+
+# Sent inside the transaction that changed something other than the status of `labels` that are not pending.
+labels_amended = Signal()
+
+# Sent inside the transaction that recorded a new tracking `stage` for a `label`.
+stage_changed = Signal()

@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from labels import clock
+from labels import clock, signals
 from labels.jobs.runner import run_due, run_per_destination
 from labels.jobs.wake_up import wake_worker
 from labels.models import Health, Label, Provider, Status, Tracking, TrackingStage
@@ -15,6 +16,7 @@ from labels.providers.base import TrackingInfo
 from labels.providers.connection import connect, safe_message, storable
 from labels.providers.errors import NotOffered, ProviderError, Refused
 from labels.purchase import queue
+from labels.purchase.changes import Changes
 from labels.resilience import permits
 from labels.resilience.guards import Guards
 
@@ -67,10 +69,22 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
         return {"due_at": guards.now + REFRESH_INTERVAL, "last_error": safe_message(error, guards.provider)}
     except ProviderError as error:
         raise permits.postpone(guards.provider, error, guards.now + MIN_REFRESH_INTERVAL) from error
-    if label.pay_on_use and found.stage not in UNSCANNED_STAGES:
-        Label.objects.filter(pk=label.pk).update(pay_on_use=False)  # The scan is what the carrier charges for.
+    if found.stage != tracking.stage:
+        _record_stage(tracking, found, guards.now)
     due_at = None if found.stage in FINAL_STAGES else guards.now + REFRESH_INTERVAL
     return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
+
+
+@transaction.atomic
+def _record_stage(tracking: Tracking, found: TrackingInfo, now: datetime) -> None:
+    """The stage is saved together with whatever follows from it, so a job that runs again announces nothing twice."""
+    changes = Changes(now)
+    [label] = changes.lock(Label.objects.filter(pk=tracking.pk))
+    still_leased = Tracking.objects.filter(pk=tracking.pk, lease=tracking.lease)
+    if still_leased.update(stage=found.stage, scans=_scans(found), checked_at=now):
+        label.pay_on_use &= found.stage in UNSCANNED_STAGES  # The scan is what the carrier charges for.
+        changes.save()
+        signals.stage_changed.send(Label, label=label, stage=found.stage)
 
 
 def _scans(found: TrackingInfo) -> list[dict[str, Any]]:

@@ -7,10 +7,11 @@ class PackagesConfig(AppConfig):
 
     def ready(self) -> None:
         from labels.printing.spool import label_left_out
-        from labels.signals import status_changed
+        from labels.signals import labels_amended, status_changed
         from packages_app.bench.auto_print import after_register
         from packages_app.bench.jobs import record_left_out, withdraw_stopped
         from packages_app.orders import receivers, refreshing
+        from packages_app.packages.changed import on_labels_amended
         from packages_app.packages.status import copy_status
         from packages_app.shops import receivers as shop_receivers
         from packages_app.signals import (
@@ -22,6 +23,7 @@ class PackagesConfig(AppConfig):
         )
 
         registered_on_form.connect(after_register)
+        labels_amended.connect(on_labels_amended)
         status_changed.connect(copy_status)
         status_changed.connect(receivers.on_status_changed)
         package_registered.connect(receivers.on_package_registered)

@@ -28,3 +28,6 @@ packages_printed = Signal()  # For the first time.
 packages_shipped = Signal()  # Their handover was closed.
 packages_adopted = Signal()  # They were registered by hand, and an order has been found to be theirs.
 warnings_ended = Signal()
+
+# Sent inside the transaction that erased them, with their `package_ids`.
+packages_erased = Signal()

@@ -24,6 +24,10 @@ class Endpoint(models.Model):
     on_needs_attention = models.BooleanField("a package needs attention", default=True)
     on_voided = models.BooleanField("a label is voided", default=True)
     on_batch_finished = models.BooleanField("a batch has finished", default=True)
+    on_shipped = models.BooleanField("a package is shipped", default=False)
+    on_delivered = models.BooleanField("a package is delivered", default=False)
+    on_delivery_problem = models.BooleanField("a delivery has a problem", default=False)
+    on_warning = models.BooleanField("an order changes or is cancelled after its label", default=False)
 
     failures = models.PositiveIntegerField(default=0, editable=False, help_text="In a row; sets the pause.")
     failing_since = models.DateTimeField(null=True, editable=False)
@@ -72,6 +76,7 @@ class WebhookDelivery(Job):
             models.Index(
                 name="webhook_package", fields=["endpoint", "package_id", "id"], condition=Q(due_at__isnull=False)
             ),
+            models.Index(name="webhook_erasable", fields=["package_id"]),
             models.Index(name="webhook_state", fields=["state", "created_at"]),
         ]
 

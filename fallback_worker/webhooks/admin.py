@@ -20,7 +20,16 @@ from packages_app.common.secret_admin import SecretAdmin, SecretPage
 
 State = WebhookDelivery.State
 TONES = {State.WAITING.value: "waiting", State.DELIVERED.value: "done", State.FAILED.value: "down"}
-EVENTS = ["on_ready", "on_needs_attention", "on_voided", "on_batch_finished"]
+EVENTS = [
+    "on_ready",
+    "on_needs_attention",
+    "on_voided",
+    "on_batch_finished",
+    "on_shipped",
+    "on_delivered",
+    "on_delivery_problem",
+    "on_warning",
+]
 
 
 class EndpointForm(forms.ModelForm):

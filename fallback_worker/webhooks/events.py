@@ -1,23 +1,24 @@
 """Write a delivery for each event and endpoint, in the transaction of the event. Nothing here makes a call."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.db.models.signals import post_save
 from django.utils import timezone
 
 from fallback_worker.models import Endpoint, WebhookDelivery
+from fallback_worker.webhooks.erasing import on_packages_erased
 from labels import clock
 from labels.chunking import chunked
-from labels.models import Label, Status
-from labels.signals import status_changed
+from labels.models import Label, Status, TrackingStage
+from labels.signals import stage_changed, status_changed
 from packages_app.batches.progress import progress_of
 from packages_app.models import Batch, Package
 from packages_app.packages.status import explain_status
-from packages_app.signals import packages_stored
+from packages_app.signals import order_warning_raised, packages_erased, packages_shipped, packages_stored
 
 State = WebhookDelivery.State
 SUBSCRIPTION_FIELDS: dict[str, str] = {
@@ -25,12 +26,32 @@ SUBSCRIPTION_FIELDS: dict[str, str] = {
     Status.NEEDS_ATTENTION: "on_needs_attention",
     Status.VOIDED: "on_voided",
 }
-PACKAGE_FIELDS = ("id", "label_id", "reference", "batch_id", "row", "piece", "pieces", "is_return")
+PACKAGE_FIELDS = (
+    "id",
+    "label_id",
+    "reference",
+    "batch_id",
+    "row",
+    "piece",
+    "pieces",
+    "is_return",
+    "order_id",
+    "metadata",
+)
+STAGE_EVENTS = {
+    TrackingStage.DELIVERED: "delivered",
+    TrackingStage.PROBLEM: "delivery_problem",
+    TrackingStage.RETURNED: "delivery_problem",
+}
 
 
 def listen() -> None:
     status_changed.connect(_labels_changed)
     packages_stored.connect(_packages_stored)
+    packages_shipped.connect(_packages_shipped)
+    stage_changed.connect(_stage_changed)
+    order_warning_raised.connect(_warning_raised)
+    packages_erased.connect(on_packages_erased)
     post_save.connect(_batch_saved, Batch)
 
 
@@ -69,6 +90,33 @@ def _packages_stored(packages: Sequence[Package], labels: Iterable[Label], **sig
     )
 
 
+def _packages_shipped(package_ids: Sequence[int], **signal: Any) -> None:
+    for ids in chunked(package_ids):
+        _announce("shipped", Package.objects.filter(pk__in=ids), lambda each: {"handover": each.loaded.handover_id})
+
+
+def _stage_changed(label: Label, stage: TrackingStage, **signal: Any) -> None:
+    if event := STAGE_EVENTS.get(stage):
+        _announce(event, Package.objects.filter(label=label), lambda _package: {"stage": stage.value})
+
+
+def _warning_raised(package: Package, **signal: Any) -> None:
+    _announce("warning", Package.objects.filter(pk=package.pk), lambda each: {"warning": each.warning})
+
+
+def _announce(event: str, packages: QuerySet[Package], details: Callable[[Package], dict[str, Any]]) -> None:
+    """An event that is no change of status. `details` gives what its data has beyond the usual."""
+    if endpoint_ids := list(
+        Endpoint.objects.filter(enabled=True, **{f"on_{event}": True}).values_list("pk", flat=True)
+    ):
+        now = timezone.now()
+        WebhookDelivery.objects.bulk_create(
+            _delivery(pk, event, _event_data(each, each.label) | details(each), _priority(each, None), now)
+            for each in packages.select_related("label", "loaded").order_by("pk")
+            for pk in endpoint_ids
+        )
+
+
 def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
     """It gives the reason's code but not its text, since a provider's error may quote the address."""
     return {
@@ -81,6 +129,8 @@ def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
         "carrier": (label and label.carrier) or None,
         "service": (label and label.service) or None,
         "test": bool(label and label.test),
+        "metadata": package.metadata,
+        "order": package.order_id,
         "batch": package.batch_id,
         "row": package.row,
         "piece": package.piece,
@@ -100,16 +150,20 @@ def _create_deliveries(changed: Iterable[tuple[Any, Label | None]], subscribers:
     now = timezone.now()
     events = ((_event_data(package, label), _priority(package, label)) for package, label in changed)
     WebhookDelivery.objects.bulk_create(
-        WebhookDelivery(
-            endpoint_id=pk,
-            payload=payload(f"package.{data['status']}", data, now),
-            package_id=data["id"],
-            priority=priority,
-            created_at=now,
-            due_at=now,
-        )
+        _delivery(pk, data["status"], data, priority, now)
         for data, priority in events
         for pk in subscribers[data["status"]]
+    )
+
+
+def _delivery(endpoint_id: int, event: str, data: dict[str, Any], priority: int, now: datetime) -> WebhookDelivery:
+    return WebhookDelivery(
+        endpoint_id=endpoint_id,
+        payload=payload(f"package.{event}", data, now),
+        package_id=data["id"],
+        priority=priority,
+        created_at=now,
+        due_at=now,
     )
 
 

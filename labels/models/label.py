@@ -120,6 +120,7 @@ class Label(models.Model):
             models.Index(
                 name="label_spending", fields=["provider", "spent_on", "price"], condition=Q(spent_on__isnull=False)
             ),
+            models.Index(name="label_bought", fields=["bought_at"], condition=Q(bought_at__isnull=False)),
             models.Index(name="label_status", fields=["status", "id"]),
         ]
         constraints = [

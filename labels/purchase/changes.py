@@ -58,6 +58,8 @@ class Changes:
         changed = [row for row, old in self._watched if isinstance(row, Label) and row.status != old["status"]]
         if changed:
             signals.status_changed.send(Label, labels=changed)
+        if amended := [row for row, old in self._watched if isinstance(row, Label) and _is_amended(row, old)]:
+            signals.labels_amended.send(Label, labels=amended)
         self._clear()
 
     def schedule(self, label: Label, until: datetime, reason: str = "", message: str = "") -> None:
@@ -182,6 +184,12 @@ def _new_void(label: Label, **fields: Any) -> Void:
         purchase_id=label.purchase_id,
         tracking_number=label.tracking_number,
         **fields,
+    )
+
+
+def _is_amended(label: Label, old: dict[str, Any]) -> bool:
+    return label.status == old["status"] != Status.PENDING and any(
+        getattr(label, field.attname) != old[field.attname] for field in Label._meta.fields
     )
 
 

@@ -1,15 +1,15 @@
 """Tracking numbers for the shop, as CSV or XLSX."""
 
-import csv
 import io
 from collections import defaultdict
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from labels.carriers import tracking_link
 from labels.chunking import chunked
 from labels.models import Status
-from packages_app.common.spreadsheets import FileFormat, not_a_formula
+from packages_app.common.spreadsheets import FileFormat, write_rows
 from packages_app.models import Batch, Package
 from packages_app.packages.locking import lock_packages
 
@@ -56,41 +56,19 @@ def _read(packages: QuerySet[Package]) -> tuple[Table, dict[str, list[int]]]:
     cancelled = packages.filter(status=Status.CANCELLED).values("pk")
     replaced = set(Package.objects.filter(replaces__in=cancelled).values_list("replaces", flat=True))
     fields = ("pk", "exported_as", "status", "label__bought_at", "label__pay_on_use", *COST.values(), *COLUMNS.values())
-    table, new = [[*COLUMNS, "status", *COST]], defaultdict(list)
-    for pk, exported_as, status, bought_at, pay_on_use, price, currency, *cells in packages.order_by(
-        "row", "pk"
-    ).values_list(*fields):
-        cost = [str(price), currency] if bought_at and not pay_on_use and price is not None else ["", ""]
-        table.append([*(cell or "" for cell in cells), REPLACED if pk in replaced else status, *cost])
-        if status in REPORTED and status != exported_as:
-            new[status].append(pk)
+    table, new = [[*COLUMNS, "status", *COST, "tracking_url"]], defaultdict(list)
+    for row in packages.order_by("row", "pk").values_list(*fields, "label__tracking_url", "label__test", named=True):
+        is_paid = row.label__bought_at and not row.label__pay_on_use and row.label__price is not None
+        cost = [str(row.label__price), row.label__currency] if is_paid else ["", ""]
+        link = tracking_link(row.label__tracking_url, row.label__carrier, row.label__tracking_number, row.label__test)
+        cells = [getattr(row, field) or "" for field in COLUMNS.values()]
+        table.append([*cells, REPLACED if row.pk in replaced else row.status, *cost, link or ""])
+        if row.status in REPORTED and row.status != row.exported_as:
+            new[row.status].append(row.pk)
     return table, new
 
 
 def render_results(table: Table, file_format: FileFormat) -> bytes:
-    return _xlsx(table) if file_format == "xlsx" else _csv(table)
-
-
-def _csv(table: Table) -> bytes:
-    """For importers, so each value is exact."""
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(not_a_formula, row) for row in table)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _xlsx(table: Table) -> bytes:
-    import xlsxwriter
-
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.set_column(0, COST_COLUMN - 1, 26, book.add_format({"num_format": "@"}))
-        sheet.set_column(COST_COLUMN, COST_COLUMN + 1, 12, book.add_format({"num_format": "0.00"}))
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(table):
-            for column, cell in enumerate(row):
-                if number and cell and column == COST_COLUMN:
-                    sheet.write_number(number, column, float(cell))
-                else:
-                    sheet.write_string(number, column, cell)
+    write_rows(content, table, file_format, amount_column=COST_COLUMN)
     return content.getvalue()

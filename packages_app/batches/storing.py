@@ -140,6 +140,7 @@ def _build_package(
         created_by=batch.created_by,
         status=Status.CANCELLED if batch.cancelled_at else Status.NEEDS_ATTENTION,
         items=resolved.items,
+        metadata=resolved.details.metadata,
         shipping_method=clean_text(resolved.details.shipping_method)[:200],
         problems=problems,
     )

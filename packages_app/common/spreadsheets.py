@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO, Literal
 
 FileFormat = Literal["csv", "xlsx"]
 CONTENT_TYPES = {
@@ -25,20 +25,40 @@ def as_text(cell: str) -> str:
 
 
 def write_table(table: Sequence[Sequence[str]], file_format: FileFormat) -> bytes:
-    """The first row is the header. Every cell is text, and none can become a formula."""
+    """For a file that people open and edit."""
+    content = io.BytesIO()
+    write_rows(content, table, file_format, csv_cell=as_text)
+    return content.getvalue()
+
+
+def write_rows(
+    file: IO[bytes],
+    rows: Iterable[Sequence[str]],
+    file_format: FileFormat,
+    *,
+    csv_cell: Callable[[str], str] = not_a_formula,
+    amount_column: int | None = None,
+) -> None:
+    """Write a row at a time, the header first. Every cell but an amount is text, and none can become a formula."""
     if file_format == "csv":
-        text = io.StringIO()
-        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(as_text, row) for row in table)
-        return text.getvalue().encode("utf-8-sig")
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(csv_cell, row) for row in rows)
+        text.detach()
+        return
 
     import xlsxwriter
 
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.set_column(0, len(table[0]) - 1, 22, book.add_format({"num_format": "@"}))
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet, amount_format = book.add_worksheet(), book.add_format({"num_format": "0.00"})
+        text_format = book.add_format({"num_format": "@"})
         sheet.freeze_panes(1, 0)
-        for number, row in enumerate(table):
+        for number, row in enumerate(rows):
+            if not number:
+                sheet.set_column(0, len(row) - 1, 26, text_format)
             for column, cell in enumerate(row):
-                sheet.write_string(number, column, cell)
-    return content.getvalue()
+                if number and cell and column == amount_column:
+                    sheet.write_number(number, column, float(cell), amount_format)
+                elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would write it as raw XML.
+                    sheet.write_rich_string(number, column, cell[:1], cell[1:2], cell[2:])
+                else:
+                    sheet.write_string(number, column, cell)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -81,8 +82,12 @@ def close(handover: Handover, actor: str) -> None:
         if Package.objects.stopped().filter(loaded__handover=handover).exists():
             raise HandoverRefused(_("A stopped box is on this handover. Take it off, or ship it anyway."))
         row.update(closed_at=timezone.now(), closed_by=actor)
+        package_ids = sorted(handover.boxes.values_list("package", flat=True))
+        for ids in chunked(package_ids):  # Their `shipped_at` has changed.
+            lock_packages(ids)
+            Package.objects.filter(pk__in=ids).update(updated_at=Now())
         _ship_orders(handover)
-        packages_shipped.send(Package, package_ids=list(handover.boxes.values_list("package", flat=True)))
+        packages_shipped.send(Package, package_ids=package_ids)
 
 
 def _ship_orders(handover: Handover) -> None:

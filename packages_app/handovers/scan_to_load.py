@@ -1,5 +1,6 @@
 """Load a scanned box onto a handover, or say why it must stay off."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils import formats, timezone
@@ -42,6 +43,26 @@ def scan(handover: Handover, code: str, actor: str) -> LoadResult:
         return LoadResult(_("Loaded"), package=package, tone="success")
     package = Package.objects.with_label().get(pk=package.pk)  # Someone scanned or voided it at the same moment.
     return _refusal(handover, package, code) or LoadResult(_("Not loaded"), _("Scan it again."), package)
+
+
+def load_by_id(handover: Handover, ids: Sequence[int], actor: str) -> dict[int, str]:
+    """Load each box as if its label were scanned. Returns why each of the others is not on the handover."""
+
+    def refusal(package: Package) -> LoadResult | None:
+        return _refusal(handover, package, package.label.tracking_number if package.label else "")
+
+    packages = Package.objects.with_label()
+    ids = list(dict.fromkeys(ids))
+    found = packages.in_bulk(ids)
+    loading.load(handover, [pk for pk in ids if pk in found and not refusal(found[pk])], actor)
+    found, reasons = packages.in_bulk(ids), {}
+    for pk in ids:
+        if (package := found.get(pk)) is None:
+            reasons[pk] = _("There is no such package.")
+        elif not (package.loaded_at and package.loaded.handover_id == handover.pk):
+            result = refusal(package) or LoadResult(_("Not loaded"), _("Scan it again."))
+            reasons[pk] = f"{result.title}. {result.advice}"
+    return reasons
 
 
 def take_off(handover: Handover, package: Package) -> LoadResult:

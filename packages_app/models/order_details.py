@@ -59,6 +59,7 @@ class OrderDetails(Serializable):
     ship_by: date | None = None
     value: Money | None = None
     invoice_key: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)  # An API client's own. Its packages get a copy.
 
     # What the source gave but could not be read, by path. Editing a field ends its problem.
     problems: dict[str, str] = field(default_factory=dict)

@@ -2,9 +2,11 @@
 
 import re
 from datetime import datetime
+from typing import Any
 
 from django.db import connection, models
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -20,6 +22,7 @@ LIVE = [Status.PENDING, Status.READY, Status.NEEDS_ATTENTION]
 UNPRINTED = Q(printed_at=None, loaded_at=None)  # A loaded box counts as printed, even if printed elsewhere.
 TICKET_PREFIX = "BOX"
 SEARCH_KEY_LENGTH = 40
+BOOKKEEPING = {"exported_as", "fetched_at"}  # No reply shows these, so writing them leaves `updated_at` alone.
 
 
 class PackageWarning(models.TextChoices):
@@ -50,6 +53,9 @@ def _search_column() -> "models.CharField[str, str]":
 
 
 class PackageQuerySet(models.QuerySet["Package"]):
+    def update(self, **values: Any) -> int:
+        return super().update(**values if values.keys() <= BOOKKEEPING else values | {"updated_at": Now()})
+
     def with_label(self) -> "PackageQuerySet":
         """Join the rows that are needed to show the label's status."""
         return self.select_related("label__provider__health", "loaded__handover")
@@ -79,6 +85,7 @@ class Package(models.Model):
     sender = models.ForeignKey("Sender", on_delete=models.PROTECT, related_name="+", db_index=False)
     allow_duplicate = models.BooleanField(default=False, help_text="Its reference may be shipped more than once.")
     items = TypedJSONField(list[Item], default=list, blank=True)
+    metadata = models.JSONField(default=dict, blank=True, help_text="An API client's own texts, by name.")
     customs = TypedJSONField(
         UncheckedCustoms, null=True, blank=True, help_text="As declared; incomplete in a batch's bad row."
     )
@@ -112,6 +119,7 @@ class Package(models.Model):
     erased_at = models.DateTimeField("erased", null=True, help_text="Its address and files are gone.")
     exported_as = models.CharField(max_length=20, blank=True, help_text="Its status in the latest results file.")
     created_at = models.DateTimeField("registered", default=timezone.now)
+    updated_at = models.DateTimeField(db_default=Now(), db_index=True, editable=False)
     created_by = models.CharField("registered by", max_length=160, blank=True)
 
     request_key = models.UUIDField(null=True, unique=True, editable=False)
@@ -160,6 +168,12 @@ class Package(models.Model):
 
     def __str__(self) -> str:
         return f"Package {self.pk}"
+
+    def save(self, **options: Any) -> None:
+        self.updated_at = Now()
+        if options.get("update_fields"):
+            options["update_fields"] = [*options["update_fields"], "updated_at"]
+        super().save(**options)
 
     def get_absolute_url(self) -> str:
         return reverse("packages:detail", args=[self.pk])

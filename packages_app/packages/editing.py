@@ -35,9 +35,10 @@ def fix(
     A new address also goes to the consignment's other unbought boxes. Repeating the last fix changes nothing.
     Raises Invalid, Duplicate or NotPossible.
     """
-    if label_id is None and package.items and package.pieces == 1:
+    items = package.items if given.items is None else given.items
+    if items and package.pieces == 1 and (label_id is None or given.items):
         # The row's declaration could not be drafted without what is given now, such as the weight.
-        drafted = customs.draft_from_items(package.items, weight_g=given.weight_g, sender=sender)
+        drafted = customs.draft_from_items(items, weight_g=given.weight_g, sender=sender)
         given = replace(given, customs=customs.share_weight(given.customs, given.weight_g) or drafted)
     shipment = build_shipment(given.as_piece(package.piece, package.pieces), sender, provider)
     try:
@@ -48,6 +49,8 @@ def fix(
                 return current
             if current.label_id != label_id or (current.label is None and current.status != Status.NEEDS_ATTENTION):
                 raise NotPossible(_("Someone else changed this package while you were editing it."))
+            for name, value in given.package_fields.items():
+                setattr(current, name, value)
             old_address = current.recipient
             _replace_shipment(current, shipment, provider, sender, allow_duplicate, actor)
             if current.recipient != old_address:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -12,7 +13,7 @@ from labels.purchase import intake, waiting
 from labels.shipment import Shipment
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Package, Sender
-from packages_app.packages import editing
+from packages_app.packages import customs, editing
 from packages_app.packages.duplicates import Duplicate, refuse_duplicate
 from packages_app.packages.locking import lock_references
 from packages_app.packages.reshipping import AlreadyReshipped, lock_for_reshipping
@@ -21,7 +22,15 @@ from packages_app.packages.shipments import build_shipments
 from packages_app.signals import package_registered, packages_stored
 from packages_app.validation import Invalid
 
-RESHIP_KEEPS = ("items", "shipping_method", "order_id", "batch_id", "row", "consignment")  # Copied from `in_place_of`.
+RESHIP_KEEPS = (
+    "items",
+    "metadata",
+    "shipping_method",
+    "order_id",
+    "batch_id",
+    "row",
+    "consignment",
+)  # Copied from `in_place_of`.
 
 
 def register(
@@ -71,13 +80,15 @@ def store(
     provider, sender = provider or default_provider(), sender or default_sender()
     if in_place_of:
         given = given.as_piece(in_place_of.piece, in_place_of.pieces)
+    if given.items and not (given.customs or given.more_boxes):
+        given = replace(given, customs=customs.draft_from_items(given.items, weight_g=given.weight_g, sender=sender))
     shipments = build_shipments(given, sender, provider)
     shared: dict[str, Any] = {"sender": sender, "allow_duplicate": allow_duplicate, "created_by": actor}
     if in_place_of:
         shared |= {field: getattr(in_place_of, field) for field in RESHIP_KEEPS} | {"replaces": in_place_of}
     elif len(shipments) > 1:
         shared["consignment"] = uuid.uuid4()
-    boxes = [Package(**shared) for _shipment in shipments]
+    boxes = [Package(**shared | given.package_fields) for _shipment in shipments]
     if idempotency_key:
         boxes[0].request_key, boxes[0].request_digest = idempotency_key.key, idempotency_key.digest
     try:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from labels.items import Item
 from labels.money import Money
 from labels.shipment import Address
 from packages_app.validation.customs import CustomsInput
@@ -43,6 +44,13 @@ class ShipmentInput(BoxInput):
     more_boxes: tuple[BoxInput, ...] = ()
     piece: int = 1
     pieces: int = 1
+    # These two are kept on the package, and no provider sees them. None leaves what the package has.
+    items: list[Item] | None = None
+    metadata: dict[str, str] | None = None
+
+    @property
+    def package_fields(self) -> dict[str, Any]:
+        return {name: value for name in ("items", "metadata") if (value := getattr(self, name)) is not None}
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "ShipmentInput":

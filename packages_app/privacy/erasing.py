@@ -16,6 +16,7 @@ from packages_app.models import Contact, MissingPackage, Order, Package, Printou
 from packages_app.packages.autofill.address_book import COLUMNS, contact_key
 from packages_app.privacy import finding, orders, provider_errors
 from packages_app.privacy.models import Erasure
+from packages_app.signals import packages_erased
 
 PACKAGES_PER_TRANSACTION = 200
 ERASED_ADDRESS = Address(name=provider_errors.ERASED)
@@ -138,6 +139,7 @@ def _erase(package_ids: Sequence[int]) -> tuple[list[int], list[Address]]:
         erased_at=changes.now,
         recipient_fields=ERASED_ADDRESS.to_json(),
         items=[],
+        metadata={},
         customs=None,
         problems={},
         raw_values={},
@@ -148,6 +150,7 @@ def _erase(package_ids: Sequence[int]) -> tuple[list[int], list[Address]]:
     jobs = PrintJob.objects.filter(pk__in=Printout.objects.filter(package__in=ids).values("job"))
     jobs.update(title=ERASED_ADDRESS.name, pages=[], document=None, last_error="")
     erase_missing(MissingPackage.objects.filter(package_number__in=ids))
+    packages_erased.send(Package, package_ids=ids)
     return ids, customers
 
 

@@ -10,33 +10,26 @@ from labels.models import Provider
 from packages_app.imports import MAX_ROWS, SourceState
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order_details import OrderDetails
-from packages_app.orders.api.order_input import cleaned_json
 from packages_app.orders.api.schemas import Service
 from packages_app.orders.intake.incoming import IncomingOrder
-from packages_app.packages.api.schemas import EXAMPLE, Address, Amount, Customs, Price, Text
-from packages_app.validation import MAX_LENGTH_MM, MAX_WEIGHT_G, Invalid, clean_text
+from packages_app.packages.api.schemas import (
+    EXAMPLE,
+    Address,
+    Customs,
+    Items,
+    Metadata,
+    Price,
+    Text,
+    Weight,
+    cleaned_json,
+)
+from packages_app.validation import MAX_LENGTH_MM, Invalid, clean_text
 
 KEY_PREFIX = "api:"  # Keeps a caller's ids apart from those of other sources.
 YEARS = range(1970, 3000)
 MAX_PROBLEMS = 50
 
-Weight = Annotated[int, Field(gt=0, le=MAX_WEIGHT_G)] | None
 Length = Annotated[int, Field(gt=0, le=MAX_LENGTH_MM)] | None
-
-
-class NewItem(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
-    sku: Text | None = None
-    description: Text | None = None
-    quantity: int = Field(1, gt=0, lt=1_000_000)
-    value: Amount | None = Field(None, description='Of one, such as "12.50".')
-    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
-    weight_g: Weight = Field(None, description="Of one. Without it, the product's.")
-    hs_code: Text | None = None
-    origin_country: Text | None = None
-    options: Text | None = Field(None, description='Such as "Size: M".')
-    line_id: Text | None = None
 
 
 class OrderBox(BaseModel):
@@ -56,7 +49,8 @@ class NewOrder(OrderBox):
     state: SourceState = Field(SourceState.TO_SHIP, strict=False)
     reference: Text | None = Field(None, description="The order's number.")
     recipient: Address
-    items: list[NewItem] | None = Field(None, max_length=1000)
+    items: Items = None
+    metadata: Metadata = None
     contents_weight_g: Weight = Field(None, description="Of all its items, without the box.")
     box: Text | None = Field(None, description="A box preset's name.")
     more_boxes: list[OrderBox] | None = Field(None, max_length=29)
@@ -131,7 +125,7 @@ def _details(sent: NewOrder, ids_by_name: Mapping[str, Mapping[str, int]]) -> Or
     values["extra_boxes"] = values.pop("more_boxes", [])
     for field, ids in ids_by_name.items():
         values[f"{field}_id"] = ids.get(values.pop(field, ""))
-    values = cleaned_json(values)
+    values = cleaned_json(values) | {"metadata": sent.metadata or {}}
     for field in ("note", "gift_message"):  # These keep their line breaks.
         values[field] = "\n".join(map(clean_text, (getattr(sent, field) or "").splitlines())).strip()
     return OrderDetails.from_json(values)

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.http import HttpRequest
 from ninja.errors import HttpError
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from labels.models import Provider
 from labels.shipment import Address
@@ -21,12 +22,17 @@ from packages_app.orders.api.schemas import OrderFile
 from packages_app.orders.intake.incoming import IncomingOrder, orders_in
 from packages_app.orders.resolving import Defaults
 from packages_app.packages.api.packages import get_provider, get_sender
-from packages_app.packages.api.schemas import BatchRow
+from packages_app.packages.api.schemas import BatchRow, Customs, Items, Metadata, cleaned_json
 from packages_app.packages.shipments import SIZES
 from packages_app.validation import Invalid, clean_text, country_code
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_TEXT_LENGTH = 1000
+PARTS: dict[str, TypeAdapter[Any]] = {
+    "customs": TypeAdapter(Customs),
+    "items": TypeAdapter(Items),
+    "metadata": TypeAdapter(Metadata),
+}
 # A program that lists a package again asks for it. A file that comes again may only be the morning's export.
 PACKAGE_RELEASES = (OrderReason.LABEL_CANCELLED, OrderReason.LABEL_VOIDED)
 FILE_RELEASES = (OrderReason.LABEL_CANCELLED,)
@@ -136,9 +142,9 @@ def _details(sent: Any, providers: dict[str, int]) -> OrderDetails:
         usable[name] = value if type(value) is int and abs(value) < 2**53 else None
         if name in problems and _text(value):
             raw_values[name] = f"{_text(value)} {name.rpartition('_')[2]}"
-    # A problem with the whole package means that its customs were not type-checked.
-    if not any(name.partition(".")[0] in ("customs", "package") for name in problems):
-        usable["customs"] = cleaned_json(package.get("customs"))
+    for name in PARTS:
+        with suppress(ValidationError):
+            usable |= _checked_part(name, package.get(name))
     if name := _text(package.get("provider")):
         usable["provider_id"] = providers.get(name)
         if name not in providers:
@@ -146,14 +152,14 @@ def _details(sent: Any, providers: dict[str, int]) -> OrderDetails:
     return OrderDetails.from_json(usable | {"problems": problems, "raw_values": raw_values})
 
 
+def _checked_part(name: str, value: Any) -> dict[str, Any]:
+    """One field of a row, validated alone. Empty if it was left out."""
+    if value is None:
+        return {}
+    adapter = PARTS[name]
+    part = adapter.dump_python(adapter.validate_python(value, strict=True), exclude_none=True)
+    return {name: part if name == "metadata" else cleaned_json(part)}
+
+
 def _text(value: object) -> str:
     return clean_text(str(value)[:MAX_TEXT_LENGTH]) if isinstance(value, str | int | float) else ""
-
-
-def cleaned_json(value: Any) -> Any:
-    """JSON can carry NUL and lone surrogates, which the database refuses."""
-    if isinstance(value, dict):
-        return {name: cleaned_json(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [cleaned_json(each) for each in value]
-    return clean_text(value) if isinstance(value, str) else value

@@ -46,6 +46,7 @@ class StoredOrder(BaseModel):
     tags: list[str]
     value: Money | None
     invoice_key: str
+    metadata: dict[str, str]
     ordered_at: datetime
     ship_by: date | None
     created_at: datetime
@@ -134,6 +135,7 @@ def _stored(orders: Sequence[Order]) -> list[StoredOrder]:
                 tags=list(details.tags),
                 value=details.value,
                 invoice_key=details.invoice_key,
+                metadata=details.metadata,
                 ordered_at=order.ordered_at,
                 ship_by=order.ship_by,
                 created_at=order.created_at,

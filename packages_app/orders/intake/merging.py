@@ -15,7 +15,16 @@ CONTACT_PATHS = {"recipient.phone", "recipient.email", "recipient.tax_id"}
 WEIGHT_PATHS = {"weight_g", "contents_weight_g", "extra_boxes"}
 UNREAD_PATHS = {"problems", "raw_values"}
 # A change to any of these leaves the label as it would be.
-INFORMATIVE_PATHS = {"reference", "note", "gift_message", "tags", "ordered_at", "ship_by", "value"} | UNREAD_PATHS
+INFORMATIVE_PATHS = {
+    "reference",
+    "metadata",
+    "note",
+    "gift_message",
+    "tags",
+    "ordered_at",
+    "ship_by",
+    "value",
+} | UNREAD_PATHS
 
 
 def merge(order: Order, incoming: IncomingOrder) -> bool:

@@ -1,5 +1,6 @@
 """The package calls."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import P, QueryEx, Router, Status
 from ninja.decorators import decorate_view
 from ninja.params import models as params
+from pydantic import AwareDatetime
 
 from labels import models as labels
 from labels.purchase.waiting import WAIT_S
@@ -14,13 +16,14 @@ from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import MissingPackage, Package, Sender
-from packages_app.packages import registration
+from packages_app.packages import changed, registration
 from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
 from packages_app.packages.duplicates import Duplicate
 from packages_app.validation import Invalid, clean_text
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_WAIT_S = 30  # A wait holds one of the server's threads.
+EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)  # Beyond these, UTC may overflow.
 
 Wait = Annotated[float, params.Query(WAIT_S, ge=0, le=MAX_WAIT_S, description="Seconds to wait for the labels.")]
 IdempotencyHeader = Annotated[
@@ -103,19 +106,37 @@ def list_packages(
     batch: QueryEx[int | None, P(ge=0, le=2**62)] = None,
     status: labels.Status | None = None,
     reference: QueryEx[str | None, P(max_length=1000, description="The whole reference.")] = None,
+    tracking_number: QueryEx[str | None, P(min_length=1, max_length=1000, description="The whole number.")] = None,
+    handover: QueryEx[int | None, P(ge=0, le=2**62)] = None,
+    updated_since: QueryEx[AwareDatetime | None, P(description="The last poll's `next_updated_since`.")] = None,
+    after: QueryEx[int | None, P(ge=0, le=2**62, description="Only ids above this one.")] = None,
     limit: QueryEx[int, P(ge=1, le=1000)] = 100,
     offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
 ) -> PackageList:
     """Oldest first, so that new packages never shift a page. A batch's are in row order."""
     matching = Package.objects.all() if reference is None else Package.objects.with_reference(clean_text(reference))
+    if tracking_number is not None:
+        matching = matching.filter(label__tracking_number=clean_text(tracking_number)).exclude(
+            label__tracking_number=""
+        )
+    if handover is not None:
+        matching = matching.filter(loaded__handover=handover)
+    next_since = changed.next_since() if updated_since else None
+    if updated_since:
+        matching = matching.filter(changed.since(min(max(updated_since, EARLIEST), LATEST)))
+    if after is not None:
+        matching = matching.filter(pk__gt=after)
     if status:
-        matching = matching.filter(status=status) if reference is None else matching.narrow_by_status(status)
+        is_narrow = any(each is not None for each in (reference, tracking_number, handover, updated_since))
+        matching = matching.narrow_by_status(status) if is_narrow else matching.filter(status=status)
     if batch is not None:
         matching = matching.filter(batch=batch)
     order = "pk" if batch is None else "row"
     page = matching.order_by(order).values("pk")[offset : offset + limit]
     packages = Package.objects.with_label().prefetch_related("sender").filter(pk__in=page).order_by(order)
-    return PackageList(items=[StoredPackage.of(package) for package in packages], count=matching.count())
+    return PackageList(
+        items=[StoredPackage.of(package) for package in packages], count=matching.count(), next_updated_since=next_since
+    )
 
 
 @router.get(

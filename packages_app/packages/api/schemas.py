@@ -6,13 +6,24 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from labels.items import Item
 from labels.models import Status
 from packages_app.models import Package
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.status import explain_status
+from packages_app.validation import MAX_WEIGHT_G, clean_text
 
 Text = Annotated[str, Field(max_length=1000)]
 Amount = Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,2})?$")]
+Weight = Annotated[int, Field(gt=0, le=MAX_WEIGHT_G)] | None
+MetadataName = Annotated[str, Field(max_length=40, pattern=r"^[^\x00]+$")]
+MetadataValue = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+Metadata = Annotated[
+    dict[MetadataName, MetadataValue] | None,
+    Field(
+        max_length=50, description="Your own texts. They come back in replies and webhooks, and no provider sees them."
+    ),
+]
 SenderTitle = Annotated[Text | None, Field(description="A sender's title. Without it, the default one.")]
 IsReturn = Annotated[bool, Field(description="It travels from `recipient` back to the sender.")]
 EXAMPLE: dict[str, Any] = {
@@ -27,6 +38,15 @@ EXAMPLE: dict[str, Any] = {
     },
     "weight_g": 1500,
 }
+
+
+def cleaned_json(value: Any) -> Any:
+    """JSON can carry NUL and lone surrogates, which the database refuses."""
+    if isinstance(value, dict):
+        return {name: cleaned_json(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [cleaned_json(each) for each in value]
+    return clean_text(value) if isinstance(value, str) else value
 
 
 class Address(BaseModel):
@@ -69,6 +89,24 @@ class Customs(BaseModel):
     lines: list[CustomsLine]
 
 
+class NewItem(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    sku: Text | None = None
+    description: Text | None = None
+    quantity: int = Field(1, gt=0, lt=1_000_000)
+    value: Amount | None = Field(None, description='Of one, such as "12.50".')
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
+    weight_g: Weight = Field(None, description="Of one. Without it, the product's.")
+    hs_code: Text | None = None
+    origin_country: Text | None = None
+    options: Text | None = Field(None, description='Such as "Size: M".')
+    line_id: Text | None = None
+
+
+Items = Annotated[list[NewItem] | None, Field(max_length=1000, description="For the packing slip and customs.")]
+
+
 class Box(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
@@ -86,13 +124,16 @@ class AddressedBox(Box):
     provider: Text | None = Field(None, description="A provider's name. Without it, the default one.")
 
     def to_input(self) -> ShipmentInput:
-        return ShipmentInput.from_json(self.model_dump(exclude_none=True))
+        sent = self.model_dump(exclude_none=True)
+        return ShipmentInput.from_json(sent | {"items": cleaned_json(sent.get("items"))})
 
 
 class BatchRow(AddressedBox):
     reference: Text = Field(description="Your own name for it, such as an order number. May be empty.")
     service: Text | None = Field(None, description="A service's name, `cheapest` or `fastest`.")
     allow_duplicate: bool = Field(False, description="Ship a reference again on purpose.")
+    items: Items = None
+    metadata: Metadata = None
 
 
 class Price(BaseModel):
@@ -140,6 +181,8 @@ class StoredPackage(BaseModel):
     height_mm: int | None
     service: str = Field(description="The one that was bought; until then, the one asked for.")
     customs: dict[str, Any] | None = Field(description="As sent. A batch's bad row may have gaps.")
+    items: list[Item]
+    metadata: dict[str, str]
     allow_duplicate: bool
     sender: str
     invoice_number: str
@@ -170,6 +213,7 @@ class StoredPackage(BaseModel):
     order: int | None
     batch: int | None
     row: int | None
+    handover: int | None
     problems: dict[str, str] = Field(description="Why a batch's row has no label, by field.")
     created_at: datetime
     printed_at: datetime | None
@@ -191,6 +235,8 @@ class StoredPackage(BaseModel):
             height_mm=package.height_mm,
             service=(label and label.service) or package.service,
             customs=package.customs and package.customs.to_json(),
+            items=package.items,
+            metadata=package.metadata,
             allow_duplicate=package.allow_duplicate,
             sender=package.sender.title,
             invoice_number=shipment.get("invoice_number", ""),
@@ -219,6 +265,7 @@ class StoredPackage(BaseModel):
             order=package.order_id,
             batch=package.batch_id,
             row=package.row,
+            handover=package.loaded.handover_id if package.loaded_at else None,
             problems=package.problems,
             created_at=package.created_at,
             printed_at=package.printed_at,
@@ -229,6 +276,7 @@ class StoredPackage(BaseModel):
 class PackageList(BaseModel):
     items: list[StoredPackage]
     count: int = Field(description="How many match, whatever the limit and offset.")
+    next_updated_since: datetime | None = Field(description="With `updated_since`: the one to send in the next poll.")
 
 
 class Error(BaseModel):

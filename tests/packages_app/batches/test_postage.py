@@ -109,7 +109,7 @@ def test_results_give_a_cost_only_for_what_was_bought(api, carrier):
     Provider.objects.update(max_price=10)
     batch = send(api, [details("A"), details("B") | {"service": "fastest"}]).json()
     lines = api.get(f"/api/v1/batches/{batch['id']}/results.csv").text.splitlines()
-    assert [each.split(",")[-2:] for each in lines[1:]] == [['"6.25"', '"USD"'], ['""', '""']]
+    assert [each.split(",")[5:7] for each in lines[1:]] == [['"6.25"', '"USD"'], ['""', '""']]
 
 
 def test_customs_are_checked_in_the_preview_and_forms_are_asked_for_until_printed(operator, api, carrier):

@@ -1,0 +1,1 @@
+"""Files of tracking numbers, for a shop that is not connected."""
