@@ -25,7 +25,7 @@ from packages_app.models import Order, OrderReason, OrderStatus, Package, Queued
 from packages_app.models.package import LIVE, PackageWarning
 from packages_app.orders.checking import CheckedOrder, shipment_input, validate
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.package_warnings import is_accepted
+from packages_app.orders.package_warnings import boxes_added, is_accepted
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.orders.same_items import items_differ
 from packages_app.orders.statuses import rule_hold, source_state
@@ -179,6 +179,7 @@ def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceStat
         and not any(path.startswith("recipient.") for path in resolved.order.conflicts)
         and is_same_destination(package.recipient, resolved.details.recipient)
         and not items_differ(package.items, resolved.items)
+        and not boxes_added(resolved.order, package)
     )
     return "" if is_same else PackageWarning.CHANGED
 

@@ -22,6 +22,7 @@ from packages_app.signals import warnings_ended
 class Difference:
     new_address: Address | None  # None where it is still the package's.
     new_items: list[Item] | None
+    boxes_added: int
     stops: list[tuple[Order, OrderReason]]  # The orders in the box that their source does not want shipped.
     can_rebuy: bool  # The order says plainly what to ship instead.
 
@@ -30,6 +31,7 @@ class Difference:
         facts = (
             self.new_address and destination_key(self.new_address),
             self.new_items and sorted(quantities(self.new_items).items()),
+            self.boxes_added,
             [(order.pk, reason.value) for order, reason in self.stops],
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
@@ -48,8 +50,14 @@ def difference_of(package: Package) -> Difference:
         (each, OrderReason(state.value)) for each in members if (state := source_state(each)) != SourceState.TO_SHIP
     ]
     is_plain = source_state(order) == SourceState.TO_SHIP and not (order.conflicts or order.erased_at)
-    is_own_change = bool(new_items) or not is_same_destination(order.details.recipient, package.recipient)
-    return Difference(new_address, new_items, stops, can_rebuy=is_plain and is_own_change)
+    added = boxes_added(order, package)
+    is_own_change = bool(new_items or added) or not is_same_destination(order.details.recipient, package.recipient)
+    return Difference(new_address, new_items, added, stops, can_rebuy=is_plain and is_own_change)
+
+
+def boxes_added(order: Order, package: Package) -> int:
+    """How many more boxes the order has now than were bought."""
+    return max(0, 1 + len(order.details.extra_boxes) - package.pieces)
 
 
 def _has_address_conflict(order: Order) -> bool:

@@ -89,6 +89,13 @@ def test_one_step_buys_to_the_new_address_once(client, batch, voids_first):
     assert (package().recipient.street1, package().replaces) == (NEW_STREET, old)
 
 
+def test_a_box_that_is_added_after_the_label_is_not_lost(client, batch):
+    order_for(extra_boxes=[{"weight_g": 3000}])
+    assert "more boxes than were bought" in client.get(package().get_absolute_url()).text
+    decide(client, "rebuy", package())
+    assert Package.objects.filter(reference="SO-1", status="ready", warning="").count() == 2
+
+
 def test_nothing_is_voided_for_an_order_that_cannot_be_bought(client, batch):
     order_for(street1=NEW_STREET, postal_code="nowhere")
     assert "nothing was changed" in decide(client, "rebuy", package())
