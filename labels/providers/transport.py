@@ -90,6 +90,7 @@ class Transport:
         *,
         headers: Mapping[str, str] | None = None,
         body: Any = None,
+        form: Mapping[str, str] | None = None,
         params: Mapping[str, str] | None = None,
         check_peer: Callable[[str], None] | None = None,
     ) -> Reply:
@@ -106,7 +107,7 @@ class Transport:
         timer.start()
         try:
             all_headers = {"User-Agent": "Labelkeep", "Accept": "application/json, */*", **(headers or {})}
-            prepared = requests.Request(method, url, headers=all_headers, json=body, params=params).prepare()
+            prepared = requests.Request(method, url, headers=all_headers, json=body, data=form, params=params).prepare()
             timeouts = min(CONNECT_S, remaining_s), remaining_s
             exchange.proxy = proxy_for(url)
             proxies = {"all": exchange.proxy} if exchange.proxy else {}

@@ -112,7 +112,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
         )
         parts["country"] = implied or fallback_country
     if "number" not in parts and "street1" in parts and country_code(parts["country"]) == "BR":
-        _split_brazilian_street(parts)
+        split_brazilian_street(parts)
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = spreadsheet_error_problem(cell)
@@ -127,7 +127,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
         order.add_problem(f"recipient.{part}", problem, cell)
 
 
-def _split_brazilian_street(parts: dict[str, str]) -> None:
+def split_brazilian_street(parts: dict[str, str]) -> None:
     for pattern in BRAZILIAN_STREET_PATTERNS:
         if match := pattern.fullmatch(parts["street1"]):
             parts["street1"], parts["number"] = match["street"], match["number"]

@@ -40,6 +40,7 @@ class OrderReason(models.TextChoices):
     RULE = "rule", _("Held by a rule")
     UNPAID = "unpaid", _("Unpaid")
     HIGH_RISK = "high_risk", _("High risk")
+    HELD_AT_SOURCE = "held", _("On hold in the shop")
     POSSIBLE_DUPLICATE = "possible_duplicate", _("Possible duplicate")
     REFERENCE_TAKEN = "reference_taken", _("Number already used")
     LOST_IN_RESTORE = "lost_in_restore", _("May have a label from before the restore")

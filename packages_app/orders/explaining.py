@@ -26,6 +26,7 @@ def explain(order: Order) -> str:
         OrderReason.RULE: _("The rule “%(note)s” holds it."),
         OrderReason.UNPAID: _("It is not paid yet."),
         OrderReason.HIGH_RISK: _("The shop marks it as high risk."),
+        OrderReason.HELD_AT_SOURCE: _("The shop holds it, has scheduled it for later, or no longer shows it."),
         OrderReason.POSSIBLE_DUPLICATE: _("It may repeat a recent order for the same customer."),
         OrderReason.REFERENCE_TAKEN: _("This reference is already registered, for another recipient."),
         OrderReason.LOST_IN_RESTORE: _("It may already have a label, which a restore from a backup left out."),

@@ -11,7 +11,7 @@ ENDED_STATES = {
     SourceState.SHIPPED: OrderStatus.SHIPPED,
 }
 # These holds end by themselves when their cause does. Any other waits for a person.
-AUTOMATIC_HOLDS = (OrderReason.UNPAID, OrderReason.HIGH_RISK, OrderReason.RULE)
+AUTOMATIC_HOLDS = (OrderReason.UNPAID, OrderReason.HIGH_RISK, OrderReason.HELD_AT_SOURCE, OrderReason.RULE)
 DUPLICATE_HOLDS = (OrderReason.POSSIBLE_DUPLICATE, OrderReason.REFERENCE_TAKEN, OrderReason.LOST_IN_RESTORE)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from labels.items import Item
 from labels.providers.transport import Reply, Transport
 from packages_app.imports import SourceState
 from packages_app.models import Shop
@@ -27,6 +28,7 @@ class Parcel:
     carrier: str
     service: str
     tracking_url: str
+    items: tuple[Item, ...] = ()  # What its label was bought for, in all of the order's boxes together.
 
 
 class Connector:
