@@ -164,6 +164,7 @@ def _parcel(package: Package) -> Parcel:
         carrier=label.carrier,
         service=label.service,
         tracking_url=label.tracking_link,
+        items=tuple(package.items),
     )
 
 

@@ -3,9 +3,10 @@ import pytest
 from packages_app.models import Shop
 from packages_app.shops.connecting import save_shop
 from packages_app.shops.connectors.woocommerce import catalog
+from tests.packages_app.shops.stand_ins.shopify import ShopifyStandIn
 from tests.packages_app.shops.stand_ins.woocommerce import WooCommerceStandIn
 
-STAND_INS = {"woocommerce": WooCommerceStandIn}
+STAND_INS = {"woocommerce": WooCommerceStandIn, "shopify": ShopifyStandIn}
 
 
 @pytest.fixture(autouse=True)

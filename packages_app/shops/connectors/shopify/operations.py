@@ -1,7 +1,7 @@
 """Every query and mutation that is sent to Shopify.
 
-Shopify refuses a query whose largest possible reply costs over 1,000 points, so the first pages are small. The few orders
-that have more are read on with queries of their own.
+Shopify refuses a query whose largest possible reply costs over 1,000 points, so the first pages are small. The few
+orders that have more are read on with queries of their own.
 """
 
 API_VERSION = "2026-10"

@@ -104,11 +104,12 @@ class ShopifyStandIn(StandIn):
                 self.times_throttled += 1
                 return self._throttled(cost, self.points)
             self.points -= cost
-            options = {"variable_values": body["variables"], "middleware": [self._guard] if self.denied else None}
+            options = {"variable_values": body["variables"], "middleware": [self] if self.denied else None}
             result = graphql.execute_sync(schema(), document, self.store.root(), **options)
             return result.formatted | self._cost(cost, self.points)
 
-    def _guard(self, resolve, parent, info, **arguments):
+    def resolve(self, resolve, parent, info, **arguments):
+        """graphql-core calls this around each field."""
         if message := self.denied.get(f"{info.parent_type.name}.{info.field_name}"):
             raise graphql.GraphQLError(message, extensions={"code": "ACCESS_DENIED"})
         return resolve(parent, info, **arguments)

@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('packages_app', '0026_shops'),
+        ('packages_app', '0027_package_metadata_and_updated_at'),
     ]
 
     operations = [
