@@ -93,7 +93,8 @@ def _page(rows: Iterable[Json], query: dict[str, str]) -> Reply:
     sort_field = SORT_FIELDS[query.get("orderby", "date")]
     found.sort(key=lambda row: (row.get(sort_field, ""), row["id"]), reverse=query.get("order") != "asc")
     start = (int(query.get("page", 1)) - 1) * size
-    headers = {"X-WP-Total": str(len(found)), "X-WP-TotalPages": str(math.ceil(len(found) / size))}
+    total = len(found) if start < len(found) else 0
+    headers = {"X-WP-Total": str(total), "X-WP-TotalPages": str(math.ceil(total / size))}
     return _many(found[start : start + size], query, headers)
 
 

@@ -1,5 +1,7 @@
 """WordPress escapes some texts for HTML when it stores them, and a few hold markup."""
 
+import html
+
 from django.utils.html import strip_tags
 
 from labels.providers.json_values import as_text
@@ -15,4 +17,4 @@ def plain(value: object) -> str:
 
 def from_html(value: object) -> str:
     text = as_text(value)[:MAX_MARKUP_LENGTH]
-    return plain(strip_tags(text.replace("<br", " <br")) if "<" in text else text)
+    return clean_text(html.unescape(strip_tags(text.replace("<br", " <br")) if "<" in text else text))
