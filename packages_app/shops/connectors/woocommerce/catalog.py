@@ -86,6 +86,8 @@ class Catalog:
             return self._memory
         now, memory = real_time.reading(), _memories.get(self._shop)
         if memory is None or now - memory.checked_at >= trust_s:
+            if memory:
+                memory.checked_at = now  # Other threads need not ask too.
             unit = self.weight_unit()
             if memory is None or memory.unit != unit or now - memory.started_at > KEEP_S:
                 memory = _Memory(unit, now, now)
@@ -94,7 +96,6 @@ class Catalog:
             memory.stamps = memory.stamps | {
                 as_int(each.get("id")) or 0: as_text(each.get("date_modified_gmt")) for each in edited
             }
-            memory.checked_at = now
             _memories[self._shop] = memory
         self._memory = memory
         return memory

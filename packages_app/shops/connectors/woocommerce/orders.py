@@ -22,7 +22,6 @@ FIELDS = (
 OPEN_STATUSES = "processing,on-hold"
 STATES = {
     "processing": SourceState.TO_SHIP,
-    "on-hold": SourceState.UNPAID,
     "pending": SourceState.UNPAID,
     "checkout-draft": SourceState.UNPAID,
     "completed": SourceState.SHIPPED,
@@ -36,8 +35,11 @@ COMPANY = "2"  # The Brazilian Market plug-in's `persontype`.
 
 
 def state_of(order: Json) -> SourceState:
-    """A plug-in's own status could mean anything, so its order waits for a person."""
-    return STATES.get(as_text(order.get("status")), SourceState.UNPAID)
+    """A plug-in's own status could mean anything, so its order waits, unless it has been completed before."""
+    status = as_text(order.get("status"))
+    if status == "on-hold":
+        return SourceState.HELD if order.get("date_paid") else SourceState.UNPAID
+    return STATES.get(status, SourceState.SHIPPED if order.get("date_completed") else SourceState.HELD)
 
 
 def shop_order(order: Json, products: Mapping[ProductKey, Product], refunded: Counter[str]) -> ShopOrder:
