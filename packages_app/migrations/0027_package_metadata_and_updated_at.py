@@ -5,20 +5,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('packages_app', '0026_shops'),
+        ("packages_app", "0026_shops"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='package',
-            name='metadata',
+            model_name="package",
+            name="metadata",
             field=models.JSONField(blank=True, default=dict, help_text="An API client's own texts, by name."),
         ),
         migrations.AddField(
-            model_name='package',
-            name='updated_at',
-            field=models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), db_index=True, editable=False),
+            model_name="package",
+            name="updated_at",
+            field=models.DateTimeField(
+                db_default=django.db.models.functions.datetime.Now(), db_index=True, editable=False
+            ),
         ),
     ]

@@ -4,15 +4,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('packages_app', '0027_package_metadata_and_updated_at'),
+        ("packages_app", "0027_package_metadata_and_updated_at"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='order',
-            name='reason',
-            field=models.CharField(blank=True, choices=[('person', 'Set by hand'), ('rule', 'Held by a rule'), ('unpaid', 'Unpaid'), ('high_risk', 'High risk'), ('held', 'On hold in the shop'), ('possible_duplicate', 'Possible duplicate'), ('reference_taken', 'Number already used'), ('lost_in_restore', 'May have a label from before the restore'), ('label_voided', 'Its label was voided'), ('label_cancelled', 'Its label was cancelled'), ('reinstated', 'Was cancelled or shipped earlier'), ('cancelled', 'Cancelled in the shop'), ('shipped', 'Shipped in the shop'), ('nothing_to_ship', 'Nothing to ship')], max_length=20),
+            model_name="order",
+            name="reason",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("person", "Set by hand"),
+                    ("rule", "Held by a rule"),
+                    ("unpaid", "Unpaid"),
+                    ("high_risk", "High risk"),
+                    ("held", "On hold in the shop"),
+                    ("possible_duplicate", "Possible duplicate"),
+                    ("reference_taken", "Number already used"),
+                    ("lost_in_restore", "May have a label from before the restore"),
+                    ("label_voided", "Its label was voided"),
+                    ("label_cancelled", "Its label was cancelled"),
+                    ("reinstated", "Was cancelled or shipped earlier"),
+                    ("cancelled", "Cancelled in the shop"),
+                    ("shipped", "Shipped in the shop"),
+                    ("nothing_to_ship", "Nothing to ship"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

@@ -79,6 +79,7 @@ class Order(models.Model):
     source_details = TypedJSONField(OrderDetails, omit_defaults=True, help_text="What the source last said.")
     edits = models.JSONField(default=dict, blank=True, help_text="What people changed, by path.")
     conflicts = models.JSONField(default=list, blank=True, help_text="The edited paths that the source then changed.")
+    former_addresses = models.JSONField(default=list, blank=True, help_text="Digests of those its source replaced.")
     overridden = models.JSONField(default=list, blank=True, help_text="The holds that a person released.")
 
     # Its identity as first imported, which later changes leave alone.

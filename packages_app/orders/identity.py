@@ -2,6 +2,8 @@
 
 from django.utils.crypto import salted_hmac
 
+import hashlib
+
 from labels.shipment import Address
 from packages_app.models.order import customer_key
 from packages_app.validation import clean_address
@@ -34,3 +36,7 @@ def destination_key(given: Address) -> tuple[str, ...]:
     address, _problems = clean_address(given.to_json())
     rest = (f"{address.street1}{address.number}{address.street2}", address.city, address.state, address.country)
     return *customer_key(address)[::2], *map(folded, rest)
+
+
+def destination_digest(address: Address) -> str:
+    return hashlib.blake2b(repr(destination_key(address)).encode(), digest_size=8).hexdigest()

@@ -195,7 +195,7 @@ def _may_be_another_order(incoming: IncomingOrder, order: Order) -> bool:
     if items_differ(new.items, old.items):
         return not _unusable([order])
     is_reweighed = bool(new.weight_g and old.weight_g) and new.weight_g not in (old.weight_g, order.details.weight_g)
-    return is_reweighed and order.has_packages and order.packages.filter(status=Status.READY).exists()
+    return is_reweighed and "weight_g" not in order.problem_fields.split() and not _unusable([order])
 
 
 def _unusable(orders: list[Order]) -> set[int]:

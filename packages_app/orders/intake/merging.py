@@ -7,10 +7,12 @@ from packages_app.imports import SourceState
 from packages_app.models import Order
 from packages_app.models.order import customer_key
 from packages_app.models.order_details import OrderDetails
+from packages_app.orders.identity import destination_digest
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.same_items import completed_from, items_differ
 from packages_app.orders.statuses import ENDED_STATES
 
+MAX_FORMER_ADDRESSES = 10
 CONTACT_PATHS = {"recipient.phone", "recipient.email", "recipient.tax_id"}
 WEIGHT_PATHS = {"weight_g", "contents_weight_g", "extra_boxes"}
 UNREAD_PATHS = {"problems", "raw_values"}
@@ -41,8 +43,11 @@ def merge(order: Order, incoming: IncomingOrder) -> bool:
 
     before, after = order.source_details.by_path(), new.by_path()
     changed = {path for path in after if after[path] != before[path]}
-    if _is_older_file(order, incoming):
-        order.edits = {path: before[path] for path in changed if path.startswith("recipient.")} | order.edits
+    latest, given = (destination_digest(each.recipient) for each in (order.source_details, new))
+    if not is_whole and given != latest:
+        if given in order.former_addresses:  # This is an old export, or the buyer changed back. A person chooses.
+            order.edits = {path: before[path] for path in changed if path.startswith("recipient.")} | order.edits
+        order.former_addresses = [*order.former_addresses, latest][-MAX_FORMER_ADDRESSES:]
     order.edits = {path: value for path, value in order.edits.items() if path not in changed or value != after[path]}
     if "items" in changed:  # A declaration that was typed for the old items may no longer be true.
         changed.add("customs")
@@ -103,9 +108,3 @@ def _recipient_after(incoming: IncomingOrder, old: Address) -> Address:
     if old.postal_code.lstrip("0") == new.postal_code:
         kept["postal_code"] = old.postal_code
     return replace(new, **kept)
-
-
-def _is_older_file(order: Order, incoming: IncomingOrder) -> bool:
-    """The first address again, after another: this is an old export, or the buyer changed back. A person chooses."""
-    first, latest = order.first_customer_key, customer_key(order.source_details.recipient)
-    return not (incoming.source_key or incoming.rereads) and customer_key(incoming.details.recipient) == first != latest

@@ -134,3 +134,9 @@ def test_combined_orders_part_when_one_is_cancelled(house, cancelled, left):
     order_for(cancelled, state="cancelled")
     found = {order.reference: (order.status, order.weight_g, order.combined_into) for order in Order.objects.all()}
     assert found == {cancelled: ("cancelled", 1500, None), left: ("open", 1500, None)}
+
+
+def test_an_older_export_does_not_bring_back_an_old_apartment_either(house):
+    for apartment in ("Apt 1", "Apt 2", "Apt 3", "Apt 2"):
+        order = order_for(street2=apartment)
+    assert (order.details.recipient.street2, order.problem_fields) == ("Apt 3", "recipient.street2")

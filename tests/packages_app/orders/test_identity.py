@@ -110,3 +110,9 @@ def test_people_who_press_buy_together_buy_each_order_once(transactional_db):
     orders = [order_for(f"R{number}") for number in range(5)]
     at_once(4, lambda _: buy(*orders))
     assert Package.objects.count() == 5
+
+
+def test_another_weight_for_a_customer_without_a_reference_may_be_a_second_order():
+    first, second = (order_for("", weight_g=grams) for grams in (100, 900))
+    first.refresh_from_db()
+    assert (first.weight_g, first.status, second.reason) == (100, "open", "possible_duplicate")
