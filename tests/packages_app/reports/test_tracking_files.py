@@ -74,6 +74,16 @@ def test_several_boxes_confirm_each_unit_once(api, operator, house, items, expec
     assert [(line, quantity, pieces[number]) for line, quantity, number in found] == expected
 
 
+def test_amazons_order_report_comes_back_as_its_confirmation(api, operator, house):
+    header = "order-id order-item-id sku quantity-to-ship recipient-name ship-address-1 ship-city ship-state"
+    report = io.BytesIO(
+        "\t".join([*header.split(), "ship-postal-code", "ship-country"]).encode()
+        + f"\n{FIRST}\t00123456789012\tMUG\t2\tAda Quill\t90 Church St\tNew York\tNY\t10007\tUS\n".encode()
+    )
+    api.post("/api/v1/batches", {"file": report, "default_weight_g": 500})
+    assert confirmed(operator, "order-id", "order-item-id", "quantity") == [(FIRST, "00123456789012", "2")]
+
+
 def test_combined_orders_each_confirm_their_own_items(api, operator, house):
     sent = [details(FIRST) | lines(a=1), details(SECOND) | lines(b=2)]
     lead, other = (each["id"] for each in post(api, "/orders", {"orders": sent}).json()["items"])

@@ -6,6 +6,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from labels.models import Label
+from labels.providers.transport import Reply
 from labels.purchase.changes import Changes
 from packages_app.models import Package
 from packages_app.packages import changed
@@ -44,6 +45,24 @@ def test_metadata_that_cannot_be_kept_is_refused(api, house, metadata):
     assert post(api, "/packages", details() | {"metadata": metadata}).status_code == 422
     batch = post(api, "/batches", {"packages": [details() | {"metadata": metadata}]}).json()
     assert batch["counts"]["needs_attention"] == 1
+
+
+@pytest.mark.parametrize(("given", "kept"), [("https://t.example/1", "https://t.example/1"), ("javascript:go()", "")])
+def test_a_providers_tracking_link_is_kept_if_it_is_plain(api, provider, monkeypatch, given, kept):
+    read = Reply.json
+    monkeypatch.setattr(Reply, "json", lambda reply: read(reply) | {"tracking_url": given})
+    package = post(api, "/packages", details()).json()
+    assert (package["status"], package["tracking_url"], Label.objects.get().tracking_url) == (
+        "ready",
+        kept or None,
+        kept,
+    )
+
+
+def test_a_pending_package_is_in_every_poll(api, make_provider, sandbox):
+    make_provider("paused", sandbox, paused=True)
+    post(api, "/packages?wait=0", details("A"))
+    assert listed(api, updated_since=(timezone.now() + timedelta(hours=1)).isoformat()) == ["A"]
 
 
 def test_a_package_is_found_by_its_tracking_number(api, house):
