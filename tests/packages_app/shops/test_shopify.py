@@ -10,6 +10,7 @@ from labelkeep.sandbox import Fault
 from labels.items import Item
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, Refused, Throttled
 from packages_app.models import Order, Shop
+from packages_app.orders import package_warnings
 from packages_app.shops import syncing
 from packages_app.shops.connectors.base import Parcel
 from packages_app.shops.connectors.shopify import operations, replies
@@ -17,6 +18,7 @@ from packages_app.shops.connectors.shopify.connector import ShopifyConnector
 from tests.packages_app.shops.stand_ins import shopify_schema
 from tests.packages_app.shops.stand_ins.base import Call
 from tests.packages_app.shops.stand_ins.shopify import ShopifyStandIn
+from tests.packages_app.shops.steps import printed, sync, tell
 
 OPERATIONS = [text for name, text in vars(operations).items() if name.isupper() and name[0] != "_" and "{" in str(text)]
 
@@ -227,6 +229,20 @@ def test_an_upsell_joins_the_box_until_it_is_packed_and_is_then_another_order(sh
     [rest] = swept(connector)
     assert (state_of(connector, packed), contents(rest)) == ("shipped", [("MUG", 3), ("MUG", 1)])
     assert (rest.id != packed.id, shop.told(reference)) == (True, ["N1"])
+
+
+def test_what_was_added_to_a_box_that_ships_anyway_returns_to_the_queue(transactional_db, house, shop, connect):
+    connect(shop)
+    reference = shop.place()
+    sync()
+    [package] = printed(reference)
+    shop.add_item(reference)
+    sync()
+    package_warnings.ship_anyway(package, "ada")
+    tell()
+    sync()
+    rest = Order.objects.get(status="open")
+    assert (rest.reference, contents(rest), len(shop.told(reference))) == (reference, [("MUG", 1)], 1)
 
 
 def test_items_from_a_file_are_matched_by_sku(shop, connector):
