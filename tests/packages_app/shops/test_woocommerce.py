@@ -192,7 +192,7 @@ def test_the_connection_test_reads_an_address_and_changes_nothing(woo):
 def test_the_connection_test_says_what_is_missing(woo):
     for settings, words in [
         ({"key": "ck_other"}, "Consumer key is invalid"),
-        ({"secret": "cs_other"}, "Invalid signature"),
+        ({"secret": "cs_other"}, "Invalid signature.*Site Address"),
         ({"url": f"{woo.server.url}/blog"}, "Permalinks"),
     ]:
         with pytest.raises(AccountTrouble, match=words):

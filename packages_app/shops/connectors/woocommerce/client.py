@@ -58,7 +58,7 @@ class Client:
         url, headers = self._signed(method, url)
         reply = self._request(method, url, headers=headers, body=body)
         if not reply.ok:
-            raise _error(reply)
+            raise _error(reply, is_signed_read=method == "GET" and not headers)
         return reply.json()
 
     def _signed(self, method: str, url: str) -> tuple[str, dict[str, str]]:
@@ -71,12 +71,15 @@ class Client:
         return signer.sign(url, method)[0], {}
 
 
-def _error(reply: Reply) -> ProviderError:
+def _error(reply: Reply, *, is_signed_read: bool) -> ProviderError:
     body = as_dict(reply.json())
     code, message = as_text(body.get("code")), from_html(body.get("message"))
     words = _("The shop answered %(status)s.") % {"status": reply.status}
     if message:
         words = _("WooCommerce says: “%(message)s”") % {"message": message}
+    if is_signed_read and code == "woocommerce_rest_authentication_error":
+        # WooCommerce checks a signature against its own address, so another name for the site looks like a bad secret.
+        words += " " + _("Check the key and secret, and that the URL is exactly WordPress’s Site Address.")
     if reply.status == 404 and code.startswith("woocommerce_rest_") and "invalid" in code:
         return Deleted(words)
     if 300 <= reply.status < 400:
