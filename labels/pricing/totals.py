@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 
 from django.utils import timezone
 
@@ -61,6 +62,19 @@ def _to_ask(offers: dict[str, Offer], visible: set[str], limit: int) -> list[str
     sample = rest[:: math.ceil(len(rest) / max(1, limit - len(first))) or 1]
     old = [lane for lane, offer in offers.items() if offer.source == Source.EARLIER]
     return list(dict.fromkeys(first + sample + rest + old))[: max(0, limit)]
+
+
+def split_quote(total: Money, boxes: Sequence[Shipment], provider: Provider) -> list[Money]:
+    """Each box's share of a price that was shown for all of them, by its own stored price. The shares add up to it."""
+    if len(boxes) == 1:
+        return [total]
+    stored = StoredPrices(provider, boxes)
+    rates = [choose(stored.offer(box).rates, box.service) for box in boxes]
+    parts = [rate.price.amount for rate in rates if rate and rate.price.amount]
+    if len(parts) < len(boxes):
+        parts = [Decimal(1)] * len(boxes)
+    shares = [(total.amount * part / sum(parts)).quantize(CENT) for part in parts[:-1]]
+    return [Money(share, total.currency) for share in (*shares, total.amount - sum(shares))]
 
 
 def expected_total(prices: Sequence[Price], count: int) -> list[Money]:

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider, Status
+from labels.pricing.totals import split_quote
 from labels.purchase import intake
 from labels.shipment import Shipment
 from packages_app.batches.skipping import SkipReason, reasons_for
@@ -98,7 +99,7 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     for entry, checked in kept:
         order, problems = checked.resolved.order, problems_of(checked)
         consignment = uuid.uuid4() if len(checked.shipments) > 1 else None
-        for shipment in checked.shipments:
+        for shipment in _held_to_quote(checked, entry):
             package = _build_package(batch, entry, checked, shipment, problems)
             package.consignment, package.replaces_id = consignment, earlier.get((order.pk, shipment.piece))
             package.allow_duplicate = order.allow_duplicate or (
@@ -106,8 +107,7 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
             )
             packages.append(package)
             if not (problems or batch.cancelled_at):
-                quoted = replace(shipment, quoted=entry.quoted) if entry.quoted and not consignment else shipment
-                to_buy[checked.resolved.provider].append((package, quoted))
+                to_buy[checked.resolved.provider].append((package, shipment))
         if order.reference and not problems:
             taken.add(order.reference)
     labels: list[Label] = []
@@ -119,6 +119,13 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     Package.objects.bulk_create(packages)
     packages_stored.send(Package, packages=packages, labels=labels)
     return {provider.pk for provider in to_buy}
+
+
+def _held_to_quote(checked: CheckedOrder, entry: QueuedOrder) -> Sequence[Shipment]:
+    if entry.quoted is None or checked.problems:
+        return checked.shipments
+    shares = split_quote(entry.quoted, checked.shipments, checked.resolved.provider)
+    return [replace(box, quoted=share) for box, share in zip(checked.shipments, shares, strict=True)]
 
 
 def _ended_packages(orders: Sequence[Order]) -> dict[tuple[int | None, int], int]:

@@ -1,6 +1,11 @@
+from decimal import Decimal
+
 import pytest
 
 from labels.models import Label, Quote
+from labels.money import Money
+from packages_app.batches.actions import buy, new_batch
+from packages_app.batches.queueing import OrderToBuy
 from packages_app.models import Batch, Order
 from packages_app.orders import actions
 from tests.packages_app.orders.queue.pages import act, form_of, said
@@ -29,6 +34,26 @@ def test_prices_come_after_the_page_and_hold_each_order(operator):
 
     assert [label.shipment.quoted for label in Label.objects.order_by("pk")] == shown
     assert Batch.objects.get().expected[0].amount == sum(price.amount for price in shown)
+
+
+def test_each_box_of_an_order_is_held_to_its_share_of_the_price_shown(operator):
+    order_for("A", weight_g=300, extra_boxes=[{"weight_g": 9000}])
+    response, form = priced(operator)
+    operator.post("/batches/buy/", form | {"everything": ""})
+
+    labels = Label.objects.order_by("pk")
+    assert [label.shipment.quoted.amount for label in labels] == [label.price for label in labels]
+    assert sum(label.price for label in labels) == response.context["pricing"].totals[0].amount
+
+
+def test_a_box_that_costs_more_than_its_share_waits_for_approval(operator):
+    order = order_for("A", extra_boxes=[{"weight_g": 9000}])
+    wanted = OrderToBuy(order.pk, 1, quoted=Money(Decimal("2.01"), "USD"))
+    buy(new_batch("olga"), [wanted])
+    assert [(label.shipment.quoted.amount, label.bought_at) for label in Label.objects.order_by("pk")] == [
+        (Decimal("1.00"), None),
+        (Decimal("1.01"), None),
+    ]
 
 
 def test_a_total_for_other_orders_is_not_recorded(operator):
