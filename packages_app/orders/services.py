@@ -2,18 +2,25 @@
 
 from collections.abc import Mapping
 
+from django.utils.translation import gettext_lazy as _
+
 from labels.models import Provider, Quote
 from labels.rates import Rate
-from labels.shipment import Address, Shipment
+from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
 from packages_app.models import MethodService
 from packages_app.validation import clean_text
 
 DEFAULT_SERVICE = "*"  # A method's choice of whatever is asked for when buying, or else the provider's usual service.
+BY_RATE = {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}  # These name no service; the rates decide.
 LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
 
 
 def method_key(name: str) -> str:
     return clean_text(name).casefold()[:200].strip()
+
+
+def service_name(service: str) -> str:
+    return str(BY_RATE.get(service, service))
 
 
 def known_services(provider: Provider) -> list[str]:

@@ -4,17 +4,16 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from labels.shipment import CHEAPEST, FASTEST
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.detail import origins, related
 from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
 from packages_app.orders.explaining import explain
-from packages_app.orders.queue.choices import service_name, source_name
+from packages_app.orders.queue.choices import source_name
 from packages_app.orders.queue.selection import Selection
 from packages_app.orders.resolving import Origin
-from packages_app.orders.services import has_rates, known_services
+from packages_app.orders.services import BY_RATE, has_rates, known_services, service_name
 from packages_app.packages.address_check import checks_addresses
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
@@ -115,7 +114,7 @@ def _offer_choices(form: OrderForm) -> None:
     """The empty choice leaves the value to the rules and defaults, and names what they give."""
     resolved = form.checked.resolved
     known = known_services(resolved.provider)
-    general = [CHEAPEST, FASTEST] if known or has_rates(resolved.provider) else []
+    general = list(BY_RATE) if known or has_rates(resolved.provider) else []
     services = {name: service_name(name) for name in (*general, *known)}
     given = {
         "preset": resolved.box or _("no box"),

@@ -14,8 +14,9 @@ from packages_app.models import BoxPreset, Sender
 from packages_app.models.order_details import Edits
 from packages_app.orders import actions, address_checks
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
+from packages_app.orders.weight_field import WeightField
 from packages_app.packages.shipments import SIZES
-from packages_app.validation import MAX_LENGTHS, clean_text, parse_weight
+from packages_app.validation import MAX_LENGTHS, clean_text
 
 
 class ChangeForm(forms.Form):
@@ -31,13 +32,7 @@ class ChangeForm(forms.Form):
 
 class WeightForm(ChangeForm):
     path = "weight_g"
-    weight = text_field(gettext_lazy("Weight of each, packed"), required=True)
-
-    def clean_weight(self) -> int:
-        try:
-            return parse_weight(self.cleaned_data["weight"])
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from error
+    weight = WeightField(label=gettext_lazy("Weight of each, packed"))
 
 
 class ServiceForm(ChangeForm):

@@ -6,19 +6,14 @@ from typing import Self
 from django.utils.translation import gettext as _
 
 from labels.models import Provider
-from labels.rates import CHEAPEST, FASTEST
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order import API, FILE
-from packages_app.orders.services import known_services
+from packages_app.orders.services import BY_RATE, known_services, service_name
 from packages_app.packages.address_check import checks_addresses
 
 
 def source_name(source: str) -> str:
     return {FILE: _("File"), API: _("API")}.get(source, source)
-
-
-def service_name(service: str) -> str:
-    return {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}.get(service, service)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +33,7 @@ class Choices:
         services = sorted({service for provider in providers for service in known_services(provider)})
         return cls(
             sources={source: source_name(source) for source in (FILE, API)},
-            services={each: service_name(each) for each in ([CHEAPEST, FASTEST, *services] if services else [])},
+            services={each: service_name(each) for each in ([*BY_RATE, *services] if services else [])},
             boxes=dict(BoxPreset.objects.values_list("pk", "name")),
             providers={provider.pk: str(provider) for provider in providers},
             senders=dict(Sender.objects.values_list("pk", "title")),

@@ -25,7 +25,7 @@ TITLES = {
     OrderStatus.CANCELLED.value: pgettext_lazy("orders tab", "Cancelled"),
     ALL: _("All"),
 }
-HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & ~Q(problem_fields="")
+HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
 
 
 @dataclass(frozen=True, slots=True)

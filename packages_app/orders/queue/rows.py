@@ -20,9 +20,10 @@ from packages_app.orders import following
 from packages_app.orders.checking import check, combined_with
 from packages_app.orders.explaining import explain
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.queue.choices import service_name, source_name
+from packages_app.orders.queue.choices import source_name
 from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
+from packages_app.orders.services import service_name
 from packages_app.validation import Invalid
 
 MAX_COMBINE_CANDIDATES = 200

@@ -7,36 +7,27 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from labels.shipment import CHEAPEST, FASTEST
-from packages_app.orders.services import DEFAULT_SERVICE, known_services
+from packages_app.orders.services import BY_RATE, DEFAULT_SERVICE, known_services
 from packages_app.orders.steps.methods import Method
 from packages_app.orders.steps.weights import UnweighedProduct
-from packages_app.validation import MAX_LENGTHS, clean_text, parse_weight
+from packages_app.orders.weight_field import WeightField
+from packages_app.validation import MAX_LENGTHS, clean_text
 
 
-class WeightField(forms.CharField):
-    """Cleans to grams."""
-
-    def __init__(self, label: Any) -> None:
-        widget = forms.TextInput({"class": "weight", "autocomplete": "off"})
-        super().__init__(label=label, required=False, max_length=40, widget=widget)
-
-    def clean(self, value: Any) -> int | None:
-        text = super().clean(value)
-        try:
-            return parse_weight(text) if text else None
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from None
+def _weight_field(label: Any) -> WeightField:
+    field = WeightField(label=label, required=False)
+    field.widget.attrs["class"] = "weight"
+    return field
 
 
 class WeightsForm(forms.Form):
-    rest = WeightField(_("Weight of one package"))
+    rest = _weight_field(_("Weight of one package"))
     last_order = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**62)
 
     def __init__(self, data: QueryDict | None, products: Sequence[UnweighedProduct], last_order: int) -> None:
         super().__init__(data, initial={"last_order": last_order}, auto_id=True)
         for product in products:
-            self.fields[f"sku-{product.sku}"] = WeightField(product.sku)
+            self.fields[f"sku-{product.sku}"] = _weight_field(product.sku)
         self.products = [(product, self[f"sku-{product.sku}"]) for product in products]
 
     def grams_by_sku(self) -> dict[str, int]:
@@ -49,11 +40,10 @@ class ServicesForm(forms.Form):
         self.methods = methods
         self.known = {provider: known_services(provider) for provider in {method.provider for method in methods}}
         for method in methods:
-            names = sorted({*self.known[method.provider], method.service} - {"", DEFAULT_SERVICE, CHEAPEST, FASTEST})
+            names = sorted({*self.known[method.provider], method.service} - {"", DEFAULT_SERVICE, *BY_RATE})
             choices = [
                 *([] if method.service else [("", _("Choose a service"))]),
-                (CHEAPEST, _("Cheapest")),
-                (FASTEST, _("Fastest")),
+                *BY_RATE.items(),
                 (DEFAULT_SERVICE, _("The usual one")),
                 *zip(names, names, strict=True),
             ]

@@ -21,7 +21,8 @@ def queued(upload: Upload | None = None) -> QuerySet[Order]:
 
 
 def with_problem(orders: QuerySet[Order], path: str) -> QuerySet[Order]:
-    return orders.filter(problem_fields__contains=path)
+    """The first condition lets the database use the index of orders that have problems."""
+    return orders.filter(problem_fields__gt="", problem_fields__contains=path)
 
 
 def resolved(orders: QuerySet[Order], limit: int | None = None) -> Iterator[ResolvedOrder]:

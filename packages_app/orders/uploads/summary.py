@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import pgettext_lazy
 
-from packages_app.models import OrderStatus, Upload, UploadRow
+from packages_app.models import Order, OrderStatus, Upload, UploadRow
 from packages_app.models.upload import RowOutcome
 
 HELD = "held"
+HELD_ORDERS = Order.objects.filter(status=OrderStatus.ON_HOLD).values("pk")  # A join would read every order.
 KINDS = {each.value: (each.label, Q(outcome=each)) for each in RowOutcome if each != RowOutcome.LEFT_OUT} | {
-    HELD: (pgettext_lazy("rows of a file", "On hold"), Q(order__status=OrderStatus.ON_HOLD)),
+    HELD: (pgettext_lazy("rows of a file", "On hold"), Q(order__in=HELD_ORDERS)),
     RowOutcome.LEFT_OUT.value: (RowOutcome.LEFT_OUT.label, Q(outcome=RowOutcome.LEFT_OUT)),
 }
 
@@ -24,7 +25,8 @@ class Tally:
 
 def tallies(upload: Upload) -> list[Tally]:
     """An order on hold also counts as new, changed or known."""
-    counts = upload.rows.aggregate(**{kind: Count("pk", filter=rows) for kind, (_title, rows) in KINDS.items()})
+    counts = upload.rows.aggregate(**{each.value: Count("pk", filter=Q(outcome=each)) for each in RowOutcome})
+    counts[HELD] = rows_of(upload, HELD).count()
     return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
 
 
