@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from labelkeep.sandbox import Fault
 from labels.models import Label, Printer, PrintJob, Tracking
-from packages_app.models import Bench
+from packages_app.models import Bench, Order
+from packages_app.orders import actions
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.batches.pages import buy, line, paste
@@ -83,6 +84,31 @@ class Tour:
         yield self.at("/packages/unused/")
         yield self.at(self.client.post("/register/", typed(and_next="", provider=post.pk)).url)
 
+    def orders(self, post):
+        page = self.page
+        lines = (
+            f"Q-{n},Bo Marsh,7 Pier Rd,Portland,ME,04101,{sku},Ground"
+            for n, sku in ((1, "HAT"), (1, "PEN"), (2, "HAT"))
+        )
+        preview = paste(self.client, *lines, header="Order,Name,Address,City,State,Zip,SKU,Shipping method")
+        actions.edit(
+            Order.objects.filter(reference__startswith="Q-").values_list("pk", flat=True), {"provider_id": post.pk}
+        )
+        yield self.at("/orders/weights/")
+        page.get_by_label("Weight of one package").fill("1 kg")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("option", name="USPS Priority")).to_be_attached()
+        expect(page.get_by_label("Ground")).to_have_value("")  # The services that arrive choose nothing.
+        yield "services"
+        self.at("/orders/")
+        page.get_by_label("Select Q-1").check()
+        page.get_by_role("link", name="Q-1", exact=True).click()
+        first, second = (page.locator("#order li", has_text=sku) for sku in ("HAT", "PEN"))
+        assert first.bounding_box()["y"] < second.bounding_box()["y"]
+        yield "an order's panel"
+        yield from map(self.at, (Order.objects.get(reference="Q-1").get_absolute_url(), f"{preview}discard/"))
+        yield from map(self.at, ("/orders/products/?show=unweighed", "/orders/rules/"))
+
     def batch(self):
         preview = paste(self.client, line(11), line(12, postcode="9"), line(13))
         yield from map(self.at, (preview, f"{preview}columns/", f"{preview}rows/"))
@@ -114,7 +140,8 @@ class Tour:
         yield from map(self.at, (truck, shipped, "/handovers/", "/packages/", "/"))
 
     def stops(self, post, sandbox, provider):
-        for part in (self.empty(), self.entry(post), self.batch(), self.packages(post, sandbox, provider)):
+        for part in (self.empty(), self.orders(post), self.entry(post), self.batch()):
             yield from part
+        yield from self.packages(post, sandbox, provider)
         yield from self.printing()
         yield from self.truck()

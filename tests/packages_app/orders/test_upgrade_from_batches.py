@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from packages_app.batches import actions, queueing
-from packages_app.models import Batch, MethodService, Order, Package, Product
+from packages_app.models import Batch, MethodService, Order, Package, Product, Upload
 from tests.packages_app.orders.samples import rows
 from tests.packages_app.samples import RECIPIENT, details
 
@@ -26,7 +26,25 @@ def staged(number, reference, name="Ada Quill", quoted=None, weight_g=1500, **ro
     return {"number": number, "details": shipment, "provider_id": None, "items": [], "problems": {}, "typed": {}} | row
 
 
-def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows(house, sender):
+def open_preview(provider):
+    """A file with headers that nobody knows, and all that an operator could have typed in its preview."""
+    lines = ["Zzz,Yyy,Address,City,State,Zip,SKU"]
+    lines += [f"P-{n},Pat Number{n},{n} Pier Rd,Portland,ME,04101,{sku}" for n, sku in enumerate("ABC", 1)]
+    targets = ("reference", "name", "street1", "city", "state", "postal_code", "sku")
+    choices = {
+        "settings": {"provider": str(provider.pk), "sender": "", "country": "US", "weight_unit": "kg", "weight": "3"},
+        "mapping": {str(column): target for column, target in enumerate(targets)},
+        "no_header": False,
+        "row_weights": {"2": "1.5"},
+        "sku_weights": {"B": "200 g"},
+        "service": {str(provider.pk): "Van"},
+        "methods": {},
+        "ship_again": [],
+    }
+    return {"title": "open.csv", "created_by": "olga", "content": "\n".join(lines).encode(), "choices": choices}
+
+
+def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows(house, sender, operator):
     recent = [details("") | {"recipient": to("Rita Recent")}, details("BAD") | {"weight_g": None}]
     first = actions.import_and_buy(
         actions.new_batch("olga"), rows(*recent, details("") | {"recipient": to("Old")}), "api"
@@ -39,6 +57,7 @@ def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows
     old = MigrationExecutor(connection).migrate(before).apps
     try:
         old.get_model("packages_app", "SkuWeight").objects.create(sku="MUG", weight_g=350)
+        old.get_model("packages_app", "Upload").objects.create(**open_preview(house))
         chunk = [
             staged(1, "OLD", quoted=QUOTE, items=[{"sku": "MUG\x00", "quantity": 2, "value": "4.50"}]),
             staged(2, "OLD"),
@@ -72,3 +91,10 @@ def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows
     counts = Package.objects.count(), Order.objects.count()
     again = actions.import_and_buy(actions.new_batch("olga"), rows(*recent), "api")
     assert (again.skipped.count(), Package.objects.count(), Order.objects.count()) == (2, *counts)
+
+    preview = operator.get(Upload.objects.get().get_absolute_url())
+    assert [(row.order.reference, row.order.weight_g, row.order.service) for row in preview.context["rows"]] == [
+        ("P-1", 1500, "Van"),
+        ("P-2", 200, "Van"),
+        ("P-3", 3000, "Van"),
+    ]
