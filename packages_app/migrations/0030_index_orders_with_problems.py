@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("packages_app", "0027_package_metadata_and_updated_at")]
+    dependencies = [("packages_app", "0029_order_former_addresses")]
 
     operations = [
         migrations.AddIndex(
