@@ -2,4 +2,5 @@
 
 import packages_app.api.admin
 import packages_app.bench.admin
-import packages_app.packages.admin  # noqa: F401
+import packages_app.packages.admin
+import packages_app.shops.admin  # noqa: F401

@@ -13,6 +13,7 @@ from packages_app.orders.api import orders
 from packages_app.packages import urls as packages_urls
 from packages_app.packages.api import actions, lookups, packages
 from packages_app.reports import urls as reports_urls
+from packages_app.shops.pages import urls as shops_urls
 
 for calls in (packages, package_papers, actions, warnings, lookups, orders, batches, batch_papers, handovers):
     api.add_router("", calls.router)
@@ -24,5 +25,6 @@ urlpatterns = [
     path("", include(batches_urls)),
     path("", include(bench_urls)),
     path("", include(handovers_urls)),
+    path("", include(shops_urls)),
     path("api/v1/", api.urls),
 ]

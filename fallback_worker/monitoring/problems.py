@@ -13,12 +13,13 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, Min, Q, QuerySet
 from django.urls import reverse
-from django.utils.timezone import get_default_timezone, localdate
+from django.utils.timezone import get_default_timezone, localdate, localtime
 
 from fallback_worker.models import Endpoint, Monitoring, Role
 from fallback_worker.monitoring import crashes, heartbeats
 from labels import adapter_registry, clock
 from labels.models import Attempt, Event, Health, Label, Provider, Reason, Status, Void
+from packages_app.shops import health as shop_health
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ FAILED_CHECK = "crash:checks"
 
 @dataclass(frozen=True)
 class SiteProblem:
-    key: str  # Stable while the problem lasts: its kind, then ":" and an id for a provider or endpoint.
+    key: str  # Stable while the problem lasts: its kind, then ":" and an id for a provider, shop or endpoint.
     title: str
     advice: str
     since: datetime | None  # None where it is not known.
@@ -68,6 +69,8 @@ KINDS = [
     "voids",
     "refunds",
     "spares",
+    "shop",
+    "tracking",
     "backup",
     "webhook",
 ]
@@ -78,7 +81,8 @@ def current() -> list[SiteProblem]:
     """Sorted in the order of `KINDS`, which lists causes before their effects."""
     now, limits = clock.now(), Monitoring.load()
     checks = [_processes(), _crashes(now), _disk(limits), _providers(now, limits), _dead_letters(), _voids(now)]
-    checks += [_expiring_keys(now), _refunds(now), _webhooks(now), *(check() for check in EXTRA_CHECKS)]
+    checks += [_expiring_keys(now), _refunds(now), _shops(now, limits), _webhooks(now)]
+    checks += [check() for check in EXTRA_CHECKS]
     found = {problem.key: problem for check in checks for problem in _guarded(check)}.values()
     return sorted(found, key=lambda problem: KINDS.index(problem.kind))
 
@@ -245,6 +249,29 @@ def _refunds(now: datetime) -> Iterator[SiteProblem]:
         )
         title = f"{_pluralize(count, 'refund is', 'refunds are')} overdue"
         yield SiteProblem("refunds", title, advice, late["since"], _status_url("#voids"))
+
+
+def _shops(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
+    for health in shop_health.of_all_shops():
+        pk, name, waiting, refused = health.shop.pk, health.shop.name, health.waiting, health.refused
+        page = _status_url(f"#shop-{pk}")
+        wait = f"The tracking of {_pluralize(waiting.count, 'order', 'orders')} is waiting."
+        if health.is_failing:
+            synced_at = health.sync.succeeded_at
+            last = f"{localtime(synced_at, get_default_timezone()):%Y-%m-%d %H:%M}" if synced_at else "never"
+            advice = (
+                f"Last good sync: {last}. {wait} Labels are not affected, and Labelkeep keeps trying. "
+                "The status page has the shop’s own words."
+            )
+            yield SiteProblem(f"shop:{pk}", f"{name} is not syncing", advice, health.sync.failing_since, page)
+        if refused.count:
+            title = f"{name} refused the tracking of {_pluralize(refused.count, 'order', 'orders')}"
+            advice = "Read why under Tracking notices in the admin. Then retry them, or mark them as handled by hand."
+            yield SiteProblem(f"tracking:{pk}", title, advice, refused.since, page)
+        elif waiting.since and now - waiting.since > timedelta(minutes=limits.backlog_minutes):
+            title = f"Tracking has waited over {_pluralize(limits.backlog_minutes, 'minute', 'minutes')} for {name}"
+            why = "The shop is paused." if health.is_paused else "Tracking notices in the admin say why."
+            yield SiteProblem(f"tracking:{pk}", title, f"{wait} {why}", waiting.since, page)
 
 
 def _webhooks(now: datetime) -> Iterator[SiteProblem]:

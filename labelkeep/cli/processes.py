@@ -13,7 +13,7 @@ from django.db import connection
 from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
 from labelkeep.cli import web_server
-from labelkeep.demo import seed
+from labelkeep.demo import practice_shop, seed
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
 from labelkeep.status import hourly_stats
@@ -48,6 +48,7 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
         stack.callback(embedded_sandbox.stop)
         if settings.DEMO:
             seed.create_demo_data()
+            stack.enter_context(practice_shop.running())
         startup_message = _startup_message(web_server.url_of(listener))
 
         web = web_server.WebServer(listener)

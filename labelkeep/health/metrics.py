@@ -19,6 +19,7 @@ from labelkeep.status import dead_letters
 from labels import clock
 from labels.models import Event, Health, Label, Provider, Reason, Status, Void
 from labels.purchase import queue
+from packages_app.shops import health as shop_health
 
 
 @login_not_required
@@ -36,7 +37,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 class SiteCollector:
     def collect(self) -> list[Metric]:
-        return [*_totals(), *_providers(), *_problems()]
+        return [*_totals(), *_providers(), *_shops(), *_problems()]
 
 
 def _totals() -> Iterator[Metric]:
@@ -77,6 +78,22 @@ def _providers() -> Iterator[Metric]:
         ("provider_paused", "1 if an admin paused it.", {name: h.provider.paused for name, h in rows.items()}),
     ):
         yield _gauge(metric, help_text, "provider", values)
+
+
+def _shops() -> Iterator[Metric]:
+    shops = {each.shop.name: each for each in shop_health.of_all_shops()}
+    synced = {name: at.timestamp() if (at := each.sync.succeeded_at) else 0 for name, each in shops.items()}
+    for metric, help_text, values in (
+        ("shop_failing", "1 while its syncs fail.", {name: each.is_failing for name, each in shops.items()}),
+        ("shop_paused", "1 if it is paused.", {name: each.is_paused for name, each in shops.items()}),
+        ("shop_last_sync_timestamp_seconds", "When it last synced, or 0.", synced),
+        (
+            "shop_tracking_unsent",
+            "Orders whose tracking waits or was refused.",
+            {n: s.unsent for n, s in shops.items()},
+        ),
+    ):
+        yield _gauge(metric, help_text, "shop", values)
 
 
 def _problems() -> Iterator[Metric]:

@@ -1,11 +1,13 @@
 """The page of switches, with the ledger beside them."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from string import Template
+from typing import ClassVar
 from urllib.parse import parse_qsl
 
 from labelkeep.sandbox.faults import Switches
@@ -32,10 +34,17 @@ SWITCHES = {
 
 
 @dataclass(frozen=True)
-class Panel:
+class SwitchPanel(ABC):
+    title: ClassVar[str]
+    introduction: ClassVar[str]
+    ledger_title: ClassVar[str]
+    switch_texts: ClassVar[dict[str, tuple[str, str]]]
+
     switches: Switches
-    ledger: Ledger
     back_url: str
+
+    @abstractmethod
+    def ledger_markup(self) -> str: ...
 
     def answer(self, request: Request) -> Reply:
         # Any other name could be a web site's own, pointed at this machine to pass as the same origin.
@@ -46,33 +55,37 @@ class Panel:
                 return Reply.html(self._page(), HEADERS)
             case "GET", path if path in ASSETS:
                 return Reply(200, (FILES / path[1:]).read_bytes(), ASSETS[path])
-            case "POST", "/switches":
-                return self._flip(request)
+            case "POST", _ if request.headers.get("Origin") != request.origin:
+                return Reply.error(403, "Switches change only from the sandbox's own page.")
+            case "POST", path:
+                return self.submit(path, dict(parse_qsl(request.body.decode("latin-1"))))
         return Reply.error(405, "This page does not take that method.")
 
-    def _flip(self, request: Request) -> Reply:
-        if request.headers.get("Origin") != request.origin:
-            return Reply.error(403, "Switches change only from the sandbox's own page.")
-        changes = dict(parse_qsl(request.body.decode("latin-1")))
-        if not (changes.keys() <= SWITCHES.keys() and set(changes.values()) <= {"on", "off"}):
-            return Reply.error(400, f"Set any of {', '.join(SWITCHES)} to on or off.")
+    def submit(self, path: str, changes: dict[str, str]) -> Reply:
+        if path != "/switches":
+            return Reply.error(405, "This page does not take that method.")
+        if not (changes.keys() <= self.switch_texts.keys() and set(changes.values()) <= {"on", "off"}):
+            return Reply.error(400, f"Set any of {', '.join(self.switch_texts)} to on or off.")
         for name, position in changes.items():
             setattr(self.switches, name, position == "on")
         return Reply(303, headers={"Location": "/"})
 
     def _page(self) -> str:
-        faults = [title for name, (title, _) in SWITCHES.items() if getattr(self.switches, name)]
-        return _fill(
+        faults = [title for name, (title, _) in self.switch_texts.items() if getattr(self.switches, name)]
+        return fill(
             "panel.html",
             back=f'<a href="{escape(self.back_url)}">← Back to Labelkeep</a>' if self.back_url else "",
             health="sick" if faults else "healthy",
             status=" · ".join(faults) or "Working normally",
-            switches="".join(self._switch(name) for name in SWITCHES),
-            ledger=self._ledger(),
+            switches="".join(self._switch(name) for name in self.switch_texts),
+            title=self.title,
+            introduction=self.introduction,
+            ledger_title=self.ledger_title,
+            ledger=self.ledger_markup(),
         )
 
     def _switch(self, name: str) -> str:
-        title, effect = SWITCHES[name]
+        title, effect = self.switch_texts[name]
         is_on = getattr(self.switches, name)
         effect = effect.format(slow_s=self.switches.slow_s, retry_after_s=self.switches.retry_after_s)
         return (
@@ -81,11 +94,21 @@ class Panel:
             f'<b id="{name}-title">{title}</b><small id="{name}-effect">{effect}</small></button>'
         )
 
-    def _ledger(self) -> str:
+
+@dataclass(frozen=True)
+class Panel(SwitchPanel):
+    title = "Sandbox carrier"
+    introduction = "A carrier to practise on. Break it, register a package, then mend it and watch the label arrive."
+    ledger_title = "The carrier’s ledger"
+    switch_texts = SWITCHES
+
+    ledger: Ledger
+
+    def ledger_markup(self) -> str:
         sales = self.ledger.sales
         sold_by_key = Counter(sale.key for sale in sales)
         rows = "".join(_row(sale, twice=sold_by_key[sale.key] > 1) for sale in reversed(sales[-SALES_SHOWN:]))
-        return _fill(
+        return fill(
             "ledger.html",
             sold=f"{len(sales):,}",
             twice=f"{len(sales) - len(sold_by_key):,}",
@@ -108,5 +131,5 @@ def _row(sale: Sale, *, twice: bool) -> str:
     return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
 
 
-def _fill(template: str, **markup: str) -> str:
+def fill(template: str, **markup: str) -> str:
     return Template((FILES / template).read_text(encoding="utf-8")).substitute(markup)

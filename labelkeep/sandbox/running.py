@@ -82,7 +82,7 @@ class Sandbox:
 
     def _answer(self, request: Request, stopping: threading.Event) -> Reply:
         if request.path in panel.PATHS:
-            return panel.Panel(self.switches, self.ledger, self.back_url).answer(request)
+            return panel.Panel(self.switches, self.back_url, self.ledger).answer(request)
         return self._carrier.answer(request, stopping)
 
 

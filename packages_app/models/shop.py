@@ -3,6 +3,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from labels.encryption import EncryptedTextField
@@ -98,6 +99,7 @@ class TrackingNotice(Job):
     numbers = models.JSONField(default=list, help_text="The tracking numbers that the shop has, or may have.")
     unclear_timer = models.JSONField(null=True, help_text="Runs while a write may still take effect.")
     unclear_for_s = models.FloatField(default=0)
+    waiting_since = models.DateTimeField(default=timezone.now, help_text="When it last began to wait.")
     sent_at = models.DateTimeField(_("sent"), null=True)
 
     class Meta:

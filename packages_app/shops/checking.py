@@ -24,7 +24,7 @@ def check_shop(shop: Shop, *, same_shop: bool = False) -> None:
     if problems := registry.connector_for(shop.kind).check_settings(shop):
         raise ValidationError(dict(problems))
     for name, url in Shop.objects.exclude(pk=shop.pk).values_list("name", "url"):
-        if _place(url) == _place(shop.url):
+        if is_same_place(url, shop.url):
             message = _("“%(name)s” already has this URL. Connecting it again would bring each order in twice.")
             raise ValidationError({"url": message % {"name": name}})
     if not has_orders(shop):
@@ -32,8 +32,12 @@ def check_shop(shop: Shop, *, same_shop: bool = False) -> None:
     kind, url = Shop.objects.values_list("kind", "url").get(pk=shop.pk)
     if kind != shop.kind:
         raise ValidationError({"kind": _("It has orders, so its kind cannot change. Connect a new shop instead.")})
-    if _place(url) != _place(shop.url) and (problem := _why_not_to_move(shop, same_shop)):
+    if not is_same_place(url, shop.url) and (problem := _why_not_to_move(shop, same_shop)):
         raise ValidationError({"url": problem})
+
+
+def is_same_place(url: str, other: str) -> bool:
+    return _place(url) == _place(other)
 
 
 def _place(url: str) -> tuple[str, str]:

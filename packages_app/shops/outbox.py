@@ -66,6 +66,7 @@ def run_again(notices: QuerySet[TrackingNotice]) -> int:
     ids = list(notices.values_list("pk", flat=True))
     for chunk in chunked(ids):
         chosen = TrackingNotice.objects.filter(pk__in=chunk)
+        chosen.exclude(state=TrackingNotice.State.WAITING).update(waiting_since=clock.now())
         chosen.update(revision=F("revision") + 1, state=TrackingNotice.State.WAITING)
         chosen.filter(lease=None).update(due_at=clock.now())
     wake_worker()

@@ -8,8 +8,9 @@ from django.urls import URLResolver, get_resolver
 
 from labelkeep.sandbox import Fault
 from labels.models import Estimate, Printer, Provider
-from packages_app.models import BoxPreset, FormPreferences, Package, PrintRun
+from packages_app.models import BoxPreset, FormPreferences, Package, PrintRun, Shop
 from packages_app.packages.actions import cancel_or_void
+from packages_app.shops.connecting import save_shop
 from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, paste
 from tests.packages_app.conftest import sender  # noqa: F401
 from tests.packages_app.postage import TORONTO, carrier, post  # noqa: F401
@@ -49,6 +50,7 @@ def paths_of(route):
 
 def work_a_day(client, house, post, sandbox, mute):
     BoxPreset.objects.create(name="Flat", length_mm=267, width_mm=140, height_mm=64)
+    save_shop(Shop(name="Mugs", kind="woocommerce", url=sandbox.url, poll_s=2.5, paused=True))
     Printer.objects.create(name="Zebra", address="127.0.0.1")
     Estimate.objects.create(provider=house, service="Van", up_to_g=2500, amount=Decimal("1234.56"), currency="BRL")
 

@@ -7,6 +7,7 @@ from fallback_worker.models import Alert, Endpoint, Heartbeat
 from fallback_worker.monitoring import heartbeats
 from labels.models import Health, Void
 from labels.purchase import queue
+from packages_app.models import Shop, ShopSync
 
 
 class Ending(Enum):
@@ -20,6 +21,10 @@ def ending_of(alert: Alert, now: datetime) -> Ending:
     match kind:
         case "circuit" | "account" | "backlog":
             return _provider_ending(kind, int(pk))
+        case "shop" if not Shop.objects.filter(pk=pk, paused=False).exists():
+            return Ending.DROPPED  # Pausing is how a shop is taken out of use.
+        case "shop" if ShopSync.objects.filter(shop=int(pk), failing_since__isnull=False).exists():
+            return Ending.NOT_KNOWN  # A restore has stopped its rounds.
         case "webhook" if not Endpoint.objects.filter(pk=pk, enabled=True).exists():
             return Ending.DROPPED
         case "refunds" if Void.objects.filter(state=Void.State.BY_HAND, created_at__lte=alert.noticed_at).exists():

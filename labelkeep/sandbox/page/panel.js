@@ -28,10 +28,10 @@ async function load(path, options) {
   }
 }
 
-document.querySelector("form").addEventListener("submit", (event) => {
+document.addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter;
-  load("/switches", { method: "POST", body: new URLSearchParams({ [name]: value }) });
+  load(event.target.action, { method: "POST", body: new URLSearchParams({ [name]: value }) });
 });
 
 async function poll() {

@@ -25,6 +25,7 @@ from labels.purchase.provider_changes import save_provider, try_again_now
 from labels.resilience.guards import lock_health
 from packages_app.common.fields import whole_number
 from packages_app.packages.status import explain_status
+from packages_app.shops import health as shop_health
 
 PAGE_SIZE = 25
 
@@ -49,6 +50,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "providers": [
             (provider_status, charts_of(provider_status.provider, day)) for provider_status in provider_statuses(now)
         ],
+        "shops": shop_health.of_all_shops(),
         "reasons": reasons,
         "reason": reason,
         "page": page,

@@ -10,7 +10,7 @@ from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
 from packages_app.orders.explaining import explain
-from packages_app.orders.queue.choices import source_name
+from packages_app.orders.queue.choices import source_names
 from packages_app.orders.queue.selection import Selection
 from packages_app.orders.resolving import Origin
 from packages_app.orders.services import BY_RATE, has_rates, known_services, service_name
@@ -41,7 +41,7 @@ def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: st
         "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
         "seen": state_of(order),
         "shown": Selection.of_one(order).token,
-        "source": source_name(order.source),
+        "source": source_names().get(order.source, order.source),
         "explanation": explain(order),
         "has_problems": bool(checked.problems),
         "unread": [

@@ -6,14 +6,14 @@ from typing import Self
 from django.utils.translation import gettext as _
 
 from labels.models import Provider
-from packages_app.models import BoxPreset, Sender
+from packages_app.models import BoxPreset, Sender, Shop
 from packages_app.models.order import API, FILE
 from packages_app.orders.services import BY_RATE, known_services, service_name
 from packages_app.packages.address_check import checks_addresses
 
 
-def source_name(source: str) -> str:
-    return {FILE: _("File"), API: _("API")}.get(source, source)
+def source_names() -> dict[str, str]:
+    return Shop.names_by_source() | {FILE: _("File"), API: _("API")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Choices:
         providers = list(Provider.objects.in_use())
         services = sorted({service for provider in providers for service in known_services(provider)})
         return cls(
-            sources={source: source_name(source) for source in (FILE, API)},
+            sources=source_names(),
             services={each: service_name(each) for each in ([*BY_RATE, *services] if services else [])},
             boxes=dict(BoxPreset.objects.values_list("pk", "name")),
             providers={provider.pk: str(provider) for provider in providers},

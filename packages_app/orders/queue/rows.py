@@ -20,7 +20,7 @@ from packages_app.orders import following
 from packages_app.orders.checking import check, combined_with
 from packages_app.orders.explaining import explain
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.queue.choices import source_name
+from packages_app.orders.queue.choices import source_names
 from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
 from packages_app.orders.services import service_name
@@ -39,6 +39,7 @@ class Row:
     warning: str = ""
     paid: list[Money] = field(default_factory=list)
     could_combine: bool = False
+    source: str = ""
 
     @property
     def _all_details(self) -> list[OrderDetails]:
@@ -55,10 +56,6 @@ class Row:
     @property
     def gift_message(self) -> str:
         return " ".join(details.gift_message for details in self._all_details).strip()
-
-    @property
-    def source(self) -> str:
-        return source_name(self.order.source)
 
     @property
     def service(self) -> str:
@@ -112,7 +109,11 @@ def rows_for(ids: Sequence[int]) -> list[Row]:
     found = Order.objects.select_related("box").in_bulk(ids)
     orders = [found[pk] for pk in ids if pk in found]
     combined = combined_with(orders)
-    rows = {order.pk: Row(order, order.details, combined.get(order.pk, ())) for order in orders}
+    sources = source_names()
+    rows = {
+        order.pk: Row(order, order.details, combined.get(order.pk, ()), source=sources.get(order.source, order.source))
+        for order in orders
+    }
     if with_problems := [order for order in orders if order.problem_fields and order.status in IN_QUEUE]:
         with suppress(Invalid):
             for checked in check(with_problems):

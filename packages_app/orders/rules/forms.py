@@ -13,7 +13,7 @@ from labels.models import Provider
 from packages_app.common.fields import offer, text_field
 from packages_app.models import MethodService, Rule
 from packages_app.models.rule import Conditions
-from packages_app.orders.rules.sentences import SERVICES, SOURCES
+from packages_app.orders.rules.sentences import SERVICES, sources
 from packages_app.orders.services import DEFAULT_SERVICE, known_services
 from packages_app.orders.weight_field import WeightField
 from packages_app.validation import clean_address, clean_text, country_code
@@ -92,8 +92,8 @@ class RuleForm(forms.ModelForm):
         cast(forms.ModelChoiceField, self.fields["provider"]).queryset = providers
         self.services = {provider: _services_of(provider) for provider in providers}
         offer(self.fields["service"], self._service_choices(rule.service))
-        sources = {source: source for source in rule.conditions.sources} | SOURCES
-        offer(self.fields["sources"], {source: capfirst(name) for source, name in sources.items()})
+        names = dict.fromkeys(rule.conditions.sources, str(_("a deleted shop"))) | sources()
+        offer(self.fields["sources"], {source: capfirst(name) for source, name in names.items()})
 
     def _service_choices(self, current: str) -> dict[str, Any]:
         choices: dict[str, Any] = {"": _("Leave as it is")} | {key: capfirst(name) for key, name in SERVICES.items()}

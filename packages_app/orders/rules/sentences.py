@@ -9,13 +9,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labels.shipment import CHEAPEST, FASTEST
-from packages_app.models import Rule
+from packages_app.models import Rule, Shop
 from packages_app.models.order import API, FILE
 from packages_app.models.rule import Conditions
 from packages_app.packages.autofill.units import weight_text
 from packages_app.validation import country_choices
 
-SOURCES = {FILE: gettext_lazy("a file"), API: gettext_lazy("the API")}
 SERVICES = {CHEAPEST: gettext_lazy("the cheapest service"), FASTEST: gettext_lazy("the fastest service")}
 
 
@@ -29,6 +28,10 @@ def sentence(rule: Rule, weight_unit: str) -> str:
     if parts["conditions"]:
         return _("If an order %(conditions)s, %(actions)s.") % parts
     return _("For every order, %(actions)s.") % parts
+
+
+def sources() -> dict[str, str]:
+    return {FILE: _("a file"), API: _("the API")} | Shop.names_by_source()
 
 
 def service_name(service: str) -> str:
@@ -58,7 +61,10 @@ def _about_order(conditions: Conditions, weight_unit: str) -> Iterator[str]:
         return {"amount": f"{formats.number_format(value, 2, force_grouping=True)} {conditions.currency}".strip()}
 
     if conditions.sources:
-        yield _("comes from %(names)s") % _any_of(SOURCES.get(source, source) for source in conditions.sources)
+        names = sources()
+        yield _("comes from %(names)s") % _any_of(
+            names.get(source, _("a deleted shop")) for source in conditions.sources
+        )
     if conditions.shipping_methods:
         yield _("has %(names)s in its shipping method") % _any_of(f"“{part}”" for part in conditions.shipping_methods)
     if conditions.weight_from_g:
