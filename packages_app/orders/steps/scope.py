@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from labels.chunking import chunked
 from packages_app.models import Order, Upload
@@ -17,7 +17,7 @@ MAX_EXAMINED = 1000  # A step names what this many orders lack. What the others 
 
 def queued(upload: Upload | None = None) -> QuerySet[Order]:
     orders = Order.objects.filter(status__in=IN_QUEUE, combined_into=None, erased_at=None)
-    return orders.filter(pk__in=upload.rows.values("order")) if upload else orders
+    return orders.filter(Exists(upload.rows.filter(order=OuterRef("pk")))) if upload else orders
 
 
 def with_problem(orders: QuerySet[Order], path: str) -> QuerySet[Order]:

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST, require_safe
 from packages_app.common.fields import whole_number
 from packages_app.common.views import page_of
 from packages_app.models import Order, Upload
-from packages_app.models.upload import RowOutcome
 from packages_app.orders.explaining import explain
 from packages_app.orders.queue.views import render_list
 from packages_app.orders.steps.views import open_steps
@@ -31,7 +30,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     context = {
         "upload": upload,
         "tallies": summary.tallies(upload),
-        "has_labels": upload.rows.exclude(outcome=RowOutcome.NEW).filter(order__packages__isnull=False).exists(),
+        "has_labels": summary.has_labels(upload),
         "steps": open_steps(upload),
     }
     return render_list(

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import pgettext_lazy
 
-from packages_app.models import Order, OrderStatus, Upload, UploadRow
+from packages_app.models import Order, OrderStatus, Package, Upload, UploadRow
 from packages_app.models.upload import RowOutcome
 
 HELD = "held"
@@ -28,6 +28,12 @@ def tallies(upload: Upload) -> list[Tally]:
     counts = upload.rows.aggregate(**{each.value: Count("pk", filter=Q(outcome=each)) for each in RowOutcome})
     counts[HELD] = rows_of(upload, HELD).count()
     return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
+
+
+def has_labels(upload: Upload) -> bool:
+    """Whether it holds an order that was known before and has a package."""
+    packages = Package.objects.filter(order=OuterRef("order"))
+    return upload.rows.exclude(outcome=RowOutcome.NEW).filter(Exists(packages)).exists()
 
 
 def rows_of(upload: Upload, kind: str) -> QuerySet[UploadRow]:
