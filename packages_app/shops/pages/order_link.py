@@ -50,7 +50,7 @@ def _tracking(order: Order, shop: Shop, notice: TrackingNotice | None) -> str:
             "time": date_format(timezone.localtime(notice.sent_at), "j M Y, H:i"),
         }
         return f"{_('%(numbers)s, sent on %(time)s.') % sent} {remark}".strip()
-    return f"{_('Withdrawn.') if notice.sent_at else _('Not sent.')} {remark}".strip()
+    return f"{_('Not sent.')} {remark}".strip()
 
 
 def _why_waiting(shop: Shop) -> str:
