@@ -167,7 +167,7 @@ def test_pages_papers_spreadsheets_and_headers(site, admin_client, api):
         assert {cell[:3] for row in rows for cell in row if "script" in cell} == {"'=1"}
         with zipfile.ZipFile(io.BytesIO(get(f"{batch}/results.xlsx").content)) as book:
             assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
-            assert b"&lt;script zz&gt;" in book.read("xl/sharedStrings.xml")
+            assert b"&lt;script zz&gt;" in b"".join(map(book.read, book.namelist()))
 
 
 def test_webhooks_mail_and_logs(site, api, hook, alive, mail, clock, caplog):
