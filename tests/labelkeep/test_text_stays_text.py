@@ -163,7 +163,7 @@ def test_pages_papers_spreadsheets_and_headers(site, admin_client, api):
 
     for batch in batches:
         rows = list(csv.reader(io.StringIO(get(f"{batch}/results.csv").content.decode("utf-8-sig"), newline="")))
-        assert len(rows) == 3
+        assert len(rows) == 1 + Package.objects.filter(batch=batch.rpartition("/")[2]).count() > 1
         assert {cell[:3] for row in rows for cell in row if "script" in cell} == {"'=1"}
         with zipfile.ZipFile(io.BytesIO(get(f"{batch}/results.xlsx").content)) as book:
             assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
