@@ -8,7 +8,8 @@ from fallback_worker.registry import task
 from fallback_worker.webhooks import events as webhook_events
 from fallback_worker.webhooks import sending as webhooks
 from labels import clock, tracking
-from labels.models import PrintJob, Tracking, Void
+from labels.manifests import sending as manifests
+from labels.models import Manifest, PrintJob, Tracking, Void
 from labels.pricing import offers
 from labels.printing import spool
 from labels.purchase import voids
@@ -29,6 +30,11 @@ def advance_labels() -> None:
 @task(has_work=lambda: Void.objects.filter(due_at__lte=clock.now()).exists(), finish_on_stop=True)
 def send_voids() -> None:
     voids.send_due()
+
+
+@task(has_work=lambda: Manifest.objects.filter(due_at__lte=clock.now()).exists(), finish_on_stop=True)
+def send_manifests() -> None:
+    manifests.send_due()
 
 
 @task(has_work=lambda: Tracking.objects.filter(due_at__lte=clock.now()).exists())

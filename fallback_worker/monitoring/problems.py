@@ -14,11 +14,12 @@ from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Count, Min, Q, QuerySet
 from django.urls import reverse
 from django.utils.timezone import get_default_timezone, localdate, localtime
+from django.utils.translation import gettext as _
 
 from fallback_worker.models import Endpoint, Monitoring, Role
 from fallback_worker.monitoring import crashes, heartbeats
 from labels import adapter_registry, clock
-from labels.models import Attempt, Event, Health, Label, Provider, Reason, Status, Void
+from labels.models import Attempt, Event, Health, Label, Manifest, Provider, Reason, Status, Void
 from packages_app.shops import health as shop_health
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ SPARES_SHOWN_FOR = timedelta(days=3)
 WEBHOOK_FAILS_FOR = timedelta(minutes=30)
 VOID_UNANSWERED_FOR = timedelta(days=1)
 REFUND_UNPAID_FOR = timedelta(days=30)  # Carriers take up to four weeks.
+MANIFEST_LATE_AFTER = timedelta(minutes=15)
 KEY_EXPIRY_NOTICE = timedelta(days=14)
 FAILED_CHECK = "crash:checks"
 
@@ -66,6 +68,7 @@ KINDS = [
     "paused",
     "backlog",
     "attention",
+    "manifests",
     "voids",
     "refunds",
     "spares",
@@ -81,7 +84,7 @@ def current() -> list[SiteProblem]:
     """Sorted in the order of `KINDS`, which lists causes before their effects."""
     now, limits = clock.now(), Monitoring.load()
     checks = [_processes(), _crashes(now), _disk(limits), _providers(now, limits), _dead_letters(), _voids(now)]
-    checks += [_expiring_keys(now), _refunds(now), _shops(now, limits), _webhooks(now)]
+    checks += [_expiring_keys(now), _manifests(now), _refunds(now), _shops(now, limits), _webhooks(now)]
     checks += [check() for check in EXTRA_CHECKS]
     found = {problem.key: problem for check in checks for problem in _guarded(check)}.values()
     return sorted(found, key=lambda problem: KINDS.index(problem.kind))
@@ -107,6 +110,12 @@ def backlogs() -> dict[int, Backlog]:
 
 def recent_spares(now: datetime) -> QuerySet[Void]:
     return Void.objects.filter(spare=True, created_at__gte=now - SPARES_SHOWN_FOR)
+
+
+def stuck_manifests(now: datetime) -> QuerySet[Manifest]:
+    states = Manifest.State
+    late = Q(state__in=[states.WAITING, states.MAKING], waiting_since__lt=now - MANIFEST_LATE_AFTER)
+    return Manifest.objects.filter(late | Q(state=states.FAILED))
 
 
 def voids_under_way() -> dict[str, Backlog]:
@@ -186,8 +195,13 @@ def _expiring_keys(now: datetime) -> Iterator[SiteProblem]:
         expires_at = provider.adapter.key_expires_at(provider)
         if expires_at and expires_at - now <= KEY_EXPIRY_NOTICE:
             day = localdate(expires_at, get_default_timezone())
-            title = f"The key of {provider.name} {'expires' if expires_at > now else 'expired'} on {day}"
-            advice = "Make a new one at the provider and paste it under Admin. Without it, labels wait as pending."
+            title = (
+                _("The key of %(name)s expires on %(day)s")
+                if expires_at > now
+                else _("The key of %(name)s expired on %(day)s")
+            )
+            title %= {"name": provider.name, "day": day}
+            advice = _("Make a new one at the provider and paste it under Admin. Without it, labels wait as pending.")
             url = reverse("admin:labels_provider_change", args=[provider.pk])
             yield SiteProblem(f"key:{provider.pk}", title, advice, None, url)
 
@@ -220,6 +234,14 @@ def _dead_letters() -> Iterator[SiteProblem]:
     since = events.order_by("-pk").values_list("at", flat=True).first()
     title = f"{_pluralize(counts['all'], 'label needs', 'labels need')} a person"
     yield SiteProblem("attention", title, advice, since, _status_url("#attention"))
+
+
+def _manifests(now: datetime) -> Iterator[SiteProblem]:
+    stuck = stuck_manifests(now).aggregate(count=Count("pk"), since=Min("waiting_since"))
+    if count := stuck["count"]:
+        title = f"{_pluralize(count, 'manifest is', 'manifests are')} refused or late"
+        advice = "The driver may have to scan each box. On the handover’s page, retry the manifest or go without it."
+        yield SiteProblem("manifests", title, advice, stuck["since"], _status_url("#manifests"))
 
 
 def _voids(now: datetime) -> Iterator[SiteProblem]:

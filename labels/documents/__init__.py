@@ -4,7 +4,7 @@ from labels.documents.addresses import address_lines
 from labels.documents.barcodes import can_draw_number
 from labels.documents.carrier_files import check_file
 from labels.documents.errors import BadFile
-from labels.documents.export import for_printing, forms_pdf, label_png, labels_pdf
+from labels.documents.export import for_printing, forms_pdf, joined_pdf, label_png, labels_pdf
 from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf
 from labels.documents.imposition import on_paper
@@ -27,6 +27,7 @@ __all__ = [
     "for_printing",
     "forms_pdf",
     "handover_pdf",
+    "joined_pdf",
     "label_png",
     "labels_pdf",
     "on_paper",

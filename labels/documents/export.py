@@ -86,6 +86,14 @@ def forms_pdf(labels: Iterable[Label]) -> bytes:
         return merger.pdf()
 
 
+def joined_pdf(title: str, files: Iterable[bytes]) -> bytes:
+    """PDFs and pictures that `check_file` accepts, in order and at their own size."""
+    with closing(PdfMerger(title)) as merger:
+        for content in files:
+            _add_form(merger, content)
+        return merger.pdf()
+
+
 def _add_form(merger: PdfMerger, content: bytes) -> None:
     if is_pdf(content):
         with open_locked(content) as document:

@@ -4,6 +4,7 @@ from labels.models.health import Health
 from labels.models.job import Job
 from labels.models.label import CustomsForm, Event, Label, LabelFile, Reason, Status, Step
 from labels.models.logo import Logo
+from labels.models.manifest import Manifest, ManifestFile
 from labels.models.pricing import Estimate, Quote
 from labels.models.printer import Printer, PrintJob
 from labels.models.provider import Provider, Serial
@@ -23,6 +24,8 @@ __all__ = [
     "Label",
     "LabelFile",
     "Logo",
+    "Manifest",
+    "ManifestFile",
     "Outcome",
     "PrintJob",
     "Printer",

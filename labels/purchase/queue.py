@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
-from labels.models import Attempt, Health, Label, Step, Void
+from labels.models import Attempt, Health, Label, Manifest, Step, Void
 
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
 
@@ -57,9 +57,10 @@ def trial_candidates(provider_id: int, now: datetime) -> QuerySet[Label]:
 def providers_with_work(now: datetime) -> list[int]:
     waiting = Label.objects.filter(provider_id=OuterRef("pk"), next_attempt_at__isnull=False)
     voids = Void.objects.filter(provider_id=OuterRef("pk"), due_at__isnull=False)
+    manifests = Manifest.objects.filter(provider_id=OuterRef("pk"), due_at__isnull=False)
     recovering = Q(circuit=Health.Circuit.HALF_OPEN) | Q(held_until__lte=now)
     work = (
-        Q(probe_at__lte=now) & (Q(provider__archived=False) | Q(Exists(voids)))
+        Q(probe_at__lte=now) & (Q(provider__archived=False) | Q(Exists(voids)) | Q(Exists(manifests)))
         | Q(Exists(waiting.filter(next_attempt_at__lte=now)))
         | (recovering | Q(probe_at__lte=now) | Q(provider__give_up_after_s__isnull=False)) & Q(Exists(waiting))
     )

@@ -1,4 +1,4 @@
-"""Apply a provider's guards to calls that are not part of a purchase: voids, tracking and rates."""
+"""Apply a provider's guards to calls that are not part of a purchase: voids, manifests, tracking and rates."""
 
 from datetime import datetime
 

@@ -1,6 +1,6 @@
 """The handover calls."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal, Self
 
 from django.http import HttpRequest, HttpResponse
@@ -10,18 +10,24 @@ from ninja.decorators import decorate_view
 from pydantic import BaseModel, ConfigDict, Field
 
 from labels.chunking import ROWS_PER_TRANSACTION
+from labels.documents import joined_pdf
+from labels.manifests import actions as manifest_actions
+from labels.models import Manifest
 from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
 from packages_app.common.idempotency import IdempotencyKey, KeyReused
 from packages_app.common.views import download
-from packages_app.handovers import loading, scan_to_load, sheet
+from packages_app.handovers import loading, manifests, scan_to_load, sheet
 from packages_app.models import Handover
 from packages_app.packages.api.packages import MAX_BODY_BYTES, IdempotencyHeader, actor
 from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid, clean_text
 
 BODY_ERRORS = frozenset({400, 401, 404, 409, 413, 422})
-PDF = {"description": "The list.", "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}}}
+PDF = {
+    "description": "The document.",
+    "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}},
+}
 
 router = Router(tags=["Handovers"])
 
@@ -74,6 +80,34 @@ class RefusedBox(BaseModel):
 class Loaded(BaseModel):
     handover: StoredHandover
     refused: list[RefusedBox] = Field(description="These are not on it. All the others are.")
+
+
+class StoredManifest(BaseModel):
+    id: int
+    provider: str
+    carrier: str
+    ship_date: date
+    count: int = Field(description="Of its labels.")
+    test: bool
+    status: Manifest.State
+    error: str | None = Field(description="Why it failed, or why the last try did.")
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> Self:
+        return cls(
+            id=manifest.pk,
+            provider=manifest.provider.name,
+            carrier=manifest.carrier,
+            ship_date=manifest.ship_date,
+            count=manifest.count,
+            test=manifest.test,
+            status=Manifest.State(manifest.state),
+            error=manifest.last_error or None,
+        )
+
+
+class ManifestList(BaseModel):
+    items: list[StoredManifest]
 
 
 @api.exception_handler(loading.HandoverRefused)
@@ -186,8 +220,50 @@ def close_handover(request: HttpRequest, id: int) -> StoredHandover:
     openapi_extra={"responses": {200: PDF}},
 )
 def get_handover_list(request: HttpRequest, id: int) -> HttpResponse:
-    """409 until it is closed."""
+    """409 until it is closed. The manifests that are ready follow the list."""
     handover = get_object_or_404(Handover, pk=id)
     if not handover.closed_at:
         raise loading.HandoverRefused("Close the handover first, so that the list cannot change after it is signed.")
     return download(sheet.sheet_pdf(handover, handover.closed_at), f"handover-{id}.pdf", "application/pdf")
+
+
+def _manifest(id: int, manifest_id: int) -> Manifest:
+    return get_object_or_404(manifests.of(get_object_or_404(Handover, pk=id)), pk=manifest_id)
+
+
+@router.get(
+    "/handovers/{int:id}/manifests",
+    summary="List its carriers' manifests",
+    operation_id="list_manifests",
+    response={200: ManifestList, frozenset({401, 404}): Error},
+)
+def list_manifests(request: HttpRequest, id: int) -> ManifestList:
+    """Closing the handover asks for them in the background. Poll while any is `waiting` or `making`."""
+    return ManifestList(items=[StoredManifest.of(each) for each in manifests.of(get_object_or_404(Handover, pk=id))])
+
+
+@router.post(
+    "/handovers/{int:id}/manifests/{int:manifest_id}/retry",
+    summary="Ask for a manifest again",
+    operation_id="retry_manifest",
+    response={200: StoredManifest, frozenset({401, 404}): Error},
+)
+def retry_manifest(request: HttpRequest, id: int, manifest_id: int) -> StoredManifest:
+    """Only one that is `failed` or `skipped` changes."""
+    manifest_actions.retry(_manifest(id, manifest_id).pk)
+    return StoredManifest.of(_manifest(id, manifest_id))
+
+
+@router.get(
+    "/handovers/{int:id}/manifests/{int:manifest_id}/manifest.pdf",
+    summary="Get a manifest's file",
+    operation_id="get_manifest_file",
+    response={frozenset({401, 404, 409}): Error},
+    openapi_extra={"responses": {200: PDF}},
+)
+def get_manifest_file(request: HttpRequest, id: int, manifest_id: int) -> HttpResponse:
+    """409 until it is `ready`, and once its file is no longer kept."""
+    files = manifests.files_of(Manifest.objects.filter(pk=_manifest(id, manifest_id).pk))
+    if not files:
+        raise loading.HandoverRefused("This manifest is not ready, or its file is no longer kept.")
+    return download(joined_pdf("Manifest", files), f"manifest-{manifest_id}.pdf", "application/pdf")

@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.chunking import ROWS_PER_TRANSACTION, chunked, chunked_for_writing, pause_for_other_writers
-from labels.models import Status
+from labels.manifests import intake as manifests
+from labels.models import Label, Status
 from packages_app.models import Handover, LoadedBox, Order, OrderStatus, Package
 from packages_app.models.package import LIVE, PackageQuerySet
 from packages_app.orders.updating import copy_status_to_combined
@@ -87,6 +88,7 @@ def close(handover: Handover, actor: str) -> None:
             lock_packages(ids)
             Package.objects.filter(pk__in=ids).update(updated_at=Now())
         _ship_orders(handover)
+        manifests.request_for(handover.pk, Label.objects.filter(pk__in=handover.boxes.values("package__label")))
         packages_shipped.send(Package, package_ids=package_ids)
 
 

@@ -1,13 +1,14 @@
-"""The list that the driver signs."""
+"""The list that the driver signs, followed by the carriers' manifests that are ready."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from labels.documents import HandoverRow, handover_pdf
+from labels.documents import HandoverRow, handover_pdf, joined_pdf
 from labels.models import Status
 from labels.shipment import Address
+from packages_app.handovers import manifests
 from packages_app.models import Handover, Package
 
 LETTER_COUNTRIES = {"US", "CA", "MX", "CL", "CO", "PH"}
@@ -16,7 +17,9 @@ LETTER_COUNTRIES = {"US", "CA", "MX", "CL", "CO", "PH"}
 def sheet_pdf(handover: Handover, closed_at: datetime) -> bytes:
     sender = handover.boxes.values_list("package__sender__address_fields", flat=True).first() or {}
     paper = "letter" if sender.get("country") in LETTER_COUNTRIES else "a4"
-    return handover_pdf(handover.name, closed_at, _rows(handover), paper)
+    sheet = handover_pdf(handover.name, closed_at, _rows(handover), paper)
+    files = manifests.files_of(manifests.of(handover))
+    return joined_pdf(_("Handover list"), [sheet, *files]) if files else sheet
 
 
 def _rows(handover: Handover) -> Iterator[HandoverRow]:

@@ -10,4 +10,7 @@ urlpatterns = [
     path("handovers/<int:pk>/close/", views.close, name="close"),
     path("handovers/<int:pk>/discard/", views.discard, name="discard"),
     path("handovers/<int:pk>/list.pdf", views.list_pdf, name="pdf"),
+    path("handovers/<int:pk>/manifests/<int:manifest_id>.pdf", views.manifest_pdf, name="manifest-pdf"),
+    path("handovers/<int:pk>/manifests/<int:manifest_id>/retry/", views.retry_manifest, name="retry-manifest"),
+    path("handovers/<int:pk>/manifests/<int:manifest_id>/skip/", views.skip_manifest, name="skip-manifest"),
 ]

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import formats, timezone
@@ -13,10 +13,12 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from labels.documents import joined_pdf
+from labels.manifests import actions as manifest_actions
 from packages_app.common.fields import whole_number
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, load_package, page_of, version_of
-from packages_app.handovers import loading, scan_to_load, sheet
+from packages_app.handovers import loading, manifests, scan_to_load, sheet
 from packages_app.handovers.forms import HandoverForm
 from packages_app.models import Handover, Package
 from packages_app.packages import filters, scanning
@@ -60,7 +62,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     stopped = filters.first_stopped(Package.objects.filter(loaded__handover=handover))
     blocks_closing = bool(voided or stopped)
     stopped += filters.first_stopped(expected)
-    version = version_of(handover.count, handover.closed_at, missing, voided, stopped, list(page))
+    listed = list(manifests.of(handover)) if handover.closed_at else []
+    progress = [(each.state, each.count, each.may_exist, each.erased, each.last_error) for each in listed]
+    version = version_of(handover.count, handover.closed_at, missing, voided, stopped, list(page), progress)
     if not result and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
@@ -73,6 +77,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "blocks_closing": blocks_closing,
         "shows_missing": shows_missing,
         "page": page,
+        "manifests": listed,
+        "is_changing": not handover.closed_at or any(each.is_under_way for each in listed),
         "now": now.isoformat(),
         "version": version,
     }
@@ -123,6 +129,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
         if not get_object_or_404(Handover, pk=pk).closed_at:  # Otherwise it was a double click.
             messages.error(request, str(error))
             return redirect(handover)
+    manifests.wait_briefly(handover)
     return redirect(reverse("handovers:detail", args=[pk], fragment="print"))
 
 
@@ -155,3 +162,27 @@ def list_pdf(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(handover)
     headers = {"Content-Disposition": f'inline; filename="handover-{pk}.pdf"'}
     return HttpResponse(sheet.sheet_pdf(handover, handover.closed_at), content_type="application/pdf", headers=headers)
+
+
+@require_safe
+@never_cache
+def manifest_pdf(request: HttpRequest, pk: int, manifest_id: int) -> HttpResponse:
+    files = manifests.files_of(manifests.of(get_object_or_404(Handover, pk=pk)).filter(pk=manifest_id))
+    if not files:
+        raise Http404
+    headers = {"Content-Disposition": f'inline; filename="manifest-{manifest_id}.pdf"'}
+    return HttpResponse(joined_pdf(_("Carrier's manifest"), files), content_type="application/pdf", headers=headers)
+
+
+@require_POST
+def retry_manifest(request: HttpRequest, pk: int, manifest_id: int) -> HttpResponse:
+    handover = get_object_or_404(Handover, pk=pk)
+    manifest_actions.retry(get_object_or_404(manifests.of(handover), pk=manifest_id).pk)
+    return redirect(handover)
+
+
+@require_POST
+def skip_manifest(request: HttpRequest, pk: int, manifest_id: int) -> HttpResponse:
+    handover = get_object_or_404(Handover, pk=pk)
+    manifest_actions.skip(get_object_or_404(manifests.of(handover), pk=manifest_id).pk)
+    return redirect(handover)

@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from labels import clock
 from labels.chunking import chunked_for_writing
-from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, PrintJob, Status, Tracking, Void
+from labels.manifests import actions as manifests
+from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Manifest, PrintJob, Status, Tracking, Void
 from labels.purchase.changes import Changes
 from labels.shipment import Address, Shipment
 from packages_app.models import Contact, MissingPackage, Order, Package, Printout, ShipDecision, Upload
@@ -29,6 +30,7 @@ def erasable(packages: QuerySet[Package]) -> QuerySet[Package]:
         is_handed_out | Q(status__in=[Status.CANCELLED, Status.VOIDED]),
         ~Exists(Printout.objects.filter(package=OuterRef("pk"), job__state__in=UNFINISHED_JOB_STATES)),
         ~Exists(Void.objects.filter(label=OuterRef("label"), state=Void.State.WAITING)),
+        ~Exists(Manifest.objects.filter(labels=OuterRef("label"), due_at__isnull=False)),
         erased_at=None,
         warning="",
     )
@@ -48,6 +50,8 @@ def _reason_to_keep(package: Package) -> str:
         return "it is stopped until someone voids it or ships it anyway"
     if package.is_to_print and not package.fetched_at:
         return "its label is not printed yet"
+    if package.label and package.label.manifests.filter(due_at__isnull=False).exists():
+        return "its manifest is still being asked for"
     return "a print job or a void is waiting"
 
 
@@ -188,6 +192,7 @@ def _erase_labels(labels: Sequence[Label], changes: Changes) -> list[Address]:
         files.objects.filter(label__in=ids).delete()
     Attempt.objects.filter(label__in=ids).exclude(message="").update(message="")
     Event.objects.filter(label__in=ids).exclude(note="").update(note="")
+    manifests.erase_for(ids)
     Void.objects.filter(label__in=ids).update(last_error="")
     Tracking.objects.filter(label__in=ids).update(scans=[], last_error="", due_at=None, lease=None)
     return customers

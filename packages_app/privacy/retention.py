@@ -8,13 +8,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
-from labels.models import Attempt, PrintJob, Status
+from labels.models import Attempt, ManifestFile, PrintJob, Status
 from packages_app.models import MissingPackage, Package, Printout, ResultsExport
 from packages_app.privacy import erasing, orders
 from packages_app.privacy.models import Policy
 
 PRINT_JOBS_KEPT = timedelta(days=30)
 EXPORTS_KEPT = timedelta(days=90)
+MANIFEST_FILES_KEPT = timedelta(days=90)
 MAX_ROWS = 20_000  # Rows of one kind in one sweep.
 
 
@@ -30,6 +31,7 @@ def sweep(counted_before: datetime | None) -> None:
     _delete(dropped)  # Once its job is deleted, a dropped printout would count as printed.
     _delete(jobs.exclude(pk__in=dropped.values("job")))
     _delete(ResultsExport.objects.filter(created_at__lt=now - EXPORTS_KEPT))
+    _delete(ManifestFile.objects.filter(created_at__lt=now - MANIFEST_FILES_KEPT))
     orders.forget_digests()
     if policy.erase_after_days:
         _erase_older(now - timedelta(days=policy.erase_after_days))

@@ -55,6 +55,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "reason": reason,
         "page": page,
         "rows": [(package, explain_status(package).text) for package in page],
+        "manifests": problems.stuck_manifests(now).select_related("provider").order_by("-pk")[:PAGE_SIZE],
         "voids": Paginator(voids, PAGE_SIZE).page(1),
         "spares": spares.order_by("-created_at")[:PAGE_SIZE],
         "under_way": [(Void.State(state).label, backlog) for state, backlog in sorted(under_way.items())],

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
+from labels.manifests.actions import may_be_manifested
 from packages_app.models import Package
 from packages_app.packages.api.schemas import StoredPackage
 from packages_app.packages.editing import boxes_going_elsewhere
@@ -11,7 +12,7 @@ from packages_app.packages.tracking import with_the_carrier
 
 
 class PackageWarning(BaseModel):
-    code: Literal["old_address", "label_used", "shipped", "loaded"]
+    code: Literal["old_address", "label_used", "shipped", "loaded", "manifested"]
     message: str
     package_id: int = Field(description="The package that it is about, which may be another of the `boxes`.")
 
@@ -25,7 +26,7 @@ class PackageWithWarnings(StoredPackage):
 
     @classmethod
     def after_void(cls, package: Package) -> Self:
-        return cls(**dict(StoredPackage.of(package)), warnings=_already_on_its_way(package))
+        return cls(**dict(StoredPackage.of(package)), warnings=_already_on_its_way(package) + _manifested(package))
 
 
 def _old_address(box: Package) -> PackageWarning:
@@ -44,3 +45,10 @@ def _already_on_its_way(package: Package) -> list[PackageWarning]:
         message = "It is on a truck, whose handover cannot be closed until it is taken off."
         return [PackageWarning(code="loaded", message=message, package_id=package.pk)]
     return []
+
+
+def _manifested(package: Package) -> list[PackageWarning]:
+    if not may_be_manifested(package.label):
+        return []
+    message = "It was sent for the carrier's manifest, so the refund may be refused."
+    return [PackageWarning(code="manifested", message=message, package_id=package.pk)]

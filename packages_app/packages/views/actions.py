@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
+from labels.manifests.actions import may_be_manifested
 from labels.models import Label, Status
 from labels.purchase import actions
 from labels.purchase.explain import why_not_tried_now
@@ -86,7 +87,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     if package.status not in LIVE:
         return redirect(package)
     context = {"package": package, "label": package.label, "then": then, "tracking": with_the_carrier(package.label)}
-    return render(request, "packages/cancel.html", context)
+    return render(request, "packages/cancel.html", context | {"manifested": may_be_manifested(package.label)})
 
 
 @require_POST

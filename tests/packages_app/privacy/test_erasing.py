@@ -155,7 +155,7 @@ def test_what_an_erp_has_fetched_can_be_erased_and_the_spec_has_the_410(api, hou
     assert erasing.erase([package]) == [package]
     for path, calls in ninja_api.get_openapi_schema()["paths"].items():
         if "get" in calls and "{kind}" not in path:
-            reply = api.get(path.format(id=batch if "batches" in path else package))
+            reply = api.get(path.format(id=batch if "batches" in path else package, manifest_id=1))
             assert (reply.status_code == 410) == (410 in calls["get"]["responses"]), path
 
 

@@ -1,0 +1,1 @@
+"""Carriers' manifests: which are needed, asking for them, and what people can do with them."""
