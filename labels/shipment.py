@@ -83,7 +83,7 @@ class Shipment(Serializable):
     pieces: Annotated[int, omitted_when(1)] = 1
     is_return: Annotated[bool, omitted_when(False)] = False  # The sender is then the customer.
     invoice_number: Annotated[str, omitted_when("")] = ""  # Such as Brazil's NF-e, by its number or its access key.
-    notes: Annotated[tuple[str, ...], omitted_when(())] = ()  # Free lines on a house label.
+    notes: Annotated[tuple[str, ...], omitted_when(())] = ()  # Free lines on a label that Labelkeep draws.
     customs: Annotated[Customs | None, omitted_when(None)] = None
     quoted: Annotated[Money | None, omitted_when(None)] = None  # The price that the operator was shown.
     options: Annotated[ShipmentOptions, omitted_when(NO_OPTIONS)] = NO_OPTIONS

@@ -44,7 +44,7 @@ class LogoAdmin(admin.ModelAdmin):
 
     def as_printed(self, logo: Logo) -> str:
         if not logo.png:
-            return "House labels have no logo."
+            return "Labels have no logo."
         picture = '<img src="data:image/png;base64,{}" alt="The logo">'
         return format_html(picture, base64.b64encode(logo.png).decode())
 

@@ -47,7 +47,7 @@ def labels_pdf(
 ) -> bytes:
     """One PDF, in the order given. `captions` (small print) and `slips` (after their label) are keyed by label id."""
     upright_streaks: Counter[tuple[int, str, str]] = Counter()
-    logo = cache(Logo.current)  # Read once, and only if there is a house label.
+    logo = cache(Logo.current)  # Read once, and only if a label is drawn.
     with closing(PdfMerger(localization.gettext("Labels"))) as merger:
         for label, content in _with_files(labels):
             # For a single label, compressing the fonts would take longer than all the rest.
@@ -144,7 +144,6 @@ def _with_files(labels: Iterable[Label]) -> Iterator[tuple[Label, bytes | None]]
 
 
 def _label_content(label: Label, caption: str, logo: Callable[[], bytes | None]) -> LabelContent:
-    house = label.provider.kind == "house"
     return LabelContent(
         shipment=label.shipment,
         tracking_number=label.tracking_number,
@@ -153,7 +152,7 @@ def _label_content(label: Label, caption: str, logo: Callable[[], bytes | None])
         service=label.service,
         sscc=label.sscc,
         test=label.test,
-        house=house,
-        logo=logo() if house else None,
+        house=label.provider.kind == "house",
+        logo=logo(),
         caption=caption,
     )

@@ -137,7 +137,7 @@ def _recipient(page: Page, content: LabelContent) -> None:
         page.banner(_one_line(_("TEST · SAMPLE"), True, _TEST_MARK), _TEST_MARK, padding=4)
     lines = address_text(content.shipment.recipient, content.shipment.sender.country)
     box = layout.RECIPIENT
-    if content.house and (notes := layout.notes_text(content.shipment)):
+    if notes := layout.notes_text(content.shipment):
         box, notes_box = layout.recipient_and_notes_boxes(len(notes))
         page.rule(notes_box.top - 4, 2)
         page.block(fit_or_truncate(notes, notes_box), notes_box, middle=True)
@@ -151,7 +151,7 @@ def _one_line(text: str, bold: bool, box: Box) -> TextBlock:
 
 def _route_and_reference(page: Page, content: LabelContent) -> None:
     shipment, recipient, box = content.shipment, content.shipment.recipient, _ROUTE
-    if content.house and shipment.invoice_number.strip():
+    if shipment.invoice_number.strip():
         box = _ROUTE_OVER_INVOICE
         page.heading(MARGIN, 717, _("INVOICE"))
         page.block(fit_or_truncate(layout.invoice_text(shipment), layout.INVOICE), layout.INVOICE)

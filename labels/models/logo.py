@@ -1,4 +1,4 @@
-"""The company's logo, as house labels print it."""
+"""The company's logo, as it prints on the labels that Labelkeep draws."""
 
 from django.db import models
 
@@ -12,7 +12,7 @@ class Logo(models.Model):
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_logo")]
 
     def __str__(self) -> str:
-        return "Logo on house labels"
+        return "Logo on drawn labels"
 
     @classmethod
     def current(cls) -> bytes | None:

@@ -146,7 +146,7 @@ class Price(BaseModel):
 class Correction(BatchRow):
     sender: SenderTitle = None
     invoice_number: Text | None = None
-    notes: list[Text] | None = Field(None, description="Free lines on a house label.")
+    notes: list[Text] | None = Field(None, description="Free lines on a label that Labelkeep draws.")
     quoted: Price | None = Field(None, description="From `/rates`. A price far above it waits for approval.")
 
 

@@ -48,10 +48,10 @@ def test_json_keeps_optional_fields_and_leaves_out_their_defaults():
     assert set(FULL.to_json()) - set(SHIPMENT.to_json()) == {"piece", "pieces", "is_return", "invoice_number", "notes"}
 
 
-def test_only_house_labels_show_the_invoice_and_notes():
+def test_every_drawn_label_shows_the_invoice_and_notes():
     assert check_fits(FULL) == {}
     words = ["2 of 3", "RETURN", KEY, *FULL.notes]
-    for page, shown in [(printed(FULL), words), (printed(FULL, "http"), words[:2]), (printed(SHIPMENT), [])]:
+    for page, shown in [(printed(FULL), words), (printed(FULL, "http"), words), (printed(SHIPMENT), [])]:
         assert [text for text in words if page.shows(text)] == shown
         assert [code.text for code in page.codes()] == ["LK0000000017"]
 
@@ -98,11 +98,11 @@ def test_printed_text_is_in_the_sites_language_not_the_viewers(settings):
         assert printed(SHIPMENT, **day).shows("10 FEV 2027")
 
 
-def test_an_uploaded_logo_is_trimmed_and_printed_on_house_labels_until_deleted(admin_client):
+def test_an_uploaded_logo_is_trimmed_and_printed_on_drawn_labels_until_deleted(admin_client):
     assert upload(admin_client, red_bar()).status_code == 302
     assert "data:image/png" in admin_client.get(reverse("admin:labels_logo_changelist"), follow=True).text
     assert ink(printed(SHIPMENT)) == pytest.approx((0, 0, 180, 90), abs=1)
-    assert ink(printed(SHIPMENT, "http")) is None
+    assert ink(printed(SHIPMENT, "http")) == ink(printed(SHIPMENT))
     admin_client.post(reverse("admin:labels_logo_delete", args=[1]), {"post": "yes"})
     assert ink(printed(SHIPMENT)) is None
 
