@@ -9,6 +9,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin import widgets
 from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy
 from pydantic.fields import FieldInfo
 
 from labels import adapter_registry
@@ -27,12 +28,12 @@ class SettingField:
     info: FieldInfo
 
     @property
-    def label(self) -> str:
-        return capfirst(self.info.title or self.name.replace("_", " "))
+    def label(self) -> Any:
+        return capfirst(gettext_lazy(self.info.title or self.name.replace("_", " ")))
 
     @property
-    def help_text(self) -> str:
-        return self.info.description or ""
+    def help_text(self) -> Any:
+        return gettext_lazy(self.info.description or "")
 
     def value(self, provider: Provider) -> Any:
         return provider.adapter_settings.get(self.name, self.info.default)

@@ -133,15 +133,17 @@ class Cycle:
             return
         if guards.begin_probe():
             self.report.calls.append(ProviderCall(provider=provider, url=guards.url, generation=self.health.generation))
+        if guards.serves_only_paid:
+            self.claim(queue.due(provider.pk, self.now).filter(step=Step.BOUGHT), own_calls, for_paid=True)
         if not guards.block:
             waiting = queue.trial_candidates if guards.is_unhealthy else queue.due
             self.claim(waiting(provider.pk, self.now), own_calls)
         if guards.is_unhealthy and not guards.is_paused and self.failover.available_fallbacks:
             self._fail_over()
 
-    def claim(self, waiting: QuerySet[Label], own_calls: int) -> None:
+    def claim(self, waiting: QuerySet[Label], own_calls: int, *, for_paid: bool = False) -> None:
         offline, leased_count = self.provider.adapter.offline, queue.in_flight(self.provider.pk, self.now).count()
-        slots = self.guards.free_slots(leased_count)
+        slots = self.guards.free_slots(leased_count, for_paid=for_paid)
         limit = ROWS_PER_TRANSACTION if offline and slots else int(min(slots, self.guards.tokens))
         if not limit:
             # No timer is needed if this process holds the slots: the end of each call starts a cycle.

@@ -66,9 +66,16 @@ class Guards:
         urls = self.provider.urls
         return urls[self.health.url_index % len(urls)]
 
-    def free_slots(self, calls_in_flight: int) -> int:
+    @property
+    def serves_only_paid(self) -> bool:
+        """An account hold is all that is wrong. Finishing a paid label needs no funds, so it need not wait."""
+        is_reachable = self.health.circuit == Health.Circuit.CLOSED and not (self.is_paused or self.is_throttled)
+        return is_reachable and self.health.held_since is not None
+
+    def free_slots(self, calls_in_flight: int, *, for_paid: bool = False) -> int:
         limit = 1 if self.is_unhealthy else min(self.provider.max_concurrency, self.health.ramp or 10**6)
-        return 0 if self.block else max(0, limit - calls_in_flight)
+        is_blocked = self.block and not (for_paid and self.serves_only_paid)
+        return 0 if is_blocked else max(0, limit - calls_in_flight)
 
     @property
     def tokens(self) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from labels.models import Provider
@@ -39,8 +40,8 @@ class MelhorEnvioSettings(AdapterSettings):
         default="",
         max_length=254,
         pattern=r"^([!-~]+@[!-~]+)?$",
-        title="contact email",
-        description="Melhor Envio asks for one with every request, to reach you about technical trouble.",
+        title=gettext_noop("contact email"),
+        description=gettext_noop("Melhor Envio asks for one with every request, to reach you about technical trouble."),
     )
 
 

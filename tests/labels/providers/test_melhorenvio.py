@@ -126,6 +126,17 @@ def test_an_empty_wallet_holds_the_account_with_nothing_in_doubt(buy, carrier):
     assert (explain(label).code, label.can_edit) == ("account", True)
 
 
+def test_a_paid_label_is_finished_while_an_empty_wallet_holds_the_others(provider, carrier, clock):
+    paid = new_label(provider, **FIELDS)
+    one_round(provider)
+    one_round(provider)
+    carrier.replies["checkout"].extend([(422, {"error": "Seu saldo de R$ 1,00 é insuficiente."})] * 9)
+    unpaid = new_label(provider, "A-2", **FIELDS)
+    run_for(clock, 20, provider, tick_s=4)
+    assert_sold_once(paid, carrier)
+    assert (explain(fresh(unpaid)).code, carrier.steps().count("checkout")) == ("account", 2)
+
+
 def test_an_oversized_box_is_a_refusal_though_it_comes_as_a_500(buy, carrier):
     carrier.replies["cart"].append((500, {"message": "As dimensões ultrapassam o limite."}))
     assert buy().last_error == "As dimensões ultrapassam o limite."

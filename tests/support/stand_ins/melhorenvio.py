@@ -95,6 +95,9 @@ class Provider(StandIn):
                 step, work = "cancel", lambda: self._cancel(request.json["order"]["id"])
             case _:
                 return request.reply(404, {"message": "No query results for model [App\\Order]."})
+        return self.perform(request, step, work)
+
+    def perform(self, request, step, work):
         request.step = step
         if step in self.lost_replies:
             self.lost_replies.remove(step)
