@@ -21,6 +21,10 @@ class PurchaseFailed(Refused):
     """A look-up found the purchase itself, and it ended in an error. Nothing was bought."""
 
 
+class CarrierWasDown(PurchaseFailed):
+    """A look-up found that the purchase ended in a carrier's outage. Nothing was bought, so it starts over."""
+
+
 class AccountTrouble(ProviderError):
     """A bad key, no funds or a wrong URL: nothing is wrong with the label."""
 

@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, Decimal, InvalidOperation
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from labels.carriers import carrier_key
 from labels.shipment import Address, Shipment
 
 GRAMS_PER_OUNCE = Decimal("28.349523125")
@@ -53,6 +54,12 @@ def future_ship_date(shipment: Shipment) -> date | None:
     """None means today, which is every provider's default. Carriers refuse a day that has passed."""
     day = shipment.options.ship_date
     return day if day and day > timezone.localdate(timezone=timezone.get_default_timezone()) else None
+
+
+def may_go_by_usps(shipment: Shipment) -> bool:
+    packaging = shipment.options.packaging
+    wanted = packaging.carrier if packaging else carrier_key(shipment.named_service)
+    return shipment.sender.country == "US" and not wanted.startswith(("ups", "fedex", "dhl"))
 
 
 def shop_and_customer(shipment: Shipment) -> tuple[Address, Address]:

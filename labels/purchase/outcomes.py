@@ -11,7 +11,7 @@ from labels import real_time
 from labels.jobs.backoff import backoff
 from labels.models import Attempt, CallKind, Event, Health, Label, Outcome, Reason, Step, Void
 from labels.providers.base import Purchase
-from labels.providers.errors import FileUnusable, PurchaseFailed, Queued, StillWorking
+from labels.providers.errors import CarrierWasDown, FileUnusable, PurchaseFailed, Queued, StillWorking
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.planning import MAX_UNSETTLED_TIME, Doubt
@@ -247,6 +247,9 @@ class ResultHandler:
             self.changes.mark_needs_attention(label, Reason.IN_DOUBT, self.result.message)
         elif label.cancel_requested:
             self.changes.cancel(label)
+        elif isinstance(self.result.error, CarrierWasDown):
+            until = self.now + backoff(label.attempt_count)  # Each new draft would reset `failures`.
+            self.changes.schedule(label, until, Reason.UNAVAILABLE, self.result.message)
         else:
             self.changes.clear_doubt(label, new_key=True)  # A provider may replay a refusal to the old key.
             self.changes.mark_needs_attention(label, Reason.REFUSED, self.result.message)

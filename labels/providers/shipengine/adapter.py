@@ -35,7 +35,7 @@ from labels.providers.errors import (
 from labels.providers.json_values import Json, as_dict, as_dicts, as_text
 from labels.providers.postage_api import PostageApi, path_segment
 from labels.providers.shipengine import payloads, replies
-from labels.providers.translate import shop_and_customer, street_problems
+from labels.providers.translate import may_go_by_usps, shop_and_customer, street_problems
 from labels.providers.transport import Reply
 from labels.rates import Rate
 from labels.shipment import Address, Shipment
@@ -61,7 +61,7 @@ class ShipEngineAdapter(PostageApi):
         if not (sender.phone or shop_and_customer(shipment)[0].phone):
             role = "recipient" if shipment.is_return else "sender"
             problems[f"{role}.phone"] = _("ShipEngine needs the sender's phone number.")
-        if sender.country == "US" and not sender.company and len(sender.name.split()) < 2:
+        if may_go_by_usps(shipment) and not sender.company and len(sender.name.split()) < 2:
             problems["sender.name"] = _("USPS needs a first and a last name, or a company.")
         return problems
 

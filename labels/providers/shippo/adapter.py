@@ -17,7 +17,7 @@ from labels.providers.base import (
 )
 from labels.providers.carrier_remarks import join_sentences
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
-from labels.providers.errors import ProviderError, Queued, Refused
+from labels.providers.errors import CarrierWasDown, NotProcessed, ProviderError, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_text
 from labels.providers.postage_api import PostageApi, path_segment
 from labels.providers.shippo import checks, payloads, replies
@@ -79,7 +79,10 @@ class ShippoAdapter(PostageApi):
 
     def look_up(self, request: PurchaseRequest) -> Purchase | None:
         if transaction_id := self.purchase_id(request):
-            return replies.purchase(self._transaction(transaction_id))
+            transaction = self._transaction(transaction_id)
+            if isinstance(outage := replies.temporary_failure(transaction), NotProcessed):
+                raise CarrierWasDown(str(outage))
+            return replies.purchase(transaction)
         rate_id = request.draft["rate"]["id"]
         listed = self.read(self.send("GET", "/transactions", rate=rate_id, results="100"), "results")
         matches = [

@@ -2,9 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from labels.carriers import carrier_key
 from labels.providers.easypost_and_shippo import STREET_LIMIT
-from labels.providers.translate import shop_and_customer, street_problems
+from labels.providers.translate import may_go_by_usps, shop_and_customer, street_problems
 from labels.shipment import Shipment
 
 
@@ -12,7 +11,7 @@ def shipment_problems(shipment: Shipment) -> dict[str, str]:
     problems = street_problems(shipment, STREET_LIMIT)
     if not shipment.options.packaging and not (shipment.length_mm and shipment.width_mm and shipment.height_mm):
         problems["length_mm"] = _("Shippo needs the package's length, width and height.")
-    if _may_go_by_usps(shipment):
+    if may_go_by_usps(shipment):
         problems |= _usps_sender_problems(shipment)
     if shipment.sender.country != shipment.recipient.country:
         if not shipment.sender.phone:
@@ -20,12 +19,6 @@ def shipment_problems(shipment: Shipment) -> dict[str, str]:
         if not shipment.sender.email:
             problems["sender.email"] = _("Shippo needs the sender's e-mail address to ship abroad.")
     return problems
-
-
-def _may_go_by_usps(shipment: Shipment) -> bool:
-    packaging = shipment.options.packaging
-    wanted = packaging.carrier if packaging else carrier_key(shipment.named_service)
-    return shipment.sender.country == "US" and not wanted.startswith(("ups", "fedex", "dhl"))
 
 
 def _usps_sender_problems(shipment: Shipment) -> dict[str, str]:

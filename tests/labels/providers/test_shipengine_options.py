@@ -158,3 +158,9 @@ def test_a_manifest_that_is_made_in_the_background_is_waited_for(adapter, carrie
     assert adapter.find_manifest(request).files == ()
     carrier.manifests_in_progress = False
     assert (len(adapter.find_manifest(request).files), len(carrier.manifests)) == (1, 1)
+
+
+@pytest.mark.parametrize(("service", "refused"), [("UPS Ground", False), ("USPS Ground", True), ("cheapest", True)])
+def test_a_one_word_sender_is_refused_only_where_usps_may_carry_it(service, refused):
+    sender = replace(SHOP, name="Dock", company="")
+    assert ("sender.name" in ShipEngineAdapter.check_shipment(shipment(sender=sender, service=service))) == refused

@@ -65,6 +65,14 @@ def test_a_queued_purchase_is_followed_by_its_id(provider, carrier, clock):
     assert (label.status, [label.tracking_number]) == (Status.READY, carrier.ledger.numbers_for("A-1"))
 
 
+def test_a_queued_purchase_that_ends_in_an_outage_is_bought_again(provider, carrier, clock):
+    carrier.queue_reads = 2
+    carrier.failures.append((UPS_IS_SILENT,))
+    label = bought(provider, clock, 400)
+    assert (label.status, [label.tracking_number]) == (Status.READY, carrier.ledger.numbers_for("A-1"))
+    assert [row["status"] for row in carrier.transactions.values()] == ["ERROR", "SUCCESS"]
+
+
 def test_an_empty_list_never_leads_to_a_second_purchase(provider, carrier, clock):
     carrier.list_lags = True
     carrier.script(Fault.LOSE_REPLY)

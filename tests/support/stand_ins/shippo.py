@@ -87,7 +87,7 @@ class Provider(StandIn):
     def _fail(self, request, words, answered=True):
         row = self._record(request, status="ERROR", messages=[{"source": "USPS", "code": "", "text": words}])
         if answered:
-            request.reply(201, row)
+            request.reply(201, self._shown(row))
 
     def _buy(self, request):
         if self.failures:
