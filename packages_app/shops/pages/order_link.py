@@ -7,6 +7,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from labels.models import RestorePause
+from packages_app.imports import SourceState
 from packages_app.models import Order, OrderStatus, Shop, SyncedOrder, TrackingNotice
 from packages_app.shops.connectors import registry
 
@@ -32,6 +33,8 @@ def link_of(order: Order) -> ShopLink | None:
 
 def _tracking(order: Order, shop: Shop, notice: TrackingNotice | None) -> str:
     if notice is None:
+        if order.source_state == SourceState.CANCELLED:
+            return f"{_('Not sent.')} {_('The order was cancelled in the shop.')}"
         if order.status in (OrderStatus.CANCELLED, OrderStatus.SHIPPED):
             return _("Not sent.")
         return {
