@@ -278,6 +278,8 @@ def _shops(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
         pk, name, waiting, refused = health.shop.pk, health.shop.name, health.waiting, health.refused
         page = _status_url(f"#shop-{pk}")
         wait = f"The tracking of {_pluralize(waiting.count, 'order', 'orders')} is waiting."
+        if not waiting.count:
+            wait = "No tracking is waiting."
         if health.is_failing:
             synced_at = health.sync.succeeded_at
             last = f"{localtime(synced_at, get_default_timezone()):%Y-%m-%d %H:%M}" if synced_at else "never"

@@ -76,7 +76,7 @@ class TrackingNoticeAdmin(ShopJobAdmin):
     list_filter = ["state", "shop"]
     search_fields = ["synced__order__match_reference"]
     search_help_text = "An order’s whole number."
-    fields = [*list_display[1:-1], "created_at", "last_error"]
+    fields = ["order", "shop", "progress", "tracking_numbers", "sent_at", "tries", "next_try", "last_error"]
     actions = ["retry", "mark_as_handled"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[TrackingNotice]:
