@@ -29,7 +29,8 @@ _NUMBER = Box(MARGIN, 1134, INNER_WIDTH, 42, max_size=35, min_size=17)
 _NUMBER_ALONE = Box(MARGIN, 880, INNER_WIDTH, 280, max_size=56, min_size=17)
 _CAPTION = Box(MARGIN, 1176, 400, 23, max_size=19, min_size=17)
 _NOTICE = Box(MARGIN + 410, 1176, INNER_WIDTH - 410, 23, max_size=19, min_size=17)
-_BARS_HEIGHT = 256  # 32 mm, as GS1 asks for an SSCC.
+_BARS_TOP, _BARS_HEIGHT = 874, 256
+_SSCC_BARS_TOP, _SSCC_BARS_HEIGHT = 846, 288  # 36 mm, which is still GS1's 32 mm on Letter, 4 to a sheet.
 _GRAMS_PER_POUND = 453.59237
 
 
@@ -168,12 +169,16 @@ def _barcodes(page: Page, content: LabelContent) -> None:
     """Both codes hold the number and nothing else, so it does not matter which one a scanner catches."""
     number = f"(00){content.tracking_number}" if content.sscc else content.tracking_number
     page.matrix(data_matrix(number, gs1=content.sscc), 640, 675, 144)
-    page.heading(MARGIN, 865, "SSCC" if content.sscc else _("TRACKING NUMBER"))
+    if not content.sscc:
+        page.heading(MARGIN, 865, _("TRACKING NUMBER"))
     if bars := code128(number, gs1=content.sscc):
-        page.bars(bars, 874, _BARS_HEIGHT)
+        page.bars(bars, *((_SSCC_BARS_TOP, _SSCC_BARS_HEIGHT) if content.sscc else (_BARS_TOP, _BARS_HEIGHT)))
     box = _NUMBER if bars else _NUMBER_ALONE
     page.write(
-        f"(00) {content.tracking_number}" if content.sscc else layout.group_digits(number), box, "centre", bold=True
+        f"SSCC (00) {content.tracking_number}" if content.sscc else layout.group_digits(number),
+        box,
+        "centre",
+        bold=True,
     )
 
 

@@ -5,6 +5,7 @@ from base64 import b64decode
 from binascii import crc_hqx
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 
 import pytest
 import zplkit
@@ -107,6 +108,18 @@ def test_pages_have_the_papers_exact_size_and_ask_not_to_be_scaled(paper):
         assert len(document) == {1: 5, 2: 3, 4: 2}[labels_per_sheet(paper)]
         size = [side * 25.4 / 72 for side in document.get_page_size(0)]
     assert size == pytest.approx(MILLIMETRES[paper.removesuffix("-2")], abs=0.01)
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_an_ssccs_bars_are_as_tall_as_gs1_asks_on_every_paper(paper):
+    place = next(each_place(on_paper(hard_labels(), paper), paper, 300)).convert("L")
+    [code] = zxingcpp.read_barcodes(place, BarcodeFormat.Code128)
+    if labels_per_sheet(paper) == 2:
+        place = place.rotate(90, expand=True)
+    rows = [place.crop((0, y, place.width, y + 1)).tobytes() for y in range(place.height)]
+    bars = [len(list(same)) for row, same in groupby(rows) if row.count(b"\x00\xff") > 30]
+    assert code.text == f"(00){SSCC}"
+    assert max(bars) * 25.4 / 300 >= 31.75
 
 
 def test_4x6_is_left_as_it_is():
