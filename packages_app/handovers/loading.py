@@ -109,5 +109,7 @@ def voided_on(handover: Handover) -> PackageQuerySet:
 def _lock_open(handover: Handover) -> QuerySet[Handover]:
     row = Handover.objects.filter(pk=handover.pk, closed_at=None)
     if not row.select_for_update(no_key=True).values_list("pk"):
+        if not Handover.objects.filter(pk=handover.pk).exists():
+            raise HandoverRefused(_("This handover was discarded."))
         raise HandoverRefused(_("This handover is closed, so it cannot be changed."))
     return row

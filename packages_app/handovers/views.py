@@ -1,5 +1,8 @@
 """Loading a truck."""
 
+from collections.abc import Callable
+from functools import wraps
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -12,6 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from labels.documents import joined_pdf
 from labels.manifests import actions as manifest_actions
@@ -25,6 +29,23 @@ from packages_app.packages import filters, scanning
 from packages_app.validation import clean_text
 
 BOXES_SHOWN = 25
+
+
+def _says_if_discarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """A colleague may discard a handover while its pages are open."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, pk: int) -> HttpResponse:
+        try:
+            return view(request, pk)
+        except Http404:
+            if Handover.objects.filter(pk=pk).exists():
+                raise
+        if "HX-Request" in request.headers:
+            return HttpResponseClientRefresh()
+        return render(request, "handovers/discarded.html", status=404)
+
+    return wrapper
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -43,6 +64,7 @@ def handover_list(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@_says_if_discarded
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     handover, result = get_object_or_404(Handover, pk=pk), None
     if request.method == "POST":
@@ -100,6 +122,7 @@ class TakeAllForm(forms.Form):
 
 
 @require_POST
+@_says_if_discarded
 def take_all(request: HttpRequest, pk: int) -> HttpResponse:
     handover, form = get_object_or_404(Handover, pk=pk), TakeAllForm(request.POST)
     if not form.is_valid():
@@ -118,6 +141,7 @@ def take_all(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@_says_if_discarded
 def close(request: HttpRequest, pk: int) -> HttpResponse:
     handover = get_object_or_404(Handover, pk=pk)
     if request.method != "POST":
@@ -155,6 +179,7 @@ def _confirm(request: HttpRequest, handover: Handover, **context: object) -> Htt
 
 @require_safe
 @never_cache
+@_says_if_discarded
 def list_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     handover = get_object_or_404(Handover, pk=pk)
     if not handover.closed_at:
