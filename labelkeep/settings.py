@@ -79,6 +79,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "packages_app.privacy.middleware.ErasedMiddleware",
     "packages_app.bench.middleware.BadFileMiddleware",
+    "packages_app.bench.middleware.SheetPlaceMiddleware",
 ]
 
 ROOT_URLCONF = "labelkeep.urls"

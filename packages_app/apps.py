@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_delete
 
 
 class PackagesConfig(AppConfig):
@@ -6,10 +7,11 @@ class PackagesConfig(AppConfig):
     verbose_name = "Packages"
 
     def ready(self) -> None:
-        from labels.printing.spool import label_left_out
+        from labels.printing.spool import job_sent, label_left_out
         from labels.signals import labels_amended, status_changed
         from packages_app.bench.auto_print import after_register
-        from packages_app.bench.jobs import record_left_out, withdraw_stopped
+        from packages_app.bench.jobs import forget_unsent, record_left_out, withdraw_stopped
+        from packages_app.bench.printouts import record_sent
         from packages_app.orders import receivers, refreshing
         from packages_app.packages.changed import on_labels_amended
         from packages_app.packages.status import copy_status
@@ -31,5 +33,7 @@ class PackagesConfig(AppConfig):
         rows_cancelled.connect(receivers.on_rows_cancelled)
         order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)
+        job_sent.connect(record_sent)
+        pre_delete.connect(forget_unsent, sender="labels.Printer")
         shop_receivers.connect()
         refreshing.connect()

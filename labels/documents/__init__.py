@@ -7,7 +7,7 @@ from labels.documents.errors import BadFile
 from labels.documents.export import for_printing, forms_pdf, joined_pdf, label_png, labels_pdf
 from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf
-from labels.documents.imposition import on_paper
+from labels.documents.imposition import count_pages, on_paper
 from labels.documents.logo import one_bit_logo
 from labels.documents.printer_test_page import test_page_pdf
 from labels.documents.slip import slips_pdf
@@ -24,6 +24,7 @@ __all__ = [
     "check_address_fits",
     "check_file",
     "check_fits",
+    "count_pages",
     "for_printing",
     "forms_pdf",
     "handover_pdf",

@@ -87,6 +87,11 @@ def paper_layout(paper: str) -> PaperLayout:
     return _LAYOUTS[paper]
 
 
+def count_pages(pdf: bytes) -> int:
+    with open_unlocked(pdf) as (_document, count):
+        return count
+
+
 def on_paper(pdf: bytes, paper: str, *, start: int = 1) -> bytes:
     """`start` is the first free slot on the first sheet, in reading order. It is ignored for single labels."""
     size, slots = paper_layout(paper)

@@ -1,10 +1,12 @@
 """Queue print jobs until their printer accepts them. A job that may have printed is resent only on request."""
 
-from collections.abc import Container, Iterable
+import logging
+import threading
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from django.db import close_old_connections, transaction
+from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
@@ -14,7 +16,6 @@ from django.utils.translation import gettext_noop
 from labels import clock
 from labels.documents import BadFile, labels_pdf, on_paper, test_page_pdf, to_zpl
 from labels.jobs.runner import TryAgain, run_due, run_per_destination
-from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Printer, PrintJob, Status
 from labels.pages import PrintPage
 from labels.papers import labels_per_sheet
@@ -26,18 +27,43 @@ from labels.printing.connections import (
     open_connection,
 )
 
+logger = logging.getLogger(__name__)
+
 State = PrintJob.State
 LONGEST_BACKOFF_S = 5  # Someone is usually standing at the printer.
 
 # Sent inside the transaction that removed `label_id` from `job`. `dropped` is the job that records its failure.
 label_left_out = Signal()
 
+# Sent inside the transaction that records `job` as sent, with the `label_ids` that it held.
+job_sent = Signal()
+
 
 def enqueue(jobs: Iterable[PrintJob]) -> list[PrintJob]:
     """A label is left out unless it is still ready when its job is sent."""
     created = PrintJob.objects.bulk_create(jobs)
-    wake_worker()
+    for printer_id in {job.printer_id for job in created}:
+        transaction.on_commit(partial(start_sending, printer_id))
     return created
+
+
+def start_sending(printer_id: int) -> None:
+    """Send from this process, on a thread so that nobody waits. The worker's next tick takes whatever is left.
+
+    Only one thread can lease a printer's next job, and the others end at once.
+    """
+
+    def send() -> None:
+        jobs = _next_jobs().filter(printer=printer_id)
+        try:
+            while _send_due(jobs, limit=1) and threading.main_thread().is_alive():
+                pass  # A process that is stopping finishes the job in hand, and takes no other.
+        except DatabaseError as error:
+            logger.warning("Print jobs are left to the worker: %s", error)
+        finally:
+            connection.close()
+
+    threading.Thread(target=send, name="send-print-jobs", daemon=False).start()
 
 
 def drop(jobs: QuerySet[PrintJob]) -> int:
@@ -47,11 +73,15 @@ def drop(jobs: QuerySet[PrintJob]) -> int:
     )
 
 
-def keep_only(job: PrintJob, label_ids: Container[int | None], title: str) -> bool:
-    """Returns False if sending has started. A worker that loaded the old pages loses its lease."""
-    pages = [page for page in job.pages if page.label in label_ids]
-    waiting = PrintJob.objects.filter(pk=job.pk, state=State.WAITING)
-    return bool(waiting.update(pages=pages, title=title, lease=None, due_at=clock.now()))
+def shorten(job: PrintJob) -> None:
+    """Save what is left of a locked job that is waiting or unsure. A worker that loaded the old one loses its lease."""
+    job.lease, job.due_at = None, clock.now() if job.state == State.WAITING else None
+    job.save(update_fields=["pages", "document", "title", "lease", "due_at"])
+
+
+def retire(job: PrintJob) -> None:
+    """End a locked job that is waiting or unsure, because all that it holds is being printed anew."""
+    PrintJob.objects.filter(pk=job.pk).update(lease=None, **_final_fields(State.REPEATED))
 
 
 def leave_out(job: PrintJob, label: Label, reason: str) -> None:
@@ -77,20 +107,35 @@ def send_again(job: PrintJob, actor: str) -> PrintJob | None:
 
 def confirm(job: PrintJob) -> None:
     """Record that an operator saw the job print."""
-    PrintJob.objects.filter(pk=job.pk, state=State.UNSURE).update(**_final_fields(State.SENT))
+    _record_sent(job, _printable_pages(job), state=State.UNSURE)
+
+
+@transaction.atomic
+def _record_sent(job: PrintJob, pages: list[PrintPage], **unchanged: Any) -> None:
+    """The signal comes first, because its receivers lock labels, and those are locked before jobs."""
+    job_sent.send(PrintJob, job=job, label_ids=[page.label for page in pages])
+    if not PrintJob.objects.filter(pk=job.pk, **unchanged).update(**_final_fields(State.SENT)):
+        transaction.set_rollback(True)
 
 
 def send_due() -> int:
+    return run_per_destination(_next_jobs(), "printer", _send_due)
+
+
+def _next_jobs() -> QuerySet[PrintJob]:
     earlier = PrintJob.objects.filter(printer=OuterRef("printer"), pk__lt=OuterRef("pk"), due_at__isnull=False)
-    next_jobs = PrintJob.objects.filter(~Exists(earlier)).select_related("printer")
-    send = partial(
-        run_due,
-        work=_send,
+    return PrintJob.objects.filter(~Exists(earlier)).select_related("printer")
+
+
+def _send_due(jobs: QuerySet[PrintJob], limit: int | None = None) -> int:
+    return run_due(
+        jobs,
+        _send,
         timeout_s=lambda job: CONNECT_TIMEOUT_S + SEND_TIMEOUT_S + CLOSE_TIMEOUT_S,
         max_backoff_s=LONGEST_BACKOFF_S,
+        limit=limit,
         give_up=partial(_final_fields, State.DROPPED),  # Otherwise the printer's later jobs would wait forever.
     )
-    return run_per_destination(next_jobs, "printer", send)
 
 
 def _send(job: PrintJob) -> dict[str, Any]:
@@ -116,7 +161,9 @@ def _send(job: PrintJob) -> dict[str, Any]:
         if not started:
             raise TryAgain(str(error)) from error
         return _final_fields(State.UNSURE, str(error))
-    return _final_fields(State.SENT)
+    if started:
+        _record_sent(job, pages, lease=job.lease)
+    return {}
 
 
 def _send_readable_pages(job: PrintJob, pages: list[PrintPage], reason: str) -> dict[str, Any]:

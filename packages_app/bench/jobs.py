@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -16,7 +15,6 @@ from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout, PrintRun
 from packages_app.models.printout import printer_error
-from packages_app.packages.locking import lock_packages
 
 Kind, State = Printout.Kind, PrintJob.State
 PER_JOB = 10  # Fits a label printer's memory, and limits how many labels are in doubt if a job fails.
@@ -59,42 +57,38 @@ def _title(kind: str, group: Sequence[Package], run: PrintRun | None, numbers: M
     message = _("%(paper)s for %(name)s and %(more)s more") if len(group) > 1 else _("%(paper)s for %(name)s")
     return message % {
         "paper": Kind(kind).label,
-        "name": group[0].reference or f"#{group[0].pk}",
+        "name": group[0].reference or group[0].ticket_code,
         "more": len(group) - 1,
     }
 
 
-def cancel(jobs: QuerySet[PrintJob]) -> int:
-    """A label that never left for a printer counts as not printed again."""
-    with transaction.atomic():
-        waiting = list(jobs.filter(state=State.WAITING).values_list("pk", flat=True))
-        dropped = spool.drop(PrintJob.objects.filter(pk__in=waiting))
-        _count_as_unprinted(waiting)
-    return dropped
+def replace_earlier(kind: str, packages: Sequence[Package], new_jobs: Mapping[int, PrintJob]) -> None:
+    """Take these locked packages out of older jobs that are waiting or may not have printed.
+
+    Their printouts move to the new jobs, so the earlier print's page follows the reprint.
+    """
+    earlier = Printout.objects.filter(package__in=packages, kind=kind)
+    open_jobs = PrintJob.objects.filter(pk__in=earlier.values("job"), state__in=[State.WAITING, State.UNSURE])
+    for job in open_jobs.order_by("pk").select_for_update(no_key=True):
+        for package_id in set(earlier.filter(job=job).values_list("package", flat=True)):
+            job.printouts.filter(package=package_id).update(job=new_jobs.get(package_id))
+        left = job.printouts.select_related("package__sender").order_by("pk")
+        if not (rest := list(dict.fromkeys(each.package for each in left))):
+            spool.retire(job)
+            continue
+        job.title = _title(kind, rest, None, {})
+        job.pages = [page for page in job.pages if page.label in {each.label_id for each in rest}]
+        job.document = None if kind == Kind.LABEL else papers.document(kind, rest)
+        spool.shorten(job)
 
 
 def record_left_out(job: PrintJob, dropped: PrintJob, label_id: int, **signal: Any) -> None:
     job.printouts.filter(package__label=label_id).update(job=dropped)
-    _count_as_unprinted([dropped.pk])
 
 
-@transaction.atomic
-def _count_as_unprinted(job_ids: Sequence[int]) -> None:
-    """Mark these dropped jobs' packages as not printed, unless they were printed another time or are loaded."""
-    labels = Printout.objects.filter(kind=Kind.LABEL)
-    packages = Package.objects.filter(pk__in=labels.filter(job__in=job_ids).values("package"), loaded_at=None)
-    lock_packages(list(packages.values_list("pk", flat=True)))
-    packages.filter(~Exists(labels.not_dropped().filter(package=OuterRef("pk")))).update(printed_at=None)
-
-
-def cut_short(job: PrintJob, run: PrintRun, first: int) -> None:
-    """Remove the labels from number `first` of the run onward from a job that is still waiting."""
-    earlier = run.labels.filter(number__lt=first, package__printouts__job=job).select_related("package")
-    kept = {each.package: each.number for each in earlier.order_by("number")}
-    title = _title(Kind.LABEL, list(kept), run, {package.pk: number for package, number in kept.items()})
-    with transaction.atomic():
-        if spool.keep_only(job, {package.label_id for package in kept}, title):
-            job.printouts.exclude(package__in=kept).delete()
+def forget_unsent(instance: Printer, **signal: Any) -> None:
+    """A deleted printer takes its jobs with it, and a printout without a job would count as printed."""
+    Printout.objects.filter(job__printer=instance).exclude(job__state=State.SENT).delete()
 
 
 def send_again(job: PrintJob, actor: str) -> None:

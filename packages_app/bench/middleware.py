@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from labels.documents import BadFile
 from packages_app.api.errors import error
+from packages_app.bench.current import remember_place
 
 
 class BadFileMiddleware(MiddlewareMixin):
@@ -17,3 +18,11 @@ class BadFileMiddleware(MiddlewareMixin):
             return error(409, "not_possible", str(exception))
         context = {"status": 409, "heading": _("This file cannot be shown or printed"), "text": str(exception)}
         return render(request, "site/error.html", context, status=409)
+
+
+class SheetPlaceMiddleware(MiddlewareMixin):
+    """Keeps the sheet's next place for a browser that has no stored bench."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        remember_place(request, response)
+        return response

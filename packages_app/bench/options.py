@@ -6,11 +6,9 @@ from typing import Self
 
 from django.http import HttpRequest
 
-from packages_app.bench.current import bench_of
+from packages_app.bench.current import bench_of, set_next_place
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Bench
-
-NEXT_PLACE = "next_place"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +42,10 @@ class PrintOptions:
 
 
 def next_place(request: HttpRequest) -> int:
-    places = bench_of(request).places
-    place: int = request.session.get(NEXT_PLACE, 1) if places else 1
-    return place if place in places else 1
+    bench = bench_of(request)
+    return bench.next_place if bench.next_place in bench.places else 1
 
 
 def advance_next_place(request: HttpRequest, options: PrintOptions, count: int) -> None:
     if count and (places := options.bench.places):
-        request.session[NEXT_PLACE] = (options.start - 1 + count) % len(places) + 1
+        set_next_place(request, (options.start - 1 + count) % len(places) + 1)

@@ -24,11 +24,6 @@ def slip_of(package: Package) -> Slip:
     return Slip(package.reference, package.pk, sender, package.recipient, items, package.piece, package.pieces)
 
 
-def sheet_places_used(kind: str, packages: Iterable[Package], *, slips: bool) -> int:
-    """Counts one place for each label, ticket or slip."""
-    return sum(1 + (kind == Kind.LABEL and slips and each.has_slip) for each in packages)
-
-
 def caption(run: PrintRun, number: int, row: int | None) -> str:
     message = _("Label %(number)s, print %(run)s, row %(row)s") if row else _("Label %(number)s, print %(run)s")
     return message % {"number": number, "run": run.pk, "row": row}

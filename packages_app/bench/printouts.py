@@ -1,18 +1,19 @@
-"""Record that papers were printed, and queue them at the bench's printer in the same transaction."""
+"""Record papers and queue them at the bench's printer. A label counts as printed once a dialog or a printer has it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
-from labels.models import Label, Status
+from labels.models import Label, PrintJob, Status
 from labels.purchase import actions
 from packages_app.bench import jobs
 from packages_app.bench.options import PrintOptions
-from packages_app.models import Package, Printout, PrintRun
+from packages_app.models import Bench, Package, Printout, PrintRun
 from packages_app.packages.locking import lock_packages
 from packages_app.signals import packages_printed
 
@@ -38,6 +39,7 @@ def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new:
     done = set(earlier.filter(request_key=options.key).values_list("package", flat=True))
     if only_new and kind == Kind.LABEL:
         done.update(each.pk for each in packages if not each.is_to_print)
+        done.update(earlier.queued().values_list("package", flat=True))
     elif only_new:
         done.update(earlier.not_dropped().values_list("package", flat=True))
     if kind == Kind.LABEL:
@@ -56,14 +58,31 @@ def record(
     if not packages:
         return
     sent = jobs.send(kind, packages, options, run, numbers or {})
+    jobs.replace_earlier(kind, packages, sent)
     Printout.objects.bulk_create(
         Printout(package=each, kind=kind, job=sent.get(each.pk), run=run, request_key=options.key) for each in packages
     )
-    if kind != Kind.LABEL:
-        return
+    if kind == Kind.LABEL and not sent:
+        _mark_printed(packages, options.actor)
+
+
+def record_printed_elsewhere(ids: Sequence[int], actor: str) -> None:
+    """Another program printed these labels. A repeat changes nothing."""
+    options = PrintOptions(Bench(), actor)
+    for chunk in chunked_for_writing(ids):
+        with transaction.atomic():
+            record(Kind.LABEL, [each for each in printable(Kind.LABEL, chunk, options) if each.is_to_print], options)
+
+
+def record_sent(job: PrintJob, label_ids: Sequence[int], **signal: Any) -> None:
+    if ids := list(Package.objects.filter(label__in=label_ids).values_list("pk", flat=True)):
+        _mark_printed(lock_packages(ids), job.actor)
+
+
+def _mark_printed(packages: list[Package], actor: str) -> None:
     first_printed = [each.pk for each in packages if not each.printed_at]
     Package.objects.filter(pk__in=first_printed).update(printed_at=timezone.now())
     packages_printed.send(Package, package_ids=first_printed)
     for again in (False, True):
         if ids := [each.label_id for each in packages if bool(each.printed_at) == again]:
-            actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), options.actor, again=again)
+            actions.note_printed(Label.objects.filter(pk__in=ids).only("pk"), actor, again=again)

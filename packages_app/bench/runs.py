@@ -7,7 +7,8 @@ from django.db.models import F, Q, QuerySet
 
 from labels.chunking import chunked_for_writing
 from labels.models import PrintJob, Status
-from packages_app.bench import jobs, papers
+from labels.printing import spool
+from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import printable, record
 from packages_app.models import Batch, Package, PrintedLabel, Printout, PrintRun
@@ -46,17 +47,21 @@ def start_run(
 def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:
     """Print again from label `first`. Queued jobs for those labels are cancelled, so that none prints twice."""
     numbers = dict(run.labels.filter(number__gte=first).values_list("package", "number"))
-    earlier = run.printouts.exclude(request_key=options.key).exclude(job=None)
+    queued = run.printouts.exclude(job=None)
+    earlier = queued.exclude(job__in=queued.filter(request_key=options.key).values("job"))
     before = earlier.filter(package__in=run.labels.filter(number__lt=first).values("package"))
-    jobs.cancel(PrintJob.objects.filter(pk__in=earlier.values("job")).exclude(pk__in=before.values("job")))
-    after = earlier.exclude(pk__in=before.values("pk"))
-    for job in PrintJob.objects.filter(pk__in=after.values("job"), state=PrintJob.State.WAITING):
-        jobs.cut_short(job, run, first)
+    after = PrintJob.objects.filter(pk__in=earlier.exclude(pk__in=before.values("pk")).values("job"))
+    spool.drop(after.exclude(pk__in=before.values("job")))
+    broke_off = list(
+        after.filter(pk__in=before.values("job"), state=PrintJob.State.UNSURE).values_list("pk", flat=True)
+    )
     options = replace(options, slips=run.with_slips)
     for chunk in chunked_for_writing(list(numbers)):
         with transaction.atomic():
             record(Kind.LABEL, printable(Kind.LABEL, chunk, options), options, run, numbers)
         options = replace(options, start=1)
+    for job in PrintJob.objects.filter(pk__in=broke_off):  # The operator has said that what is left of it came out.
+        spool.confirm(job)
 
 
 def parts_of(run: PrintRun, first: int) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -25,6 +26,7 @@ class ScanResult:
     text: str = ""
     boxes: list[Package] = field(default_factory=list)
     printed: list[Package] = field(default_factory=list)
+    to_tap: list[Package] = field(default_factory=list)  # Their labels print when the operator taps.
 
     @property
     def tone(self) -> str:
@@ -33,11 +35,15 @@ class ScanResult:
     @property
     def reprintable(self) -> list[Package]:
         ready = [box for box in self.boxes if box.status == Status.READY and not box.warning]
-        return [] if self.printed else [box for box in ready if not box.is_to_print]
+        if any(box.warning for box in self.boxes):  # The scan did not try the order's other boxes.
+            return [box for box in ready if not box.is_to_print]
+        return [] if self.printed or self.to_tap else ready
 
 
-def print_scanned(code: str, found: list[Package], options: PrintOptions, *, again: bool = False) -> ScanResult:
-    """Print each label that is ready and not yet printed."""
+def print_scanned(
+    code: str, found: list[Package], options: PrintOptions, *, again: bool = False, needs_tap: bool = False
+) -> ScanResult:
+    """Print each label that is ready and not yet printed. With `needs_tap`, only offer to, and record nothing."""
     if not found:
         message = _("No box ticket, order or tracking number is “%(code)s”.")
         return ScanResult("bad", _("Not found"), message % {"code": code})
@@ -45,7 +51,13 @@ def print_scanned(code: str, found: list[Package], options: PrintOptions, *, aga
         advice = _("Put the box aside. Open the package to void it or ship it anyway.")
         return ScanResult("bad", _("Stopped"), f"{stopped.get_warning_display()}. {advice}", boxes=found)
     ids = [each.pk for each in found]
-    printed = printouts.print_papers(Printout.Kind.LABEL, ids, options, only_new=not again)
+    if needs_tap:
+        with transaction.atomic():
+            to_tap = printouts.printable(Printout.Kind.LABEL, ids, options, only_new=not again)
+        if to_tap:
+            text = _("This browser cannot print by itself. Nothing is printed until you tap.")
+            return ScanResult("wait", _("Tap to print"), text, boxes=found, to_tap=to_tap)
+    printed = [] if needs_tap else printouts.print_papers(Printout.Kind.LABEL, ids, options, only_new=not again)
     if again:  # The second request of a double click prints nothing, but gets the same answer.
         printed = printed or [each for each in found if each.status == Status.READY and options.bench.printer]
     boxes = list(Package.objects.with_label().filter(pk__in=ids).order_by("pk"))
@@ -88,12 +100,15 @@ def _already_printed(box: Package) -> tuple[str, str, str]:
         return "bad", _("Already shipped"), _("It left on %(when)s.") % {"when": _format_time(box.shipped_at)}
     if box.loaded_at:
         return "bad", _("Already loaded"), _("It is on “%(name)s”.") % {"name": box.loaded.handover.name}
-    queued = PrintJob.objects.filter(printouts__package=box, state=PrintJob.State.WAITING).first()
-    if queued and printer_error(queued.printer):
-        return _waiting()
-    latest = box.printouts.filter(kind=Printout.Kind.LABEL).not_dropped().order_by("-pk")
-    if latest.values_list("job__state", flat=True).first() == PrintJob.State.UNSURE:
-        return "wait", _("May not have printed"), _("Look at the printer. If the label is not there, print it again.")
+    queued = box.printouts.filter(kind=Printout.Kind.LABEL).queued().select_related("job__printer").last()
+    if job := queued and queued.job:
+        if job.state == PrintJob.State.UNSURE:
+            advice = _("Look at the printer. If the label is not there, print it again.")
+            return "wait", _("May not have printed"), advice
+        if printer_error(job.printer):
+            return _waiting()
+        return "wait", _("Already on its way"), _("Its label is being sent to %(printer)s.") % {"printer": job.printer}
+    box.refresh_from_db(fields=["printed_at"])  # Its job may have been sent a moment ago.
     return "bad", _("Already printed"), _("First printed on %(when)s.") % {"when": _format_time(box.printed_at)}
 
 

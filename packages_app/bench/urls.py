@@ -14,6 +14,7 @@ urlpatterns = [
     path("packages/slips.pdf", files.slips, name="slips"),
     path("scan/", scan.scan, name="scan"),
     path("bench/", benches.choose, name="choose"),
+    path("bench/place/", benches.choose_place, name="place"),
     path("bench/print/", benches.auto_print_next, name="auto-print"),
     path("printers/", printers.queues, name="printers"),
     path("printers/<int:pk>/cancel/", printers.cancel_all, name="cancel-jobs"),

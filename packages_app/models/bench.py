@@ -31,6 +31,7 @@ class Bench(models.Model):
     )
     auto = models.CharField("print after registering", max_length=10, choices=Auto, default=Auto.OFF)
     slips = models.BooleanField("packing slips", default=False, help_text="After each label whose package has items.")
+    next_place = models.PositiveSmallIntegerField(default=1, editable=False)  # The first free place on its sheet.
 
     class Meta:
         ordering = ["name"]

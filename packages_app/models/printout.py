@@ -37,6 +37,10 @@ class PrintoutQuerySet(models.QuerySet["Printout"]):
         """Without those that never left for their printer."""
         return self.exclude(job__state=State.DROPPED)
 
+    def queued(self) -> "PrintoutQuerySet":
+        """Those that a printer has yet to take, or may not have printed."""
+        return self.filter(job__state__in=[State.WAITING, State.SENDING, State.UNSURE])
+
     def progress(self) -> PrintProgress | None:
         """None if they all went to the browser's print dialog."""
         jobs = PrintJob.objects.filter(pk__in=self.values("job")).defer("document", "pages").order_by("pk")

@@ -1,8 +1,8 @@
 """Whether two records are for the same customer, or the same address."""
 
-from django.utils.crypto import salted_hmac
-
 import hashlib
+
+from django.utils.crypto import salted_hmac
 
 from labels.shipment import Address
 from packages_app.models.order import customer_key

@@ -45,7 +45,9 @@ class Consignment:
 
     @property
     def unprinted(self) -> list[Package]:
-        return [box for box in self.boxes if box.is_to_print]
+        queued = Printout.objects.filter(package__in=self.boxes, kind=Printout.Kind.LABEL).queued()
+        queued_ids = set(queued.values_list("package", flat=True))
+        return [box for box in self.boxes if box.is_to_print and box.pk not in queued_ids]
 
     @property
     def is_pending(self) -> bool:
@@ -55,8 +57,9 @@ class Consignment:
     def next_paper(self) -> tuple[Package, str] | None:
         """The first label, customs form or ticket that one of the boxes still lacks."""
         printed = set(Printout.objects.filter(package__in=self.boxes).not_dropped().values_list("package", "kind"))
+        unprinted = self.unprinted
         for box in self.boxes:
-            if box.is_to_print:
+            if box in unprinted:
                 return box, Printout.Kind.LABEL.value
             has_forms = box.status == Status.READY and box.label and box.label.has_forms
             kind = Printout.Kind.FORMS if has_forms else Printout.Kind.TICKET

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ class RawPrinter:
     def __init__(self):
         self.port = free_port()
         self.printed = []
+        self.arrivals = []  # When each was complete.
         self.jams = 0  # It resets this many connections half way through.
         self._server = None
 
@@ -34,6 +36,7 @@ class RawPrinter:
                     self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
                     os.close(self.connection.detach())
                 elif data := self.rfile.read():
+                    printer.arrivals.append(time.perf_counter())
                     printer.printed.append(data)
 
         class Server(socketserver.TCPServer):
@@ -48,6 +51,21 @@ class RawPrinter:
             self._server.shutdown()
             self._server.server_close()
             self._server = None
+
+
+@pytest.fixture(autouse=True)
+def _jobs_wait_for_the_test(request, monkeypatch):
+    """Print jobs stay queued until `spool.send_due()`, unless the test has `sends_at_once`."""
+    if "sends_at_once" not in request.fixturenames:
+        monkeypatch.setattr("labels.printing.spool.start_sending", lambda printer_id: None)
+
+
+@pytest.fixture
+def sends_at_once(transactional_db):
+    yield
+    for thread in threading.enumerate():
+        if thread.name == "send-print-jobs":
+            thread.join()
 
 
 @pytest.fixture

@@ -14,9 +14,8 @@ from packages_app.api.errors import error
 from packages_app.bench import papers, printouts
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
-from packages_app.bench.options import PrintOptions
 from packages_app.bench.papers import Kind
-from packages_app.models import Bench, Package, Printout
+from packages_app.models import Package
 from packages_app.packages.api.packages import actor
 from packages_app.packages.api.schemas import Error, StoredPackage
 from packages_app.packages.locking import lock_packages
@@ -108,5 +107,4 @@ def mark_printed(request: HttpRequest, id: int) -> StoredPackage:
 
 
 def record_printed(request: HttpRequest, ids: list[int]) -> None:
-    no_printer = PrintOptions(Bench(), actor(request))
-    printouts.print_papers(Printout.Kind.LABEL, ids, no_printer, only_new=True)
+    printouts.record_printed_elsewhere(ids, actor(request))

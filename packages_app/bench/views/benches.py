@@ -9,9 +9,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from labels.models import Printer
 from labels.models.printer import paper_choices
-from packages_app.bench import auto_print, papers
-from packages_app.bench.current import remember_bench
-from packages_app.bench.options import NEXT_PLACE, PrintOptions, advance_next_place
+from packages_app.bench import auto_print, papers, sheets
+from packages_app.bench.current import bench_of, remember_bench, remember_fresh_sheet, set_next_place
+from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, Printout
 
 
@@ -28,9 +28,18 @@ def choose(request: HttpRequest) -> HttpResponse:
         messages.error(request, _("That bench is no longer there. Choose another."))
         return response
     remember_bench(response, choice)
-    request.session[NEXT_PLACE] = PrintOptions.of(request).start
+    if choice == str(bench_of(request).pk or bench_of(request).paper):  # The form showed this bench's place.
+        set_next_place(request, PrintOptions.of(request).start)
+    elif not choice.isdigit():
+        remember_fresh_sheet(response)
     messages.success(request, _("Saved for this browser."))
     return response
+
+
+@require_POST
+def choose_place(request: HttpRequest) -> HttpResponse:
+    set_next_place(request, PrintOptions.of(request).start)
+    return HttpResponse(status=204)
 
 
 @require_POST
@@ -40,7 +49,7 @@ def auto_print_next(request: HttpRequest) -> HttpResponse:
     if options.bench.auto != Bench.Auto.OFF and not options.bench.printer:
         for kind in (Printout.Kind.LABEL, Printout.Kind.TICKET):
             if packages := auto_print.print_unprinted(kind, ids, options):
-                advance_next_place(request, options, papers.sheet_places_used(kind, packages, slips=options.slips))
+                sheets.use_places(request, options, kind, packages)
                 pdf = papers.document(kind, packages, slips=options.slips)
                 return papers.pdf_response(pdf, f"{kind}s.pdf", options.bench.paper, options.start)
     request.session.pop(auto_print.SESSION_KEY, None)

@@ -14,9 +14,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from labels.documents import label_png
 from labels.models import Status
-from packages_app.bench import papers, printouts
+from packages_app.bench import papers, printouts, sheets
 from packages_app.bench.auto_print import UNFINISHED
-from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.views.printers import referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import load_package, load_with_label
@@ -54,7 +54,7 @@ def _print(request: HttpRequest, kind: str, packages: Sequence[Package]) -> Prin
         options = replace(options, bench=Bench(dialog_paper=options.bench.paper, slips=options.bench.slips))
     printed = printouts.print_papers(kind, [each.pk for each in packages], options)
     if kind != Kind.FORMS:
-        advance_next_place(request, options, papers.sheet_places_used(kind, printed, slips=options.slips))
+        sheets.use_places(request, options, kind, printed)
     return options
 
 
@@ -68,12 +68,13 @@ def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def labels_pdf(request: HttpRequest) -> HttpResponse:
+    """A POST records them as printed."""
     ready = list(
         Package.objects.filter(pk__in=selected_ids(request), warning="").narrow_by_status(Status.READY).order_by("pk")
     )
-    return _pdf(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label_response()
+    return _print_many(request, Kind.LABEL, ready, "labels.pdf") if ready else _no_label_response()
 
 
 @require_safe

@@ -1,5 +1,7 @@
 """Printing many labels, and going on after a jam."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -11,9 +13,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from labels.models import Status
-from packages_app.bench import customs_forms, papers, printouts, runs
+from packages_app.bench import customs_forms, papers, printouts, runs, sheets
 from packages_app.bench.forms import ReprintForm
-from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.views.files import is_from_print_script, selected_ids
 from packages_app.bench.views.printers import progress_context, referring_page
 from packages_app.common.fields import whole_number
@@ -40,7 +42,10 @@ def print_selection(request: HttpRequest) -> HttpResponse:
 
 
 def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
-    messages.info(request, _("No label is waiting to be printed. Someone else may just have printed them."))
+    messages.info(
+        request,
+        _("No label is waiting to be printed. They are in a printer's queue, or were just printed."),
+    )
     return redirect(back)
 
 
@@ -87,10 +92,8 @@ def _open_run(request: HttpRequest, run: PrintRun, options: PrintOptions, first:
     query = {"from": first} if first > 1 else {}
     if options.bench.places:
         query["start"] = options.start
-        printed = Package.objects.filter(printouts__request_key=options.key).only("items", "customs", "is_return")
-        advance_next_place(
-            request, options, papers.sheet_places_used(Printout.Kind.LABEL, printed, slips=run.with_slips)
-        )
+        printed = Package.objects.filter(printouts__request_key=options.key).order_by("printouts")
+        sheets.use_places(request, replace(options, slips=run.with_slips), Printout.Kind.LABEL, list(printed))
     fragment = None if options.bench.printer else "print"
     return redirect(reverse("bench:print-run", args=[run.pk], query=query, fragment=fragment))
 
@@ -116,6 +119,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "form": form,
         "first": first,
         "place": options.start,
+        "chosen_place": options.start if form.is_bound else None,
         "parts": runs.parts_of(run, first),
         "form_parts": customs_forms.parts_of(run),
         "forms_due": customs_forms.due_in_run(run),

@@ -78,7 +78,7 @@ def change_job(request: HttpRequest, pk: int) -> HttpResponse:
         jobs.send_again(job, actor(request))
     elif action == "printed":
         spool.confirm(job)
-    elif action == "cancel" and not jobs.cancel(PrintJob.objects.filter(pk=pk)) and job.state != State.DROPPED:
+    elif action == "cancel" and not spool.drop(PrintJob.objects.filter(pk=pk)) and job.state != State.DROPPED:
         messages.warning(request, _("Too late: it had already left for the printer."))
     return redirect(referring_page(request) or "bench:printers")
 
@@ -87,7 +87,7 @@ def change_job(request: HttpRequest, pk: int) -> HttpResponse:
 def cancel_all(request: HttpRequest, pk: int) -> HttpResponse:
     """`up_to` is the newest job that the page showed, so later jobs are kept."""
     printer = get_object_or_404(Printer, pk=pk)
-    jobs.cancel(printer.jobs.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0))
+    spool.drop(printer.jobs.filter(pk__lte=whole_number(request.POST.get("up_to", "")) or 0))
     return redirect("bench:printers")
 
 

@@ -8,10 +8,10 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from packages_app.bench import papers
-from packages_app.bench.options import PrintOptions, advance_next_place
+from packages_app.bench import sheets
+from packages_app.bench.options import PrintOptions
 from packages_app.bench.scan_to_print import print_scanned
-from packages_app.bench.views.files import selected_ids
+from packages_app.bench.views.files import is_from_print_script, selected_ids
 from packages_app.bench.views.printers import progress_context
 from packages_app.models import Package, Printout
 from packages_app.packages import scanning
@@ -32,12 +32,11 @@ def _scanned(request: HttpRequest) -> dict[str, Any]:
     options, code = PrintOptions.of(request), clean_text(request.POST.get("code", "")[: scanning.MAX_LENGTH])
     again = selected_ids(request)
     found = list(Package.objects.filter(pk__in=again).order_by("pk")) if again else scanning.find(code)
-    result = print_scanned(code, found, options, again=bool(again))
+    needs_tap = not (options.bench.printer or is_from_print_script(request))
+    result = print_scanned(code, found, options, again=bool(again), needs_tap=needs_tap)
     if not result.printed:
         return {"result": result}
-    advance_next_place(
-        request, options, papers.sheet_places_used(Printout.Kind.LABEL, result.printed, slips=options.slips)
-    )
+    sheets.use_places(request, options, Printout.Kind.LABEL, result.printed)
     if options.bench.printer:
         return {"result": result} | progress_context(key=options.key)
     query = options.query | {"package": [each.pk for each in result.printed]}

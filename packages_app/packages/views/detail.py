@@ -68,6 +68,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
     may_change |= AutoPrint.objects.filter(package=package, is_due=True).exists()
     has_printed_ticket = package.status == Status.PENDING and Printout.Kind.TICKET in printed
     is_in_progress = package.status == Status.PENDING or (print_progress and print_progress.waiting)
+    needs_printing = package.is_to_print and not printouts.filter(kind=Printout.Kind.LABEL).queued().exists()
     recipient = package.recipient
     context = {
         "package": package,
@@ -89,7 +90,8 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "printed": printed,
         "print_progress": print_progress,
         "label_print_progress": print_progress if latest and latest[1] == Printout.Kind.LABEL else None,
-        "focus_next": not package.is_to_print if package.status == Status.READY else has_printed_ticket,
+        "needs_printing": needs_printing,
+        "focus_next": not needs_printing if package.status == Status.READY else has_printed_ticket,
         "has_slip": package.has_slip,
         "file_form": file_form,
         "version": version,

@@ -30,3 +30,12 @@ def paper(raw_printer):
         return [page.get_textpage().get_text_bounded() for document in documents for page in document]
 
     return pages
+
+
+@pytest.fixture
+def screen(page, live_server, operator):
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}]
+    )
+    page.goto(f"{live_server.url}/bench/")
+    return page

@@ -78,3 +78,14 @@ def test_a_print_too_large_for_one_pdf_comes_in_parts_that_miss_nothing(operator
     reply = press(operator, batch, "new")
     assert reply.context["parts"] == [(1, 2), (3, 4), (5, 5)]
     assert paper(operator, reply) == [(number, f"SO-{number}") for number in range(1, 6)]
+
+
+def test_a_reference_that_is_also_a_labels_number_is_asked_about(operator, batch):
+    batch.packages.filter(reference="SO-2").update(reference="#004", search_reference="004", search_number="4")
+    batch.packages.filter(reference="SO-4").update(reference="Web", search_reference="web", search_number="")
+    url = press(operator, batch, "new").context["run"].get_absolute_url()
+    asked = operator.post(url, {"first": "4"})
+    assert re.findall(r"From label (\d), order (\S+)", asked.text) == [("4", "Web"), ("2", "#004")]
+    assert recorded() == [5, 0]
+    for typed, first in (({"first": "4", "chosen": "2"}, 2), ({"first": "so 3"}, 3), ({"first": "WE"}, 4)):
+        assert operator.post(url, typed, follow=True).context["first"] == first

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from labels.models import Label
@@ -51,17 +50,9 @@ def test_an_order_prints_its_ready_boxes_and_later_only_the_rest(refused, bench,
     assert scan(operator, "REFUSED") == ("wait", "Printing 2 of 3 labels")
     operator.post(f"/packages/{refused.pk}/retry/")
     assert scan(operator, "REFUSED") == ("good", "Printing 1 label")
-    assert scan(operator, "REFUSED") == ("bad", "Already printed")
+    assert scan(operator, "REFUSED") == ("wait", "Already on its way")
     assert len(paper()) == 3
-
-
-@pytest.fixture
-def screen(page, live_server, operator):
-    page.context.add_cookies(
-        [{"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}]
-    )
-    page.goto(f"{live_server.url}/bench/")
-    return page
+    assert scan(operator, "REFUSED") == ("bad", "Already printed")
 
 
 def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, screen, paper):
@@ -74,7 +65,7 @@ def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, scre
     expect(screen.locator("#code")).to_be_focused()
 
     screen.keyboard.type(f"{packages[0].ticket_code}\nSO-1\n{packages[2].label.tracking_number}\nSO-1\n")
-    expect(screen.locator("#scan-result.error h2")).to_have_text("Already printed")
+    expect(screen.locator("#scan-result.warning h2")).to_have_text("Already on its way")
     assert [f"SO-{number}" in text for number, text in enumerate(paper())] == [True] * 3
     screen.keyboard.press("Tab")
     screen.keyboard.press("Enter")
@@ -102,6 +93,7 @@ def test_quick_scans_each_reach_the_dialog_and_a_lost_one_is_named(house, screen
     screen.context.set_offline(True)
     screen.keyboard.type("SO-2\n")
     expect(screen.locator("#scan-lost")).to_contain_text("SO-2")
+    expect(screen.locator("#scan-result h2")).to_have_text("Scan a box")
     screen.context.set_offline(False)
     screen.keyboard.type("SO-2\n")
     expect(screen.locator("#scan-lost")).to_be_hidden()
@@ -159,3 +151,17 @@ def test_a_box_whose_print_broke_off_is_not_called_printed(house, bench, operato
     scan(operator, "SO-1")
     assert not paper()
     assert scan(operator, "SO-1") == ("wait", "May not have printed")
+
+
+def test_a_tablet_asks_for_a_tap_and_records_the_print_only_then(house, screen):
+    registration.register(shipment_input())
+    screen.add_init_script("Object.defineProperty(navigator, 'pdfViewerEnabled', {value: false})")
+    screen.goto(screen.url.replace("/bench/", "/scan/"))
+    screen.keyboard.type("SO-1\n")
+    expect(screen.locator("#scan-result.warning h2")).to_have_text("Tap to print")
+    assert not Printout.objects.exists()
+    with screen.context.expect_event("response", lambda reply: "labels.pdf?" in reply.url) as opened:
+        screen.click("#tap-to-print")
+    assert opened.value.headers["content-type"] == "application/pdf"
+    assert Package.objects.get().printed_at
+    expect(screen.locator("#scan-result h2")).to_have_text("Scan a box")

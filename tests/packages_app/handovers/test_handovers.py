@@ -1,6 +1,7 @@
 import pypdfium2
 import pytest
 from django.db import IntegrityError
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 from pytest_django.asserts import assertInHTML
@@ -166,7 +167,8 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
 
     keys.press("h")
     expect(page.locator("#id_name")).to_be_focused()
-    keys.type("Noon truck\n")
+    keys.insert_text("Noon truck")
+    keys.press("Enter")
     expect(page.locator("#code")).to_be_focused()
     page.wait_for_load_state()
     keys.type(f"{numbers[0]}\n{numbers[1]}\n{numbers[1]}\n")
@@ -182,6 +184,11 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     keys.press("Enter")
     expect(page.get_by_role("link", name="Keep loading")).to_be_focused()
     keys.press("Shift+Tab")
+    page.wait_for_load_state()
+    keys.type(f"{numbers[2]}\n\n")
+    expect(page.locator("#scan-ignored")).to_be_visible()
+    page.wait_for_timeout(400)
+    assert Handover.objects.get().closed_at is None
     keys.press("Enter")
     expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     keys.press("d")
@@ -209,3 +216,14 @@ def test_a_loaded_box_that_another_program_printed_is_not_to_print(operator, hou
 
     loading.close(truck, "olga")
     assertInHTML("<h2>Shipped</h2>", operator.get(box.get_absolute_url()).text)
+
+
+def test_every_page_of_a_discarded_handover_says_so(operator, truck):
+    url = truck.get_absolute_url()
+    posts = [url, *(reverse(f"handovers:{name}", args=[truck.pk]) for name in ("take-all", "close"))]
+    loading.discard(truck)
+    for reply in (operator.get(url), *(operator.post(each, {"code": "SO-1"}) for each in posts)):
+        assert "This handover was discarded." in reply.text
+    assert operator.get(url, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+    with pytest.raises(loading.HandoverRefused, match="discarded"):
+        loading.load(truck, [], "olga")

@@ -107,7 +107,7 @@ def test_a_label_that_waits_for_its_printer_is_taken_out_of_the_job(batch):
     runs.start_run(batch.packages.all(), PrintOptions(bench, "olga"))
     order_for(state="cancelled")
     assert [page.label for page in PrintJob.objects.get(state="waiting").pages] == [package("SO-2").label_id]
-    assert printed() == ["SO-2"]
+    assert printed() == []
 
 
 def test_the_truck_stops_it_and_closing_ships_the_orders(client, house, sender):

@@ -1,6 +1,7 @@
 // Brings back what was typed into a form that the server turned away because the sign-in had ended.
 // It stays in this tab, is filled in only for the person who typed it, and is never sent from here.
 import { byId } from "./dom.js";
+import { isTicked, setValue, valueOf } from "./edits.js";
 
 const KEY = "kept-input";
 const NEVER_KEPT = ["password", "file", "submit", "button", "reset"];
@@ -8,7 +9,6 @@ const notice = byId("kept-input"); // Only a signed-in page has it.
 const person = notice?.dataset.person;
 const page = location.pathname + location.search;
 
-const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
 const keyOf = (field) => (isTicked(field) ? `${field.name}=${field.value}` : field.name);
 const idOf = (form) => form.getAttribute("id") ?? form.getAttribute("action") ?? "";
 const postForms = (id) => [...document.querySelectorAll("form[method=post]")].filter((form) => idOf(form) === id);
@@ -17,17 +17,6 @@ const postForms = (id) => [...document.querySelectorAll("form[method=post]")].fi
 function isKept(field) {
   if (!field.name || !field.matches("input, select, textarea") || NEVER_KEPT.includes(field.type)) return false;
   return field.type !== "hidden" || "restored" in field.dataset;
-}
-
-function valueOf(field) {
-  if (field.type === "select-multiple") return [...field.selectedOptions].map((option) => option.value);
-  return isTicked(field) ? field.checked : field.value;
-}
-
-function setValue(field, value) {
-  if (isTicked(field)) field.checked = value;
-  else if (!field.options) field.value = value;
-  else for (const option of field.options) option.selected = [value].flat().includes(option.value);
 }
 
 function keep({ target: form, defaultPrevented }) {

@@ -6,6 +6,8 @@ import "./order-detail.js";
 import "./polling.js";
 import "./printing/automatic.js";
 import "./printing/buttons.js";
+import "./printing/place.js";
+import "./scan-guard.js";
 import "./select-all.js";
 import "./shortcuts.js";
 import "./submit-feedback.js";

@@ -1,19 +1,20 @@
 // Keeps the operator's place while htmx replaces polled parts. htmx itself restores the focus by id.
 import { byId } from "./dom.js";
+import { keepEdits } from "./edits.js";
 
 const CLICK_MS = 400;
-const printOptions = new Map(); // Checkbox id to checked, for the boxes with data-kept.
-let selectedIds = [];
+let restoreEdits;
 let pointerDownAt = -Infinity;
 
-document.addEventListener("change", ({ target }) => {
-  if ("kept" in target.dataset) printOptions.set(target.id, target.checked);
-});
+const isRefresh = ({ requestConfig }) => /\b(every|refresh)\b/.test(requestConfig.elt.getAttribute("hx-trigger"));
+const hasOpenList = (part) => CSS.supports("selector(:open)") && part.querySelector("select:open");
+
 document.addEventListener("pointerdown", () => { pointerDownAt = performance.now(); });
 document.addEventListener("pointerup", () => { pointerDownAt = -Infinity; });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  selectedIds = [...document.querySelectorAll(".tick :checked")].map((box) => box.id);
+  restoreEdits = isRefresh(detail) ? keepEdits(detail.target) : null;
+  if (isRefresh(detail) && hasOpenList(detail.target)) detail.shouldSwap = false; // Replacing it would close it.
   // Replacing a button between pointerdown and pointerup would lose the click.
   if (byId("live") && performance.now() - pointerDownAt < CLICK_MS) detail.shouldSwap = false;
   const wasRedirected = new URL(detail.xhr.responseURL).pathname !== detail.pathInfo.requestPath.split("?")[0];
@@ -22,11 +23,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   detail.shouldSwap = false;
   if (byId("live")) location.reload();
 });
-
-function restoreCheckboxes() {
-  for (const box of selectedIds.map(byId)) if (box) box.checked = true;
-  for (const [id, checked] of printOptions) if (byId(id)) byId(id).checked = checked;
-}
 
 // Tells screen readers the new status, and focuses Print unless something else has the focus.
 function announceStatus() {
@@ -40,6 +36,7 @@ function announceStatus() {
 }
 
 document.addEventListener("htmx:afterSwap", () => {
-  restoreCheckboxes();
+  restoreEdits?.();
+  restoreEdits = null;
   announceStatus();
 });

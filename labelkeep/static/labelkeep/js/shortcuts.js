@@ -1,7 +1,7 @@
 // Single-key shortcuts. A key clicks the control that names it in aria-keyshortcuts.
 import { byId } from "./dom.js";
+import { SCANNER_GAP_MS } from "./scan-guard.js";
 
-const SCANNER_GAP_MS = 50; // Keys closer together than this come from a barcode scanner, and are not shortcuts.
 let timer;
 let lastKeyAt = 0;
 

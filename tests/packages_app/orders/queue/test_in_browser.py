@@ -35,7 +35,8 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
     page.keyboard.press("a")
     page.keyboard.press("Enter")
     expect(page.locator("#set-weight")).to_be_focused()
-    page.keyboard.type("2 kg\n")
+    page.keyboard.insert_text("2 kg")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Changed 3 orders.")).to_be_visible()
 
     page.set_viewport_size({"width": 390, "height": 800})

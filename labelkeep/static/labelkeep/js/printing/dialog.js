@@ -1,5 +1,6 @@
 // Opens the browser's print dialog on a PDF, through a hidden frame.
-import { byId } from "../dom.js";
+import { byId, refreshLiveParts } from "../dom.js";
+import { hasTypedText } from "../edits.js";
 import { setOffline } from "../offline.js";
 
 const FETCH_TIMEOUT_MS = 180_000;
@@ -14,7 +15,9 @@ let queue = Promise.resolve();
 export async function fetchOrReload(url, options) {
   const reply = await fetch(url, { ...options, redirect: "manual", signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
   if (reply.ok) return reply;
-  location.reload(); // The user is signed out, or there is nothing to print. The reloaded page says which.
+  // The user is signed out, or there is nothing to print. The reloaded page says which, but would lose a typed form.
+  if (hasTypedText()) refreshLiveParts();
+  else location.reload();
   throw new Error(`HTTP ${reply.status}`);
 }
 

@@ -1,17 +1,29 @@
 // Posts scans in order and shows each result. The field is emptied at once and never replaced, so no scan is lost.
 import { byId } from "../dom.js";
+import { keepEdits } from "../edits.js";
+import { canPrintFromFrame } from "../printing/dialog.js";
 import { field, focusField, form } from "./field.js";
 import { play } from "./sounds.js";
 
 const TIMEOUT_MS = 20_000;
+const NEW_TAB_MS = 1000;
+const headers = canPrintFromFrame ? { "X-Print-Frame": "1" } : {}; // Without it, the server asks for a tap.
+const noResult = byId("scan-result").cloneNode(true);
 const failedCodes = new Set();
 let queue = Promise.resolve();
+
+function clearResult() {
+  byId("scan-result").replaceWith(noResult.cloneNode(true));
+  byId("scan-announcer").textContent = "";
+}
 
 function showResult(page) {
   for (const replacement of page.querySelectorAll("[data-scanned][id]")) {
     const current = byId(replacement.id);
     if (!current) continue;
+    const restoreEdits = current.id === "scan-result" ? null : keepEdits(current); // A result is about a new box.
     current.replaceWith(replacement);
+    restoreEdits?.();
     htmx.process(replacement);
   }
   const result = document.querySelector("[data-sound]");
@@ -23,7 +35,7 @@ function showResult(page) {
 async function send(url, body) {
   const code = body.get("code");
   try {
-    const reply = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const reply = await fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (reply.redirected && !page.getElementById("scan")) location.reload(); // The user was signed out.
     if (!page.querySelector("[data-scanned]")) throw new Error(`HTTP ${reply.status}`);
@@ -32,6 +44,7 @@ async function send(url, body) {
     document.dispatchEvent(new Event("scanned"));
   } catch {
     if (code) failedCodes.add(code);
+    clearResult(); // The last box's result must not pass for this one's.
     play("bad");
   }
   byId("scan-lost").hidden = !failedCodes.size;
@@ -42,6 +55,7 @@ async function send(url, body) {
 document.addEventListener("submit", (event) => {
   const submitted = event.target;
   const isScan = submitted === form;
+  if ("endsResult" in submitted.dataset) setTimeout(() => submitted.isConnected && clearResult(), NEW_TAB_MS);
   if (!isScan && !("scan" in submitted.dataset)) return;
   event.preventDefault();
   const body = new FormData(submitted, event.submitter);
