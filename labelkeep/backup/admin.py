@@ -83,7 +83,11 @@ class RestoreAdmin(SinglePageAdmin):
         if "token" in request.POST:
             return self._apply(request, restore)
         form = ExportForm(request.POST, request.FILES) if request.method == "POST" else ExportForm()
-        context = self.admin_site.each_context(request) | {"title": "Match against an export", "form": form}
+        context = self.admin_site.each_context(request) | {
+            "title": "Match against an export",
+            "form": form,
+            "opts": self.opts,
+        }
         if form.is_valid():
             matches = vars(form.cleaned_data["export"]) | {"token": uuid.uuid4().hex, "listed": form.listed}
             matches["lost_sales"] = form.lost_sales
