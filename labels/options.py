@@ -61,3 +61,14 @@ class ShipmentOptions(Serializable):
 
 NO_OPTIONS = ShipmentOptions()
 ALL_OPTIONS = frozenset(each.name for each in fields(ShipmentOptions))
+TAX_NUMBERS = ("ioss_number", "vat_number", "eori_number")
+OPTION_TITLES = {
+    "signature": _("Signature"),
+    "insurance": _("Insured value"),
+    "packaging": _("Packaging"),
+    "ship_date": _("Ship date"),
+    "duties_paid_by": _("Duties paid by"),
+    "ioss_number": _("IOSS number"),
+    "vat_number": _("VAT number"),
+    "eori_number": _("EORI number"),
+}

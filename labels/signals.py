@@ -16,3 +16,6 @@ labels_amended = Signal()
 
 # Sent inside the transaction that recorded a new tracking `stage` for a `label`.
 stage_changed = Signal()
+
+# Sent after an admin saved a `provider`, with the `request`.
+provider_saved_in_admin = Signal()

@@ -4,34 +4,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('fallback_worker', '0005_refused_recipients'),
+        ("fallback_worker", "0005_refused_recipients"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='endpoint',
-            name='on_delivered',
-            field=models.BooleanField(default=False, verbose_name='a package is delivered'),
+            model_name="endpoint",
+            name="on_delivered",
+            field=models.BooleanField(default=False, verbose_name="a package is delivered"),
         ),
         migrations.AddField(
-            model_name='endpoint',
-            name='on_delivery_problem',
-            field=models.BooleanField(default=False, verbose_name='a delivery has a problem'),
+            model_name="endpoint",
+            name="on_delivery_problem",
+            field=models.BooleanField(default=False, verbose_name="a delivery has a problem"),
         ),
         migrations.AddField(
-            model_name='endpoint',
-            name='on_shipped',
-            field=models.BooleanField(default=False, verbose_name='a package is shipped'),
+            model_name="endpoint",
+            name="on_shipped",
+            field=models.BooleanField(default=False, verbose_name="a package is shipped"),
         ),
         migrations.AddField(
-            model_name='endpoint',
-            name='on_warning',
-            field=models.BooleanField(default=False, verbose_name='an order changes or is cancelled after its label'),
+            model_name="endpoint",
+            name="on_warning",
+            field=models.BooleanField(default=False, verbose_name="an order changes or is cancelled after its label"),
         ),
         migrations.AddIndex(
-            model_name='webhookdelivery',
-            index=models.Index(fields=['package_id'], name='webhook_erasable'),
+            model_name="webhookdelivery",
+            index=models.Index(fields=["package_id"], name="webhook_erasable"),
         ),
     ]

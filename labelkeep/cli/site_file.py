@@ -15,10 +15,11 @@ from django.db import models, transaction
 from labels import adapter_registry
 from labels.models import Provider
 from labels.money import floor_to_cent
+from labels.options import TAX_NUMBERS
 from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address
-from packages_app.models import Shop
-from packages_app.packages.senders import save_sender
+from packages_app.models import Sender, Shop
+from packages_app.packages.senders import save_sender, sender_warnings
 from packages_app.shops.checking import check_shop
 from packages_app.shops.connecting import save_shop
 from packages_app.shops.connectors import registry as connector_registry
@@ -58,7 +59,7 @@ def _types_of(columns: list["models.Field[Any, Any]"]) -> dict[str, type]:
 
 COMMON_PROVIDER_KEYS = _types_of(PROVIDER_COLUMNS) | {"fallback": str, "same_account": bool}
 SHOP_KEYS = _types_of(SHOP_COLUMNS) | {"same_shop": bool}
-SENDER_KEYS: dict[str, type] = {field.name: str for field in fields(Address)}
+SENDER_KEYS: dict[str, type] = {field.name: str for field in fields(Address)} | dict.fromkeys(TAX_NUMBERS, str)
 
 
 class InvalidSiteFile(Exception):
@@ -74,7 +75,7 @@ def read(path: Path) -> Table:
 
 @transaction.atomic
 def apply(document: Table) -> list[str]:
-    """Returns a line for each thing that was saved."""
+    """Returns a line for each thing that was saved, and for each sender that a provider would refuse."""
     with _errors_in("the top level"):
         _check_keys(document, {"sender": dict, "providers": list, "shops": list})
     changes = []
@@ -87,7 +88,7 @@ def apply(document: Table) -> list[str]:
     changes += _apply_shops(document.get("shops", []))
     if not changes:
         raise InvalidSiteFile("it has neither [sender], [[providers]] nor [[shops]].")
-    return changes
+    return changes + [f"Warning: {text}" for text in sender_warnings(Sender.objects.all(), Provider.objects.all())]
 
 
 def _apply_providers(tables: list[Any]) -> list[str]:

@@ -20,7 +20,7 @@ from labels.providers.connection import check_connection, check_paths
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Sender
 from packages_app.packages.forms.address import SenderAddressForm
-from packages_app.packages.senders import save_sender
+from packages_app.packages.senders import save_sender, sender_warnings
 
 
 @login_not_required
@@ -58,6 +58,8 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
             save_provider(provider)
     login(request, admin)
     _report_set_up_result(request, provider)
+    for warning in sender_warnings(Sender.objects.all(), Provider.objects.all()):
+        messages.warning(request, warning)
     return redirect("packages:register")
 
 

@@ -20,6 +20,7 @@ from labels.admin.provider_settings import all_setting_fields, setting_fields, s
 from labels.models import Attempt, Label, Provider, Status
 from labels.providers.connection import check_connection, check_paths
 from labels.purchase.provider_changes import make_default, save_provider
+from labels.signals import provider_saved_in_admin
 
 ONLY_WHEN_EDITING = {"new_key", "remove_key", "same_account", "new_default"}
 ONLY_ONCE_SAVED = {"condition", "last_error", "remove_key", "same_account", "archived"}
@@ -118,6 +119,7 @@ class ProviderAdmin(admin.ModelAdmin):
         if new_default := form.cleaned_data["new_default"]:
             make_default(new_default)
             self.message_user(request, f"{new_default.name} is now the default provider.")
+        provider_saved_in_admin.send(Provider, request=request, provider=obj)
         if "_test" in request.POST:
             transaction.on_commit(partial(self._report_connection_test, request, obj))
 

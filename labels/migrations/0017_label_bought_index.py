@@ -4,14 +4,15 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labels', '0016_tracking_url'),
+        ("labels", "0016_tracking_url"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='label',
-            index=models.Index(condition=models.Q(('bought_at__isnull', False)), fields=['bought_at'], name='label_bought'),
+            model_name="label",
+            index=models.Index(
+                condition=models.Q(("bought_at__isnull", False)), fields=["bought_at"], name="label_bought"
+            ),
         ),
     ]

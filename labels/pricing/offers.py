@@ -77,12 +77,15 @@ def _without_id(rate: Rate) -> Rate:
 
 
 def lane_of(shipment: Shipment) -> str:
-    """A digest of what a price depends on: origin, destination, weight and size."""
+    """A digest of what a price depends on: origin, destination, weight, size, options and the kind of address."""
     addresses = [
         (address.country, address.postal_code or address.city) for address in (shipment.sender, shipment.recipient)
     ]
     parcel = shipment.weight_g, shipment.length_mm, shipment.width_mm, shipment.height_mm
-    return hashlib.blake2b(repr((addresses, parcel)).encode(), digest_size=16).hexdigest()
+    options = shipment.options
+    asked = options.signature, options.insurance, options.packaging, options.ship_date, options.duties_paid_by
+    extras = [str(value) for value in (*asked, shipment.customer_is_residential, shipment.is_return)]
+    return hashlib.blake2b(repr((addresses, parcel, extras)).encode(), digest_size=16).hexdigest()
 
 
 class StoredPrices:
@@ -101,6 +104,8 @@ class StoredPrices:
     def offer(self, shipment: Shipment) -> Offer:
         if quoted := self._quoted.get(lane_of(shipment)):
             return quoted
+        if shipment.options.insurance or shipment.options.packaging:  # A price table knows neither's price.
+            return Offer(self.provider)
         matching = [estimate for estimate in self._estimates if _applies_to(estimate, shipment)]
         matching.sort(key=lambda estimate: (len(estimate.region), bool(estimate.country), -estimate.up_to_g))
         best = {estimate.service: estimate for estimate in matching}.values()

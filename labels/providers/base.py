@@ -145,6 +145,8 @@ class Adapter:
     refund_days: ClassVar[int | None] = None  # How long an unused label can safely be left before voiding it.
     street_limit: ClassVar[int | None] = None  # Characters on each of two street lines; see `translate.street_lines`.
     manifest_limit: ClassVar[int] = 500  # Labels on one manifest. This is ShipEngine's limit, the lowest known.
+    latin_only: ClassVar[bool] = False  # Its carriers print other scripts, and emoji, as question marks.
+    usual_services: ClassVar[tuple[str, ...]] = ()  # Listed until the provider's first quote tells its own.
     may_draw: ClassVar[bool] = False  # A purchase may have no file, in which case Labelkeep draws the label.
     pays_first: ClassVar[bool] = False  # A purchase may have an id but no number yet, which `complete` then gets.
 

@@ -16,6 +16,8 @@ from labels.shipment import Shipment
 
 
 class PostageApi(Adapter):
+    latin_only = True
+
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:
         message = _("Paste a key from your %(service)s account.") % {"service": cls.title}

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from labels.items import Item
 from labels.models import Status
 from labels.models.fields import TypedJSONField
+from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.shipment import Address, Shipment
 from packages_app.validation.customs import UncheckedCustoms
 from packages_app.validation.text import folded
@@ -89,6 +90,7 @@ class Package(models.Model):
     customs = TypedJSONField(
         UncheckedCustoms, null=True, blank=True, help_text="As declared; incomplete in a batch's bad row."
     )
+    options = TypedJSONField(ShipmentOptions, null=True, blank=True, help_text="Null where it has none.")
     shipping_method = models.CharField(max_length=200, blank=True, help_text="What the shop's customer chose.")
     piece = models.PositiveSmallIntegerField("box", default=1)
     pieces = models.PositiveSmallIntegerField("of boxes", default=1)
@@ -216,6 +218,7 @@ class Package(models.Model):
         self.length_mm, self.width_mm, self.height_mm = shipment.length_mm, shipment.width_mm, shipment.height_mm
         self.recipient_fields = recipient.to_json()
         self.customs = shipment.customs
+        self.options = None if shipment.options == NO_OPTIONS else shipment.options
         self.search_reference = search_key(shipment.reference)
         self.search_number = number_key(shipment.reference)
         self.search_name = search_key(recipient.name)

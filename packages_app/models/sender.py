@@ -12,6 +12,13 @@ class Sender(models.Model):
     title = models.CharField(max_length=60, unique=True, help_text="What operators call it. Not printed.")
     is_default = models.BooleanField("default", default=False)
     address_fields = models.JSONField(editable=False)
+    ioss_number = models.CharField(
+        "IOSS number", max_length=20, blank=True, help_text="Sent with goods sold into the EU, up to 150 EUR."
+    )
+    vat_number = models.CharField("VAT number", max_length=20, blank=True, help_text="Sent with customs declarations.")
+    eori_number = models.CharField(
+        "EORI number", max_length=20, blank=True, help_text="Sent with customs declarations."
+    )
 
     class Meta:
         ordering = ["-is_default", "pk"]

@@ -54,6 +54,15 @@ def interpret(address: Address, advice: AddressAdvice) -> AddressCheckResult:
     return AddressCheckResult(advice.deliverable, remarks, suggestion, changes, advice.residential)
 
 
+def residential_token(residential: bool | None, address: Address) -> str:
+    """Carries a check's answer through the form, and holds only for the address that was checked."""
+    return "" if residential is None else f"{residential}:{location_key(address)}"
+
+
+def read_residential(token: str, address: Address) -> bool | None:
+    return {residential_token(answer, address): answer for answer in (True, False)}.get(token)
+
+
 def _changes(address: Address, suggestion: Address) -> dict[str, str]:
     """The suggested fields, or none if they differ only in case, accents or punctuation."""
     cleaned = clean_address(address.to_json() | {field: getattr(suggestion, field) for field in LOCATION_FIELDS})[0]

@@ -17,6 +17,7 @@ from packages_app.packages.duplicates import refuse_duplicate
 from packages_app.packages.locking import lock_packages, lock_references
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import build_shipment, validate_shipment
+from packages_app.packages.tariff_codes import remember_codes
 from packages_app.signals import package_edited, packages_stored
 
 
@@ -55,10 +56,11 @@ def fix(
             _replace_shipment(current, shipment, provider, sender, allow_duplicate, actor)
             if current.recipient != old_address:
                 _readdress(boxes, current.recipient, actor)
-            return current
     except IntegrityError:
         refuse_duplicate(shipment, package, allowed=allow_duplicate)
         raise
+    remember_codes([shipment])
+    return current
 
 
 @transaction.atomic
@@ -111,7 +113,7 @@ def _readdress(boxes: list[Package], address: Address, actor: str) -> list[Packa
         if box.label is None or not box.label.can_edit:
             kept.append(box)
             continue
-        given = replace(ShipmentInput.from_json(box.label.frozen_shipment), recipient=address)
+        given = replace(ShipmentInput.from_json(box.label.frozen_shipment), recipient=address, residential=None)
         shipment, problems = validate_shipment(given, box.sender, box.label.provider)
         if shipment != box.label.readable_shipment:
             problem = " ".join(problems.values())

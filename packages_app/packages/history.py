@@ -7,7 +7,9 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from labels.models import Attempt, Event, Label, Outcome
+from labels.money import Money
 from packages_app.models import Package
+from packages_app.templatetags.formatting import money
 
 MAX_EVENTS = 40
 MAX_ATTEMPTS = 20  # A separate limit, so that the calls of a long outage do not push out the events.
@@ -40,6 +42,7 @@ def package_history(package: Package) -> History:
     entries = [_event_entry(event, package) for event in events[:MAX_EVENTS]]
     entries += map(_attempt_entry, attempts[:MAX_ATTEMPTS])
     entries += _handover_entries(package)
+    entries += _price_entries(package.label)
     entries += (
         _entry(each.at, _("To be shipped anyway"), each.actor, each.get_warning_display(), tone="warning")
         for each in package.ship_decisions.all()
@@ -55,6 +58,17 @@ def _handover_entries(package: Package) -> Iterator[HistoryEntry]:
         yield _entry(package.loaded_at, _("Loaded"), package.loaded.loaded_by, handover.name)
         if handover.closed_at:
             yield _entry(handover.closed_at, _("Shipped"), handover.closed_by, handover.name, tone="success")
+
+
+def _price_entries(label: Label | None) -> Iterator[HistoryEntry]:
+    if not (label and label.bought_at and label.price is not None and (shipment := label.readable_shipment)):
+        return
+    paid = Money(label.price, label.currency)
+    shown = shipment.quoted if label.approved_price is None else Money(label.approved_price, label.currency)
+    if shown and shown != paid:
+        amounts = {"paid": money(paid.amount, paid.currency), "shown": money(shown.amount, shown.currency)}
+        detail = _("It cost %(paid)s, and %(shown)s was shown") % amounts
+        yield _entry(label.bought_at, _("The price changed"), detail, tone="warning")
 
 
 def _label_ids(label: Label | None) -> list[int]:

@@ -8,7 +8,9 @@ from django.core import signing
 
 from labels.models import Provider
 from labels.money import Money
+from labels.options import TAX_NUMBERS
 from labels.pricing.offers import Offer, lane_of, offers_for
+from labels.providers.shipment_checks import option_problems
 from labels.rates import Rate, choose
 from labels.shipment import CHEAPEST, FASTEST, Shipment
 
@@ -31,10 +33,15 @@ class PriceList:
 
 def price_lists_for(shipment: Shipment, providers: Sequence[Provider]) -> list[PriceList]:
     """One list for each provider with rates or a refusal. A provider that is known to refuse is not called."""
-    refusals = {provider: " ".join(provider.adapter.check_shipment(shipment).values()) for provider in providers}
+    refusals = {provider: _refusal(provider, shipment) for provider in providers}
     offers = offers_for(shipment, [provider for provider in providers if not refusals[provider]])
     offers += [Offer(provider, refusal=message) for provider, message in refusals.items() if message]
     return [_price_list(offer, shipment) for offer in offers if offer.rates or offer.refusal]
+
+
+def _refusal(provider: Provider, shipment: Shipment) -> str:
+    chosen = shipment.options.in_use - set(TAX_NUMBERS)  # Those are added for each provider when it is bought from.
+    return " ".join((provider.adapter.check_shipment(shipment) | option_problems(provider, chosen)).values())
 
 
 def _price_list(offer: Offer, shipment: Shipment) -> PriceList:

@@ -19,6 +19,7 @@ from packages_app.packages.locking import lock_references
 from packages_app.packages.reshipping import AlreadyReshipped, lock_for_reshipping
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import build_shipments
+from packages_app.packages.tariff_codes import remember_codes
 from packages_app.signals import package_registered, packages_stored
 from packages_app.validation import Invalid
 
@@ -100,6 +101,7 @@ def store(
         if isinstance(error, IntegrityError):
             refuse_duplicate(shipments[0], boxes[0], allowed=allow_duplicate)
         raise
+    remember_codes(shipments)
     return boxes[0]
 
 

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from labels.items import Item
 from labels.money import Money
+from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.shipment import Address
 from packages_app.validation.customs import CustomsInput
 
@@ -41,6 +42,8 @@ class ShipmentInput(BoxInput):
     invoice_number: str = ""
     notes: tuple[str, ...] = ()
     is_return: bool = False
+    options: ShipmentOptions = NO_OPTIONS
+    residential: bool | None = None
     more_boxes: tuple[BoxInput, ...] = ()
     piece: int = 1
     pieces: int = 1

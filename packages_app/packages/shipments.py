@@ -10,7 +10,9 @@ from labels.providers.shipment_checks import shipment_problems
 from labels.shipment import CHEAPEST, FASTEST, MAX_NOTES, Shipment
 from packages_app.models import Sender
 from packages_app.packages.customs import needs_contents, validate_contents, validate_customs
+from packages_app.packages.options import clean_options, with_tax_numbers
 from packages_app.packages.shipment_input import BOX_FIELDS, ShipmentInput
+from packages_app.packages.tariff_codes import with_known_codes
 from packages_app.validation import MAX_LENGTH_MM, MAX_LENGTHS, MAX_WEIGHT_G, Invalid, clean_address, clean_text
 
 SIZES = ("length_mm", "width_mm", "height_mm")
@@ -20,14 +22,14 @@ MAX_NOTE_LENGTH = 100
 
 
 def build_shipment(given: ShipmentInput, sender: Sender, provider: Provider) -> Shipment:
-    shipment, problems = validate_shipment(given, sender, provider)
+    shipment, problems = validate_shipment(with_known_codes(given), sender, provider)
     if problems:
         raise Invalid(problems)
     return shipment
 
 
 def build_shipments(given: ShipmentInput, sender: Sender, provider: Provider) -> list[Shipment]:
-    shipments, problems = validate_boxes(given, sender, provider)
+    shipments, problems = validate_boxes(with_known_codes(given), sender, provider)
     if problems:
         raise Invalid(problems)
     return shipments
@@ -79,6 +81,9 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         customs, customs_problems = validate_contents(given.customs, origin)
     else:
         customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)
+    options, option_problems = clean_options(given.options, origin, recipient)
+    if not is_return:
+        options = with_tax_numbers(options, sender, provider, recipient, customs)
     shipment = Shipment(
         sender=origin,
         recipient=recipient,
@@ -86,6 +91,8 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         customs=customs,
         quoted=given.quoted,
         notes=notes,
+        options=options,
+        residential=given.residential,
         is_return=is_return,
         piece=given.piece,
         pieces=given.pieces,
@@ -96,7 +103,7 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         _swap_role(path) if is_return else path: message
         for path, message in shipment_problems(provider, shipment).items()
     }
-    return shipment, provider_problems | problems | customs_problems
+    return shipment, provider_problems | problems | customs_problems | option_problems
 
 
 def _swap_role(path: str) -> str:

@@ -23,6 +23,10 @@ def crosses_border(sender: Address, recipient: Address) -> bool:
     return bool(sender.country and recipient.country) and _customs_areas(sender).isdisjoint(_customs_areas(recipient))
 
 
+def is_in_eu(address: Address) -> bool:
+    return "EU" in _customs_areas(address)
+
+
 def _customs_areas(address: Address) -> set[str]:
     country, postcode = address.country, address.postal_code.replace(" ", "").upper()
     if country == "US" and address.state in US_MILITARY + US_OVERSEAS:

@@ -36,6 +36,7 @@ CARRIER_TIMEOUT_CODES = ("SHIPMENT.POSTAGE.NO_RESPONSE", "SHIPMENT.POSTAGE.TIMED
 
 class EasyPostAdapter(PostageApi):
     title = "EasyPost"
+    usual_services = ("USPS Ground Advantage", "USPS Priority", "USPS Express", "USPS Priority Mail International")
     default_url = "https://api.easypost.com/v2"
     refund_days = 30  # USPS's refund window, which is the shortest.
     street_limit = STREET_LIMIT

@@ -45,6 +45,12 @@ class HttpAdapter(Adapter):
         return super().check_settings(provider) | HttpProtocol(provider, cls.settings_for(provider)).problems()
 
     @classmethod
+    def supported_options(cls, provider: Provider) -> frozenset[str]:
+        """A label system may ignore what it does not know, so its admin says which ones it honors."""
+        settings: HttpSettings = cls.settings_for(provider)
+        return settings.option_names
+
+    @classmethod
     def declares_rates(cls, provider: Provider) -> bool:
         return bool(cls.settings_for(provider).rates_path)
 

@@ -9,6 +9,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
 
 from labels.models import Provider
+from labels.options import ALL_OPTIONS
 from labels.providers.base import PurchaseRequest, has_cap
 from labels.providers.errors import NotOffered, Refused
 from labels.providers.http.settings import HttpSettings
@@ -101,6 +102,10 @@ class HttpProtocol:
         found["request_expression"] = _expression_problem(settings.request_expression) or self._request_problem()
         if settings.auth_header and not _AUTH.fullmatch(settings.auth_header):
             found["auth_header"] = "Give a header with {api_key} in it, such as X-Api-Key: {api_key}."
+        if settings.option_names - ALL_OPTIONS:
+            found["honored_options"] = f"Choose from: {', '.join(sorted(ALL_OPTIONS))}."
+        elif settings.option_names and not self.sends_field("options"):
+            found["honored_options"] = "The request must send the options, or the system cannot honor them."
         if provider.lookup and not self.offers("lookup_path"):
             found["lookup_path"] = "Give the path, with {key} in it, or turn the look-up off."
         if has_cap(provider) and not self.offers("rates_path"):

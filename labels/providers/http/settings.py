@@ -42,6 +42,10 @@ class HttpSettings(AdapterSettings):
     error_expression: str = _line(
         "error", "If this finds anything in a 200 with no tracking number, nothing was bought."
     )
+    honored_options: str = _line(
+        "options that it honors",
+        "Such as signature, insurance. A package with any other is refused. This one also suits Labelkeep's protocol.",
+    )
     harmless_503: bool = Field(
         default=False,
         title="a 503 means that nothing was bought",
@@ -49,5 +53,9 @@ class HttpSettings(AdapterSettings):
     )
 
     @property
+    def option_names(self) -> frozenset[str]:
+        return frozenset(self.honored_options.replace(",", " ").split())
+
+    @property
     def has_custom_protocol(self) -> bool:
-        return any(self.model_dump(exclude={"harmless_503"}).values())
+        return any(self.model_dump(exclude={"harmless_503", "honored_options"}).values())

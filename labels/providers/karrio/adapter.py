@@ -23,6 +23,7 @@ from labels.shipment import Shipment
 
 class KarrioAdapter(PostageApi):
     title = "Karrio"
+    usual_services = ("USPS Ground Advantage", "USPS Priority Mail", "UPS Ground", "Fedex Ground")
     refund_days = 28
     street_limit = payloads.STREET_LIMIT
 

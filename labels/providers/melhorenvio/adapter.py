@@ -51,6 +51,7 @@ class UnknownOrder(Refused):
 
 class MelhorEnvioAdapter(PostageApi):
     title = "Melhor Envio"
+    usual_services = ("Correios PAC", "Correios SEDEX", "Jadlog .Package", "Jadlog .Com")
     default_url = f"https://{LIVE_HOSTS[0]}"
     settings_model = MelhorEnvioSettings
     refund_days = 7  # How long a Correios label lasts, which is the shortest.

@@ -47,6 +47,13 @@ LABELS_PER_QUERY = 50  # Keeps the URL short.
 
 class ShipEngineAdapter(PostageApi):
     title = "ShipEngine (ShipStation API)"
+    usual_services = (
+        "USPS Ground Advantage",
+        "USPS Priority Mail",
+        "USPS Priority Mail Express",
+        "UPS Ground",
+        "FedEx Ground",
+    )
     default_url = "https://api.shipengine.com/v1"
     refund_days = 28
     street_limit = payloads.STREET_LIMIT

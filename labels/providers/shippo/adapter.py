@@ -31,6 +31,13 @@ MANIFEST_CARRIERS = ("usps", "canadapost", "australiapost", "dhlecommerce")
 
 class ShippoAdapter(PostageApi):
     title = "Shippo"
+    usual_services = (
+        "USPS Ground Advantage",
+        "USPS Priority Mail",
+        "USPS Priority Mail Express",
+        "USPS Priority Mail International",
+        "UPS Ground",
+    )
     default_url = "https://api.goshippo.com"
     refund_days = 90
     street_limit = STREET_LIMIT

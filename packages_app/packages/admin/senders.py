@@ -2,19 +2,22 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.dispatch import receiver
 from django.http import HttpRequest
 
 from labels.models import Provider
-from labels.providers.shipment_checks import sender_problems
+from labels.options import TAX_NUMBERS
 from labels.shipment import Address
+from labels.signals import provider_saved_in_admin
 from packages_app.models import Sender
 from packages_app.packages.forms.address import SENDER_FIELDS, SenderAddressForm
+from packages_app.packages.senders import clean_tax_numbers, sender_warnings
 
 
 class SenderForm(SenderAddressForm, forms.ModelForm):
     class Meta:
         model = Sender
-        fields = ["title", "is_default"]
+        fields = ["title", "is_default", *TAX_NUMBERS]
 
     def __init__(self, *args: Any, instance: Sender | None = None, **kwargs: Any) -> None:
         if instance:
@@ -23,6 +26,7 @@ class SenderForm(SenderAddressForm, forms.ModelForm):
 
     def check_address(self) -> Address:
         address = super().check_address()
+        self.cleaned_data |= clean_tax_numbers(self.cleaned_data)
         self.instance.address_fields = address.to_json()
         return address
 
@@ -34,15 +38,19 @@ class SenderForm(SenderAddressForm, forms.ModelForm):
 @admin.register(Sender)
 class SenderAdmin(admin.ModelAdmin):
     form = SenderForm
-    fields = ["title", "is_default", *SENDER_FIELDS]
+    fields = ["title", "is_default", *SENDER_FIELDS, *TAX_NUMBERS]
     list_display = ["title", "place", "is_default"]
 
     def save_model(self, request: HttpRequest, obj: Sender, form: Any, change: bool) -> None:
-        """It is saved all the same, because it may be meant for another provider or carrier."""
         super().save_model(request, obj, form, change)
-        for provider in Provider.objects.filter(archived=False):
-            if problems := sender_problems(provider, obj.address):
-                messages.warning(request, f"{provider.name}: {' '.join(problems)}")
+        for warning in sender_warnings([obj], Provider.objects.all()):
+            messages.warning(request, warning)
 
     def place(self, sender: Sender) -> str:
         return f"{sender.address.street1}, {sender.address.city}"
+
+
+@receiver(provider_saved_in_admin)
+def warn_of_refused_senders(request: HttpRequest, provider: Provider, **signal: Any) -> None:
+    for warning in sender_warnings(Sender.objects.all(), [provider]):
+        messages.warning(request, warning)

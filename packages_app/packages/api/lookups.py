@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from labels import tracking
 from labels.models import Provider, Tracking, TrackingStage
 from labels.pricing.offers import Source
+from labels.providers.shipment_checks import option_problems
 from packages_app.api.errors import body_limit
 from packages_app.models import Package
 from packages_app.packages import quotes
@@ -64,9 +65,10 @@ class TrackingInfo(BaseModel):
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def get_rates(request: HttpRequest, body: RateRequest) -> Offers:
     """Of the named provider, or else of all that have prices. Buys nothing."""
-    provider = get_provider(body.provider)
-    shipment = build_shipment(body.to_input(), get_sender(body.sender), provider)
-    price_lists = quotes.price_lists_for(shipment, [provider] if body.provider else list(Provider.objects.in_use()))
+    given, default = body.to_input(), get_provider(body.provider)
+    providers = [default] if body.provider else list(Provider.objects.in_use())
+    able = (provider for provider in providers if not option_problems(provider, given.options.in_use))
+    price_lists = quotes.price_lists_for(build_shipment(given, get_sender(body.sender), next(able, default)), providers)
     return Offers(offers=[_offer(price_list) for price_list in price_lists])
 
 

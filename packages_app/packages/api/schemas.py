@@ -1,13 +1,14 @@
 """Request and response schemas. They check types only; the rules are in `packages.shipments`."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from labels.items import Item
 from labels.models import Status
+from labels.options import DutyPayer, Packaging, Signature
 from packages_app.models import Package
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.status import explain_status
@@ -117,11 +118,34 @@ class Box(BaseModel):
     customs: Customs | None = Field(None, description="Carriers need it for a package that passes customs.")
 
 
+class Price(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    amount: Amount
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")]
+
+
+class Options(BaseModel):
+    """One that the provider does not offer is refused."""
+
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    signature: Annotated[Signature, Field(strict=False)] | None = None
+    insurance: Price | None = Field(None, description="The insured value of each box. The fee is part of the price.")
+    packaging: Annotated[Packaging, Field(strict=False)] | None = Field(None, description="A carrier's own.")
+    ship_date: Annotated[date, Field(strict=False), PlainSerializer(date.isoformat, return_type=str)] | None = Field(
+        None, description="Up to 30 days ahead. A day that has passed means today."
+    )
+    duties_paid_by: Annotated[DutyPayer, Field(strict=False)] | None = Field(None, description="Default: `recipient`.")
+
+
 class AddressedBox(Box):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     recipient: Address
     provider: Text | None = Field(None, description="A provider's name. Without it, the default one.")
+    options: Options | None = None
+    residential: bool | None = Field(None, description="Without it, an address with no company is taken for a home.")
 
     def to_input(self) -> ShipmentInput:
         sent = self.model_dump(exclude_none=True)
@@ -134,13 +158,6 @@ class BatchRow(AddressedBox):
     allow_duplicate: bool = Field(False, description="Ship a reference again on purpose.")
     items: Items = None
     metadata: Metadata = None
-
-
-class Price(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
-    amount: Amount
-    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")]
 
 
 class Correction(BatchRow):
@@ -183,6 +200,7 @@ class StoredPackage(BaseModel):
     customs: dict[str, Any] | None = Field(description="As sent. A batch's bad row may have gaps.")
     items: list[Item]
     metadata: dict[str, str]
+    options: dict[str, Any] = Field(description="Those that are set, with the sender's tax numbers that were sent.")
     allow_duplicate: bool
     sender: str
     invoice_number: str
@@ -237,6 +255,7 @@ class StoredPackage(BaseModel):
             customs=package.customs and package.customs.to_json(),
             items=package.items,
             metadata=package.metadata,
+            options=package.options.to_json() if package.options else {},
             allow_duplicate=package.allow_duplicate,
             sender=package.sender.title,
             invoice_number=shipment.get("invoice_number", ""),

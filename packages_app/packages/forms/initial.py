@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 from typing import Any
 
+from labels.options import NO_OPTIONS
 from packages_app.models import BoxPreset, Package
 from packages_app.packages import quotes
+from packages_app.packages.address_check import residential_token
 from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.forms.customs import customs_initial
+from packages_app.packages.forms.options import options_initial
 from packages_app.packages.shipments import SIZES
 
 FORM_FIELD_BY_PATH = {"weight_g": "weight"} | {size: size.removesuffix("_mm") for size in SIZES}
 
 
 def form_field_of(path: str) -> str:
-    return FORM_FIELD_BY_PATH.get(path, path.removeprefix("recipient.").removeprefix("customs."))
+    return FORM_FIELD_BY_PATH.get(
+        path, path.removeprefix("recipient.").removeprefix("customs.").removeprefix("options.")
+    )
 
 
 def parcel_initial(package: Package, presets: Iterable[BoxPreset], weight_unit: str, size_unit: str) -> dict[str, str]:
@@ -33,6 +38,7 @@ def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit:
     initial: dict[str, Any] = {
         **package.recipient_fields,
         **customs_initial(package.customs),
+        **options_initial(package.options or NO_OPTIONS),
         **parcel_initial(package, presets, weight_unit, size_unit),
         "reference": package.reference,
         "service": package.service,
@@ -43,6 +49,7 @@ def package_initial(package: Package, presets: Iterable[BoxPreset], weight_unit:
     }
     if (label := package.label) and (shipment := label.readable_shipment):
         initial |= {"invoice_number": shipment.invoice_number, "notes": "\n".join(shipment.notes)}
+        initial["residential"] = residential_token(shipment.residential, package.recipient)
         if shipment.quoted:
             initial["quote"] = quotes.sign(shipment, label.provider_id, shipment.service, shipment.quoted)
     if package.raw_values:

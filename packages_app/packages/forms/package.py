@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from babel.numbers import get_territory_currencies
@@ -10,16 +11,19 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Provider
-from labels.shipment import Address, Shipment
+from labels.pricing.services import known_services
+from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
 from packages_app.common.fields import text_field
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import BoxPreset, Package, Sender
 from packages_app.packages import customs, quotes
+from packages_app.packages.address_check import read_residential
 from packages_app.packages.forms.address import ADDRESS_FIELDS, AddressForm
 from packages_app.packages.forms.customs import LineForm, blank_line, filled_lines
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH, package_initial
+from packages_app.packages.forms.options import OPTION_FIELDS, OptionsForm
 from packages_app.packages.forms.parcel import ParcelForm
-from packages_app.packages.forms.provider_sender import ProviderSenderForm
+from packages_app.packages.options import clean_options
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import MAX_BOXES, validate_shipment
 from packages_app.validation import clean_address
@@ -28,19 +32,21 @@ from packages_app.validation.customs import CONTENTS
 
 CONTACT_FIELDS = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
 REMEMBERED_FIELDS = ("provider", "sender", "preset", "weight_unit", "size_unit")
-SIZE_FIELDS = ("length", "width", "height", "preset_name", "service")
+SIZE_FIELDS = ("length", "width", "height", "preset_name", "service", "own_service")
 EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
 RESTORED_HIDDEN = forms.HiddenInput({"data-restored": True})  # Comes back with what was typed, after signing in again.
 
 
-class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
+class PackageForm(AddressForm, ParcelForm, OptionsForm):
     max_boxes = MAX_BOXES
 
     token = forms.CharField(widget=RESTORED_HIDDEN, initial=uuid.uuid4, required=False)
     label_id = forms.IntegerField(widget=RESTORED_HIDDEN, required=False)
     reference = text_field(_("Reference"), help_text=_("An order number, for example."))
     ship_again = forms.CharField(required=False)  # The reference that the operator agreed to repeat, or "-" for none.
-    service = text_field(_("Service"), list="services", help_text=_("Its name, cheapest or fastest."))
+    service = forms.CharField(label=_("Service"), required=False, widget=forms.Select)
+    own_service = text_field(_("Name of the service"), help_text=_("This provider has no list of services."))
+    residential = forms.CharField(widget=forms.HiddenInput, required=False)  # The address check's answer.
     is_return = forms.BooleanField(label=_("A return, from the customer to us"), required=False)
     invoice_number = text_field(_("Invoice number"), help_text=_("Such as an NF-e's number or access key."))
     notes = forms.CharField(
@@ -66,10 +72,8 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         preferences = preferences or {}
         sender = self.senders.get(preferences.get("sender", "")) or next(iter(self.senders.values()), None)
         home_country = sender.address.country if sender else ""
-        initial: dict[str, Any] = {
-            "currency": next(iter(get_territory_currencies(home_country)), ""),
-            "country": home_country,
-        }
+        currency = next(iter(get_territory_currencies(home_country)), "")
+        initial: dict[str, Any] = {"currency": currency, "insurance_currency": currency, "country": home_country}
         initial |= (
             {"weight_unit": "lb", "size_unit": "in"}
             if home_country == "US"
@@ -90,6 +94,35 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
 
     def clean_sender(self) -> Sender | None:
         return self.chosen_sender
+
+    @cached_property
+    def _services(self) -> dict[str, list[str]]:
+        return {pk: known_services(provider) for pk, provider in self.providers.items()}
+
+    @property
+    def service_list(self) -> forms.BoundField:
+        """The service field with its choices, which take queries and so are read only to show it."""
+        choices: list[Any] = [("", _("Usual service"))]
+        choices += [(CHEAPEST, _("Cheapest")), (FASTEST, _("Fastest"))]
+        titles = dict(self.fields["provider"].choices)  # type: ignore[attr-defined]
+        chosen = str(self.chosen_provider and self.chosen_provider.pk)
+        if (current := self["service"].value()) and current not in (CHEAPEST, FASTEST, *self._services.get(chosen, ())):
+            choices.append((current, current))
+        # The chosen provider comes first, so that a name that two providers share is selected in its group.
+        for pk in sorted(self.providers, key=lambda pk: pk != chosen):
+            choices += [(titles[pk], [(name, name) for name in self._services[pk]])] if self._services[pk] else []
+        self.fields["service"].widget.choices = choices
+        return self["service"]
+
+    @property
+    def providers_with_prices(self) -> str:
+        return " ".join(
+            pk for pk, provider in self.providers.items() if self._services[pk] or not provider.adapter.offline
+        )
+
+    @property
+    def providers_without_services(self) -> str:
+        return " ".join(pk for pk, names in self._services.items() if not names)
 
     @property
     def customs_need(self) -> str:
@@ -133,7 +166,12 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         provider, sender = self.chosen_provider, self.chosen_sender
         if not (provider and sender and self.partial_address()) or self.errors.keys() & FORM_FIELD_BY_PATH.values():
             return None
-        shipment, problems = validate_shipment(ShipmentInput.from_json(self._content), sender, provider)
+        shipment, problems = validate_shipment(self._unquoted_input, sender, provider)
+        if (
+            self.errors.keys() & set(OPTION_FIELDS)
+            or clean_options(shipment.options, shipment.sender, shipment.recipient)[1]
+        ):
+            return None
         return replace(shipment, customs=None) if any(path.startswith("customs") for path in problems) else shipment
 
     def check_address(self) -> Address:
@@ -144,6 +182,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
         self.clean_measures()
+        cleaned["service"] = cleaned.get("own_service") or cleaned.get("service", "")
         for line in self.lines if self.boxes else ():
             if line.piece > len(self.boxes) + 1:
                 line.add_error("box", _("There is no such box."))
@@ -174,6 +213,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
             **self.measures,
             "notes": cleaned.get("notes", "").splitlines(),
             "customs": self._customs_of_box(1),
+            **({"options": options} if (options := self.chosen_options) else {}),
             "more_boxes": [
                 self.measures | box.measures | {"customs": self._customs_of_box(piece)}
                 for piece, box in enumerate(self.boxes, 2)
@@ -189,9 +229,17 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
         return {name: value for name, value in values.items() if value or not name.endswith("_unit")}
 
     @property
-    def shipment_input(self) -> ShipmentInput:
+    def _unquoted_input(self) -> ShipmentInput:
         given = ShipmentInput.from_json(self._content)
-        signed, provider = self.cleaned_data["quote"], self.chosen_provider
+        given.residential = read_residential(
+            self.cleaned_data.get("residential", ""), clean_address(self.raw_address)[0]
+        )
+        return given
+
+    @property
+    def shipment_input(self) -> ShipmentInput:
+        given = self._unquoted_input
+        signed, provider = self.cleaned_data.get("quote"), self.chosen_provider
         if signed and provider and (shipment := self.partial_shipment()):
             given.quoted = quotes.read_signed(signed, shipment, provider.pk)
         return given
@@ -204,7 +252,7 @@ class PackageForm(AddressForm, ParcelForm, ProviderSenderForm):
     def idempotency_key(self) -> IdempotencyKey:
         """The content is part of the key: a form sent again from the Back button, changed, is a new package.
 
-        The quote is not, since a price may arrive between the two halves of a double click.
+        The quote and the address check are not, since either may arrive between the two halves of a double click.
         """
         content = [self._content, *(self.data.get(field) for field in ("provider", "sender", "ship_again"))]
         return IdempotencyKey.of(["form", self.cleaned_data["token"], content], content)

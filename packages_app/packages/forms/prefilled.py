@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from packages_app.models import Package
 from packages_app.packages.forms.initial import form_field_of
+from packages_app.packages.forms.options import OPTION_FIELDS
 from packages_app.packages.forms.package import PackageForm
 from packages_app.packages.forms.problems import show_problems
 
@@ -32,5 +33,5 @@ def repeat_form(package: Package, preferences: Mapping[str, str]) -> PackageForm
 
 
 def return_form(package: Package, preferences: Mapping[str, str]) -> PackageForm:
-    fresh = dict.fromkeys(("quote", "service", "invoice_number", "notes"), "")
+    fresh = dict.fromkeys(("quote", "service", "invoice_number", "notes", *OPTION_FIELDS), "")
     return PackageForm(package=package, preferences=preferences, is_return=True, contents="returned_goods", **fresh)

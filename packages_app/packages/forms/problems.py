@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.initial import form_field_of
+from packages_app.packages.forms.options import OPTION_FIELDS
 from packages_app.packages.forms.package import EXTRA_FIELDS, SIZE_FIELDS, PackageForm
 
 
@@ -44,7 +45,7 @@ def _add_box_error(form: PackageForm, piece: int, path: str, message: str) -> No
 
 
 def focus_first_problem(form: PackageForm, default: str | None) -> None:
-    order = (*ADDRESS_FIELDS, "weight", "reference", "preset", *SIZE_FIELDS, *EXTRA_FIELDS, "currency")
+    order = (*ADDRESS_FIELDS, "weight", "reference", "preset", *SIZE_FIELDS, *OPTION_FIELDS, *EXTRA_FIELDS, "currency")
     fields = [form.fields[name] for name in order if name in form.errors]
     for subform in (*form.boxes, *form.lines):
         fields += [field for name, field in subform.fields.items() if name in subform.errors]

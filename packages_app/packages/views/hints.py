@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from packages_app.packages.address_check import check_address
+from packages_app.packages.address_check import check_address, residential_token
 from packages_app.packages.forms import PackageForm
 from packages_app.packages.quotes import price_lists_for
 
@@ -28,6 +28,8 @@ def address_advice(request: HttpRequest) -> HttpResponse:
     address, provider = form.partial_address(), form.chosen_provider
     check = check_address(address, provider) if address and provider else None
     context = {"check": check, "provider": provider, "changes": check and json.dumps(check.changes)}
+    if check and address:
+        context["residential"] = residential_token(check.residential, address)
     return render(request, "packages/form/_advice.html", context)
 
 

@@ -22,7 +22,9 @@ from packages_app.packages.autofill import address_book, preferences
 from packages_app.packages.duplicates import Duplicate, find_duplicate
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
+from packages_app.packages.forms.rewrites import offered_rewrites
 from packages_app.packages.reshipping import AlreadyReshipped, reshipped_as
+from packages_app.packages.shipments import validate_boxes
 from packages_app.signals import registered_on_form
 from packages_app.validation import Invalid
 
@@ -158,6 +160,8 @@ def _process_form(
             return redirect(error.replacement)
         except NotPossible as error:
             form.add_error(None, str(error))
+    if form.is_bound and (provider := form.chosen_provider) and (sender := form.chosen_sender):
+        context["rewrites"] = offered_rewrites(form, validate_boxes(form.shipment_input, sender, provider)[0], provider)
     focus_first_problem(form, default=None if duplicate else focus)
     return render(request, "packages/form.html", {"form": form, "package": package, "duplicate": duplicate, **context})
 

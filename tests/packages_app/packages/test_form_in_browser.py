@@ -43,6 +43,6 @@ def test_a_chosen_price_is_for_one_package_and_its_service_for_one_provider(hous
     bench.click("#size summary")
     for service, kept in (("USPS Priority", ""), ("fastest", "fastest")):
         bench.select_option("#id_provider", str(post.pk))
-        bench.fill("#id_service", service)
+        bench.select_option("#id_service", service)
         bench.select_option("#id_provider", str(house.pk))
         expect(bench.locator("#id_service")).to_have_value(kept)

@@ -9,8 +9,16 @@ export const fields = form.elements;
 
 export function fill(values) {
   for (const [name, value] of Object.entries(values)) {
-    if (fields.namedItem(name)) fields.namedItem(name).value = value;
+    if (name === "service") chooseService(value);
+    else if (fields.namedItem(name)) fields.namedItem(name).value = value;
   }
+}
+
+// A price may be for a service that was not listed when the page loaded.
+function chooseService(name) {
+  const listed = [...fields.service.options].find((option) => option.value === name && !option.matches(":disabled"));
+  (listed ?? fields.service.appendChild(new Option(name, name))).selected = true;
+  if (fields.own_service) fields.own_service.value = "";
 }
 
 // Setting a value from a script fires no event, so the listeners are told here.

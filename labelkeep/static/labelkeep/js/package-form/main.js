@@ -2,6 +2,7 @@
 import "./address-book.js";
 import "./boxes.js";
 import "./customs.js";
+import "./offered.js";
 import "./panels.js";
 import "./parcel.js";
 import "./paste-address.js";

@@ -4,6 +4,7 @@ import { fields, fill, form, notifyChanged } from "./form.js";
 
 const ADDRESS = ["country", "street1", "number", "street2", "district", "city", "state", "postal_code"];
 const PARCEL = ["weight", "length", "width", "height", "weight_unit", "size_unit", "preset", "sender"];
+const OPTIONS = ["signature", "insurance", "insurance_currency", "packaging", "ship_date", "duties_paid_by"];
 const valuesOf = (names) => names.map((name) => fields.namedItem(name)?.value);
 const customsValues = () => [...form.querySelectorAll("#lines input")].map((input) => input.value);
 
@@ -28,7 +29,12 @@ function watch(panel, { eventName, debounceMs, dependsOn, loadAtStart = false })
 watch(byId("prices"), {
   eventName: "input",
   debounceMs: 500,
-  dependsOn: () => [valuesOf([...ADDRESS, ...PARCEL, "tax_id", "invoice_number"]), fields.is_return.checked, customsValues()],
+  dependsOn: () => [
+    valuesOf([...ADDRESS, ...PARCEL, ...OPTIONS, "tax_id", "invoice_number"]),
+    fields.residential?.value || Boolean(fields.company.value.trim()), // A home costs more.
+    fields.is_return.checked,
+    customsValues(),
+  ],
   loadAtStart: true,
 });
 watch(byId("advice"), {
@@ -41,6 +47,22 @@ watch(byId("customs-need"), {
   eventName: "input",
   debounceMs: 150,
   dependsOn: () => valuesOf(["country", "state", "postal_code", "provider", "sender", "invoice_number"]),
+});
+
+byId("advice").addEventListener("htmx:afterSwap", () => form.dispatchEvent(new Event("input")));
+
+// The button that accepts a Latin spelling or a new wrap.
+byId("rewrites")?.addEventListener("click", ({ target }) => {
+  if (!target.dataset.changes) return;
+  const changes = JSON.parse(target.dataset.changes);
+  fill(changes);
+  for (const field of Object.keys(changes).map((name) => fields.namedItem(name))) {
+    field.removeAttribute("aria-invalid");
+    field.closest(".field").querySelector(".errorlist")?.remove();
+  }
+  byId("rewrites").remove();
+  notifyChanged(form);
+  fields.weight.focus();
 });
 
 // The button that accepts a suggested correction.

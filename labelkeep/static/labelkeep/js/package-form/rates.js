@@ -25,11 +25,15 @@ byId("prices").addEventListener("htmx:afterSwap", showChoice);
 form.addEventListener("input", ({ target }) => {
   if (target.name === "rate") {
     if (!isOfChosenProvider(target)) fill({ provider: target.dataset.provider, provider_from_price: "True" });
-    fields.service.value = target.value;
+    fill({ service: target.value });
   } else if (target.name === "provider") {
     fields.provider_from_price.value = "";
     // A named service stays only if the new provider has a price for it too.
-    if (!suitsAnyProvider(fields.service.value.trim()) && !rates().some(isChosen)) fields.service.value = "";
+    fill({ service: suitsAnyProvider(fields.service.value) || rates().some(isChosen) ? fields.service.value : "" });
+  } else if (target.name === "service" && fields.own_service) {
+    fields.own_service.value = "";
+  } else if (target.name === "own_service") {
+    fields.service.value = "";
   }
   if (["rate", "provider", "service"].includes(target.name)) showChoice();
 }, true);
