@@ -7,7 +7,7 @@ from django.db import models
 
 
 class Quote(models.Model):
-    """A provider's latest rates for one lane: an origin, a destination, a weight and a size."""
+    """A provider's latest rates for one lane: an origin, a destination, a weight, a size and options."""
 
     provider = models.ForeignKey("labels.Provider", on_delete=models.CASCADE, related_name="+", db_index=False)
     lane = models.CharField(max_length=32, help_text="A digest of the two postcodes, the weight and the size.")

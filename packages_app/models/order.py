@@ -11,6 +11,7 @@ from django.utils.translation import pgettext_lazy
 
 from labels.models.fields import TypedJSONField
 from labels.money import Money
+from labels.options import ShipmentOptions
 from labels.shipment import Address
 from packages_app.models.address_check import AddressCheck, location_key
 from packages_app.models.order_details import OrderDetails
@@ -111,6 +112,7 @@ class Order(models.Model):
     search_text = models.TextField(blank=True, editable=False)
 
     address_check = TypedJSONField(AddressCheck, null=True, blank=True, help_text="What a provider last said.")
+    options = TypedJSONField(ShipmentOptions, null=True, blank=True, help_text="Those that it would be bought with.")
     quote = TypedJSONField(Money, null=True, blank=True, help_text="Its latest quoted price.")
     version = models.PositiveIntegerField(default=1, help_text="Goes up whenever what would be bought changes.")
     follow_up_at = models.DateTimeField(null=True, help_text="When to compare it with its rules or its packages again.")

@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import JsonValue
 
 from labels.items import Item
 from labels.money import Money
+from labels.options import DutyPayer, Packaging, Signature
 from labels.serialization import Serializable
 from labels.shipment import Address
 from packages_app.validation.customs import CustomsInput
 
 Edits = dict[str, JsonValue]  # By path, such as `weight_g` or `recipient.city`.
+NO_OPTION = "none"
 
 
 def paths_that_mend(problem_path: str) -> tuple[str, ...]:
-    field_name = problem_path.partition(".")[0]
+    field_name = problem_path.removeprefix("options.").partition(".")[0]
     return problem_path, field_name, f"{field_name}_id", field_name.replace("more_", "extra_")
 
 
@@ -51,6 +53,14 @@ class OrderDetails(Serializable):
     provider_id: int | None = None
     sender_id: int | None = None
     customs: CustomsInput | None = None  # Without one, it is drafted from the items.
+
+    # Options. An empty one is left to the rules; `none`, or an insured value of 0, overrules them.
+    signature: Signature | Literal["", "none"] = ""
+    insurance: Money | None = None  # Of each box.
+    packaging: Packaging | Literal["", "none"] = ""
+    ship_date: date | None = None
+    duties_paid_by: DutyPayer | Literal[""] = ""
+    residential: bool | None = None  # As its source says. An address check's answer outranks it.
 
     note: str = ""
     gift_message: str = ""

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from labels.models.fields import TypedJSONField
+from labels.options import DutyPayer, Packaging, Signature
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +40,10 @@ class Rule(models.Model):
     service = models.CharField(_("service"), max_length=100, blank=True)
     box = models.ForeignKey("BoxPreset", null=True, blank=True, on_delete=models.PROTECT, related_name="+")
     sender = models.ForeignKey("Sender", null=True, blank=True, on_delete=models.PROTECT, related_name="+")
+    signature = models.CharField(_("Signature"), max_length=20, choices=Signature, blank=True)
+    insures = models.BooleanField(_("insure for the order's value"), default=False)
+    packaging = models.CharField(_("Packaging"), max_length=40, choices=Packaging, blank=True)
+    duties_paid_by = models.CharField(_("Duties paid by"), max_length=20, choices=DutyPayer, blank=True)
     holds = models.BooleanField(_("hold the order"), default=False)
 
     class Meta:

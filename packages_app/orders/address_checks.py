@@ -129,7 +129,9 @@ def _check_wave(wave: list[tuple[Order, Address]], provider: Provider, summary: 
                 changes=advice.changes,
                 residential=advice.residential,
             )
-            Order.objects.filter(pk=order.pk, erased_at=None).update(address_check=result)
+            # A price that was quoted before took an address with no company for a home.
+            repriced = {"quote": None} if result.residential == bool(address.company) else {}
+            Order.objects.filter(pk=order.pk, erased_at=None).update(address_check=result, **repriced)
             summary.count(result)
     return any(answer.value or answer.refusal for answer in answers)
 

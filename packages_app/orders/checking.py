@@ -55,10 +55,13 @@ def shipment_input(resolved: ResolvedOrder) -> ShipmentInput:
         """A person may leave the items' weights to follow the box's."""
         return customs.share_weight(given, weight_g) if path in resolved.order.edits else given
 
+    answer = resolved.order.current_address_check
     return ShipmentInput(
         reference=details.reference,
         recipient=details.recipient,
         service=resolved.service,
+        options=resolved.options,
+        residential=answer.residential if answer and answer.residential is not None else details.residential,
         invoice_number=details.invoice_key,
         weight_g=resolved.weight_g,
         customs=declared("customs", details.customs, resolved.weight_g)

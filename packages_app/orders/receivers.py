@@ -9,13 +9,16 @@ from labels import clock
 from labels.chunking import chunked
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
+from labels.options import NO_OPTIONS, DutyPayer, ShipmentOptions
 from labels.purchase.actions import NotPossible
 from packages_app.models import Order, OrderStatus, Package, QueuedOrder
 from packages_app.models.order import IN_QUEUE, reference_key
+from packages_app.models.order_details import NO_OPTION, Edits
 from packages_app.orders.explaining import explain
 from packages_app.orders.following import ACTOR
 from packages_app.orders.package_warnings import difference_of, is_accepted
 from packages_app.orders.updating import copy_status_to_combined, locked
+from packages_app.packages.options import clean_options
 from packages_app.packages.shipments import SIZES
 
 
@@ -70,10 +73,25 @@ def on_package_edited(package: Package, actor: str, **signal: Any) -> None:
     if package.piece == 1:
         typed |= {name: getattr(package, name) for name in ("weight_g", "service", "sender_id", *SIZES)}
         typed["provider_id"] = package.label.provider_id
+        typed |= _changed_options(package.options or NO_OPTIONS, order, package)
     unread = order.details.problems
     order.edits |= {path: value for path, value in typed.items() if value != known[path] or path in unread}
     order.conflicts = [path for path in order.conflicts if path not in typed]
     order.save(update_fields=["edits", "conflicts"])
+
+
+def _changed_options(now: ShipmentOptions, order: Order, package: Package) -> Edits:
+    """An option that was taken off becomes an edit too, or a rule would put it back."""
+    before, _problems = clean_options(order.options or NO_OPTIONS, package.sender.address, package.recipient)
+    taken_off: Edits = {
+        "signature": NO_OPTION,
+        "insurance": {"amount": "0", "currency": ""},
+        "packaging": NO_OPTION,
+        "ship_date": None,
+        "duties_paid_by": DutyPayer.RECIPIENT.value,
+    }
+    values = taken_off | now.to_json()
+    return {name: values[name] for name in taken_off if getattr(now, name) != getattr(before, name)}
 
 
 def _follow_up_soon(order_ids: Iterable[int | None]) -> None:

@@ -6,18 +6,19 @@ or the shipping method, and the defaults.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 from enum import StrEnum
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 
 from labels.items import Item
 from labels.models import Provider
-from labels.money import Money, totals_by_currency
+from labels.money import CENT, Money, totals_by_currency
+from labels.options import NO_OPTIONS, DutyPayer, Packaging, ShipmentOptions, Signature
 from packages_app.models import BoxPreset, Order, Product, Rule, Sender
-from packages_app.models.order_details import OrderDetails
+from packages_app.models.order_details import NO_OPTION, OrderDetails
 from packages_app.orders import catalog
 from packages_app.orders.conditions import OrderFacts, hold_for
 from packages_app.orders.services import MethodServices
@@ -59,6 +60,7 @@ class ResolvedOrder:
     box: BoxPreset | None = None
     service: str = ""
     weight_g: int | None = None
+    options: ShipmentOptions = NO_OPTIONS
     origins: dict[str, Origin | Rule] = field(default_factory=dict)  # By the path of the detail.
     problems: dict[str, str] = field(default_factory=dict)
 
@@ -129,6 +131,7 @@ class Resolver:
         if resolved.weight_g and resolved.box and not is_packed:
             resolved.weight_g += resolved.box.weight_g
         self._choose_service(resolved)
+        _choose_options(resolved, group)
         return resolved
 
     def _weigh(self, resolved: ResolvedOrder, group: list[OrderDetails], items: list[list[Item]]) -> bool:
@@ -177,6 +180,44 @@ class Resolver:
         elif service:
             resolved.origins["service"] = Origin.METHOD
         resolved.service = "" if service is None else service or self.defaults.service
+
+
+def _choose_options(resolved: ResolvedOrder, group: list[OrderDetails]) -> None:
+    """What another order in its box asks for holds too."""
+    chosen: dict[str, Any] = {}
+    for name, kind in (("signature", Signature), ("packaging", Packaging), ("duties_paid_by", DutyPayer)):
+        asked = [resolved.choose(name)]
+        if name not in resolved.order.edits:
+            asked += [getattr(other, name) for other in group[1:]]
+        if values := [kind(value) for value in asked if value and value != NO_OPTION]:
+            chosen[name] = Signature.ADULT if Signature.ADULT in values else values[0]
+    chosen |= {"insurance": _insured_value(resolved, group), "ship_date": resolved.details.ship_date}
+    resolved.options = ShipmentOptions(**chosen)
+
+
+def _insured_value(resolved: ResolvedOrder, group: list[OrderDetails]) -> Money | None:
+    """Of each box. Nothing says which item is in which, so the boxes share an order's value evenly."""
+    details, is_edited = resolved.details, "insurance" in resolved.order.edits
+    rule = next((rule for rule in reversed(resolved.rules) if rule.insures), None)
+    if details.insurance:
+        resolved.origins["insurance"] = Origin.PERSON if is_edited else Origin.SOURCE
+    elif rule:
+        resolved.origins["insurance"] = rule
+    values = []
+    for each in group[:1] if is_edited and details.insurance else group:
+        if each.insurance:
+            values.append(each.insurance)
+        elif rule and (value := _value_of(each)) and value.currency:
+            values.append(
+                Money((value.amount / (len(details.extra_boxes) + 1)).quantize(CENT, ROUND_UP), value.currency)
+            )
+        elif rule:
+            message = _("A rule insures this order, but its value is not known. Give the insured value, or 0.")
+            resolved.problems["options.insurance"] = message
+    totals = totals_by_currency(value for value in values if value.amount)
+    if len(totals) > 1:
+        resolved.problems["options.insurance"] = _("These orders are in different currencies. Give the insured value.")
+    return totals[0] if len(totals) == 1 else None
 
 
 def _find(choices: Mapping[int, T], pk: object, resolved: ResolvedOrder, name: str) -> T | None:

@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Provider, Quote
-from labels.rates import Rate
 from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
 from packages_app.models import MethodService
 from packages_app.validation import clean_text
 
 DEFAULT_SERVICE = "*"  # A method's choice of whatever is asked for when buying, or else the provider's usual service.
 BY_RATE = {CHEAPEST: _("Cheapest"), FASTEST: _("Fastest")}  # These name no service; the rates decide.
-LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
 
 
 def method_key(name: str) -> str:
@@ -21,12 +19,6 @@ def method_key(name: str) -> str:
 
 def service_name(service: str) -> str:
     return str(BY_RATE.get(service, service))
-
-
-def known_services(provider: Provider) -> list[str]:
-    quotes = Quote.objects.filter(provider=provider).order_by("-at").values_list("rates", flat=True)[:LATEST_QUOTES]
-    quoted = {Rate.from_json(rate).name for rates in quotes for rate in rates}
-    return sorted(quoted | set(provider.estimates.values_list("service", flat=True)))
 
 
 def has_rates(provider: Provider, service: str = "") -> bool:

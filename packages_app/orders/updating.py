@@ -7,6 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from labels import clock
 from labels.jobs.wake_up import wake_worker
+from labels.options import NO_OPTIONS
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE, MAX_REFERENCE_LENGTH, search_words
@@ -20,7 +21,7 @@ from packages_app.validation import MAX_LENGTHS, MAX_WEIGHT_G
 
 COLUMNS = [field.attname for field in Order._meta.concrete_fields if not field.primary_key]
 _all_columns = attrgetter(*COLUMNS)
-_what_is_bought = attrgetter("weight_g", "service", "box_id", "provider_id", "sender_id", "edits")
+_what_is_bought = attrgetter("weight_g", "service", "box_id", "provider_id", "sender_id", "options", "edits")
 
 
 def locked(orders: QuerySet[Order]) -> list[Order]:
@@ -83,6 +84,7 @@ class Update:
         order.weight_g = weight_g if weight_g and 0 < weight_g <= MAX_WEIGHT_G else None
         order.service = shipment.service[: MAX_LENGTHS["service"]]
         order.provider_id, order.sender_id = resolved.provider.pk, resolved.sender.pk
+        order.options = None if resolved.options == NO_OPTIONS else resolved.options
         order.box_id = resolved.box.pk if resolved.box else None
         order.ordered_at, order.ship_by = details.ordered_at or order.created_at, details.ship_by
         order.problem_fields = " ".join(checked.problems)

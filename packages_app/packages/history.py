@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from labels.models import Attempt, Event, Label, Outcome
 from labels.money import Money
 from packages_app.models import Package
-from packages_app.templatetags.formatting import money
+from packages_app.packages.measures import money
 
 MAX_EVENTS = 40
 MAX_ATTEMPTS = 20  # A separate limit, so that the calls of a long outage do not push out the events.

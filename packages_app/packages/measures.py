@@ -1,4 +1,4 @@
-"""Weights and lengths as the reader writes them."""
+"""Weights, lengths and amounts as the reader writes them."""
 
 from decimal import Decimal
 
@@ -18,3 +18,7 @@ def weight(grams: int | None, unit: str = "") -> str:
 
 def centimetres(millimetres: int) -> str:
     return formats.number_format(Decimal(millimetres) / 10)
+
+
+def money(amount: Decimal, currency: str) -> str:
+    return f"{formats.number_format(amount, 2, force_grouping=True)}\N{NO-BREAK SPACE}{currency}"

@@ -9,6 +9,7 @@ from django.utils import formats, timezone
 from labels import documents
 from labels.shipment import Address
 from packages_app.models import Package
+from packages_app.packages import measures
 from packages_app.packages.autofill.units import size_text
 from packages_app.packages.measures import centimetres, weight
 
@@ -28,7 +29,7 @@ def size(package: Package, unit: str = "") -> str:
 
 @register.filter
 def money(amount: Decimal, currency: str) -> str:
-    return f"{formats.number_format(amount, 2, force_grouping=True)}\N{NO-BREAK SPACE}{currency}"
+    return measures.money(amount, currency)
 
 
 @register.filter

@@ -8,7 +8,14 @@ from tests.packages_app.samples import typed
 from tests.support.stand_ins import easypost
 
 TORONTO = {"city": "Toronto", "state": "ON", "postal_code": "M5H 2N2", "country": "CA"}
-MUGS = {"description": "Mug", "quantity": 3, "unit_value": "4.10", "unit_weight_g": 100, "origin_country": "US"}
+MUGS = {
+    "description": "Mug",
+    "quantity": 3,
+    "unit_value": "4.10",
+    "unit_weight_g": 100,
+    "origin_country": "US",
+    "hs_code": "691200",
+}
 
 
 class Carrier(easypost.Provider):

@@ -18,6 +18,7 @@ from packages_app.packages.api.schemas import (
     Customs,
     Items,
     Metadata,
+    Options,
     Price,
     Text,
     Weight,
@@ -58,6 +59,8 @@ class NewOrder(OrderBox):
     service: Service = Field(None, description="A name, `cheapest` or `fastest`.")
     provider: Text | None = Field(None, description="A provider's name.")
     sender: Text | None = Field(None, description="A sender's title.")
+    options: Options | None = Field(None, description="Those that are left out follow the rules.")
+    residential: bool | None = Field(None, description="Without it, an address with no company is taken for a home.")
     note: Text | None = None
     gift_message: Text | None = None
     tags: list[Text] | None = Field(None, max_length=250)
@@ -122,6 +125,7 @@ def _problems(sent: NewOrder, ids_by_name: Mapping[str, Mapping[str, int]]) -> d
 
 def _details(sent: NewOrder, ids_by_name: Mapping[str, Mapping[str, int]]) -> OrderDetails:
     values: dict[str, Any] = sent.model_dump(exclude_none=True, exclude={"source_key", "state", "allow_duplicate"})
+    values |= values.pop("options", {})
     values["extra_boxes"] = values.pop("more_boxes", [])
     for field, ids in ids_by_name.items():
         values[f"{field}_id"] = ids.get(values.pop(field, ""))

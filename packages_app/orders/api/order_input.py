@@ -22,7 +22,7 @@ from packages_app.orders.api.schemas import OrderFile
 from packages_app.orders.intake.incoming import IncomingOrder, orders_in
 from packages_app.orders.resolving import Defaults
 from packages_app.packages.api.packages import get_provider, get_sender
-from packages_app.packages.api.schemas import BatchRow, Customs, Items, Metadata, cleaned_json
+from packages_app.packages.api.schemas import BatchRow, Customs, Items, Metadata, Options, cleaned_json
 from packages_app.packages.shipments import SIZES
 from packages_app.validation import Invalid, clean_text, country_code
 
@@ -145,6 +145,11 @@ def _details(sent: Any, providers: dict[str, int]) -> OrderDetails:
     for name in PARTS:
         with suppress(ValidationError):
             usable |= _checked_part(name, package.get(name))
+    for name, value in package["options"].items() if isinstance(package.get("options"), dict) else ():
+        with suppress(ValidationError):
+            usable |= Options.model_validate({name: value}).model_dump(exclude_none=True)
+    if isinstance(package.get("residential"), bool):
+        usable["residential"] = package["residential"]
     if name := _text(package.get("provider")):
         usable["provider_id"] = providers.get(name)
         if name not in providers:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
@@ -41,6 +41,7 @@ class StoredOrder(BaseModel):
     provider: str | None
     sender: str | None
     box: str | None
+    options: dict[str, Any] = Field(description="Its own and the rules'.")
     note: str
     gift_message: str
     tags: list[str]
@@ -130,6 +131,7 @@ def _stored(orders: Sequence[Order]) -> list[StoredOrder]:
                 provider=order.provider.name if order.provider else None,
                 sender=order.sender.title if order.sender else None,
                 box=order.box.name if order.box else None,
+                options=order.options.to_json() if order.options else {},
                 note=details.note,
                 gift_message=details.gift_message,
                 tags=list(details.tags),

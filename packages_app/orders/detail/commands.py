@@ -13,7 +13,7 @@ from packages_app.orders import actions, address_checks
 from packages_app.orders.detail.origins import paths_of
 
 # These rest on what the page showed, so they are refused once the order has changed.
-NEED_CURRENT_PAGE = {"release", "reopen", "keep", "undo", "accept", "suggestion", "combine", "separate"}
+NEED_CURRENT_PAGE = {"release", "reopen", "keep", "undo", "accept", "suggestion", "rewrite", "combine", "separate"}
 
 
 def state_of(order: Order) -> str:

@@ -16,12 +16,15 @@ from packages_app.models.order_details import Edits, paths_that_mend
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.detail import texts
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, FIELDS_BY_GROUP, SIZE_FIELDS, Groups
+from packages_app.orders.options import OPTION_CHOICES
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.boxes import BoxForm
 from packages_app.packages.forms.customs import filled_lines, posted_indexes
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
+from packages_app.packages.forms.options import OPTION_FIELDS, OfferedOption
 from packages_app.packages.forms.package import PackageForm
 from packages_app.packages.forms.problems import show_problems
+from packages_app.packages.forms.rewrites import OfferedRewrites, offered_rewrites
 from packages_app.packages.shipments import MAX_BOXES, SIZES
 from packages_app.validation import MAX_LENGTHS, clean_text, parse_length, parse_weight
 from packages_app.validation.customs import MAX_QUANTITY
@@ -96,6 +99,8 @@ class OrderForm(PackageForm):
                 label=_("Quantity"), min_value=1, max_value=MAX_QUANTITY
             )
         self.describe_address()
+        for name, choices in OPTION_CHOICES.items():
+            offer(self.fields[name], {"": _("Automatic")} | dict(choices))
         for name in ADDRESS_FIELDS:
             self.fields[name].required = False
         if (country := self.current["country"]["country"]) not in dict(choices := list(self.fields["country"].choices)):  # type: ignore[attr-defined]
@@ -116,6 +121,24 @@ class OrderForm(PackageForm):
     @property
     def has_room_for_box(self) -> bool:
         return len(self.boxes) + 1 < MAX_BOXES
+
+    @property
+    def rewrites(self) -> OfferedRewrites:
+        return offered_rewrites(self, self.checked.shipments, self.checked.resolved.provider)
+
+    @property
+    def offered_options(self) -> list[OfferedOption]:
+        provider = self.checked.resolved.provider
+        shown = provider.adapter.supported_options(provider) | self.checked.resolved.options.in_use
+        return [
+            OfferedOption(self[name], "")
+            for name in OPTION_FIELDS
+            if name in shown or self[name].value() or self[name].errors
+        ]
+
+    @property
+    def shows_options(self) -> bool:
+        return bool(self.checked.resolved.options.in_use) or super().shows_options
 
     def quantity_field(self, index: int) -> forms.BoundField | None:
         """Only items that the source gave wrongly are edited here."""
@@ -172,6 +195,11 @@ class OrderForm(PackageForm):
         values: dict[str, Any] = {f"recipient.{name}": cleaned[name] for name in changed & set(ADDRESS_FIELDS)}
         values |= {name: cleaned[name] for name in changed & {"reference", "service", "note"}}
         values |= {CHOSEN_BY_ID[name]: int(cleaned[name] or 0) or None for name in changed & CHOSEN_BY_ID.keys()}
+        values |= {name: cleaned[name] for name in changed & OPTION_CHOICES.keys()}
+        if "ship_date" in changed:
+            values["ship_date"] = cleaned["ship_date"] or None
+        if "insurance" in changed:
+            values["insurance"] = self.chosen_options.get("insurance")
         if "tags" in changed:
             values["tags"] = list(dict.fromkeys(filter(None, map(clean_text, cleaned["tags"].split(",")))))
         if "weight" in changed:
@@ -219,7 +247,11 @@ class OrderForm(PackageForm):
 def typed_in(posted: Mapping[str, str]) -> Groups:
     """The groups that differ from what the form opened with."""
     opened = _read_opened(posted)
-    return {group: own for group, own in texts.grouped(posted).items() if own != opened.get(group)}
+    # An option that the provider does not offer is not on the page.
+    absent = {name for name in OPTION_FIELDS if name not in posted}
+    return {
+        group: own for group, own in texts.grouped(posted).items() if own != opened.get(group) and group not in absent
+    }
 
 
 def _read_opened(posted: Mapping[str, str]) -> Groups:

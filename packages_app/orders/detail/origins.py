@@ -11,9 +11,11 @@ from packages_app.models.order import API, FILE
 from packages_app.models.order_details import OrderDetails
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID
+from packages_app.orders.options import option_text
 from packages_app.orders.resolving import Origin, ResolvedOrder
 from packages_app.packages import measures
 from packages_app.packages.forms.initial import form_field_of
+from packages_app.packages.forms.options import OPTION_FIELDS
 from packages_app.packages.shipments import SIZES
 from packages_app.validation.customs import CustomsInput
 
@@ -99,4 +101,4 @@ def _worded(key: str, value: object, weight_unit: str) -> str:
             return ", ".join(tags)
         case "customs", CustomsInput(lines=lines):
             return ngettext("%s customs line", "%s customs lines", len(lines)) % len(lines)
-    return str(value)
+    return option_text(value) if key in OPTION_FIELDS else str(value)

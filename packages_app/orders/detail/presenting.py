@@ -4,19 +4,23 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
+from labels.pricing.services import known_services
+from packages_app.models import Rule
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.detail import origins, related
 from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, Groups, input_name
 from packages_app.orders.explaining import explain
+from packages_app.orders.options import option_text
 from packages_app.orders.queue.choices import source_names
 from packages_app.orders.queue.selection import Selection
 from packages_app.orders.resolving import Origin
-from packages_app.orders.services import BY_RATE, has_rates, known_services, service_name
+from packages_app.orders.services import BY_RATE, has_rates, service_name
 from packages_app.packages.address_check import checks_addresses
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH
+from packages_app.packages.forms.options import OPTION_FIELDS
 
 
 class Problem(NamedTuple):
@@ -36,6 +40,7 @@ def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: st
         "details": details,
         "resolved": resolved,
         "form": form,
+        "rewrites": form.rewrites if form and checked.problems else None,
         "to_fix": _to_fix(form) if form else [],
         "all_details": [details, *(other.details for other in resolved.combined)],
         "item_rows": [(item, form and form.quantity_field(index)) for index, item in enumerate(resolved.items)],
@@ -72,6 +77,11 @@ def describe(form: OrderForm) -> None:
     for name, path in paths.items():
         has_value = {"weight": resolved.weight_g, "preset": resolved.box}.get(name, True)
         form[name].help_text = origins.origin_text(resolved, path) if has_value and name not in form.changed else ""
+    for name in OPTION_FIELDS:
+        if isinstance(resolved.origins.get(name), Rule) and name not in form.changed:
+            form[
+                name
+            ].help_text = f"{option_text(getattr(resolved.options, name))} · {origins.origin_text(resolved, name)}"
     for name in ADDRESS_FIELDS:
         if f"recipient.{name}" in resolved.order.edits:
             form[name].help_text = _("Changed by hand.")

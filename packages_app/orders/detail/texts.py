@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from babel.numbers import get_territory_currencies
+
 from packages_app.models.order_details import OrderDetails
 from packages_app.orders.checking import shipment_input
 from packages_app.orders.resolving import ResolvedOrder
@@ -27,11 +29,13 @@ Groups = dict[str, Texts]
 CHOSEN_BY_ID = {"preset": "box_id", "provider": "provider_id", "sender": "sender_id"}
 SIZE_FIELDS = tuple(FORM_FIELD_BY_PATH[size] for size in SIZES)
 BOX_FIELDS = ("weight", "weight_unit", "preset", *SIZE_FIELDS)
+PLAIN_OPTIONS = ("signature", "packaging", "ship_date", "duties_paid_by")
 FIELDS_BY_GROUP = {
-    name: (name,) for name in (*ADDRESS_FIELDS, *CHOSEN_BY_ID, "reference", "service", "tags", "note")
+    name: (name,) for name in (*ADDRESS_FIELDS, *CHOSEN_BY_ID, "reference", "service", "tags", "note", *PLAIN_OPTIONS)
 } | {
     "weight": ("weight", "weight_unit"),
     "size": (*SIZE_FIELDS, "size_unit"),
+    "insurance": ("insurance", "insurance_currency"),
     "customs": ("contents", "currency"),
     "boxes": (),
     "items": (),
@@ -82,6 +86,9 @@ def order_texts(resolved: ResolvedOrder, weight_unit: str, size_unit: str) -> Gr
         "country": address.country or details.recipient.country,
         "reference": details.reference,
         "service": details.service,
+        **{name: getattr(details, name) for name in PLAIN_OPTIONS},
+        "insurance": details.insurance and details.insurance.amount,
+        "insurance_currency": _insured_currency(resolved),
         "tags": ", ".join(details.tags),
         "note": details.note,
         "weight": weight_text(resolved.weight_g, weight_unit) if resolved.weight_g else "",
@@ -98,6 +105,12 @@ def order_texts(resolved: ResolvedOrder, weight_unit: str, size_unit: str) -> Gr
         data |= {f"item-{index}-quantity": item.quantity for index, item in enumerate(details.items)}
     data |= _customs_texts(resolved, crosses_border(resolved.sender.address, address) or needs_contents(resolved))
     return grouped(data | _unread_cells(details))
+
+
+def _insured_currency(resolved: ResolvedOrder) -> str:
+    details = resolved.details
+    known = (each.currency for each in (details.insurance, details.value, *details.items) if each and each.currency)
+    return next(known, "") or next(iter(get_territory_currencies(resolved.sender.address.country)), "")
 
 
 def input_name(path: str) -> str:

@@ -24,7 +24,9 @@ from packages_app.orders.detail import commands, presenting, texts
 from packages_app.orders.detail.forms import OrderForm, typed_in
 from packages_app.orders.queue.selection import Readiness
 from packages_app.packages.autofill import preferences
+from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.locking import lock_references
+from packages_app.packages.tariff_codes import remember_codes
 
 RESHAPING = {"add-box", "remove-box", "add-line"}  # These change the form, and save nothing.
 AFTER_COMMIT = {"check", "buy"}
@@ -90,13 +92,20 @@ def _save_and_run(pk: int, posted: Mapping[str, str], choices: Mapping[str, str]
     if form and name in RESHAPING:
         _reshape(form, name, argument)
         return Outcome(_("Not saved yet."), form=form)
+    if form and name == "rewrite":
+        if form.changed & {*ADDRESS_FIELDS, "reference", "customs"}:  # What was offered is for the text as it was.
+            name = "save"
+        else:
+            form.rebind(dict(form.data) | form.rewrites.by_input)
     if form and not form.is_valid():
         return Outcome(_("Nothing was saved. See the marked fields."), is_refusal=True, form=form)
     if form and any(changes := form.changes()):
         actions.edit([pk], changes[0], undo=changes[1])
         order.refresh_from_db()
         message = _("Saved.")
-    if name == "save" or name in AFTER_COMMIT:
+        if "customs" in form.changed:
+            remember_codes(check([order])[0].shipments)
+    if name in ("save", "rewrite") or name in AFTER_COMMIT:
         return Outcome(message)
     try:
         return Outcome(commands.run(name, argument, order, posted))

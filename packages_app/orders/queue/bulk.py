@@ -1,5 +1,8 @@
 """Changing every selected order in one step."""
 
+from collections.abc import Sequence
+
+from babel.numbers import is_currency
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,15 +11,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from labels.models import Provider
+from labels.options import OPTION_TITLES
 from labels.purchase.actions import NotPossible
 from packages_app.common.fields import text_field
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order_details import Edits
 from packages_app.orders import actions, address_checks
+from packages_app.orders.options import OPTION_CHOICES
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
 from packages_app.orders.weight_field import WeightField
+from packages_app.packages.forms.options import OPTION_FIELDS, checked_ship_date
 from packages_app.packages.shipments import SIZES
 from packages_app.validation import MAX_LENGTHS, clean_text
+from packages_app.validation.customs import read_amount
 
 
 class ChangeForm(forms.Form):
@@ -28,6 +35,14 @@ class ChangeForm(forms.Form):
     def edits(self) -> Edits:
         [value] = self.cleaned_data.values()
         return {self.path: getattr(value, "pk", value)} if value else {}
+
+    def paths_to_undo(self) -> Sequence[str]:
+        return self.also_undoes if self.edits() else [self.path]
+
+
+def _option_field(name: str) -> forms.ChoiceField:
+    choices = [("", gettext_lazy("Leave as it is")), *OPTION_CHOICES[name]]
+    return forms.ChoiceField(label=OPTION_TITLES[name], choices=choices, required=False)
 
 
 class WeightForm(ChangeForm):
@@ -58,6 +73,45 @@ class SenderForm(ChangeForm):
     sender = forms.ModelChoiceField(Sender.objects.all(), label=gettext_lazy("Sender"), required=False)
 
 
+class OptionsForm(ChangeForm):
+    """Only the options that are given change."""
+
+    signature = _option_field("signature")
+    insurance = text_field(
+        OPTION_TITLES["insurance"],
+        max_length=40,
+        help_text=gettext_lazy("Of each box, such as 200 USD. 0: not insured."),
+    )
+    packaging = _option_field("packaging")
+    ship_date = forms.DateField(
+        label=OPTION_TITLES["ship_date"], required=False, widget=forms.DateInput({"type": "date"})
+    )
+    duties_paid_by = _option_field("duties_paid_by")
+
+    def clean_insurance(self) -> dict[str, str] | None:
+        if not (text := clean_text(self.cleaned_data["insurance"])):
+            return None
+        number, _space, currency = text.upper().partition(" ")
+        if (amount := read_amount(number)) is None or (amount and not is_currency(currency)):
+            raise forms.ValidationError(self.fields["insurance"].help_text)
+        return {"amount": str(amount), "currency": currency if amount else ""}
+
+    def clean_ship_date(self) -> str:
+        return checked_ship_date(self.cleaned_data["ship_date"])
+
+    def clean(self) -> None:
+        if not self.errors and not self.edits() and "reset_options" not in self.data:
+            raise forms.ValidationError(_("Choose an option to set."))
+
+    def edits(self) -> Edits:
+        return (
+            {} if "reset_options" in self.data else {name: value for name, value in self.cleaned_data.items() if value}
+        )
+
+    def paths_to_undo(self) -> Sequence[str]:
+        return () if self.edits() else OPTION_FIELDS
+
+
 def change(request: HttpRequest, form_class: type[ChangeForm]) -> HttpResponse:
     @with_selection
     def apply(request: HttpRequest, selection: Selection) -> HttpResponse:
@@ -65,8 +119,7 @@ def change(request: HttpRequest, form_class: type[ChangeForm]) -> HttpResponse:
         if not form.is_valid():
             context = {"form": form, "selection": selection, "next": list_url(request)}
             return render(request, "orders/queue/change.html", context)
-        edits = form.edits()
-        count = actions.edit(selection.ids, edits, undo=form.also_undoes if edits else [form.path])
+        count = actions.edit(selection.ids, form.edits(), undo=form.paths_to_undo())
         return _report(request, selection, count, ngettext("Changed %s order.", "Changed %s orders.", count))
 
     return apply(request)

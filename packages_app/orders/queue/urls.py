@@ -13,6 +13,7 @@ urlpatterns = [
     path("orders/selected/service/", bulk.change, {"form_class": bulk.ServiceForm}, name="set-service"),
     path("orders/selected/provider/", bulk.change, {"form_class": bulk.ProviderForm}, name="set-provider"),
     path("orders/selected/sender/", bulk.change, {"form_class": bulk.SenderForm}, name="set-sender"),
+    path("orders/selected/options/", bulk.change, {"form_class": bulk.OptionsForm}, name="set-options"),
     path("orders/selected/addresses/", bulk.check_addresses, name="check-addresses"),
     path("orders/selected/hold/", bulk.hold, name="hold-selected"),
     path("orders/selected/release/", bulk.release, name="release-selected"),

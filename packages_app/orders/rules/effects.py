@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from labels.options import OPTION_TITLES
 from packages_app.models import Order, Rule
 from packages_app.models.order import IN_QUEUE
 from packages_app.orders.checking import combined_with
+from packages_app.orders.options import option_text
 from packages_app.orders.resolving import ResolvedOrder, Resolver
 from packages_app.orders.rules.sentences import service_name
 from packages_app.orders.statuses import rule_hold
+from packages_app.packages.forms.options import OPTION_FIELDS
 
 MAX_ORDERS_TRIED = 500
 MAX_ORDERS_SHOWN = 25
@@ -63,7 +66,7 @@ def _compare(before: Sequence[Rule], after: Sequence[Rule], rule: Rule) -> Effec
 
 
 def _outcome(resolved: ResolvedOrder) -> tuple[object, ...]:
-    return resolved.provider, resolved.service, resolved.box, resolved.sender, _is_held(resolved)
+    return resolved.provider, resolved.service, resolved.box, resolved.sender, resolved.options, _is_held(resolved)
 
 
 def _is_held(resolved: ResolvedOrder) -> bool:
@@ -77,6 +80,7 @@ def _changes(was: ResolvedOrder, will_be: ResolvedOrder) -> list[Change]:
             _("Service"): service_name(resolved.service),
             _("Box"): str(resolved.box or ""),
             _("Sender"): str(resolved.sender),
+            **{str(OPTION_TITLES[name]): option_text(getattr(resolved.options, name)) for name in OPTION_FIELDS},
             _("Held by a rule"): _("Yes") if _is_held(resolved) else _("No"),
         }
 

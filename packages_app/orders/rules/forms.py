@@ -10,17 +10,21 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Provider
+from labels.options import DutyPayer, Packaging, Signature
+from labels.pricing.services import known_services
+from labels.providers.shipment_checks import option_problems
 from packages_app.common.fields import offer, text_field
 from packages_app.models import MethodService, Rule
 from packages_app.models.rule import Conditions
 from packages_app.orders.rules.sentences import SERVICES, sources
-from packages_app.orders.services import DEFAULT_SERVICE, known_services
+from packages_app.orders.services import DEFAULT_SERVICE
 from packages_app.orders.weight_field import WeightField
 from packages_app.validation import clean_address, clean_text, country_code
 from packages_app.validation.customs import read_amount
 from packages_app.validation.text import folded
 
-ACTIONS = ("provider", "service", "box", "sender", "holds")
+ACTIONS = ("provider", "service", "box", "sender", "signature", "insures", "packaging", "duties_paid_by", "holds")
+OPTION_BY_ACTION = {"insures": "insurance"} | {name: name for name in ("signature", "packaging", "duties_paid_by")}
 MAX_LIST_LENGTH = 2000
 
 
@@ -74,7 +78,7 @@ class RuleForm(forms.ModelForm):
     tags = ListField(_("Tags"))
     sources = forms.MultipleChoiceField(label=_("Comes from"), required=False, widget=forms.CheckboxSelectMultiple)
     service = forms.ChoiceField(
-        label=_("Service"), required=False, help_text=_("A service is listed once its provider has priced it.")
+        label=_("Service"), required=False, help_text=_("More are listed as providers price them.")
     )
 
     class Meta:
@@ -88,6 +92,8 @@ class RuleForm(forms.ModelForm):
             cast(WeightField, self.fields[name]).unit = weight_unit
         for name in ("provider", "box", "sender"):
             cast(forms.ModelChoiceField, self.fields[name]).empty_label = _("Leave as it is")
+        for name, kind in (("signature", Signature), ("packaging", Packaging), ("duties_paid_by", DutyPayer)):
+            offer(self.fields[name], {"": _("Leave as it is")} | dict(kind.choices))
         providers = Provider.objects.filter(Q(archived=False) | Q(pk=rule.provider_id)).order_by("-is_default", "pk")
         cast(forms.ModelChoiceField, self.fields["provider"]).queryset = providers
         self.services = {provider: _services_of(provider) for provider in providers}
@@ -134,6 +140,11 @@ class RuleForm(forms.ModelForm):
         is_new_pair = {"provider", "service"} & set(self.changed_data)
         if provider and service and is_new_pair and service not in {*SERVICES, *self.services[provider]}:
             self.add_error("service", _("%(provider)s has not offered this service.") % {"provider": provider})
+        asked = {option: name for name, option in OPTION_BY_ACTION.items() if cleaned.get(name)}
+        if asked.get("duties_paid_by") and cleaned["duties_paid_by"] == DutyPayer.RECIPIENT:
+            del asked["duties_paid_by"]  # That is what every provider does.
+        for path, message in option_problems(provider, asked.keys()).items() if provider else ():
+            self.add_error(asked[path.removeprefix("options.")], message)
         if not any(cleaned.get(name) or name in self.errors for name in ACTIONS):
             self.add_error(None, _("Choose what the rule does."))
         if self.is_complete:

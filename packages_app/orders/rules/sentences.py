@@ -8,6 +8,7 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from labels.options import DutyPayer, Signature
 from labels.shipment import CHEAPEST, FASTEST
 from packages_app.models import Rule, Shop
 from packages_app.models.order import API, FILE
@@ -90,5 +91,13 @@ def _actions(rule: Rule) -> Iterator[str]:
         yield _("pack it in %(name)s") % {"name": rule.box}
     if rule.sender:
         yield _("send it from %(name)s") % {"name": rule.sender}
+    if rule.signature:
+        yield _("ask for an adult's signature") if rule.signature == Signature.ADULT else _("ask for a signature")
+    if rule.insures:
+        yield _("insure it for its value")
+    if rule.packaging:
+        yield _("pack it in %(name)s") % {"name": rule.get_packaging_display()}
+    if rule.duties_paid_by:
+        yield _("pay its duties") if rule.duties_paid_by == DutyPayer.SENDER else _("leave its duties to the recipient")
     if rule.holds:
         yield _("hold it")

@@ -5,10 +5,10 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from labels.models import Provider
+from labels.pricing.services import known_services
 from labels.shipment import FASTEST
 from packages_app.models import BoxPreset, Rule
 from packages_app.models.rule import Conditions
-from packages_app.orders.services import known_services
 from packages_app.packages.autofill.units import weight_text
 from packages_app.validation import parse_weight
 from packages_app.validation.text import folded

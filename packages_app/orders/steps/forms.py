@@ -7,7 +7,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from packages_app.orders.services import BY_RATE, DEFAULT_SERVICE, known_services
+from labels.pricing.services import known_services
+from packages_app.orders.services import BY_RATE, DEFAULT_SERVICE
 from packages_app.orders.steps.methods import Method
 from packages_app.orders.steps.weights import UnweighedProduct
 from packages_app.orders.weight_field import WeightField

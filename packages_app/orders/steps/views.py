@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from labels.models import Provider
+from labels.pricing.services import known_services
 from packages_app.models import Order, Upload
 from packages_app.orders import services
 from packages_app.orders.steps import methods, weights
@@ -106,5 +107,5 @@ def more_services(request: HttpRequest, provider_id: int) -> HttpResponse:
     """Fetched once the step is on screen, so that a slow provider holds nothing up. It only adds options."""
     provider = get_object_or_404(Provider.objects.in_use(), pk=provider_id)
     methods.learn_services(provider, queued(_upload_of(request)))
-    names = [name for name in services.known_services(provider) if name not in request.GET.getlist("known")]
+    names = [name for name in known_services(provider) if name not in request.GET.getlist("known")]
     return render(request, "orders/steps/more_services.html", {"provider": provider, "names": names})

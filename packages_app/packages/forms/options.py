@@ -1,5 +1,6 @@
 """The package form's options. None is remembered from one package to the next."""
 
+from datetime import date
 from typing import Any, NamedTuple
 
 from django import forms
@@ -24,6 +25,12 @@ def _choice(name: str, choices: list[tuple[str, Any]]) -> forms.ChoiceField:
     return forms.ChoiceField(label=OPTION_TITLES[name], choices=choices, required=False)
 
 
+def checked_ship_date(day: date | None) -> str:
+    if day and day < today():
+        raise forms.ValidationError(_("That day has passed."))
+    return day.isoformat() if day else ""
+
+
 class OptionsForm(ProviderSenderForm):
     signature = _choice("signature", [("", _("No signature")), *Signature.choices])
     insurance = text_field(OPTION_TITLES["insurance"], max_length=40, help_text=_("For each box."), inputmode="decimal")
@@ -45,9 +52,7 @@ class OptionsForm(ProviderSenderForm):
         return str(amount)
 
     def clean_ship_date(self) -> str:
-        if (day := self.cleaned_data["ship_date"]) and day < today():
-            raise forms.ValidationError(_("That day has passed."))
-        return day.isoformat() if day else ""
+        return checked_ship_date(self.cleaned_data["ship_date"])
 
     @property
     def chosen_options(self) -> dict[str, Any]:

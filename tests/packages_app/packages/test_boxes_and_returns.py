@@ -24,7 +24,14 @@ def send_again(operator, url, **changes):
 
 
 def line(place, **changes):
-    cells = {"description": "Mug", "quantity": 1, "unit_value": "4", "unit_weight_g": "1 g", "origin_country": "US"}
+    cells = {
+        "description": "Mug",
+        "quantity": 1,
+        "unit_value": "4",
+        "unit_weight_g": "1 g",
+        "origin_country": "US",
+        "hs_code": "691200",
+    }
     return {f"line-{place}-{name}": value for name, value in (cells | changes).items()}
 
 

@@ -17,6 +17,7 @@ def test_items_follow_their_box_and_each_box_shows_its_unit(post, bench):
     for index, item in enumerate(("Mug", "Pen", "Hat", "Cup")):
         for name, text in {"description": item, "unit_value": 4, "unit_weight_g": "9 g", "box": index + 1}.items():
             bench.fill(f"#id_line-{index}-{name}", str(text))
+        bench.fill(f"#id_line-{index}-hs_code", "691200")
         bench.click("#add-line")
 
     bench.locator(".box [data-remove]").first.click()
@@ -46,3 +47,23 @@ def test_a_chosen_price_is_for_one_package_and_its_service_for_one_provider(hous
         bench.select_option("#id_service", service)
         bench.select_option("#id_provider", str(house.pk))
         expect(bench.locator("#id_service")).to_have_value(kept)
+
+
+def test_options_follow_the_provider_and_a_latin_spelling_takes_one_press(house, post, bench):
+    bench.select_option("#id_provider", str(house.pk))
+    expect(bench.locator("#options")).to_be_hidden()
+    bench.select_option("#id_provider", str(post.pk))
+    type_package(bench, name="김민준")
+    bench.click("#options summary")
+    bench.select_option("#id_signature", "adult")
+    bench.fill("#id_insurance", "120")
+    bench.press("#id_weight", "Enter")
+    expect(bench.locator("#rewrites")).to_be_visible()
+    bench.get_by_role("button", name="Write it this way").click()
+    expect(bench.locator("[name=residential][value^=False]")).to_be_attached()
+    bench.click("#and-next")
+    expect(bench.locator("#last")).to_be_visible()
+    shipment = Package.objects.get().label.shipment
+    assert (shipment.recipient.name, shipment.residential) == ("GimMinJun", False)
+    assert (shipment.options.signature, str(shipment.options.insurance)) == ("adult", "120.00 USD")
+    expect(bench.locator("#id_signature")).to_have_value("")
