@@ -1,7 +1,6 @@
 """Weights, sizes, money and numbers as the reader writes them."""
 
 from datetime import datetime
-from decimal import Decimal
 
 from django import template
 from django.utils import formats, timezone
@@ -9,13 +8,13 @@ from django.utils import formats, timezone
 from labels import documents
 from labels.shipment import Address
 from packages_app.models import Package
-from packages_app.packages import measures
 from packages_app.packages.autofill.units import size_text
-from packages_app.packages.measures import centimetres, weight
+from packages_app.packages.measures import centimetres, money, weight
 
 register = template.Library()
 register.filter(weight)
 register.filter(centimetres)
+register.filter(money)
 
 
 @register.filter
@@ -25,11 +24,6 @@ def size(package: Package, unit: str = "") -> str:
     if unit == "in" and not any(text.endswith("mm") for text in inches):
         return " × ".join(inches) + " in"
     return " × ".join(map(centimetres, sides)) + " cm"
-
-
-@register.filter
-def money(amount: Decimal, currency: str) -> str:
-    return measures.money(amount, currency)
 
 
 @register.filter

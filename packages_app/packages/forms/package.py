@@ -239,7 +239,7 @@ class PackageForm(AddressForm, ParcelForm, OptionsForm):
     @property
     def shipment_input(self) -> ShipmentInput:
         given = self._unquoted_input
-        signed, provider = self.cleaned_data.get("quote"), self.chosen_provider
+        signed, provider = self.cleaned_data["quote"], self.chosen_provider
         if signed and provider and (shipment := self.partial_shipment()):
             given.quoted = quotes.read_signed(signed, shipment, provider.pk)
         return given

@@ -152,6 +152,10 @@ def _process_form(
         try:
             return redirect(save())
         except Invalid as invalid:
+            # First, since a field loses its cleaned value when it gets an error.
+            if (provider := form.chosen_provider) and (sender := form.chosen_sender):
+                shipments, _problems = validate_boxes(form.shipment_input, sender, provider)
+                context["rewrites"] = offered_rewrites(form, shipments, provider)
             show_problems(form, invalid.problems)
         except Duplicate as error:
             duplicate = error.earlier
@@ -160,8 +164,6 @@ def _process_form(
             return redirect(error.replacement)
         except NotPossible as error:
             form.add_error(None, str(error))
-    if form.is_bound and (provider := form.chosen_provider) and (sender := form.chosen_sender):
-        context["rewrites"] = offered_rewrites(form, validate_boxes(form.shipment_input, sender, provider)[0], provider)
     focus_first_problem(form, default=None if duplicate else focus)
     return render(request, "packages/form.html", {"form": form, "package": package, "duplicate": duplicate, **context})
 
