@@ -1,6 +1,7 @@
 """Changing every selected order in one step."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from babel.numbers import is_currency
 from django import forms
@@ -76,6 +77,7 @@ class SenderForm(ChangeForm):
 class OptionsForm(ChangeForm):
     """Only the options that are given change."""
 
+    can_reset = True
     signature = _option_field("signature")
     insurance = text_field(
         OPTION_TITLES["insurance"],
@@ -87,6 +89,10 @@ class OptionsForm(ChangeForm):
         label=OPTION_TITLES["ship_date"], required=False, widget=forms.DateInput({"type": "date"})
     )
     duties_paid_by = _option_field("duties_paid_by")
+
+    def __init__(self, data: Any) -> None:
+        """The list's button sends only the selection, and gets the empty form."""
+        super().__init__(data if data.keys() & set(OPTION_FIELDS) else None, label_suffix="")
 
     def clean_insurance(self) -> dict[str, str] | None:
         if not (text := clean_text(self.cleaned_data["insurance"])):

@@ -7,10 +7,10 @@ from django.urls import reverse
 from labels.money import Money
 from labels.options import Signature
 from packages_app.models import Order, Rule
-from packages_app.orders import actions, following
+from packages_app.orders import following
 from packages_app.orders.api.order_input import from_packages
 from packages_app.orders.checking import check
-from packages_app.orders.queue.bulk import OptionsForm
+from packages_app.orders.queue.selection import Selection
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.packages.test_options import HOME, INSURED, carrier  # noqa: F401
 
@@ -54,11 +54,12 @@ def test_one_press_accepts_a_latin_spelling(carrier, operator):
 
 def test_many_orders_get_an_option_at_once(carrier, operator):
     order = order_for(weight_g=500, packaging="ups_pak")
-    form = OptionsForm({"signature": "adult", "insurance": "20 usd"})
-    assert form.is_valid()
-    actions.edit([order.pk], form.edits(), undo=form.paths_to_undo())
+    url, selected = reverse("orders:set-options"), {"shown": Selection.of_one(order).token, "everything": ""}
+    assert not operator.post(url, selected).context["form"].errors
+    operator.post(url, selected | {"signature": "adult", "insurance": "20 usd"})
     assert checked(order).shipments[0].options.in_use == {"signature", "insurance", "packaging"}
-    assert "Set options" in operator.get(reverse("orders:list")).text
+    operator.post(url, selected | {"signature": "", "reset_options": ""})
+    assert checked(order).shipments[0].options.in_use == {"packaging"}
 
 
 def test_a_batch_row_keeps_its_options_and_a_bad_one_is_a_problem(carrier):
