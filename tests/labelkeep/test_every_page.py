@@ -60,7 +60,9 @@ def work_a_day(client, house, post, sandbox, mute):
         return Package.objects.get(reference=reference)
 
     item = {"description": "Mug", "quantity": 3, "unit_value": "1234,5", "unit_weight_g": "0,25 kg"}
-    customs = {f"line-0-{name}": value for name, value in (item | {"origin_country": "US"}).items()}
+    customs = {
+        f"line-0-{name}": value for name, value in (item | {"origin_country": "US", "hs_code": "691200"}).items()
+    }
     register("ABROAD", post, currency="USD", **TORONTO | customs)
     cancel_or_void(register("VOIDED", post), "test")
     sandbox.script(Fault.REFUSED, Fault.LOSE_REPLY)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from tests.packages_app.orders.queue.pages import form_of
 
-ABROAD = "Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Package weight"
+ABROAD = "Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Package weight,HS code"
 HEADER = "Order,Name,Address,City,State,Zip,SKU,Quantity,Weight"
 
 
@@ -36,4 +36,4 @@ def pages_of(reply):
 
 
 def abroad(number, value="12.50"):
-    return f"X{number},Ada Quill,{number} Bay St,Toronto,ON,M5H 2N2,CA,4165550100,Stoneware mug,2,{value},600 g"
+    return f"X{number},Ada Quill,{number} Bay St,Toronto,ON,M5H 2N2,CA,4165550100,Stoneware mug,2,{value},600 g,691200"

@@ -11,6 +11,7 @@ from packages_app.models import Batch, Order, Package
 from tests.packages_app.batches.api_calls import rows_of, send, upload
 from tests.packages_app.batches.pages import ABROAD, HEADER, abroad, buy, line, pages_of, paste, run_batch
 from tests.packages_app.orders.queue.pages import act, form_of
+from tests.packages_app.postage import MUGS
 from tests.packages_app.samples import details
 from tests.support.stand_ins import easypost
 
@@ -128,7 +129,7 @@ def test_customs_are_checked_in_the_preview_and_forms_are_asked_for_until_printe
 
 
 def test_json_rows_carry_their_customs(api, carrier):
-    mug = {"description": "Mug", "quantity": 1, "unit_value": "4.10", "unit_weight_g": 100, "origin_country": "US"}
+    mug = MUGS | {"quantity": 1}
     row = details("", country="CA", state="ON", city="Toronto", postal_code="M5H 2N2", phone="4165550100")
     customs = [{"currency": "USD", "lines": [mug]}, {"currency": "USD", "lines": [mug | {"quantity": "x"}]}, 7, None]
     batch = send(api, [row | {"reference": f"R{n}", "customs": each} for n, each in enumerate(customs)]).json()

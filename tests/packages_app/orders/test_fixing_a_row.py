@@ -7,7 +7,7 @@ from packages_app.packages.forms.prefilled import fix_form
 from tests.packages_app.orders.samples import order_for
 
 LONDON = {"city": "London", "postal_code": "SW1A 1AA", "country": "GB"}
-MUGS = {"description": "Mug", "quantity": 2, "value": "4.10", "currency": "USD"}
+MUGS = {"description": "Mug", "quantity": 2, "value": "4.10", "currency": "USD", "hs_code": "691200"}
 
 
 @pytest.mark.parametrize("provider_fixture", ["house", "post"])
