@@ -189,7 +189,7 @@ def _choose_options(resolved: ResolvedOrder, group: list[OrderDetails]) -> None:
         asked = [resolved.choose(name)]
         if name not in resolved.order.edits:
             asked += [getattr(other, name) for other in group[1:]]
-        if values := [kind(value) for value in asked if value and value != NO_OPTION]:
+        if values := [kind(str(value)) for value in asked if value and value != NO_OPTION]:
             chosen[name] = Signature.ADULT if Signature.ADULT in values else values[0]
     chosen |= {"insurance": _insured_value(resolved, group), "ship_date": resolved.details.ship_date}
     resolved.options = ShipmentOptions(**chosen)

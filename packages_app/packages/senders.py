@@ -1,8 +1,9 @@
 """Checking and saving a sender's address, for set-up, `configure` and the admin."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -54,13 +55,12 @@ def clean_tax_numbers(raw: Mapping[str, Any]) -> dict[str, str]:
     return numbers
 
 
-def sender_warnings(senders: Iterable[Sender], providers: Collection[Provider]) -> list[str]:
+def sender_warnings(senders: Iterable[Sender], providers: Iterable[Provider]) -> list[str]:
     """They are saved all the same, because a sender may be meant for another provider or carrier."""
     message = _("%(provider)s would refuse packages from the sender %(sender)s. %(problems)s")
     return [
         message % {"provider": provider.name, "sender": sender.title, "problems": " ".join(problems)}
-        for sender in senders
-        for provider in providers
+        for sender, provider in product(senders, providers)
         if not provider.archived and (problems := sender_problems(provider, sender.address))
     ]
 
