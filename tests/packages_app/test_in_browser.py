@@ -94,6 +94,7 @@ def test_an_international_package_gets_its_lines_and_its_forms_come_before_the_n
         bench.fill(f"#id_line-{place}-description", description)
         bench.fill(f"#id_line-{place}-unit_value", "4,10")
         bench.fill(f"#id_line-{place}-unit_weight_g", "200 g")
+        bench.fill(f"#id_line-{place}-hs_code", "691200")
         bench.click("#add-line")
     bench.keyboard.press("Enter")
     expect(bench.locator("#print")).to_be_focused()
