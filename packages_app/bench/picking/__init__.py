@@ -1,0 +1,1 @@
+"""Pick lists, and packing slips for orders that have no label yet."""
