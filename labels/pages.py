@@ -11,12 +11,15 @@ class Slip:
     """The contents of a packing slip."""
 
     reference: str
-    number: int  # The package's id.
+    number: int | None  # The package's id, once there is one.
     sender: Address
     recipient: Address
     items: list[Item]
     piece: int = 1
     pieces: int = 1
+    code: str = ""  # For its barcode.
+    gift_message: str = ""
+    footer: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf
 from labels.documents.imposition import count_pages, on_paper
 from labels.documents.logo import one_bit_logo
+from labels.documents.picking import CaptionedCode, PickLine, command_card_pdf, pick_list_pdf
 from labels.documents.printer_test_page import test_page_pdf
 from labels.documents.slip import slips_pdf
 from labels.documents.ticket import Ticket, tickets_pdf
@@ -17,13 +18,16 @@ from labels.documents.zpl import ZPL_DPIS, to_zpl
 __all__ = [
     "ZPL_DPIS",
     "BadFile",
+    "CaptionedCode",
     "HandoverRow",
+    "PickLine",
     "Ticket",
     "address_lines",
     "can_draw_number",
     "check_address_fits",
     "check_file",
     "check_fits",
+    "command_card_pdf",
     "count_pages",
     "for_printing",
     "forms_pdf",
@@ -33,6 +37,7 @@ __all__ = [
     "labels_pdf",
     "on_paper",
     "one_bit_logo",
+    "pick_list_pdf",
     "slips_pdf",
     "test_page_pdf",
     "tickets_pdf",

@@ -68,7 +68,7 @@ def labels_pdf(
                             watermark_pdf(document)
                         merger.add(document, original=None if changed or label.test else content)
             if slips and label.pk in slips:
-                draw_slip(merger.canvas, slips[label.pk])
+                draw_slip(merger.canvas, slips[label.pk], logo())
         return merger.pdf()
 
 

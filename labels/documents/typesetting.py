@@ -59,11 +59,11 @@ def fit_or_truncate(lines: Sequence[Line], box: Box) -> TextBlock:
     return TextBlock(kept[: int(box.height / LEADING / box.min_size)], box.min_size)
 
 
-def wrap(text: str, width: int, size: int, *, max_lines: int) -> TextBlock:
+def wrap(text: str, width: int, size: int, *, max_lines: int, bold: bool = False) -> TextBlock:
     """Wrap at a fixed font size. Text past `max_lines` is cut off with an ellipsis."""
-    lines = _break_line((text[:_MAX_CHARACTERS], False), width / size - font(False).width("…")) if text else []
+    lines = _break_line((text[:_MAX_CHARACTERS], bold), width / size - font(bold).width("…")) if text else []
     if len(lines) > max_lines:
-        lines[max_lines - 1 :] = [(lines[max_lines - 1][0] + "…", False)]
+        lines[max_lines - 1 :] = [(lines[max_lines - 1][0] + "…", bold)]
     return TextBlock(lines, size)
 
 

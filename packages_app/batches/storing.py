@@ -37,8 +37,22 @@ def problems_of(checked: CheckedOrder) -> dict[str, str]:
 
 
 def store_orders(batch: Batch, queued: Sequence[QueuedOrder]) -> set[int]:
-    """Each order is worked out again, since its source or a rule may have changed it. Returns the providers' ids."""
-    orders = {order.pk: order for order in locked(Order.objects.filter(pk__in=[each.order_id for each in queued]))}
+    """Returns the providers' ids."""
+    orders = locked(Order.objects.filter(pk__in=[each.order_id for each in queued]))
+    providers, skipped = make_packages(batch, queued, orders)
+    _record_skipped(batch, skipped, {order.pk: order for order in orders})
+    return providers
+
+
+def make_packages(
+    batch: Batch, queued: Sequence[QueuedOrder], locked_orders: Sequence[Order]
+) -> tuple[set[int], list[tuple[QueuedOrder, str]]]:
+    """Each order is worked out again, since its source or a rule may have changed it.
+
+    Returns the providers' ids, and the orders that were skipped. An unsaved batch gives only the defaults: its
+    packages belong to no batch, and go ahead of any backlog.
+    """
+    orders = {order.pk: order for order in locked_orders}
     update = Update(Resolver(defaults_of(batch)))
     update.watch(*orders.values())
     for order in orders.values():
@@ -61,8 +75,7 @@ def store_orders(batch: Batch, queued: Sequence[QueuedOrder]) -> set[int]:
         else:
             each.resolved.order.set_status(OrderStatus.LABELLED)
     update.save()
-    _record_skipped(batch, skipped, orders)
-    return providers
+    return providers, skipped
 
 
 def _reason_to_skip(batch: Batch, entry: QueuedOrder, order: Order, checked: CheckedOrder | None) -> str | None:
@@ -112,7 +125,8 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
             taken.add(order.reference)
     labels: list[Label] = []
     for provider, boxes in to_buy.items():
-        submitted = intake.submit([each for _box, each in boxes], provider, group=batch.pk, actor=batch.created_by)
+        shipments = [each for _box, each in boxes]
+        submitted = intake.submit(shipments, provider, group=batch.pk, urgent=not batch.pk, actor=batch.created_by)
         for (package, _shipment), label in zip(boxes, submitted, strict=True):
             package.label_id, package.status = label.pk, label.status
         labels += submitted

@@ -9,6 +9,7 @@ from packages_app.bench import jobs
 from packages_app.bench.auto_print import SESSION_KEY
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import next_place
+from packages_app.models import PrintRun
 from packages_app.packages.autofill import preferences
 
 
@@ -22,6 +23,7 @@ def bench(request: HttpRequest) -> dict[str, Any]:
         "last_choices": SimpleLazyObject(
             lambda: {"weight_unit": "", "size_unit": ""} | preferences.for_user(request).choices
         ),
+        "print_sorts": PrintRun.Sort.choices,
         "next_place": lambda: next_place(request),
         "printer_needs_attention": printer_needs_attention,
         "has_auto_print": lambda: SESSION_KEY in request.session,

@@ -5,6 +5,7 @@ from packages_app.models.handover import Handover, LoadedBox
 from packages_app.models.missing import MissingPackage
 from packages_app.models.order import Order, OrderReason, OrderStatus
 from packages_app.models.package import Package
+from packages_app.models.picking import OrderPrintout, PickList
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
 from packages_app.models.product import Product
@@ -30,9 +31,11 @@ __all__ = [
     "MethodService",
     "MissingPackage",
     "Order",
+    "OrderPrintout",
     "OrderReason",
     "OrderStatus",
     "Package",
+    "PickList",
     "PrintRun",
     "PrintedLabel",
     "Printout",

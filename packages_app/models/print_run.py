@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Count, Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from labels.models import Status
 from packages_app.models.printout import Printout
@@ -12,11 +13,17 @@ MAX_PAGES = 10_000  # In one PDF, which is made in memory.
 
 
 class PrintRun(models.Model):
+    class Sort(models.TextChoices):
+        ROW = "row", _("In row order")
+        SKU = "sku", _("In SKU order")
+        BIN = "bin", _("In bin order")
+
     batch = models.ForeignKey("Batch", null=True, on_delete=models.CASCADE, related_name="print_runs")
     count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.CharField(max_length=160)
     with_slips = models.BooleanField(default=False)
+    sort = models.CharField(max_length=3, choices=Sort, default=Sort.ROW)
     request_key = models.UUIDField(unique=True, editable=False)
 
     def __str__(self) -> str:

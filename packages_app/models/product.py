@@ -13,6 +13,7 @@ class Product(models.Model):
     hs_code = models.CharField(_("tariff code"), max_length=14, blank=True)
     origin_country = models.CharField(_("country of origin"), max_length=2, blank=True)
     bin = models.CharField(_("bin"), max_length=40, blank=True)
+    barcode = models.CharField(_("barcode"), max_length=80, blank=True)
 
     def __str__(self) -> str:
         return self.sku

@@ -2,7 +2,8 @@
 
 import re
 
-from packages_app.models import Package
+from packages_app.models import Order, Package
+from packages_app.models.order import ORDER_CODE
 from packages_app.models.package import LIVE, search_key
 from packages_app.packages import search
 from packages_app.validation import clean_text
@@ -22,15 +23,35 @@ def find(code: str) -> list[Package]:
     An order's voided and cancelled boxes are returned only when it has no live ones, and its returns only when
     it has no outbound boxes.
     """
-    text = SYMBOLOGY.sub("", clean_text(code[:MAX_LENGTH]))
-    if not text:
+    if not (text := bare_code(code)):
         return []
+    if order := order_with_code(text):
+        return boxes_of(order)
     packages = Package.objects.with_label().order_by("-pk")
     by_ticket = search.find_by_ticket(text)
     found = list(
         (packages.filter(pk=by_ticket.pk) if by_ticket else None)
         or packages.filter(label__tracking_number__in=_tracking_numbers(text))[:MAX_FOUND]
     ) or _find_by_reference(text)
+    return _current(found)
+
+
+def bare_code(code: str) -> str:
+    return SYMBOLOGY.sub("", clean_text(code[:MAX_LENGTH]))
+
+
+def order_with_code(text: str) -> Order | None:
+    """The order whose box a packing slip's barcode stands for."""
+    code = ORDER_CODE.fullmatch(text.upper())
+    order = Order.objects.filter(pk=int(code[1])).first() if code else None
+    return order.lead if order else None
+
+
+def boxes_of(order: Order) -> list[Package]:
+    return _current(list(Package.objects.with_label().filter(order=order).order_by("-pk")))
+
+
+def _current(found: list[Package]) -> list[Package]:
     found = [each for each in found if not each.is_return] or found
     return ([each for each in found if each.status in LIVE] or found)[::-1]
 

@@ -9,8 +9,10 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
+from labels.models import PrintJob
+from labels.printing import spool
 from labels.shipment import Address
-from packages_app.models import Order, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow, UploadRow
+from packages_app.models import Order, OrderPrintout, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow, UploadRow
 from packages_app.models.order import IN_QUEUE, search_words
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import search_key
@@ -65,10 +67,19 @@ def erase(ids: Sequence[int], *, only_finished: bool = False) -> int:
             orders = locked(Order.objects.filter(Q(pk__in=leads) | Q(combined_into__in=leads), erased_at=None))
             for order in orders:
                 Order.objects.filter(pk=order.pk).update(**_erased_columns(order))
+            _erase_print_jobs(orders)
             UploadRow.objects.filter(order__in=orders).update(change=None)
             SkippedRow.objects.filter(order__in=orders, earlier=None).update(reason=ERASED)  # It may quote a value.
         count += len(orders)
     return count
+
+
+def _erase_print_jobs(orders: Sequence[Order]) -> None:
+    """Slips and pick lists that have not printed yet are cancelled, since they can be printed anew."""
+    jobs = PrintJob.objects.filter(pk__in=OrderPrintout.objects.filter(order__in=orders).values("job"))
+    spool.drop(jobs)
+    jobs.filter(state=PrintJob.State.UNSURE).update(state=PrintJob.State.DROPPED)
+    jobs.update(document=None)
 
 
 def _erased_columns(order: Order) -> dict[str, object]:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labels.models import Label, Status
+from labels.printing import spool
 from labels.purchase import waiting
 from packages_app.batches.single import buy_order
 from packages_app.bench import printouts
@@ -28,6 +29,7 @@ from packages_app.validation import parse_weight
 class Step:
     result: ScanResult
     packing: Packing | None = None
+    problems: dict[str, str] = field(default_factory=dict)
     wants_items: bool = False
     wants_weight: bool = False
     tickets: list[Package] = field(default_factory=list)  # Printed by this scan, or to be printed by a tap.
@@ -145,8 +147,7 @@ class Packer:
             # A declaration that is drafted from the items takes its weights from the box.
             problems = {path: text for path, text in problems.items() if not path.startswith(("weight_g", "customs"))}
         if problems:
-            text = " ".join([*problem_sentences(problems), _("Nothing was bought.")])
-            return Step(ScanResult("bad", _("Cannot ship"), text), packing)
+            return Step(ScanResult("bad", _("Cannot ship"), _("Nothing was bought.")), packing, problems=problems)
         return None
 
     def _buy(self, packing: Packing) -> Step:
@@ -163,9 +164,11 @@ class Packer:
         if not (boxes := scanning.boxes_of(order)):
             return Step(ScanResult("wait", _("No label yet"), _("A batch is buying it. Scan it again in a moment.")))
         result = print_scanned(order.code, boxes, self.options, needs_tap=self.needs_tap)
-        if result.printed or result.to_tap or not all(box.status == Status.PENDING for box in result.boxes):
-            return Step(result)
-        return self._print_tickets(result)
+        is_delayed = all(box.status == Status.PENDING for box in result.boxes)
+        step = self._print_tickets(result) if is_delayed else Step(result)
+        if self.options.bench.printer and (result.printed or step.tickets):
+            spool.send_soon(self.options.bench.printer)
+        return step
 
     def _print_tickets(self, result: ScanResult) -> Step:
         ids = [box.pk for box in result.boxes if not box.warning]

@@ -17,7 +17,7 @@ class ProductForm(forms.ModelForm):
 
     class Meta:
         model = Product
-        fields = ["sku", "name", "weight_g", "hs_code", "origin_country", "bin"]
+        fields = ["sku", "name", "weight_g", "hs_code", "origin_country", "bin", "barcode"]
         error_messages = {"sku": {"unique": _("There is already a product with this SKU.")}}
 
     def __init__(self, data: Any, *, weight_unit: str, **options: Any) -> None:
@@ -37,6 +37,9 @@ class ProductForm(forms.ModelForm):
 
     def clean_bin(self) -> str:
         return clean_text(self.cleaned_data["bin"])
+
+    def clean_barcode(self) -> str:
+        return clean_text(self.cleaned_data["barcode"])
 
     def clean_hs_code(self) -> str:
         try:

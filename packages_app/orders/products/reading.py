@@ -31,11 +31,12 @@ HEADERS = {
     "customs country, origin, país de origem, país de origen, ursprungsland",
     "bin": "bin, bin name, bin location, bin picking number, warehouse location, shelf, localização, ubicación, "
     "lagerplatz",
+    "barcode": "variant barcode, barcode, gtin upc ean or isbn, gtin, upc, ean, upc ean, gtin ean, código de barras",
     "handle": "handle, url handle",
     "parent": "parent",
     "id": "id",
 }
-FIELDS = ("name", "weight_g", "hs_code", "origin_country", "bin")
+FIELDS = ("name", "weight_g", "hs_code", "origin_country", "bin", "barcode")
 
 Cells = dict[str, str]
 
@@ -151,12 +152,12 @@ class _WeightReader:
 def _sku(text: str) -> str:
     if not text:
         raise ValueError(_("The row has no SKU."))
-    if SHORTENED_NUMBER.fullmatch(text) and "+" in text:
-        raise ValueError(shortened_number_problem(text))
     return _text_value("sku", text)
 
 
 def _text_value(name: str, text: str) -> str:
+    if name in ("sku", "barcode") and SHORTENED_NUMBER.fullmatch(text) and "+" in text:
+        raise ValueError(shortened_number_problem(text))
     if name == "hs_code":
         return values.tariff_code(text)
     if name == "origin_country":

@@ -25,7 +25,7 @@ export function focusNextStep(pressedButton) {
 async function printInBrowser(form, button) {
   const body = new FormData(form, button);
   const url = new URL(button.dataset.print, location);
-  for (const [name, value] of body) if (["start", "package"].includes(name)) url.searchParams.append(name, value);
+  for (const [name, value] of body) if (["start", "package", "sort"].includes(name)) url.searchParams.append(name, value);
   const action = button.getAttribute("formaction") ?? form.action;
   const printed = await openPrintDialog(async () => {
     const pdf = await fetchPdf(url);

@@ -1,3 +1,4 @@
 // Loaded by bench/_scan_field.html.
 import "./focus.js";
+import "./scale.js";
 import "./submit.js";

@@ -2,6 +2,7 @@
 // Each is a waveform, and then its notes as [hertz, seconds].
 const SOUNDS = {
   good: ["sine", [880, 0.07], [1320, 0.12]],
+  next: ["sine", [1046, 0.06]],
   wait: ["triangle", [587, 0.16], [587, 0.16], [587, 0.16]],
   bad: ["sawtooth", [196, 0.25], [147, 0.5]],
 };

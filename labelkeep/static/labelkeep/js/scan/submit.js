@@ -37,7 +37,8 @@ async function send(url, body) {
   try {
     const reply = await fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (reply.redirected && !page.getElementById("scan")) location.reload(); // The user was signed out.
+    if (reply.redirected && page.getElementById("scan")) return location.assign(reply.url); // A scanned command.
+    if (reply.redirected) location.reload(); // The user was signed out.
     if (!page.querySelector("[data-scanned]")) throw new Error(`HTTP ${reply.status}`);
     showResult(page);
     failedCodes.delete(code);
