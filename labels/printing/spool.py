@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import threading
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -120,23 +119,7 @@ def _record_sent(job: PrintJob, pages: list[PrintPage], **unchanged: Any) -> Non
 
 
 def send_due() -> int:
-    return run_per_destination(_next_jobs(), "printer", _send_jobs)
-
-
-def send_soon(printer: Printer) -> None:
-    """Send a network printer's jobs from this process, without the wait for the worker. Call after the commit.
-
-    The lease keeps the worker from sending them too. CUPS may be installed only where the worker runs.
-    """
-
-    def send() -> None:
-        try:
-            _send_jobs(_next_jobs().filter(printer=printer))
-        finally:
-            connection.close()
-
-    if printer.kind == Printer.Kind.RAW:
-        threading.Thread(target=send, name="labelkeep-print").start()
+    return run_per_destination(_next_jobs(), "printer", _send_due)
 
 
 def _next_jobs() -> QuerySet[PrintJob]:
@@ -144,12 +127,13 @@ def _next_jobs() -> QuerySet[PrintJob]:
     return PrintJob.objects.filter(~Exists(earlier)).select_related("printer")
 
 
-def _send_jobs(jobs: QuerySet[PrintJob]) -> int:
+def _send_due(jobs: QuerySet[PrintJob], limit: int | None = None) -> int:
     return run_due(
         jobs,
-        work=_send,
+        _send,
         timeout_s=lambda job: CONNECT_TIMEOUT_S + SEND_TIMEOUT_S + CLOSE_TIMEOUT_S,
         max_backoff_s=LONGEST_BACKOFF_S,
+        limit=limit,
         give_up=partial(_final_fields, State.DROPPED),  # Otherwise the printer's later jobs would wait forever.
     )
 

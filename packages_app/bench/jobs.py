@@ -37,11 +37,12 @@ def send(
         if kind != Kind.LABEL:
             job.document = papers.document(kind, group)
         else:
+            slips = papers.slips_of([each for each in group if options.slips and each.has_slip])
             job.pages = [
                 PrintPage(
                     each.label_id,
                     papers.caption(run, numbers[each.pk], each.row) if run else "",
-                    papers.slip_of(each) if options.slips and each.has_slip else None,
+                    slips.get(each),
                 )
                 for each in group
                 if each.label_id

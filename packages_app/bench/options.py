@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from packages_app.bench.current import bench_of, set_next_place
 from packages_app.common.idempotency import IdempotencyKey
-from packages_app.models import Bench
+from packages_app.models import Bench, PrintRun
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,7 @@ class PrintOptions:
     actor: str
     start: int = 1  # The first free place on the sheet.
     slips: bool = False
+    sort: str = PrintRun.Sort.ROW
     key: uuid.UUID = field(default_factory=uuid.uuid4)  # The same for both requests of a double click.
 
     @classmethod
@@ -29,16 +30,21 @@ class PrintOptions:
             request.user.get_username(),
             start=places.get(params.get("start", "")) or next_place(request),
             slips=params["slips"] == "1" if "slips" in params else bench.slips,
+            sort=params["sort"] if params.get("sort") in PrintRun.Sort.values else PrintRun.Sort.ROW,
             key=IdempotencyKey.of([request.path, dict(params.lists())], None).key
             if params.get("token")
             else uuid.uuid4(),
         )
 
     @property
-    def query(self) -> dict[str, int]:
+    def query(self) -> dict[str, int | str]:
         """The query string that asks for a PDF with this layout."""
-        sheet = {"start": self.start} if self.bench.places else {}
-        return sheet | ({"slips": int(self.slips)} if self.slips != self.bench.slips else {})
+        query: dict[str, int | str] = {"start": self.start} if self.bench.places else {}
+        if self.slips != self.bench.slips:
+            query["slips"] = int(self.slips)
+        if self.sort != PrintRun.Sort.ROW:
+            query["sort"] = self.sort
+        return query
 
 
 def next_place(request: HttpRequest) -> int:

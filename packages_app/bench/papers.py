@@ -2,26 +2,44 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
 from labels.documents import Ticket, for_printing, forms_pdf, labels_pdf, on_paper, slips_pdf, tickets_pdf
 from labels.items import Item
-from labels.models import Label
+from labels.models import Label, Logo
 from labels.pages import Slip
 from packages_app.models import Package, Printout, PrintRun
+from packages_app.models.order import gift_message_of
 
 Kind = Printout.Kind
 
 
-def slip_of(package: Package) -> Slip:
+def slips_of(packages: Sequence[Package]) -> dict[Package, Slip]:
+    prefetch_related_objects(packages, "sender", "order__combined")
+    return {package: _slip_of(package) for package in packages}
+
+
+def _slip_of(package: Package) -> Slip:
     items = package.items or [
         Item(sku=line.sku, description=line.description, quantity=line.quantity)
         for line in (package.customs.lines if package.customs else ())
     ]
-    sender = package.sender.address
-    return Slip(package.reference, package.pk, sender, package.recipient, items, package.piece, package.pieces)
+    order = package.order
+    return Slip(
+        package.reference,
+        package.pk,
+        package.sender.address,
+        package.recipient,
+        items,
+        package.piece,
+        package.pieces,
+        code=order.code if order and package.pieces == 1 else package.ticket_code,
+        gift_message=gift_message_of((order, *order.combined.all())) if order else "",
+        footer=package.sender.slip_footer,
+    )
 
 
 def caption(run: PrintRun, number: int, row: int | None) -> str:
@@ -34,7 +52,7 @@ def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> 
     if kind == Kind.TICKET:
         return tickets_pdf(Ticket(each.pk, each.ticket_code, each.reference, each.recipient) for each in packages)
     if kind == Kind.SLIP:
-        return slips_pdf(map(slip_of, packages))
+        return slips_pdf(slips_of(packages).values(), Logo.current())
     return labels_document({each.label_id: "" for each in packages if each.label_id}, slips=slips)
 
 
@@ -46,9 +64,9 @@ def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> byte
         ids = [pk for pk in ids if pk not in erased] or ids  # If all are erased, printing them raises `Erased`.
     chunks = list(chunked(ids))
     with_slips = {
-        package.label_id: slip_of(package)
+        package.label_id: slip
         for chunk in (chunks if slips else [])
-        for package in Package.objects.filter(label__in=chunk).select_related("sender")
+        for package, slip in slips_of(list(Package.objects.filter(label__in=chunk))).items()
         if package.label_id and package.has_slip
     }
     return labels_pdf(_labels(chunks), captions, with_slips)

@@ -34,7 +34,6 @@ def print_papers(kind: str, ids: Sequence[int], options: PrintOptions, *, only_n
 def printable(kind: str, ids: Sequence[int], options: PrintOptions, *, only_new: bool = False) -> list[Package]:
     """Locks the packages, so that two people cannot both print first. A label with a warning is never printable."""
     packages = [each for each in lock_packages(ids) if not each.erased_at]
-    prefetch_related_objects(packages, "sender")
     earlier = Printout.objects.filter(package__in=ids, kind=kind)
     done = set(earlier.filter(request_key=options.key).values_list("package", flat=True))
     if only_new and kind == Kind.LABEL:

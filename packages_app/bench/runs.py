@@ -11,6 +11,7 @@ from labels.printing import spool
 from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import printable, record
+from packages_app.bench.sorting import sorted_ids
 from packages_app.models import Batch, Package, PrintedLabel, Printout, PrintRun
 from packages_app.models.package import UNPRINTED
 from packages_app.models.print_run import MAX_PAGES
@@ -22,13 +23,13 @@ MAX_CARRIER_PAGES = 2_000  # Lower, since each carrier's file has its own fonts 
 def start_run(
     packages: QuerySet[Package], options: PrintOptions, *, batch: Batch | None = None, only_new: bool = False
 ) -> PrintRun | None:
-    """Number the ready labels in row order and print them. None if there are none.
+    """Number the ready labels in the chosen order and print them. None if there are none.
 
     Requests with the same key fill the same run, and each returns only once the run is complete.
     """
     ready = packages.filter(UNPRINTED if only_new else Q(), status=Status.READY)
-    ids = list(ready.order_by(F("batch").asc(nulls_first=True), "row", "pk").values_list("pk", flat=True))
-    defaults = {"batch": batch, "created_by": options.actor, "with_slips": options.slips}
+    ids = sorted_ids(ready, options.sort)
+    defaults = {"batch": batch, "created_by": options.actor, "with_slips": options.slips, "sort": options.sort}
     for chunk in chunked_for_writing(ids):
         with transaction.atomic():
             runs = PrintRun.objects.select_for_update(no_key=True)

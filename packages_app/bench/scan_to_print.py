@@ -16,7 +16,7 @@ from packages_app.models import Package, Printout
 from packages_app.models.printout import printer_error
 from packages_app.packages.status import explain_status
 
-TONES = {"good": "success", "wait": "warning", "bad": "error"}
+TONES = {"good": "success", "wait": "warning", "bad": "error", "next": "prompt"}
 
 
 @dataclass(frozen=True, slots=True)

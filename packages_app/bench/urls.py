@@ -1,5 +1,6 @@
 from django.urls import path
 
+from packages_app.bench.picking import views as picking
 from packages_app.bench.views import benches, files, print_runs, printers, scan
 
 app_name = "bench"
@@ -12,7 +13,14 @@ urlpatterns = [
     path("packages/<int:pk>/slip.pdf", files.ticket_or_slip_pdf, {"kind": "slip"}, name="slip"),
     path("packages/labels.pdf", files.labels_pdf, name="labels"),
     path("packages/slips.pdf", files.slips, name="slips"),
+    path("packages/tickets.pdf", files.tickets_pdf, name="selected-tickets"),
     path("scan/", scan.scan, name="scan"),
+    path("scan/commands.pdf", scan.command_card, name="commands"),
+    path("picks/", picking.for_selection, name="pick-selected"),
+    path("picks/<uuid:pk>/", picking.detail, name="pick-list"),
+    path("picks/<uuid:pk>/list.pdf", picking.document, {"slips": False}, name="pick-list-pdf"),
+    path("picks/<uuid:pk>/slips.pdf", picking.document, {"slips": True}, name="order-slips"),
+    path("batches/<int:pk>/pick/", picking.for_batch, name="pick-batch"),
     path("bench/", benches.choose, name="choose"),
     path("bench/place/", benches.choose_place, name="place"),
     path("bench/print/", benches.auto_print_next, name="auto-print"),

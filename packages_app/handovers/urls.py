@@ -5,6 +5,7 @@ from packages_app.handovers import views
 app_name = "handovers"
 urlpatterns = [
     path("handovers/", views.handover_list, name="list"),
+    path("handovers/by-scanner/", views.open_by_scanner, name="by-scanner"),
     path("handovers/<int:pk>/", views.detail, name="detail"),
     path("handovers/<int:pk>/take-all/", views.take_all, name="take-all"),
     path("handovers/<int:pk>/close/", views.close, name="close"),

@@ -19,10 +19,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from labels.documents import joined_pdf
 from labels.manifests import actions as manifest_actions
+from packages_app.bench.commands import Command, command_in
 from packages_app.common.fields import whole_number
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, load_package, page_of, version_of
-from packages_app.handovers import loading, manifests, scan_to_load, sheet
+from packages_app.handovers import loading, manifests, scan_to_load, scanner_commands, sheet
 from packages_app.handovers.forms import HandoverForm
 from packages_app.models import Handover, Package
 from packages_app.packages import filters, scanning
@@ -53,13 +54,24 @@ def _says_if_discarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpR
 def handover_list(request: HttpRequest) -> HttpResponse:
     form = HandoverForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        carrier, now = form.cleaned_data["carrier"], formats.date_format(timezone.localtime(), "j M, H:i")
-        name = form.cleaned_data["name"] or f"{carrier[:70] or _('Truck')} {now}"
+        carrier = form.cleaned_data["carrier"]
+        name = form.cleaned_data["name"] or _default_name(carrier)
         key = IdempotencyKey.of([request.path, dict(request.POST.lists())], None).key
         details = {"name": name, "carrier": carrier, "created_by": actor(request)}
         return redirect(Handover.objects.get_or_create(request_key=key, defaults=details)[0])
     open_first = Handover.objects.order_by(F("closed_at").desc(nulls_first=True), "-pk")
     return render(request, "handovers/list.html", {"form": form, "page": page_of(request, open_first)})
+
+
+def _default_name(carrier: str = "") -> str:
+    return f"{carrier[:70] or _('Truck')} {formats.date_format(timezone.localtime(), 'j M, H:i')}"
+
+
+@require_POST
+def open_by_scanner(request: HttpRequest, current: Handover | None = None) -> HttpResponse:
+    """Lead to an open handover, and start one if there is none."""
+    found = scanner_commands.next_open(current)
+    return redirect(found or Handover.objects.create(name=_default_name(), created_by=actor(request)))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -68,7 +80,13 @@ def handover_list(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     handover, result = get_object_or_404(Handover, pk=pk), None
     if request.method == "POST":
-        result = _handle_scan(request, handover)
+        command = command_in(request.POST.get("code", ""))
+        result = scanner_commands.answer(request.session, handover, command, actor(request))
+        if command == Command.SHIP:
+            return redirect("bench:scan")
+        if command == Command.LOAD:
+            return open_by_scanner(request, handover)
+        result = result or _handle_scan(request, handover)
         handover = get_object_or_404(Handover, pk=pk)
     now = timezone.now()
     expected = Package.objects.none() if handover.closed_at else filters.ready_to_load(handover.carrier, printed_by=now)

@@ -31,6 +31,12 @@ class Bench(models.Model):
     )
     auto = models.CharField("print after registering", max_length=10, choices=Auto, default=Auto.OFF)
     slips = models.BooleanField("packing slips", default=False, help_text="After each label whose package has items.")
+    checks_items = models.BooleanField(
+        _("scan each item"), default=False, help_text=_("An order's label waits until all its items are scanned.")
+    )
+    asks_weight = models.BooleanField(
+        _("ask for the weight"), default=False, help_text=_("Before an order's label is bought: typed, or from a USB scale.")
+    )
     next_place = models.PositiveSmallIntegerField(default=1, editable=False)  # The first free place on its sheet.
 
     class Meta:

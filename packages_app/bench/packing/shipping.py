@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labels.models import Label, Status
-from labels.printing import spool
 from labels.purchase import waiting
 from packages_app.batches.single import buy_order
 from packages_app.bench import printouts
@@ -165,10 +164,7 @@ class Packer:
             return Step(ScanResult("wait", _("No label yet"), _("A batch is buying it. Scan it again in a moment.")))
         result = print_scanned(order.code, boxes, self.options, needs_tap=self.needs_tap)
         is_delayed = all(box.status == Status.PENDING for box in result.boxes)
-        step = self._print_tickets(result) if is_delayed else Step(result)
-        if self.options.bench.printer and (result.printed or step.tickets):
-            spool.send_soon(self.options.bench.printer)
-        return step
+        return self._print_tickets(result) if is_delayed else Step(result)
 
     def _print_tickets(self, result: ScanResult) -> Step:
         ids = [box.pk for box in result.boxes if not box.warning]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -17,6 +18,7 @@ from labels.models import Status
 from packages_app.bench import papers, printouts, sheets
 from packages_app.bench.auto_print import UNFINISHED
 from packages_app.bench.options import PrintOptions
+from packages_app.bench.sorting import sorted_ids
 from packages_app.bench.views.printers import referring_page
 from packages_app.common.fields import whole_number
 from packages_app.common.views import load_package, load_with_label
@@ -122,7 +124,7 @@ def print_package(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def batch_tickets(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
-    if waiting := list(batch.packages.filter(status__in=UNFINISHED).order_by("row")[:MAX_PAGES]):
+    if waiting := _in_print_order(request, batch.packages.filter(status__in=UNFINISHED)):
         return _print_many(request, Kind.TICKET, waiting, f"batch-{pk}-tickets.pdf")
     messages.info(request, _("No box is waiting for its label, so none needs a ticket."))
     return redirect(batch)
@@ -133,11 +135,25 @@ def slips(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """Of a batch, or of the packages that were ticked."""
     batch = get_object_or_404(Batch, pk=pk) if pk else None
     scope = batch.packages.all() if batch else Package.objects.filter(pk__in=selected_ids(request))
-    live = scope.filter(status__in=[*UNFINISHED, Status.READY]).select_related("sender").order_by("batch", "row", "pk")
-    if packages := [package for package in live[:MAX_PAGES] if package.has_slip]:
+    live = scope.filter(status__in=[*UNFINISHED, Status.READY])
+    if packages := [package for package in _in_print_order(request, live) if package.has_slip]:
         return _print_many(request, Kind.SLIP, packages, "packing-slips.pdf")
     messages.info(request, _("None of these packages lists its items, so there is no packing slip to print."))
     return redirect(batch or referring_page(request) or "packages:list")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def tickets_pdf(request: HttpRequest) -> HttpResponse:
+    """A POST records them as printed."""
+    if packages := _in_print_order(request, Package.objects.filter(pk__in=selected_ids(request))):
+        return _print_many(request, Kind.TICKET, packages, "tickets.pdf")
+    raise Http404
+
+
+def _in_print_order(request: HttpRequest, packages: QuerySet[Package]) -> list[Package]:
+    ids = sorted_ids(packages, PrintOptions.of(request).sort)[:MAX_PAGES]
+    found = Package.objects.in_bulk(ids)
+    return [found[pk] for pk in ids]
 
 
 def _print_many(request: HttpRequest, kind: str, packages: list[Package], name: str) -> HttpResponse:
