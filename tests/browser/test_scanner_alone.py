@@ -19,7 +19,7 @@ window.report = (...bytes) => scale.oninputreport({reportId: 3, data: new DataVi
 MOVING, STABLE, GRAMS, OUNCES, TENTHS = 3, 4, 2, 11, 255
 WORDS = {
     "en": ("Scan 1 more item", "Weigh the box", "Loaded", "Close this handover?", "Closed"),
-    "pt-br": ("Leia mais 1 item", "Pese a caixa", "Carregado", "Fechar esta coleta?", "Fechada"),
+    "pt-br": ("Bipe mais 1 item", "Pese a caixa", "Carregada", "Fechar este romaneio?", "Fechado"),
 }
 
 
