@@ -35,7 +35,9 @@ class Bench(models.Model):
         _("scan each item"), default=False, help_text=_("An order's label waits until all its items are scanned.")
     )
     asks_weight = models.BooleanField(
-        _("ask for the weight"), default=False, help_text=_("Before an order's label is bought: typed, or from a USB scale.")
+        _("ask for the weight"),
+        default=False,
+        help_text=_("Before an order's label is bought: typed, or from a USB scale."),
     )
     next_place = models.PositiveSmallIntegerField(default=1, editable=False)  # The first free place on its sheet.
 

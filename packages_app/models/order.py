@@ -1,5 +1,6 @@
 """What a customer is owed. An order exists before any money is spent, and is bought once."""
 
+import re
 from collections.abc import Iterable
 
 from django.db import models
@@ -20,6 +21,8 @@ from packages_app.validation.text import clean_text, folded
 
 MAX_REFERENCE_LENGTH = 100
 MAX_SEARCH_TEXT_LENGTH = 1000
+CODE_PREFIX = "SLIP"  # Shops number their orders ORD…, SO… and the like, so this is none of those.
+ORDER_CODE = re.compile(CODE_PREFIX + "([0-9]{6,15})")
 FILE, API = "file", "api"  # Values of `Order.source`.
 
 
@@ -67,6 +70,11 @@ def customer_key(address: Address) -> tuple[str, str, str]:
 
 def search_words(texts: Iterable[str]) -> str:
     return " ".join(filter(None, map(folded, texts)))[:MAX_SEARCH_TEXT_LENGTH]
+
+
+def gift_message_of(orders: Iterable["Order"]) -> str:
+    """Of orders that share a box."""
+    return "\n".join(dict.fromkeys(filter(None, (order.details.gift_message for order in orders))))
 
 
 def _key_column() -> "models.CharField[str, str]":
@@ -141,6 +149,16 @@ class Order(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("orders:detail", args=[self.pk])
+
+    @property
+    def code(self) -> str:
+        """What its barcode holds. Its reference may be missing, or be another shop's too."""
+        return f"{CODE_PREFIX}{self.pk:06}"
+
+    @property
+    def lead(self) -> "Order":
+        """The order whose box it goes in."""
+        return self.combined_into or self
 
     @property
     def details(self) -> OrderDetails:

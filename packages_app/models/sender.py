@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models, transaction
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from labels.shipment import Address
 
@@ -11,6 +12,12 @@ from labels.shipment import Address
 class Sender(models.Model):
     title = models.CharField(max_length=60, unique=True, help_text="What operators call it. Not printed.")
     is_default = models.BooleanField("default", default=False)
+    slip_footer = models.TextField(
+        _("packing slip footer"),
+        max_length=600,
+        blank=True,
+        help_text=_("Such as your thanks, or how to return an item."),
+    )
     address_fields = models.JSONField(editable=False)
     ioss_number = models.CharField(
         "IOSS number", max_length=20, blank=True, help_text="Sent with goods sold into the EU, up to 150 EUR."

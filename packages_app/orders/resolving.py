@@ -18,6 +18,7 @@ from labels.models import Provider
 from labels.money import CENT, Money, totals_by_currency
 from labels.options import NO_OPTIONS, DutyPayer, Packaging, ShipmentOptions, Signature
 from packages_app.models import BoxPreset, Order, Product, Rule, Sender
+from packages_app.models.order import gift_message_of
 from packages_app.models.order_details import NO_OPTION, OrderDetails
 from packages_app.orders import catalog
 from packages_app.orders.conditions import OrderFacts, hold_for
@@ -63,6 +64,18 @@ class ResolvedOrder:
     options: ShipmentOptions = NO_OPTIONS
     origins: dict[str, Origin | Rule] = field(default_factory=dict)  # By the path of the detail.
     problems: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def references(self) -> str:
+        return ", ".join(filter(None, (each.reference for each in (self.order, *self.combined))))
+
+    @property
+    def note(self) -> str:
+        return "\n".join(filter(None, (each.details.note for each in (self.order, *self.combined))))
+
+    @property
+    def gift_message(self) -> str:
+        return gift_message_of((self.order, *self.combined))
 
     def choose(self, path: str) -> object:
         """The value that a person, the source or a rule gave this detail, if any did."""

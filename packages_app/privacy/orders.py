@@ -12,7 +12,16 @@ from labels.chunking import chunked_for_writing
 from labels.models import PrintJob
 from labels.printing import spool
 from labels.shipment import Address
-from packages_app.models import Order, OrderPrintout, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow, UploadRow
+from packages_app.models import (
+    Order,
+    OrderPrintout,
+    OrderReason,
+    OrderStatus,
+    Package,
+    QueuedOrder,
+    SkippedRow,
+    UploadRow,
+)
 from packages_app.models.order import IN_QUEUE, search_words
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import search_key

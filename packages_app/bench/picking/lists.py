@@ -54,7 +54,9 @@ class Picking:
 
 
 def list_document(picking: Picking) -> bytes:
-    codes = [CaptionedCode(each.order.code, each.references or each.order.code, _contents(each)) for each in picking.orders]
+    codes = [
+        CaptionedCode(each.order.code, each.references or each.order.code, _contents(each)) for each in picking.orders
+    ]
     return pick_list_pdf(picking.lines(), codes)
 
 

@@ -40,7 +40,9 @@ def product_list(request: HttpRequest) -> HttpResponse:
     shows_unweighed = request.GET.get("show") == "unweighed"
     products = Product.objects.order_by("sku")
     if text:
-        products = products.filter(Q(sku__icontains=text) | Q(name__icontains=text) | Q(bin__icontains=text) | Q(barcode=text))
+        products = products.filter(
+            Q(sku__icontains=text) | Q(name__icontains=text) | Q(bin__icontains=text) | Q(barcode=text)
+        )
     context = {
         "page": page_of(request, unweighed if shows_unweighed else products),
         "text": text,

@@ -17,7 +17,7 @@ from packages_app.packages.senders import clean_tax_numbers, sender_warnings
 class SenderForm(SenderAddressForm, forms.ModelForm):
     class Meta:
         model = Sender
-        fields = ["title", "is_default", *TAX_NUMBERS]
+        fields = ["title", "is_default", "slip_footer", *TAX_NUMBERS]
 
     def __init__(self, *args: Any, instance: Sender | None = None, **kwargs: Any) -> None:
         if instance:
@@ -38,7 +38,7 @@ class SenderForm(SenderAddressForm, forms.ModelForm):
 @admin.register(Sender)
 class SenderAdmin(admin.ModelAdmin):
     form = SenderForm
-    fields = ["title", "is_default", *SENDER_FIELDS, *TAX_NUMBERS]
+    fields = ["title", "is_default", *SENDER_FIELDS, "slip_footer", *TAX_NUMBERS]
     list_display = ["title", "place", "is_default"]
 
     def save_model(self, request: HttpRequest, obj: Sender, form: Any, change: bool) -> None:
