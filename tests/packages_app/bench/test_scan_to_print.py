@@ -93,7 +93,7 @@ def test_quick_scans_each_reach_the_dialog_and_a_lost_one_is_named(house, screen
     screen.context.set_offline(True)
     screen.keyboard.type("SO-2\n")
     expect(screen.locator("#scan-lost")).to_contain_text("SO-2")
-    expect(screen.locator("#scan-result h2")).to_have_text("Scan a box")
+    expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")
     screen.context.set_offline(False)
     screen.keyboard.type("SO-2\n")
     expect(screen.locator("#scan-lost")).to_be_hidden()
@@ -164,4 +164,4 @@ def test_a_tablet_asks_for_a_tap_and_records_the_print_only_then(house, screen):
         screen.click("#tap-to-print")
     assert opened.value.headers["content-type"] == "application/pdf"
     assert Package.objects.get().printed_at
-    expect(screen.locator("#scan-result h2")).to_have_text("Scan a box")
+    expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")
