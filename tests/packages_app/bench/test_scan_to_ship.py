@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -42,7 +43,7 @@ def test_two_benches_buy_and_print_once(provider, operator, django_user_model):
 
     def at(client):
         try:
-            return titles(client, order.code)[0]
+            return re.search("<h2>(.*?)</h2>", scan(client, order.code).text)[1]  # Threads share `context`.
         finally:
             connection.close()
 
