@@ -23,7 +23,7 @@ class Row:
     bars: Bars | None = None
     rule: int = 0  # The thickness of the line above it.
     padding: int = 9
-    is_heading: bool = False  # It stays on the page of the row after it.
+    is_heading: bool = False  # It never ends a page, and is repeated on each page that its rows reach.
 
     @property
     def height(self) -> int:
@@ -56,10 +56,13 @@ def paragraph_rows(text: str, size: int) -> list[Row]:
 
 def paginate(rows: Iterable[Row], first_top: int, later_top: int) -> list[list[Row]]:
     pages: list[list[Row]] = [[]]
-    top = first_top
+    top, heading = first_top, None
     for row in rows:
+        heading = row if row.is_heading else heading
         if top + row.height > END:
-            carried = [pages[-1].pop()] if pages[-1] and pages[-1][-1].is_heading else []
+            if pages[-1] and pages[-1][-1] is heading:
+                pages[-1].pop()
+            carried = [heading] if heading and heading is not row else []
             pages.append(carried)
             top = later_top + sum(each.height for each in carried)
         pages[-1].append(row)
