@@ -8,7 +8,12 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 NETWORK_NAME = "warehouse.test"  # Loopback, but to the browser a machine on a plain-HTTP network.
 # Headless Chromium has no print dialog, and ends the page of a PDF that asks for one.
 NOTE_THE_DIALOG = """Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", {
-    get() { return {print: () => { this.dataset.printed = "yes"; }}; },
+    get() {
+        return this.standIn ??= Object.assign(new EventTarget(), {print: () => {
+            this.dataset.printed = "yes";
+            this.standIn.dispatchEvent(new Event("afterprint"));
+        }});
+    },
 })"""
 
 

@@ -70,18 +70,31 @@ def kiosk(cups, display, tmp_path, monkeypatch):
         browser.close()
 
 
+def use_real_focus(page):
+    """Playwright tells every page that it has the focus, which would hide the print dialog from it."""
+    session = page.context.new_cdp_session(page)
+    for enabled in (True, False):  # Chromium ignores a value that this session already has.
+        session.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled})
+    page.bring_to_front()
+    wait_until(lambda: page.evaluate("document.hasFocus()"))
+
+
 def test_quick_scans_each_come_out_at_full_size(house, operator, live_server, kiosk, raw_printer):
     numbers = [registration.register(shipment_input(f"SO-{n}")).label.tracking_number for n in range(4)]
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
     kiosk.context.add_cookies([session])
     kiosk.goto(f"{live_server.url}/scan/")
     expect(kiosk.locator("#code")).to_be_focused()
+    use_real_focus(kiosk)
+
+    def wait_for_paper(count):
+        wait_until(lambda: kiosk.evaluate("document.hasFocus()") and len(raw_printer.printed) == count, 60)
 
     kiosk.keyboard.type("SO-0\nSO-1\nSO-2\n")
-    wait_until(lambda: len(raw_printer.printed) == 3, 60)
+    wait_for_paper(3)
     expect(kiosk.locator("#code")).to_be_focused()
     kiosk.keyboard.type("SO-3\n")
-    wait_until(lambda: len(raw_printer.printed) == 4)
+    wait_for_paper(4)
 
     pages = [page for data in raw_printer.printed for page in pypdfium2.PdfDocument(data)]
     assert [page.get_size() for page in pages] == [pytest.approx((288, 432), abs=1)] * 4

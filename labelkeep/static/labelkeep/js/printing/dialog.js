@@ -5,12 +5,14 @@ import { setOffline } from "../offline.js";
 
 const FETCH_TIMEOUT_MS = 180_000;
 const FRAME_TIMEOUT_MS = 60_000;
-const PAUSE_BETWEEN_PRINTS_MS = 600; // A browser ignores a print that comes while it is busy with another.
+const DIALOG_OPENS_WITHIN_MS = 15_000;
+const PAUSE_BETWEEN_PRINTS_MS = 600;
 
 // Phones and tablets cannot print a PDF from a frame, so there it opens in a new tab.
 export const canPrintFromFrame = navigator.pdfViewerEnabled && !matchMedia("(pointer: coarse)").matches;
 
 let queue = Promise.resolve();
+let dialogClosed; // That of the latest print.
 
 export async function fetchOrReload(url, options) {
   const reply = await fetch(url, { ...options, redirect: "manual", signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
@@ -23,7 +25,8 @@ export async function fetchOrReload(url, options) {
 
 export const fetchPdf = async (url, options) => (await fetchOrReload(url, options)).blob();
 
-// Prints are queued, so that none of several quick scans is dropped. Resolves to whether there was a PDF.
+// A browser ignores a print that comes while it is busy with another, so each waits for the dialog before it to close.
+// Resolves to whether there was a PDF.
 export function openPrintDialog(getPdf) {
   const printed = queue.then(async () => {
     try {
@@ -36,8 +39,29 @@ export function openPrintDialog(getPdf) {
       return false;
     }
   });
-  queue = printed.then((hadPdf) => hadPdf && new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS)));
+  queue = printed.then(async (hadPdf) => {
+    if (!hadPdf) return;
+    await dialogClosed;
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS));
+  });
   return printed;
+}
+
+// Chrome sends no afterprint for a PDF. Its dialog takes the focus and gives it back, even in kiosk mode.
+function watchDialog(frame) {
+  const giveUpAt = performance.now() + DIALOG_OPENS_WITHIN_MS;
+  let hadFocus = document.hasFocus();
+  let isOpen = false;
+  let timer;
+  return new Promise((resolve) => {
+    frame.contentWindow.addEventListener("afterprint", resolve);
+    timer = setInterval(() => {
+      const hasFocus = document.hasFocus();
+      isOpen ||= hadFocus && !hasFocus;
+      hadFocus = hasFocus;
+      if (isOpen ? hasFocus : performance.now() > giveUpAt) resolve();
+    }, 20);
+  }).then(() => clearInterval(timer));
 }
 
 function printInFrame(pdf) {
@@ -59,6 +83,7 @@ function printInFrame(pdf) {
   return new Promise((resolve, reject) => {
     setTimeout(reject, FRAME_TIMEOUT_MS);
     frame.addEventListener("load", () => {
+      dialogClosed = watchDialog(frame);
       frame.contentWindow.print();
       if (document.activeElement === frame) focused.focus({ preventScroll: true });
       resolve();
