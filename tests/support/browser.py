@@ -6,7 +6,8 @@ from tests.support.programs import require
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 NETWORK_NAME = "warehouse.test"  # Loopback, but to the browser a machine on a plain-HTTP network.
-# Headless Chromium has no print dialog, and ends the page of a PDF that asks for one.
+# Headless Chromium has no print dialog, and its tab crashes seconds after framed PDFs ask for one, even on a bare page.
+# test_kiosk.py prints for real.
 NOTE_THE_DIALOG = """Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", {
     get() {
         return this.standIn ??= Object.assign(new EventTarget(), {print: () => {

@@ -12,6 +12,7 @@ import time
 
 import pytest
 import requests
+from django.conf import settings
 
 from tests.support.database import migrated_sqlite
 
@@ -109,7 +110,7 @@ class Product:
     def configure(self, *providers):
         """Also makes the API token."""
         (self.folder / "site.toml").write_text(as_toml(SENDER, providers))
-        if "DATABASE_URL" not in self.env and not self.data.exists():
+        if settings.configured and "DATABASE_URL" not in self.env and not self.data.exists():  # Not in benchmarks.
             self.data.mkdir(mode=0o700, parents=True)
             (database := self.data / "labelkeep.sqlite3").touch(mode=0o600)
             database.write_bytes(migrated_sqlite())

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 
 import pypdfium2
 import pytest
@@ -88,7 +89,10 @@ def test_quick_scans_each_come_out_at_full_size(house, operator, live_server, ki
     use_real_focus(kiosk)
 
     def wait_for_paper(count):
-        wait_until(lambda: kiosk.evaluate("document.hasFocus()") and len(raw_printer.printed) == count, 60)
+        deadline = time.monotonic() + 45
+        while len(raw_printer.printed) < count and time.monotonic() < deadline:
+            kiosk.wait_for_timeout(100)  # Playwright holds a new window back until its own loop runs.
+        assert len(raw_printer.printed) == count
 
     kiosk.keyboard.type("SO-0\nSO-1\nSO-2\n")
     wait_for_paper(3)

@@ -5,7 +5,7 @@ import { setOffline } from "../offline.js";
 
 const FETCH_TIMEOUT_MS = 180_000;
 const FRAME_TIMEOUT_MS = 60_000;
-const DIALOG_OPENS_WITHIN_MS = 15_000;
+const DIALOG_OPENS_WITHIN_MS = 30_000;
 const PAUSE_BETWEEN_PRINTS_MS = 600;
 
 // Phones and tablets cannot print a PDF from a frame, so there it opens in a new tab.
