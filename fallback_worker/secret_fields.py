@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 
 
 class SecretField(forms.CharField):
@@ -20,7 +21,9 @@ class SecretsForm(forms.ModelForm):
         for name in self.secrets:
             is_stored = getattr(self.instance, name.removeprefix("new_"))
             note = (
-                "One is stored. Leave this empty to keep it." if is_stored else "Stored encrypted, never shown again."
+                _("One is stored. Leave this empty to keep it.")
+                if is_stored
+                else _("Stored encrypted, never shown again.")
             )
             self.fields[name].help_text = f"{self.fields[name].help_text} {note}".strip()
 
@@ -35,4 +38,4 @@ class SecretsForm(forms.ModelForm):
         super().full_clean()
         for name in self.secrets:
             if self.errors and self.data.get(name) and name not in self.errors:
-                self.add_error(name, "Enter it again: it is never sent back to the browser.")
+                self.add_error(name, _("Enter it again: it is never sent back to the browser."))

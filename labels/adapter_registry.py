@@ -7,6 +7,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+
 if TYPE_CHECKING:
     from labels.providers.base import Adapter
 
@@ -24,4 +26,4 @@ def adapter_for(kind: str) -> AdapterClass:
 
 
 def kind_choices() -> list[tuple[str, str]]:
-    return [(kind, adapter_for(kind).title) for kind in sorted(kinds())]
+    return [(kind, gettext(adapter_for(kind).title)) for kind in sorted(kinds())]

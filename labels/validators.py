@@ -1,6 +1,7 @@
 """Validators that models and forms share."""
 
 from django.core.validators import URLValidator
+from django.utils.translation import gettext as _
 
 _ORIGIN = r"^https?://(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?"
 
@@ -16,8 +17,8 @@ class BaseURLValidator(URLValidator):
     def __init__(self, *, allow_query: bool = False) -> None:
         if allow_query:
             path = r"([/?][!-~]*)?"
-            message = "Give a URL that starts with https:// or http://, with no user name in it."
+            message = _("Give a URL that starts with https:// or http://, with no user name in it.")
         else:
             path = r"(/[^\s?#]*)?"
-            message = "Give a URL that starts with https:// or http://, with no password or query in it."
+            message = _("Give a URL that starts with https:// or http://, with no password or query in it.")
         super().__init__(regex=rf"{_ORIGIN}{path}\Z", message=message)

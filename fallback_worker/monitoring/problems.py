@@ -15,12 +15,14 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.urls import reverse
 from django.utils.timezone import get_default_timezone, localdate, localtime
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from fallback_worker.models import Endpoint, Monitoring, Role
 from fallback_worker.monitoring import crashes, heartbeats
 from labels import adapter_registry, clock
 from labels.models import Attempt, Event, Health, Label, Manifest, Provider, Reason, Status, Void
 from packages_app.shops import health as shop_health
+from packages_app.templatetags.formatting import grouped
 
 logger = logging.getLogger(__name__)
 
@@ -98,8 +100,10 @@ def _guarded(check: Iterator[SiteProblem]) -> Iterator[SiteProblem]:
         raise
     except Exception as error:
         logger.exception("A check for problems crashed.")
-        advice = f"It failed with {type(error).__name__}, so other trouble may go unseen. The log has the details."
-        yield SiteProblem(FAILED_CHECK, "A check for problems crashes", advice, None, _status_url())
+        advice = _("It failed with %(error)s, so other trouble may go unseen. The log has the details.") % {
+            "error": type(error).__name__
+        }
+        yield SiteProblem(FAILED_CHECK, _("A check for problems crashes"), advice, None, _status_url())
 
 
 def backlogs() -> dict[int, Backlog]:
@@ -128,30 +132,42 @@ def _processes() -> Iterator[SiteProblem]:
     silent = heartbeats.silent_roles()
     for role, since in silent.items():
         if not settings.REDIS_URL:
-            advice = "Start or restart “labelkeep serve”, without --no-worker."
+            advice = _("Start or restart “labelkeep serve”, without --no-worker.")
         elif role == Role.WORKER and Role.BEAT in silent:
-            advice = "Beat, which wakes it, is silent too. Check Redis, then “labelkeep beat” and “labelkeep worker”."
+            advice = _(
+                "Beat, which wakes it, is silent too. Check Redis, then “labelkeep beat” and “labelkeep worker”."
+            )
         else:
-            advice = f"Check that “labelkeep {role}” is running and can reach Redis."
-        title = "The worker is silent" if role == Role.WORKER else "Beat is silent"
+            advice = _("Check that “labelkeep %(role)s” is running and can reach Redis.") % {"role": role}
+        title = _("The worker is silent") if role == Role.WORKER else _("Beat is silent")
         yield SiteProblem(
-            role, title, f"Pending labels are safe, but are not being retried. {advice}", since, _status_url()
+            role,
+            title,
+            _("Pending labels are safe, but are not being retried. %(advice)s") % {"advice": advice},
+            since,
+            _status_url(),
         )
     for process in heartbeats.process_statuses():
         if process.is_silent and process.role not in silent:
-            title = f"The {process.role} {process.name} is silent"
-            advice = "Another is doing its work. Start it again; if it is gone on purpose, it is forgotten after a day."
+            title = _("The %(role)s %(name)s is silent") % {"role": process.role, "name": process.name}
+            advice = _(
+                "Another is doing its work. Start it again; if it is gone on purpose, it is forgotten after a day."
+            )
             yield SiteProblem(f"process:{process.id}", title, advice, process.seen_at, _status_url())
 
 
 def _crashes(now: datetime) -> Iterator[SiteProblem]:
     for crash in crashes.repeated(now):
-        advice = (
-            f"It has failed {crash.count:,} times, last with {crash.error}. Nothing is lost, and it is tried again. "
+        advice = _(
+            "It has failed %(count)s times, last with %(error)s. Nothing is lost, and it is tried again. "
             "The worker’s log has the details."
-        )
+        ) % {"count": grouped(crash.count), "error": crash.error}
         yield SiteProblem(
-            f"crash:{crash.pk}", f"Labelkeep crashes in {crash.place}", advice, crash.first_at, _status_url()
+            f"crash:{crash.pk}",
+            _("Labelkeep crashes in %(place)s") % {"place": crash.place},
+            advice,
+            crash.first_at,
+            _status_url(),
         )
 
 
@@ -160,8 +176,14 @@ def _disk(limits: Monitoring) -> Iterator[SiteProblem]:
         return
     free_mb = shutil.disk_usage(settings.DATA_DIR).free // 10**6
     if free_mb < limits.disk_free_mb:
-        advice = "Free some space on the data folder’s disk. Once it is full, no package can be registered."
-        yield SiteProblem("disk", f"The disk is nearly full: {free_mb:,} MB left", advice, None, _status_url())
+        advice = _("Free some space on the data folder’s disk. Once it is full, no package can be registered.")
+        yield SiteProblem(
+            "disk",
+            _("The disk is nearly full: %(free_mb)s MB left") % {"free_mb": grouped(free_mb)},
+            advice,
+            None,
+            _status_url(),
+        )
 
 
 def _providers(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
@@ -172,22 +194,42 @@ def _providers(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
             continue
         pk, name = provider.pk, provider.name
         page = _status_url(f"#provider-{pk}")
-        wait = f"{_pluralize(backlog.count, 'label is', 'labels are')} waiting" if backlog else "No label is waiting"
+        wait = _labels_waiting(backlog)
 
         if health.down_since and (backlog or health.is_down or _failed_a_recent_probe(health, now)):
-            advice = f"{wait}. Labelkeep keeps trying, and catches up by itself when the provider is back."
+            advice = _("%(wait)s Labelkeep keeps trying, and catches up by itself when the provider is back.") % {
+                "wait": wait
+            }
             if backlog:
-                advice += " If the truck cannot wait, move the pending labels to another provider."
-            yield SiteProblem(f"circuit:{pk}", f"{name} is down", advice, health.down_since, page)
+                advice += " " + _("If the truck cannot wait, move the pending labels to another provider.")
+            yield SiteProblem(f"circuit:{pk}", _("%(name)s is down") % {"name": name}, advice, health.down_since, page)
         if health.held_since and (backlog or now - (health.held_until or now) < ACCOUNT_PROBLEM_SHOWN_FOR):
-            advice = f"{wait}. Check the API key, the URL and the balance. The next purchase that works ends this."
-            yield SiteProblem(f"account:{pk}", f"The account at {name} needs an admin", advice, health.held_since, page)
+            advice = _(
+                "%(wait)s Check the API key, the URL and the balance. The next purchase that works ends this."
+            ) % {"wait": wait}
+            yield SiteProblem(
+                f"account:{pk}",
+                _("The account at %(name)s needs an admin") % {"name": name},
+                advice,
+                health.held_since,
+                page,
+            )
         if backlog and provider.paused:
-            advice = f"{wait}. Resume the provider, or move its pending labels to another."
-            yield SiteProblem(f"paused:{pk}", f"{name} is paused with labels waiting", advice, backlog.since, page)
+            advice = _("%(wait)s Resume the provider, or move its pending labels to another.") % {"wait": wait}
+            yield SiteProblem(
+                f"paused:{pk}",
+                _("%(name)s is paused with labels waiting") % {"name": name},
+                advice,
+                backlog.since,
+                page,
+            )
         elif backlog and now - backlog.since > timedelta(minutes=limits.backlog_minutes):
-            title = f"Labels have waited over {_pluralize(limits.backlog_minutes, 'minute', 'minutes')} for {name}"
-            yield SiteProblem(f"backlog:{pk}", title, f"{wait}. {_why_slow(health, now)}", backlog.since, page)
+            title = ngettext(
+                "Labels have waited over %(count)s minute for %(name)s",
+                "Labels have waited over %(count)s minutes for %(name)s",
+                limits.backlog_minutes,
+            ) % {"count": grouped(limits.backlog_minutes), "name": name}
+            yield SiteProblem(f"backlog:{pk}", title, f"{wait} {_why_slow(health, now)}", backlog.since, page)
 
 
 def _expiring_keys(now: datetime) -> Iterator[SiteProblem]:
@@ -201,7 +243,9 @@ def _expiring_keys(now: datetime) -> Iterator[SiteProblem]:
                 else _("The key of %(name)s expired on %(day)s")
             )
             title %= {"name": provider.name, "day": day}
-            advice = _("Make a new one at the provider and paste it under Admin. Without it, labels wait as pending.")
+            advice = _(
+                "Make a new one at the provider and paste it under Settings. Without it, labels wait as pending."
+            )
             url = reverse("admin:labels_provider_change", args=[provider.pk])
             yield SiteProblem(f"key:{provider.pk}", title, advice, None, url)
 
@@ -214,12 +258,12 @@ def _failed_a_recent_probe(health: Health, now: datetime) -> bool:
 
 def _why_slow(health: Health, now: datetime) -> str:
     if health.awaits_restore:
-        return "Buying is paused until an admin confirms the restore."
+        return _("Buying is paused until an admin confirms the restore.")
     if health.down_since or health.held_since:
-        return "The provider is not selling labels. If the truck cannot wait, move them to another."
+        return _("The provider is not selling labels. If the truck cannot wait, move them to another.")
     if health.throttled_until and health.throttled_until > now:
-        return "The provider has asked for a pause. If it often does, lower its “calls a second”."
-    return "Each label’s page says why. If they are only queued, raise the provider’s limits on calls."
+        return _("The provider has asked for a pause. If it often does, lower its “calls a second”.")
+    return _("Each label’s page says why. If they are only queued, raise the provider’s limits on calls.")
 
 
 def _dead_letters() -> Iterator[SiteProblem]:
@@ -227,20 +271,28 @@ def _dead_letters() -> Iterator[SiteProblem]:
     counts = stuck.aggregate(all=Count("pk"), price=Count("pk", filter=Q(reason_code=Reason.PRICE)))
     if not counts["all"]:
         return
-    advice = "Labelkeep will not try again by itself. Each package’s page says what to correct, check or cancel."
+    advice = _("Labelkeep will not try again by itself. Each package’s page says what to correct, check or cancel.")
     if counts["price"]:
-        advice += f" {_pluralize(counts['price'], 'waits for its price', 'wait for their prices')} to be approved."
+        advice += " " + ngettext(
+            "%(count)s waits for its price to be approved.",
+            "%(count)s wait for their prices to be approved.",
+            counts["price"],
+        ) % {"count": grouped(counts["price"])}
     events = Event.objects.filter(label=stuck.order_by("pk").values("pk")[:1], kind=Event.Kind.NEEDS_ATTENTION)
     since = events.order_by("-pk").values_list("at", flat=True).first()
-    title = f"{_pluralize(counts['all'], 'label needs', 'labels need')} a person"
+    title = ngettext("%(count)s label needs a person", "%(count)s labels need a person", counts["all"]) % {
+        "count": grouped(counts["all"])
+    }
     yield SiteProblem("attention", title, advice, since, _status_url("#attention"))
 
 
 def _manifests(now: datetime) -> Iterator[SiteProblem]:
     stuck = stuck_manifests(now).aggregate(count=Count("pk"), since=Min("waiting_since"))
     if count := stuck["count"]:
-        title = f"{_pluralize(count, 'manifest is', 'manifests are')} refused or late"
-        advice = "The driver may have to scan each box. On the handover’s page, retry the manifest or go without it."
+        title = ngettext("%(count)s manifest is refused or late", "%(count)s manifests are refused or late", count) % {
+            "count": grouped(count)
+        }
+        advice = _("The driver may have to scan each box. On the handover’s page, retry the manifest or go without it.")
         yield SiteProblem("manifests", title, advice, stuck["since"], _status_url("#manifests"))
 
 
@@ -250,12 +302,16 @@ def _voids(now: datetime) -> Iterator[SiteProblem]:
         for voids in (Void.objects.filter(state=Void.State.BY_HAND), recent_spares(now))
     )
     if count := by_hand["count"]:
-        title = f"{_pluralize(count, 'label', 'labels')} must be voided by hand"
-        advice = "Ask for the refund on the provider’s own site, then tick it off on the status page."
+        title = ngettext("%(count)s label must be voided by hand", "%(count)s labels must be voided by hand", count) % {
+            "count": grouped(count)
+        }
+        advice = _("Ask for the refund on the provider’s own site, then tick it off on the status page.")
         yield SiteProblem("voids", title, advice, by_hand["since"], _status_url("#voids"))
     if count := spares["count"]:
-        title = f"{_pluralize(count, 'spare purchase', 'spare purchases')} came in late"
-        advice = "Labelkeep asks for the refund. Check that it was given, and lengthen the provider’s settle time."
+        title = ngettext("%(count)s spare purchase came in late", "%(count)s spare purchases came in late", count) % {
+            "count": grouped(count)
+        }
+        advice = _("Labelkeep asks for the refund. Check that it was given, and lengthen the provider’s settle time.")
         yield SiteProblem("spares", title, advice, spares["since"], _status_url("#voids"))
 
 
@@ -265,11 +321,13 @@ def _refunds(now: datetime) -> Iterator[SiteProblem]:
     open_voids = Void.objects.filter(due_at__isnull=False)
     late = open_voids.filter(unanswered | unpaid).aggregate(count=Count("pk"), since=Min("created_at"))
     if count := late["count"]:
-        advice = (
-            f"A void has gone unanswered for a day, or a refund unpaid for {REFUND_UNPAID_FOR.days} days. "
+        advice = _(
+            "A void has gone unanswered for a day, or a refund unpaid for %(days)s days. "
             "Ask the provider about it; Labelkeep keeps checking."
-        )
-        title = f"{_pluralize(count, 'refund is', 'refunds are')} overdue"
+        ) % {"days": REFUND_UNPAID_FOR.days}
+        title = ngettext("%(count)s refund is overdue", "%(count)s refunds are overdue", count) % {
+            "count": grouped(count)
+        }
         yield SiteProblem("refunds", title, advice, late["since"], _status_url("#voids"))
 
 
@@ -277,24 +335,36 @@ def _shops(now: datetime, limits: Monitoring) -> Iterator[SiteProblem]:
     for health in shop_health.of_all_shops():
         pk, name, waiting, refused = health.shop.pk, health.shop.name, health.waiting, health.refused
         page = _status_url(f"#shop-{pk}")
-        wait = f"The tracking of {_pluralize(waiting.count, 'order', 'orders')} is waiting."
+        wait = ngettext(
+            "The tracking of %(count)s order is waiting.", "The tracking of %(count)s orders is waiting.", waiting.count
+        ) % {"count": grouped(waiting.count)}
         if not waiting.count:
-            wait = "No tracking is waiting."
+            wait = _("No tracking is waiting.")
         if health.is_failing:
             synced_at = health.sync.succeeded_at
-            last = f"{localtime(synced_at, get_default_timezone()):%Y-%m-%d %H:%M}" if synced_at else "never"
-            advice = (
-                f"Last good sync: {last}. {wait} Labels are not affected, and Labelkeep keeps trying. "
+            last = f"{localtime(synced_at, get_default_timezone()):%Y-%m-%d %H:%M}" if synced_at else _("never")
+            advice = _(
+                "Last good sync: %(last)s. %(wait)s Labels are not affected, and Labelkeep keeps trying. "
                 "The status page has the shop’s own words."
+            ) % {"last": last, "wait": wait}
+            yield SiteProblem(
+                f"shop:{pk}", _("%(name)s is not syncing") % {"name": name}, advice, health.sync.failing_since, page
             )
-            yield SiteProblem(f"shop:{pk}", f"{name} is not syncing", advice, health.sync.failing_since, page)
         if refused.count:
-            title = f"{name} refused the tracking of {_pluralize(refused.count, 'order', 'orders')}"
-            advice = "Read why under Tracking notices in the admin. Then retry them, or mark them as handled by hand."
+            title = ngettext(
+                "%(name)s refused the tracking of %(count)s order",
+                "%(name)s refused the tracking of %(count)s orders",
+                refused.count,
+            ) % {"count": grouped(refused.count), "name": name}
+            advice = _("Read why under Tracking notices in Settings. Then retry them, or mark them as handled by hand.")
             yield SiteProblem(f"tracking:{pk}", title, advice, refused.since, page)
         elif waiting.since and now - waiting.since > timedelta(minutes=limits.backlog_minutes):
-            title = f"Tracking has waited over {_pluralize(limits.backlog_minutes, 'minute', 'minutes')} for {name}"
-            why = "The shop is paused." if health.is_paused else "Tracking notices in the admin say why."
+            title = ngettext(
+                "Tracking has waited over %(count)s minute for %(name)s",
+                "Tracking has waited over %(count)s minutes for %(name)s",
+                limits.backlog_minutes,
+            ) % {"count": grouped(limits.backlog_minutes), "name": name}
+            why = _("The shop is paused.") if health.is_paused else _("Tracking notices in Settings say why.")
             yield SiteProblem(f"tracking:{pk}", title, f"{wait} {why}", waiting.since, page)
 
 
@@ -303,18 +373,22 @@ def _webhooks(now: datetime) -> Iterator[SiteProblem]:
     failing = Endpoint.objects.filter(gone | Q(failing_since__lte=now - WEBHOOK_FAILS_FOR))
     for pk, name, enabled, since, error in failing.values_list("pk", "name", "enabled", "failing_since", "last_error"):
         remedy = (
-            "Repair the receiver, or switch the endpoint off."
+            _("Repair the receiver, or switch the endpoint off.")
             if enabled
-            else "No more events are kept for it. Switch the endpoint on again, or save it to leave it off."
+            else _("No more events are kept for it. Switch the endpoint on again, or save it to leave it off.")
         )
         url = reverse("admin:fallback_worker_endpoint_change", args=[pk])
-        advice = f"{error} Labels are not affected. {remedy}"
-        yield SiteProblem(f"webhook:{pk}", f"Webhooks to {name} are failing", advice, since, url)
+        advice = _("%(error)s Labels are not affected. %(remedy)s") % {"error": error, "remedy": remedy}
+        yield SiteProblem(f"webhook:{pk}", _("Webhooks to %(name)s are failing") % {"name": name}, advice, since, url)
 
 
 def _status_url(part: str = "") -> str:
     return reverse("status:overview") + part
 
 
-def _pluralize(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
+def _labels_waiting(backlog: Backlog | None) -> str:
+    if not backlog:
+        return _("No label is waiting.")
+    return ngettext("%(count)s label is waiting.", "%(count)s labels are waiting.", backlog.count) % {
+        "count": grouped(backlog.count)
+    }

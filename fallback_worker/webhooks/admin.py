@@ -10,7 +10,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.formats import number_format
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks import calls, endpoints, sending
@@ -40,25 +43,31 @@ class EndpointForm(forms.ModelForm):
         widget=forms.TextInput({"class": "vURLField"}),
     )
     renew = forms.BooleanField(
-        label="Make a new secret", required=False, help_text="The old one stops at once. Refused events are retried."
+        label=gettext_lazy("Make a new secret"),
+        required=False,
+        help_text=gettext_lazy("The old one stops at once. Refused events are retried."),
     )
 
 
 @admin.register(Endpoint)
 class EndpointAdmin(SecretAdmin):
-    already_made = "That secret was already made, and is shown only once. If you did not copy it, make a new one."
+    already_made = gettext_lazy(
+        "That secret was already made, and is shown only once. If you did not copy it, make a new one."
+    )
     form = EndpointForm
     list_display = ["name", "health", "last_error", "waiting"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Endpoint | None = None) -> Any:
         fields = ["name", "url", "enabled", *(["renew"] if obj else [])]
-        return [(None, {"fields": fields}), ("Tell it when", {"fields": EVENTS})]
+        return [(None, {"fields": fields}), (_("Tell it when"), {"fields": EVENTS})]
 
+    @admin.display(description=gettext_lazy("health"))
     def health(self, endpoint: Endpoint) -> str:
         if not endpoint.enabled:
-            return badge("", "Off")
-        return badge("down", "Failing") if endpoint.failures else badge("done", "On")
+            return badge("", _("Off"))
+        return badge("down", _("Failing")) if endpoint.failures else badge("done", _("On"))
 
+    @admin.display(description=gettext_lazy("waiting"))
     def waiting(self, endpoint: Endpoint) -> str:
         url = reverse("admin:fallback_worker_webhookdelivery_changelist", query={"endpoint__id__exact": endpoint.pk})
         return format_html('<a href="{}">{}</a>', url, endpoint.deliveries.filter(due_at__isnull=False).count())
@@ -82,7 +91,7 @@ class EndpointAdmin(SecretAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """An endpoint's deliveries are deleted with it, and are too many to list."""
-        return [str(each) for each in objs], {"webhook endpoints": len(objs)}, set(), []
+        return [str(each) for each in objs], {str(self.opts.verbose_name_plural): len(objs)}, set(), []
 
     def _show_secret(self, request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
         return SecretPage(request, "admin/fallback_worker/endpoint/secret.html", {"endpoint": endpoint})
@@ -91,9 +100,11 @@ class EndpointAdmin(SecretAdmin):
         try:
             sending.send_test(endpoint)
         except calls.NotDelivered as error:
-            messages.error(request, f"The endpoint is saved, but the test was not delivered. {error}")
+            messages.error(
+                request, _("The endpoint is saved, but the test was not delivered. %(error)s") % {"error": error}
+            )
         else:
-            messages.success(request, "The endpoint is saved, and it accepted a test event.")
+            messages.success(request, _("The endpoint is saved, and it accepted a test event."))
 
 
 @admin.register(WebhookDelivery)
@@ -110,27 +121,42 @@ class WebhookDeliveryAdmin(LargeTableAdmin):
     def has_resend_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("fallback_worker.change_endpoint")
 
-    @admin.action(description="Send again", permissions=["resend"])
+    @admin.action(description=gettext_lazy("Send again"), permissions=["resend"])
     def resend(self, request: HttpRequest, deliveries: QuerySet[WebhookDelivery]) -> None:
-        messages.success(request, f"{sending.resend(deliveries):,} will be sent again.")
+        messages.success(
+            request,
+            _("%(count)s will be sent again.")
+            % {"count": number_format(sending.resend(deliveries), force_grouping=True)},
+        )
 
+    @admin.display(description=gettext_lazy("event"))
     def event(self, delivery: WebhookDelivery) -> str:
         return delivery.payload["type"]
 
+    @admin.display(description=gettext_lazy("about"))
     def about(self, delivery: WebhookDelivery) -> str:
         data = delivery.payload["data"]
-        return data.get("reference") or f"{self.event(delivery).partition('.')[0].capitalize()} {data['id']}"
+        name = _("Batch %(id)s") if self.event(delivery).startswith("batch") else _("Package %(id)s")
+        return data.get("reference") or name % {"id": data["id"]}
 
+    @admin.display(description=gettext_lazy("message id"))
+    def message_id(self, delivery: WebhookDelivery) -> str:
+        return delivery.message_id
+
+    @admin.display(description=gettext_lazy("outcome"))
     def outcome(self, delivery: WebhookDelivery) -> str:
         return badge(TONES.get(delivery.state, ""), delivery.get_state_display())
 
+    @admin.display(description=gettext_lazy("next try"))
     def next_try(self, delivery: WebhookDelivery) -> str | None:
         if delivery.due_at and delivery.endpoint.enabled:
             return format_due(max(delivery.due_at, delivery.endpoint.paused_until))
         return None
 
+    @admin.display(description=gettext_lazy("error"))
     def error(self, delivery: WebhookDelivery) -> str:
         return truncated(delivery.last_error)
 
+    @admin.display(description=gettext_lazy("body"))
     def body(self, delivery: WebhookDelivery) -> str:
         return format_html("<pre>{}</pre>", json.dumps(delivery.payload, indent=2, ensure_ascii=False))

@@ -8,6 +8,8 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labelkeep.access.models import Activity, Person
 from labels.admin.display import LargeTableAdmin, label_search_filter, truncated
@@ -16,7 +18,7 @@ from packages_app.models import ApiToken
 from packages_app.validation import clean_text
 
 AUTOMATIC_KINDS = [Event.Kind.PENDING, Event.Kind.READY, Event.Kind.NEEDS_ATTENTION, Event.Kind.SPARE_PURCHASE]
-CREATING_ACTIONS = {"registered": "Registered", "edited": "Edited"}
+CREATING_ACTIONS = {"registered": gettext_lazy("Registered"), "edited": gettext_lazy("Edited")}
 ACTIONS = CREATING_ACTIONS | {kind.value: kind.label for kind in Event.Kind if kind not in AUTOMATIC_KINDS}
 LAST_PAGE = 10**6
 
@@ -35,7 +37,7 @@ class UncountedChangeList(ChangeList):
 
 
 class ActionFilter(admin.SimpleListFilter):
-    title = "what was done"
+    title = gettext_lazy("what was done")
     parameter_name = "did"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
@@ -55,7 +57,7 @@ class ActionFilter(admin.SimpleListFilter):
 class DayFilter(admin.DateFieldListFilter):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.title = "date"
+        self.title = _("date")
 
 
 class ActivityAdmin(LargeTableAdmin):
@@ -63,7 +65,7 @@ class ActivityAdmin(LargeTableAdmin):
     list_display_links = None
     list_filter = [ActionFilter, ("at", DayFilter)]
     search_fields = ["actor"]
-    search_help_text = "A person’s or token’s name, or a whole reference or tracking number."
+    search_help_text = gettext_lazy("A person’s or token’s name, or a whole reference or tracking number.")
     sortable_by = ()
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
@@ -90,22 +92,26 @@ class ActivityAdmin(LargeTableAdmin):
             queryset = queryset.filter(Q(label__in=labels) if is_label else by_name | Q(label__in=labels))
         return queryset, False
 
+    @admin.display(description=gettext_lazy("who"))
     def who(self, event: Activity) -> str:
         return event.actor
 
+    @admin.display(description=gettext_lazy("did"))
     def did(self, event: Activity) -> str:
         return str(ACTIONS[event.action])  # type: ignore[attr-defined]
 
-    @admin.display(description="label")
+    @admin.display(description=gettext_lazy("label"))
     def label_link(self, event: Activity) -> str:
         url = reverse("admin:labels_label_change", args=[event.label_id])
         return format_html('<a href="{}">{}</a>', url, event.label.reference or event.label_id)
 
+    @admin.display(description=gettext_lazy("tracking number"))
     def tracking_number(self, event: Activity) -> str:
         return event.label.tracking_number
 
+    @admin.display(description=gettext_lazy("details"))
     def details(self, event: Activity) -> str:
-        return truncated(event.note)
+        return truncated(event.translated_note)
 
 
 def _is_a_name(term: str) -> bool:

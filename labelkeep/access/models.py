@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from labels.models import Event
 
@@ -21,12 +22,13 @@ class Person(User):
     """An account. An admin is Django's staff and superuser at once, and an operator is neither."""
 
     class Role(models.TextChoices):
-        OPERATOR = "operator"
-        ADMIN = "admin"
+        OPERATOR = "operator", _("Operator")
+        ADMIN = "admin", _("Admin")
 
     class Meta:
+        verbose_name = _("person")
         proxy = True
-        verbose_name_plural = "people"
+        verbose_name_plural = _("people")
 
     @property
     def role(self) -> Role:
@@ -41,5 +43,6 @@ class Activity(Event):
     """The events that a person or an API token caused."""
 
     class Meta:
+        verbose_name_plural = _("activity records")
         proxy = True
-        verbose_name = "activity record"
+        verbose_name = _("activity record")

@@ -8,6 +8,8 @@ from django.contrib.auth import password_validation, update_session_auth_hash
 from django.contrib.auth.forms import UsernameField
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labelkeep.access import sessions, throttle
 from labelkeep.access.models import Person
@@ -15,25 +17,28 @@ from labelkeep.access.models import Person
 
 class PersonForm(forms.ModelForm):
     role = forms.ChoiceField(
+        label=gettext_lazy("Role"),
         choices=Person.Role.choices,
         widget=forms.RadioSelect,
-        help_text="Operators register, print and void. Admins also see the status page and this admin.",
+        help_text=gettext_lazy("Operators register, print and void. Admins also see Status and Settings."),
     )
     new_password = forms.CharField(
-        label="Password",
+        label=gettext_lazy("Password"),
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"}),
-        help_text="At least 8 characters, and not a common one.",
+        help_text=gettext_lazy("At least 8 characters, and not a common one."),
     )
 
     class Meta:
         model = Person
         fields = ["username", "is_active"]
         field_classes = {"username": UsernameField}
-        labels = {"is_active": "Can sign in"}
+        labels = {"is_active": gettext_lazy("Can sign in")}
         help_texts = {
-            "username": "Letters, digits and @ . + - _. It cannot be changed, since the activity is kept under it.",
-            "is_active": "Untick it when they leave. That signs them out everywhere.",
+            "username": gettext_lazy(
+                "Letters, digits and @ . + - _. It cannot be changed, since the activity is kept under it."
+            ),
+            "is_active": gettext_lazy("Untick it when they leave. That signs them out everywhere."),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -41,12 +46,14 @@ class PersonForm(forms.ModelForm):
         self.initial["role"] = self.instance.role
         if self.instance.pk:
             self.fields["new_password"].required = False
-            self.fields["new_password"].help_text = "Leave it empty to keep it. A new one also lifts a sign-in block."
+            self.fields["new_password"].help_text = _(
+                "Leave it empty to keep it. A new one also lifts a sign-in block."
+            )
 
     def clean_username(self) -> str:
         name = self.cleaned_data["username"]
         if Person.objects.filter(username__iexact=name).exists():
-            raise ValidationError("Someone already has this name.")
+            raise ValidationError(_("Someone already has this name."))
         return name
 
     def clean_new_password(self) -> str:
@@ -60,7 +67,7 @@ class PersonForm(forms.ModelForm):
             # Locked, or two admins could each remove the other at the same moment.
             admins = Person.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update()
             if list(admins) == [self.instance]:
-                raise ValidationError("This is the only admin. Make someone else an admin first.")
+                raise ValidationError(_("This is the only admin. Make someone else an admin first."))
         return self.cleaned_data
 
 
@@ -71,11 +78,11 @@ class PersonAdmin(admin.ModelAdmin):
     search_fields = ["username"]
     ordering = ["-is_active", "username"]
 
-    @admin.display(description="role", ordering="is_superuser")
+    @admin.display(description=gettext_lazy("role"), ordering="is_superuser")
     def role_name(self, person: Person) -> str:
         return str(person.role.label)
 
-    @admin.display(boolean=True, ordering="is_active")
+    @admin.display(description=gettext_lazy("can sign in"), boolean=True, ordering="is_active")
     def can_sign_in(self, person: Person) -> bool:
         return person.is_active
 

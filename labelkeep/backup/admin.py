@@ -9,6 +9,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from labelkeep.backup import missing_list, post_restore
 from labelkeep.backup.forms import ConfirmForm, ExportForm
@@ -48,13 +50,13 @@ class RestoreAdmin(SinglePageAdmin):
         return Restore.objects.order_by("-pk").first()
 
     def overview(self, request: HttpRequest) -> HttpResponse:
-        context = self.admin_site.each_context(request) | {"title": "After a restore"}
+        context = self.admin_site.each_context(request) | {"title": _("After a restore")}
         if restore := self._latest(request):
             form = ConfirmForm(restore, request.POST if request.method == "POST" else None)
             if form.is_valid():
                 serials = {prefix: form.cleaned_data[prefix] for prefix in restore.small_series}
                 post_restore.confirm(restore, serials, request.user.get_username(), trust_new=form["trust_new"].data)
-                self.message_user(request, "Buying has resumed.")
+                self.message_user(request, _("Buying has resumed."))
                 return redirect(OVERVIEW_URL)
             context |= {
                 "restore": restore,
@@ -84,7 +86,7 @@ class RestoreAdmin(SinglePageAdmin):
             return self._apply(request, restore)
         form = ExportForm(request.POST, request.FILES) if request.method == "POST" else ExportForm()
         context = self.admin_site.each_context(request) | {
-            "title": "Match against an export",
+            "title": _("Match against an export"),
             "form": form,
             "opts": self.opts,
         }
@@ -98,7 +100,7 @@ class RestoreAdmin(SinglePageAdmin):
     def _apply(self, request: HttpRequest, restore: Restore) -> HttpResponse:
         matches = request.session.pop(MATCHES, None)
         if not matches or matches["token"] != request.POST["token"]:
-            self.message_user(request, "That preview is out of date, so nothing was changed.", "warning")
+            self.message_user(request, _("That preview is out of date, so nothing was changed."), "warning")
             return redirect(OVERVIEW_URL)
         decisions: dict[int, Purchase | None] = dict.fromkeys(matches["absent"] if "buy_absent" in request.POST else ())
         decisions |= {pk: Purchase(tracking_number=number, file_url=link) for pk, number, link in matches["bought"]}
@@ -107,5 +109,12 @@ class RestoreAdmin(SinglePageAdmin):
         decided += settling.decide_many(restoring.in_doubt(), decisions, request.user.get_username())
         missing_list.add_sales(restore, matches["lost_sales"])
         added = len(matches["lost_sales"])
-        self.message_user(request, f"Labels decided: {decided:,}. Added to the list of what is missing: {added:,}.")
+        self.message_user(
+            request,
+            _("Labels decided: %(count)s. Added to the list of what is missing: %(added)s.")
+            % {
+                "count": number_format(decided, force_grouping=True),
+                "added": number_format(added, force_grouping=True),
+            },
+        )
         return redirect(OVERVIEW_URL)

@@ -1,6 +1,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from stdnum import ean
 
 from labelkeep.backup import missing_list
@@ -16,31 +18,36 @@ class LastSSCC(forms.RegexField):
 
     def __init__(self, prefix: str) -> None:
         self.gs1_prefix, self.known = prefix, Serial.objects.get(series=prefix).last
+        last = make_sscc(prefix, self.known)
         super().__init__(
             rf"^[0-9]{prefix}[0-9]{{{17 - len(prefix)}}}\Z",
             strip=True,
-            label=f"Highest SSCC issued with the prefix {prefix}",
-            help_text=f"This series is too small to skip ahead in. The last known is {make_sscc(prefix, self.known)}.",
-            error_messages={"invalid": "Give all 18 digits of an SSCC with this prefix."},
+            label=_("Highest SSCC issued with the prefix %(prefix)s") % {"prefix": prefix},
+            help_text=_("This series is too small to skip ahead in. The last known is %(last)s.") % {"last": last},
+            error_messages={"invalid": _("Give all 18 digits of an SSCC with this prefix.")},
         )
 
     def clean(self, value: Any) -> int:
         digits = super().clean(value)
         serial = int(digits[0] + digits[1 + len(self.gs1_prefix) : -1])
         if ean.calc_check_digit(digits[:-1]) != digits[-1]:
-            raise forms.ValidationError("Its check digit is wrong.")
+            raise forms.ValidationError(_("Its check digit is wrong."))
         if serial < self.known:
-            raise forms.ValidationError("That is lower than the last known.")
+            raise forms.ValidationError(_("That is lower than the last known."))
         return serial
 
 
 class ConfirmForm(forms.Form):
     trust_new = forms.BooleanField(
         required=False,
-        label="Buy the labels of packages registered since the restore",
-        help_text="Otherwise a person decides them too. One whose reference is on the list is never bought unasked.",
+        label=gettext_lazy("Buy the labels of packages registered since the restore"),
+        help_text=gettext_lazy(
+            "Otherwise a person decides them too. One whose reference is on the list is never bought unasked."
+        ),
     )
-    understood = forms.BooleanField(label="I have read what is missing, and no other copy of this site is running")
+    understood = forms.BooleanField(
+        label=gettext_lazy("I have read what is missing, and no other copy of this site is running")
+    )
 
     def __init__(self, restore: Restore, *args: Any) -> None:
         super().__init__(*args, label_suffix="")  # type: ignore[misc]
@@ -48,7 +55,7 @@ class ConfirmForm(forms.Form):
 
 
 class ExportForm(forms.Form):
-    export = forms.FileField(label="The export, as CSV")
+    export = forms.FileField(label=gettext_lazy("The export, as CSV"))
 
     def clean_export(self) -> provider_export.Matches:
         content = provider_export.read_upload(self.cleaned_data["export"])

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from fallback_worker.monitoring.problems import SiteProblem
 from labelkeep.backup.models import Restore, Schedule
@@ -8,10 +9,12 @@ from labelkeep.backup.models import Restore, Schedule
 
 def current() -> Iterator[SiteProblem]:
     if restore := Restore.objects.filter(confirmed_at=None).order_by("pk").first():
-        advice = "Packages are stored, and their labels wait. An admin must read what is missing, and confirm."
+        advice = _("Packages are stored, and their labels wait. An admin must read what is missing, and confirm.")
         page = reverse("admin:backup_restore_changelist")
-        yield SiteProblem("restore", "Buying is paused after a restore", advice, restore.restored_at, page)
+        yield SiteProblem("restore", _("Buying is paused after a restore"), advice, restore.restored_at, page)
     for schedule in Schedule.objects.exclude(folder="").exclude(failing_since=None):
-        advice = f"{schedule.last_error} It is tried again each hour, and when its settings are saved."
+        advice = _("%(last_error)s It is tried again each hour, and when its settings are saved.") % {
+            "last_error": schedule.last_error
+        }
         page = reverse("admin:backup_schedule_changelist")
-        yield SiteProblem("backup", "The nightly backup failed", advice, schedule.failing_since, page)
+        yield SiteProblem("backup", _("The nightly backup failed"), advice, schedule.failing_since, page)

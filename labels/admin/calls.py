@@ -7,17 +7,19 @@ from django.urls import reverse
 from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labels.admin.display import LargeTableAdmin, ReadOnlyMixin, badge, format_due, label_search_filter, truncated
 from labels.models import Attempt, Label, Void
 
 
 class AttemptColumns:
-    @admin.display(description="outcome")
+    @admin.display(description=gettext_lazy("outcome"))
     def result(self, attempt: Attempt) -> str:
-        return badge(attempt.outcome, attempt.get_outcome_display() or "No result")
+        return badge(attempt.outcome, attempt.get_outcome_display() or _("No result"))
 
-    @admin.display(description="message")
+    @admin.display(description=gettext_lazy("message"))
     def short_message(self, attempt: Attempt) -> str:
         return truncated(attempt.message)
 
@@ -31,7 +33,7 @@ class AttemptInline(AttemptColumns, ReadOnlyMixin, admin.TabularInline):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Attempt]:
         return super().get_queryset(request).prefetch_related("provider")
 
-    @admin.display(description="started at")
+    @admin.display(description=gettext_lazy("started at"))
     def when(self, attempt: Attempt) -> str:
         url = reverse("admin:labels_attempt_change", args=[attempt.pk])
         return format_html('<a href="{}">{}</a>', url, localize(localtime(attempt.started_at)))
@@ -39,7 +41,7 @@ class AttemptInline(AttemptColumns, ReadOnlyMixin, admin.TabularInline):
 
 class CallAdmin(LargeTableAdmin):
     search_fields = ["label__reference"]
-    search_help_text = "A label’s whole reference, tracking number or id."
+    search_help_text = gettext_lazy("A label’s whole reference, tracking number or id.")
     sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
@@ -50,7 +52,7 @@ class CallAdmin(LargeTableAdmin):
             queryset = queryset.filter(label__in=Label.objects.filter(label_search_filter(search_term)))
         return queryset, False
 
-    @admin.display(description="label")
+    @admin.display(description=gettext_lazy("label"))
     def label_link(self, call: Attempt | Void) -> str:
         url = reverse("admin:labels_label_change", args=[call.label_id])
         return format_html('<a href="{}">{}</a>', url, call.label.reference or call.label_id)
@@ -69,18 +71,42 @@ class AttemptAdmin(AttemptColumns, CallAdmin):
         "short_message",
     ]
     list_filter = ["outcome", "call", "provider", "unsettled"]
+    fieldsets = [
+        (
+            None,
+            {
+                "fields": [
+                    "label_link",
+                    "provider",
+                    "call",
+                    "result",
+                    "message",
+                    "tracking_number",
+                    "started_at",
+                    "duration_ms",
+                ]
+            },
+        ),
+        (
+            gettext_lazy("Technical details"),
+            {
+                "classes": ["collapse"],
+                "fields": ["url", "http_status", "key", "account", "traits", "deadline", "ended_at", "unsettled"],
+            },
+        ),
+    ]
 
 
 @admin.register(Void)
 class VoidAdmin(CallAdmin):
     list_display = ["tracking_number", "label_link", "provider", "progress", "spare", "tries", "next_try", "last_error"]
     list_filter = ["state", "provider", "spare"]
-    exclude = ["lease"]
+    exclude = ["lease", "remembered"]
 
-    @admin.display(description="state")
+    @admin.display(description=gettext_lazy("state"))
     def progress(self, void: Void) -> str:
         return badge(void.state, void.get_state_display())
 
-    @admin.display(description="next try")
+    @admin.display(description=gettext_lazy("next try"))
     def next_try(self, void: Void) -> str | None:
         return format_due(void.due_at)

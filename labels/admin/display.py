@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
 
 
 class ReadOnlyMixin:
@@ -51,7 +52,11 @@ def format_due(moment: datetime | None) -> str | None:
     if moment is None:
         return None
     now = timezone.now()
-    return f"in\N{NO-BREAK SPACE}{format_duration(now, moment)}" if (moment - now).total_seconds() >= 1 else "now"
+    return (
+        _("in\N{NO-BREAK SPACE}%(time)s") % {"time": format_duration(now, moment)}
+        if (moment - now).total_seconds() >= 1
+        else _("now")
+    )
 
 
 def label_search_filter(search_term: str) -> Q:

@@ -9,6 +9,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
+from django.utils.text import format_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labels.documents import BadFile, one_bit_logo
 from labels.models import Logo
@@ -18,8 +21,12 @@ _MAX_MB = 5
 
 class LogoForm(forms.ModelForm):
     picture = forms.FileField(
+        label=gettext_lazy("Picture"),
         widget=forms.FileInput(attrs={"accept": "image/png,image/jpeg,image/gif"}),
-        help_text=f"PNG, JPEG or GIF, up to {_MAX_MB} MB. It prints in black, up to 22 mm wide and tall.",
+        help_text=format_lazy(
+            gettext_lazy("PNG, JPEG or GIF, up to {size} MB. It prints in black, up to 22 mm wide and tall."),
+            size=_MAX_MB,
+        ),
     )
 
     class Meta:
@@ -29,7 +36,7 @@ class LogoForm(forms.ModelForm):
     def clean_picture(self) -> None:
         upload = self.cleaned_data["picture"]
         if upload.size > _MAX_MB * 1_000_000:
-            raise forms.ValidationError(f"The file is larger than {_MAX_MB} MB.")
+            raise forms.ValidationError(_("The file is larger than %(max_mb)s MB.") % {"max_mb": _MAX_MB})
         try:
             self.instance.png = one_bit_logo(upload.read())
         except BadFile as error:
@@ -42,11 +49,12 @@ class LogoAdmin(admin.ModelAdmin):
     fields = ["as_printed", "picture"]
     readonly_fields = ["as_printed"]
 
+    @admin.display(description=gettext_lazy("as printed"))
     def as_printed(self, logo: Logo) -> str:
         if not logo.png:
-            return "Labels have no logo."
-        picture = '<img src="data:image/png;base64,{}" alt="The logo">'
-        return format_html(picture, base64.b64encode(logo.png).decode())
+            return _("Labels have no logo.")
+        picture = '<img src="data:image/png;base64,{}" alt="{}">'
+        return format_html(picture, base64.b64encode(logo.png).decode(), _("The logo"))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return super().has_add_permission(request) and not Logo.objects.exists()

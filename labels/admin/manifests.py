@@ -3,6 +3,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from labels.admin.display import LargeTableAdmin, badge, format_due, truncated
 from labels.models import Manifest
@@ -20,14 +21,14 @@ class ManifestAdmin(LargeTableAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Manifest]:
         return super().get_queryset(request).prefetch_related("provider")
 
-    @admin.display(description="state")
+    @admin.display(description=_("state"))
     def progress(self, manifest: Manifest) -> str:
         return badge(TONES.get(manifest.state, manifest.state), manifest.get_state_display())
 
-    @admin.display(description="next try")
+    @admin.display(description=_("next try"))
     def next_try(self, manifest: Manifest) -> str | None:
         return format_due(manifest.due_at)
 
-    @admin.display(description="last error")
+    @admin.display(description=_("last error"))
     def error(self, manifest: Manifest) -> str:
         return truncated(manifest.last_error)

@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labels import adapter_registry
 from labels.admin.provider_kinds import unused_fields
@@ -21,35 +23,48 @@ class LinesField(forms.CharField):
         return (value or "").split()
 
 
-class NewDefaultField(forms.ModelChoiceField):
+class ProviderChoiceField(forms.ModelChoiceField):
     def label_from_instance(self, provider: Any) -> str:
         if provider.adapter.offline:
-            return f"{provider.name} (house labels, which are not postage)"
-        return provider.name if provider.sells_postage and not provider.test else f"{provider.name} (not postage)"
+            return _("%(name)s (house labels, which are not postage)") % {"name": provider.name}
+        return (
+            provider.name
+            if provider.sells_postage and not provider.test
+            else _("%(name)s (not postage)") % {"name": provider.name}
+        )
 
 
 class ProviderForm(forms.ModelForm):
     # Not the model's `api_key` field, because the admin shows model fields to users with view permission.
     new_key = forms.CharField(
-        label="API key",
+        label=gettext_lazy("API key"),
         required=False,
         validators=Provider._meta.get_field("api_key").validators,
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password", "class": "vTextField"}),
-        help_text="Stored encrypted, and never shown again.",
+        help_text=gettext_lazy("Stored encrypted, and never shown again."),
     )
-    remove_key = forms.BooleanField(label="Remove the stored key", required=False)
+    remove_key = forms.BooleanField(label=gettext_lazy("Remove the stored key"), required=False)
     same_account = forms.BooleanField(
-        label="It is the same account",
+        label=gettext_lazy("It is the same account"),
         required=False,
-        help_text="Tick this if a new URL or key leads to the same records at the provider. Otherwise it counts as "
-        "a new account, and labels in doubt on the old one go to a person rather than risk a second purchase.",
+        help_text=gettext_lazy(
+            "Tick this if a new URL or key leads to the same records at the provider. Otherwise it counts as "
+            "a new account, and labels in doubt on the old one go to a person rather than risk a second purchase."
+        ),
     )
-    new_default = NewDefaultField(
+    new_default = ProviderChoiceField(
         Provider.objects.none(),
+        label=gettext_lazy("New default"),
         required=False,
-        help_text="Takes over as the default. Choose one to archive this provider, or before you delete it.",
+        help_text=gettext_lazy(
+            "Takes over as the default. Choose one to archive this provider, or before you delete it."
+        ),
     )
-    mirrors = LinesField(required=False, help_text="Other URLs of the same system, one on each line.")
+    mirrors = LinesField(
+        label=gettext_lazy("Mirrors"),
+        required=False,
+        help_text=gettext_lazy("Other URLs of the same system, one on each line."),
+    )
 
     class Media:
         js = ["labels/provider.js"]
@@ -66,13 +81,13 @@ class ProviderForm(forms.ModelForm):
             self.fields["kind"].widget.attrs["data-kinds"] = json.dumps(kinds)
         if "name" in self.fields and not self.instance.pk:
             self.fields["name"].required = False
-            self.fields["name"].help_text = "What operators see. Empty: the name of the kind."
+            self.fields["name"].help_text = _("What operators see. Empty: the name of the kind.")
         if self.instance.api_key:
-            self.fields["new_key"].help_text = "A key is stored. Leave this empty to keep it."
+            self.fields["new_key"].help_text = _("A key is stored. Leave this empty to keep it.")
         if isinstance(fallback := self.fields.get("fallback"), forms.ModelChoiceField):
             fallback.queryset = Provider.objects.exclude(pk=self.instance.pk)
         self.needs_successor = self.instance.needs_successor
-        if self.needs_successor and isinstance(new_default := self.fields["new_default"], NewDefaultField):
+        if self.needs_successor and isinstance(new_default := self.fields["new_default"], ProviderChoiceField):
             self.initial["is_default"] = True
             new_default.queryset = Provider.objects.in_use().exclude(pk=self.instance.pk)
 
@@ -86,7 +101,9 @@ class ProviderForm(forms.ModelForm):
         if values.get("new_default"):
             values["is_default"] = False
         elif self.needs_successor and (values.get("archived") or not values.get("is_default")):
-            self.add_error("new_default", "This is the default provider. Choose the one that takes new packages now.")
+            self.add_error(
+                "new_default", _("This is the default provider. Choose the one that takes new packages now.")
+            )
         super().clean()
         return values
 
@@ -111,7 +128,7 @@ class ProviderForm(forms.ModelForm):
     def full_clean(self) -> None:
         super().full_clean()
         if self.errors and self.data.get("new_key") and "new_key" not in self.errors:
-            self.add_error("new_key", "Enter the key again: it is never sent back to the browser.")
+            self.add_error("new_key", _("Enter the key again: it is never sent back to the browser."))
 
     def add_error(self, field: str | None, error: Any) -> None:
         """An adapter reports errors under the names of settings, which can differ from the form's field names."""

@@ -33,7 +33,7 @@ class SettingField:
 
     @property
     def help_text(self) -> Any:
-        return gettext_lazy(self.info.description or "")
+        return gettext_lazy(self.info.description) if self.info.description else ""
 
     def value(self, provider: Provider) -> Any:
         return provider.adapter_settings.get(self.name, self.info.default)
@@ -80,13 +80,17 @@ def setting_fields(kind: str) -> list[SettingField]:
     return [field for field in all_setting_fields() if field.kind == kind]
 
 
-def setting_fieldsets() -> list[tuple[str | None, dict[str, Any]]]:
+def setting_fieldsets() -> list[tuple[Any, dict[str, Any]]]:
     """One fieldset for each kind that declares settings."""
-    fieldsets: list[tuple[str | None, dict[str, Any]]] = []
+    fieldsets: list[tuple[Any, dict[str, Any]]] = []
     for kind in sorted(adapter_registry.kinds()):
         if names := [field.form_name for field in setting_fields(kind)]:
             adapter = adapter_registry.adapter_for(kind)
             model = adapter.settings_model
-            options = {"classes": ["collapse"], "description": model.admin_description, "fields": names}
-            fieldsets.append((model.admin_heading or adapter.title, options))
+            options = {
+                "classes": ["collapse"],
+                "description": gettext_lazy(model.admin_description) if model.admin_description else "",
+                "fields": names,
+            }
+            fieldsets.append((gettext_lazy(model.admin_heading or adapter.title), options))
     return fieldsets

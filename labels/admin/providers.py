@@ -11,6 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from labels.admin.display import badge, truncated
@@ -49,26 +51,31 @@ class ProviderAdmin(admin.ModelAdmin):
                 ]
             },
         ),
-        ("Connection", {"fields": ["new_key", "remove_key", "url", "same_account"]}),
-        ("House labels", {"fields": ["gs1_prefix"]}),
+        (gettext_lazy("Connection"), {"fields": ["new_key", "remove_key", "url", "same_account"]}),
+        (gettext_lazy("House labels"), {"fields": ["gs1_prefix"]}),
         (
-            "When a reply is lost",
+            gettext_lazy("When a reply is lost"),
             {
-                "description": "Tick only what the provider promises. With none ticked, a person decides each case.",
+                "description": gettext_lazy(
+                    "Tick only what the provider promises. With none ticked, a person decides each case."
+                ),
                 "fields": ["free", "idempotent", "lookup", "key_lifetime_s", "settle_s"],
             },
         ),
     ]
     FIELDSETS_AFTER_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
-        ("Spending", {"classes": ["collapse"], "fields": ["max_price", "max_daily_spend", "quote_tolerance_percent"]}),
         (
-            "Limits",
+            gettext_lazy("Spending"),
+            {"classes": ["collapse"], "fields": ["max_price", "max_daily_spend", "quote_tolerance_percent"]},
+        ),
+        (
+            gettext_lazy("Limits"),
             {
                 "classes": ["collapse"],
                 "fields": ["timeout_s", "max_concurrency", "rate_per_second", "failures_to_open", "give_up_after_s"],
             },
         ),
-        ("Failover", {"classes": ["collapse"], "fields": ["mirrors", "fallback", "fallback_after_s"]}),
+        (gettext_lazy("Failover"), {"classes": ["collapse"], "fields": ["mirrors", "fallback", "fallback_after_s"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
@@ -111,14 +118,14 @@ class ProviderAdmin(admin.ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
         if any(provider.needs_successor for provider in objs):
-            protected = [*protected, "Its place as the default provider. Choose a new default on its page first."]
+            protected = [*protected, _("Its place as the default provider. Choose a new default on its page first.")]
         return deleted, counts, permissions, protected
 
     def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
         save_provider(obj, same_account=form.cleaned_data["same_account"])
         if new_default := form.cleaned_data["new_default"]:
             make_default(new_default)
-            self.message_user(request, f"{new_default.name} is now the default provider.")
+            self.message_user(request, _("%(name)s is now the default provider.") % {"name": new_default.name})
         provider_saved_in_admin.send(Provider, request=request, provider=obj)
         if "_test" in request.POST:
             transaction.on_commit(partial(self._report_connection_test, request, obj))
@@ -138,37 +145,44 @@ class ProviderAdmin(admin.ModelAdmin):
     def _report_connection_test(self, request: HttpRequest, provider: Provider) -> None:
         works, text = check_connection(provider)
         if works and (problem := check_paths(provider)):
-            advice = (
+            advice = _(
                 "Either the URL or a path is wrong, or this system shows its paths only to a purchase. "
                 "Check them, then register one package to be sure."
             )
-            self.message_user(request, f"The test could not confirm the paths: {problem} {advice}", messages.WARNING)
+            self.message_user(
+                request,
+                _("The test could not confirm the paths: %(problem)s %(advice)s")
+                % {"problem": problem, "advice": advice},
+                messages.WARNING,
+            )
         elif works:
-            note = " It is a test account: its labels are marked, and are not postage." if provider.test else ""
+            note = " " + _("It is a test account: its labels are marked, and are not postage.") if provider.test else ""
             self.message_user(request, text + note, messages.SUCCESS)
         else:
-            self.message_user(request, f"The test failed at {text}", messages.ERROR)
+            self.message_user(request, _("The test failed at %(text)s") % {"text": text}, messages.ERROR)
 
+    @admin.display(description=gettext_lazy("condition"))
     def condition(self, provider: Any) -> str:
         is_test_key = provider.adapter.is_test_key(provider.api_key)
-        test = badge("waiting", "Test key" if is_test_key else "Test account") if provider.test else ""
+        test = badge("waiting", _("Test key") if is_test_key else _("Test account")) if provider.test else ""
         return format_html("{} {}", self._status_badge(provider), test)
 
     def _status_badge(self, provider: Any) -> str:
         if provider.stored_paused or provider.health.awaits_restore:
-            return badge("waiting", "Paused")
+            return badge("waiting", _("Paused"))
         if provider.health.held_since:
-            return badge("account", "Account trouble")
+            return badge("account", _("Account trouble"))
         if provider.health.is_down:
-            return badge("down", "Down")
-        return badge("", "Archived") if provider.stored_archived else badge("done", "In service")
+            return badge("down", _("Down"))
+        return badge("", _("Archived")) if provider.stored_archived else badge("done", _("In service"))
 
+    @admin.display(description=gettext_lazy("pending"))
     def pending(self, provider: Any) -> str:
         filters = {"provider__id__exact": provider.pk, "status__exact": Status.PENDING}
         url = reverse("admin:labels_label_changelist", query=filters)
         return format_html('<a href="{}">{}</a>', url, provider.pending_count or 0)
 
-    @admin.display(description="last error")
+    @admin.display(description=gettext_lazy("last error"))
     def last_error(self, provider: Provider) -> str:
         return truncated(provider.health.last_error) or self.get_empty_value_display()
 

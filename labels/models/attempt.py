@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 
@@ -23,32 +24,42 @@ class Outcome(models.TextChoices):
 
 
 class Attempt(models.Model):
-    label = models.ForeignKey("labels.Label", on_delete=models.CASCADE, related_name="attempts")
-    provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="+", db_index=False)
-    call = models.CharField(max_length=10, choices=CallKind)
-    url = models.CharField("URL", max_length=500)
-    account = models.UUIDField()
-    key = models.UUIDField()
-    traits = models.JSONField(help_text="The provider's retry and look-up traits when this was sent.")
-    started_at = models.DateTimeField(db_index=True)
-    deadline = models.DateTimeField()
+    label = models.ForeignKey(
+        "labels.Label", verbose_name=_("label"), on_delete=models.CASCADE, related_name="attempts"
+    )
+    provider = models.ForeignKey(
+        "labels.Provider", verbose_name=_("provider"), on_delete=models.PROTECT, related_name="+", db_index=False
+    )
+    call = models.CharField(_("call"), max_length=10, choices=CallKind)
+    url = models.CharField(_("URL"), max_length=500)
+    account = models.UUIDField(_("account"))
+    key = models.UUIDField(_("key"))
+    traits = models.JSONField(_("traits"), help_text=_("The provider's retry and look-up traits when this was sent."))
+    started_at = models.DateTimeField(_("started at"), db_index=True)
+    deadline = models.DateTimeField(_("deadline"))
 
-    ended_at = models.DateTimeField(null=True)
-    duration_ms = models.PositiveIntegerField("duration (ms)", null=True)
-    outcome = models.CharField(max_length=20, choices=Outcome, blank=True, help_text="Empty: no result was recorded.")
-    http_status = models.PositiveSmallIntegerField("HTTP status", null=True)
-    message = models.TextField(blank=True)
-    tracking_number = models.CharField(max_length=100, blank=True)
-    unsettled = models.BooleanField(default=False, help_text="A purchase that may have gone through.")
+    ended_at = models.DateTimeField(_("ended at"), null=True)
+    duration_ms = models.PositiveIntegerField(_("duration (ms)"), null=True)
+    outcome = models.CharField(
+        _("outcome"), max_length=20, choices=Outcome, blank=True, help_text=_("Empty: no result was recorded.")
+    )
+    http_status = models.PositiveSmallIntegerField(_("HTTP status"), null=True)
+    message = models.TextField(_("message"), blank=True)
+    tracking_number = models.CharField(_("tracking number"), max_length=100, blank=True)
+    unsettled = models.BooleanField(
+        _("unsettled"), default=False, help_text=_("A purchase that may have gone through.")
+    )
     timer = models.JSONField(
         default=dict, db_default={}, help_text="While unsettled: the real time since it ended or, failing that, began."
     )
 
     class Meta:
+        verbose_name = _("attempt")
+        verbose_name_plural = _("attempts")
         indexes = [models.Index(name="attempt_unsettled", fields=["label"], condition=Q(unsettled=True))]
 
     def __str__(self) -> str:
-        return f"{self.get_call_display()}: {self.get_outcome_display() or 'no result'}"
+        return f"{self.get_call_display()}: {self.get_outcome_display() or gettext('No result').lower()}"
 
     @property
     def is_restore_placeholder(self) -> bool:

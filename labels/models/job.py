@@ -2,14 +2,15 @@
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 
 class Job(models.Model):
-    created_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField("next try", null=True, default=timezone.now, db_index=True)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now)
+    due_at = models.DateTimeField(_("next try"), null=True, default=timezone.now, db_index=True)
     lease = models.UUIDField(null=True)
-    tries = models.PositiveIntegerField(default=0)
-    last_error = models.TextField(blank=True)
+    tries = models.PositiveIntegerField(_("tries"), default=0)
+    last_error = models.TextField(_("last error"), blank=True)
 
     class Meta:
         abstract = True

@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.carriers import tracking_link
@@ -52,32 +53,40 @@ class Erased(Exception):
 class Label(models.Model):
     URGENT = 0  # An operator is waiting. Any other priority is a place in the backlog.
 
-    key = models.UUIDField(default=uuid.uuid4, help_text="Sent with the purchase. Never changes while in doubt.")
-    reference = models.CharField(max_length=100, db_index=True)
+    key = models.UUIDField(
+        _("key"), default=uuid.uuid4, help_text=_("Sent with the purchase. Never changes while in doubt.")
+    )
+    reference = models.CharField(_("reference"), max_length=100, db_index=True)
     frozen_shipment = models.JSONField()
-    provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="labels")
+    provider = models.ForeignKey(
+        "labels.Provider", verbose_name=_("provider"), on_delete=models.PROTECT, related_name="labels"
+    )
     earlier_providers = models.JSONField(default=list, help_text="Failover never goes back to one of these.")
     replaces = models.OneToOneField("self", null=True, on_delete=models.SET_NULL, related_name="successor")
     group = models.BigIntegerField(null=True, help_text="Labels that were registered together share one.")
     priority = models.BigIntegerField(default=1, help_text="The lowest goes first.")
 
-    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
-    step = models.CharField(max_length=10, choices=Step, default=Step.NEW)
+    status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.PENDING)
+    step = models.CharField(_("step"), max_length=10, choices=Step, default=Step.NEW)
     reason_code = models.CharField(max_length=20, choices=Reason, blank=True)
-    last_error = models.TextField(blank=True)
-    cancel_requested = models.BooleanField(default=False)
+    last_error = models.TextField(_("last error"), blank=True)
+    cancel_requested = models.BooleanField(_("cancel requested"), default=False)
 
-    attempt_count = models.PositiveIntegerField("attempts", default=0)
-    failures = models.PositiveIntegerField(default=0, help_text="In a row; sets the backoff.")
-    strikes = models.PositiveIntegerField(default=0, help_text="Failures while the provider served other labels.")
-    called_at = models.DateTimeField("last try", null=True)
+    attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
+    failures = models.PositiveIntegerField(_("failures"), default=0, help_text=_("In a row; sets the backoff."))
+    strikes = models.PositiveIntegerField(
+        _("strikes"), default=0, help_text=_("Failures while the provider served other labels.")
+    )
+    called_at = models.DateTimeField(_("last try"), null=True)
     unsettled_since = models.DateTimeField(
         null=True, help_text="Since when the provider's replies have left it in doubt."
     )
     waiting_since = models.DateTimeField(default=timezone.now)
-    next_attempt_at = models.DateTimeField("next try", null=True, help_text="Set if and only if the label is pending.")
+    next_attempt_at = models.DateTimeField(
+        _("next try"), null=True, help_text=_("Set if and only if the label is pending.")
+    )
     lease = models.UUIDField(null=True)
-    lease_until = models.DateTimeField(null=True)
+    lease_until = models.DateTimeField(_("lease until"), null=True)
 
     draft = models.JSONField(default=dict, help_text="What the provider needs to sell this label.")
     drafted_at = models.DateTimeField(null=True)
@@ -90,24 +99,28 @@ class Label(models.Model):
     )
     approved_price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
     spent_on = models.DateField(null=True, help_text="The day whose cap it counts against.")
-    tracking_number = models.CharField(max_length=100, blank=True, db_index=True)
+    tracking_number = models.CharField(_("tracking number"), max_length=100, blank=True, db_index=True)
     tracking_url = models.TextField(blank=True, db_default="", help_text="The provider's. Show `tracking_link`.")
-    carrier = models.CharField(max_length=100, blank=True)
-    service = models.CharField(max_length=100, blank=True)
-    purchase_id = models.TextField(blank=True, help_text="The provider's id for the purchase.")
+    carrier = models.CharField(_("carrier"), max_length=100, blank=True)
+    service = models.CharField(_("service"), max_length=100, blank=True)
+    purchase_id = models.TextField(_("purchase id"), blank=True, help_text=_("The provider's id for the purchase."))
     account = models.UUIDField(null=True, help_text="The provider's account that the draft or purchase is on.")
     file_url = models.TextField(blank=True)
     form_urls = models.JSONField(default=list)
     has_forms = models.BooleanField(default=False)
-    drawn = models.BooleanField(default=False, help_text="Labelkeep draws it; there is no carrier's file.")
+    drawn = models.BooleanField(
+        _("drawn"), default=False, help_text=_("Labelkeep draws it; there is no carrier's file.")
+    )
     sscc = models.BooleanField("SSCC", default=False)
-    test = models.BooleanField(default=False)
+    test = models.BooleanField(_("test"), default=False)
 
-    created_at = models.DateTimeField(default=timezone.now)
-    bought_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now)
+    bought_at = models.DateTimeField(_("bought at"), null=True)
     erased_at = models.DateTimeField(null=True, help_text="Its address and files are gone.")
 
     class Meta:
+        verbose_name = _("label")
+        verbose_name_plural = _("labels")
         indexes = [
             models.Index(
                 name="label_queue",
@@ -138,7 +151,7 @@ class Label(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Label {self.pk} for {self.reference}"
+        return gettext("Label %(id)s for %(reference)s") % {"id": self.pk, "reference": self.reference}
 
     @property
     def shipment(self) -> Shipment:
@@ -237,11 +250,22 @@ class Event(models.Model):
         PRINTED = "printed", _("Printed")
         REPRINTED = "reprinted", _("Printed again")
 
-    label = models.ForeignKey(Label, on_delete=models.CASCADE, related_name="events")
-    kind = models.CharField(max_length=20, choices=Kind)
-    at = models.DateTimeField(default=timezone.now)
-    actor = models.CharField(max_length=160, blank=True, help_text="Empty when Labelkeep did it automatically.")
-    note = models.TextField(blank=True)
+    label = models.ForeignKey(Label, verbose_name=_("label"), on_delete=models.CASCADE, related_name="events")
+    kind = models.CharField(_("kind"), max_length=20, choices=Kind)
+    at = models.DateTimeField(_("at"), default=timezone.now)
+    actor = models.CharField(
+        _("actor"), max_length=160, blank=True, help_text=_("Empty when Labelkeep did it automatically.")
+    )
+    note = models.TextField(_("note"), blank=True)
+
+    class Meta:
+        verbose_name = _("event")
+        verbose_name_plural = _("events")
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def translated_note(self) -> str:
+        """Labelkeep's own notes are stored in English. Anything else, such as a provider's words, stays as it is."""
+        return self.note and gettext(self.note)

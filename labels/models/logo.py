@@ -1,6 +1,8 @@
 """The company's logo, as it prints on the labels that Labelkeep draws."""
 
 from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 
 class Logo(models.Model):
@@ -8,11 +10,12 @@ class Logo(models.Model):
     png = models.BinaryField()
 
     class Meta:
-        verbose_name_plural = "logo"
+        verbose_name = _("logo")
+        verbose_name_plural = _("logo")
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_logo")]
 
     def __str__(self) -> str:
-        return "Logo on drawn labels"
+        return gettext("Logo on drawn labels")
 
     @classmethod
     def current(cls) -> bytes | None:

@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.models.job import Job
@@ -15,29 +16,40 @@ class Manifest(Job):
         FAILED = "failed", _("Needs attention")
         SKIPPED = "skipped", _("No longer asked for")
 
-    handover_number = models.BigIntegerField(db_index=True)
-    key = models.CharField(max_length=64, help_text="Made from its labels, so that a restored site has the same one.")
-    provider = models.ForeignKey("labels.Provider", on_delete=models.PROTECT, related_name="+")
-    account = models.UUIDField(null=True)
-    carrier = models.CharField(max_length=100)
-    sender_fields = models.JSONField()
-    ship_date = models.DateField()
-    test = models.BooleanField(default=False)
+    handover_number = models.BigIntegerField(_("handover number"), db_index=True)
+    key = models.CharField(
+        _("key"), max_length=64, help_text=_("Made from its labels, so that a restored site has the same one.")
+    )
+    provider = models.ForeignKey(
+        "labels.Provider", verbose_name=_("provider"), on_delete=models.PROTECT, related_name="+"
+    )
+    account = models.UUIDField(_("account"), null=True)
+    carrier = models.CharField(_("carrier"), max_length=100)
+    sender_fields = models.JSONField(_("sender fields"))
+    ship_date = models.DateField(_("ship date"))
+    test = models.BooleanField(_("test"), default=False)
     labels = models.ManyToManyField("labels.Label", related_name="manifests")
-    count = models.PositiveIntegerField("number of labels")
+    count = models.PositiveIntegerField(_("number of labels"))
 
-    state = models.CharField(max_length=20, choices=State, default=State.WAITING)
-    waiting_since = models.DateTimeField(default=timezone.now)
-    remote_id = models.TextField("provider's id", blank=True)
+    state = models.CharField(_("state"), max_length=20, choices=State, default=State.WAITING)
+    waiting_since = models.DateTimeField(_("waiting since"), default=timezone.now)
+    remote_id = models.TextField(_("provider's id"), blank=True)
     timer = models.JSONField(default=dict, help_text="Runs while a request may have gone through.")
     settle_s = models.FloatField(default=0, help_text="How long the timer runs before “not found” is trusted.")
-    erased = models.BooleanField(default=False, help_text="One of its recipients was erased, and its files too.")
+    erased = models.BooleanField(
+        _("erased"), default=False, help_text=_("One of its recipients was erased, and its files too.")
+    )
 
     class Meta:
+        verbose_name = _("manifest")
+        verbose_name_plural = _("manifests")
         indexes = [models.Index(name="manifest_state", fields=["state", "id"])]
 
     def __str__(self) -> str:
-        return f"{self.carrier} manifest of handover {self.handover_number}"
+        return gettext("%(carrier)s manifest of handover %(number)s") % {
+            "carrier": self.carrier,
+            "number": self.handover_number,
+        }
 
     @property
     def is_under_way(self) -> bool:

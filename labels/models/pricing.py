@@ -4,6 +4,8 @@ from decimal import Decimal
 
 from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 
 class Quote(models.Model):
@@ -24,24 +26,37 @@ class Quote(models.Model):
 class Estimate(models.Model):
     """One row of an admin's price table. The narrowest region and then the lowest weight that fit are used."""
 
-    provider = models.ForeignKey("labels.Provider", on_delete=models.CASCADE, related_name="estimates")
-    service = models.CharField(max_length=60, help_text="As the register page names it, such as USPS Priority.")
+    provider = models.ForeignKey(
+        "labels.Provider", verbose_name=_("provider"), on_delete=models.CASCADE, related_name="estimates"
+    )
+    service = models.CharField(
+        _("service"), max_length=60, help_text=_("As the register page names it, such as USPS Priority.")
+    )
     country = models.CharField(
+        _("country"),
         max_length=2,
         blank=True,
-        validators=[RegexValidator(r"^[A-Z]{2}\Z", "Give two capital letters, such as US.")],
-        help_text="Empty: anywhere.",
+        validators=[RegexValidator(r"^[A-Z]{2}\Z", _("Give two capital letters, such as US."))],
+        help_text=_("Empty: anywhere."),
     )
-    region = models.CharField(max_length=10, blank=True, help_text="A state's code or the start of a postcode.")
-    up_to_g = models.PositiveIntegerField("up to (g)")
-    amount = models.DecimalField(max_digits=10, decimal_places=2, validators=[MinValueValidator(Decimal(0))])
+    region = models.CharField(
+        _("region"), max_length=10, blank=True, help_text=_("A state's code or the start of a postcode.")
+    )
+    up_to_g = models.PositiveIntegerField(_("up to (g)"))
+    amount = models.DecimalField(
+        _("amount"), max_digits=10, decimal_places=2, validators=[MinValueValidator(Decimal(0))]
+    )
     currency = models.CharField(
-        max_length=3, validators=[RegexValidator(r"^[A-Z]{3}\Z", "Give three capital letters, such as USD.")]
+        _("currency"),
+        max_length=3,
+        validators=[RegexValidator(r"^[A-Z]{3}\Z", _("Give three capital letters, such as USD."))],
     )
-    days = models.PositiveSmallIntegerField(null=True, blank=True)
+    days = models.PositiveSmallIntegerField(_("days"), null=True, blank=True)
 
     class Meta:
+        verbose_name = _("estimate")
+        verbose_name_plural = _("estimates")
         ordering = ["provider", "service", "country", "region", "up_to_g"]
 
     def __str__(self) -> str:
-        return f"{self.service} up to {self.up_to_g} g"
+        return gettext("%(service)s up to %(grams)s g") % {"service": self.service, "grams": self.up_to_g}

@@ -19,31 +19,37 @@ def paper_choices() -> list[tuple[str, object]]:
 
 class Printer(models.Model):
     class Kind(models.TextChoices):
-        RAW = "raw", "Network printer (raw port 9100)"
-        CUPS = "cups", "CUPS queue on this server (USB, IPP)"
+        RAW = "raw", _("Network printer (raw port 9100)")
+        CUPS = "cups", _("CUPS queue on this server (USB, IPP)")
 
     class Language(models.TextChoices):
         ZPL = "zpl", "ZPL"
         PDF = "pdf", "PDF"
 
-    name = models.CharField(max_length=60, unique=True)
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RAW)
+    name = models.CharField(_("name"), max_length=60, unique=True)
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind, default=Kind.RAW)
     address = models.CharField(
+        _("address"),
         max_length=253,
-        validators=[RegexValidator(r"^[\w:][\w.:@-]*\Z", "Give only the host name, IP address or queue name.")],
-        help_text="Its host name or IP address, or the name of its CUPS queue.",
+        validators=[RegexValidator(r"^[\w:][\w.:@-]*\Z", _("Give only the host name, IP address or queue name."))],
+        help_text=_("Its host name or IP address, or the name of its CUPS queue."),
     )
-    port = models.PositiveIntegerField(default=9100, validators=[MinValueValidator(1), MaxValueValidator(65535)])
+    port = models.PositiveIntegerField(
+        _("port"), default=9100, validators=[MinValueValidator(1), MaxValueValidator(65535)]
+    )
     language = models.CharField(
+        _("language"),
         max_length=10,
         choices=Language,
         default=Language.ZPL,
-        help_text="Most thermal printers take ZPL. CUPS drivers take PDF.",
+        help_text=_("Most thermal printers take ZPL. CUPS drivers take PDF."),
     )
-    dpi = models.PositiveSmallIntegerField("dots per inch", choices=[(203, "203"), (300, "300")], default=203)
-    paper = models.CharField(max_length=20, choices=paper_choices, default="4x6")
+    dpi = models.PositiveSmallIntegerField(_("dots per inch"), choices=[(203, "203"), (300, "300")], default=203)
+    paper = models.CharField(_("paper"), max_length=20, choices=paper_choices, default="4x6")
 
     class Meta:
+        verbose_name = _("printer")
+        verbose_name_plural = _("printers")
         ordering = ["name"]
 
     def __str__(self) -> str:

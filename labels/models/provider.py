@@ -6,6 +6,7 @@ from typing import Self
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from labels import adapter_registry
 from labels.encryption import EncryptedTextField
@@ -19,103 +20,121 @@ class ProviderQuerySet(models.QuerySet["Provider"]):
 
 
 class Provider(models.Model):
-    name = models.CharField(max_length=60, unique=True)
-    kind = models.CharField(max_length=30, choices=adapter_registry.kind_choices)
-    is_default = models.BooleanField("default", default=False, help_text="Takes the packages that name no provider.")
-    url = models.CharField("URL", max_length=500, blank=True, validators=[BaseURLValidator()])
+    name = models.CharField(_("name"), max_length=60, unique=True)
+    kind = models.CharField(_("kind"), max_length=30, choices=adapter_registry.kind_choices)
+    is_default = models.BooleanField(
+        _("default"), default=False, help_text=_("Takes the packages that name no provider.")
+    )
+    url = models.CharField(_("URL"), max_length=500, blank=True, validators=[BaseURLValidator()])
     api_key = EncryptedTextField(
-        "API key",
+        _("API key"),
         blank=True,
-        validators=[RegexValidator(r"^[ -~]*\Z", "A key has only plain letters, digits and punctuation.")],
+        validators=[RegexValidator(r"^[ -~]*\Z", _("A key has only plain letters, digits and punctuation."))],
     )
     account = models.UUIDField(default=uuid.uuid4, editable=False, help_text="Changes with the URL or the key.")
-    test = models.BooleanField("test account", default=False, help_text="Its labels are marked as tests.")
+    test = models.BooleanField(_("test account"), default=False, help_text=_("Its labels are marked as tests."))
     free = models.BooleanField(
-        default=False, help_text="A spare label costs nothing, so a call in doubt is simply sent again."
+        _("free"), default=False, help_text=_("A spare label costs nothing, so a call in doubt is simply sent again.")
     )
-    idempotent = models.BooleanField(default=False, help_text="A repeated Idempotency-Key never buys twice.")
-    lookup = models.BooleanField("look-up", default=False, help_text="It can be asked for a key, and its 404 is true.")
+    idempotent = models.BooleanField(
+        _("idempotent"), default=False, help_text=_("A repeated Idempotency-Key never buys twice.")
+    )
+    lookup = models.BooleanField(
+        _("look-up"), default=False, help_text=_("It can be asked for a key, and its 404 is true.")
+    )
     key_lifetime_s = models.PositiveIntegerField(
-        "key lifetime (s)", default=82_800, help_text="After this long from the first send, neither is trusted."
+        _("key lifetime (s)"), default=82_800, help_text=_("After this long from the first send, neither is trusted.")
     )
     settle_s = models.FloatField(
-        "settle time (s)",
+        _("settle time (s)"),
         default=120,
         validators=[MinValueValidator(0), MaxValueValidator(86_400)],
-        help_text="How long after a call in doubt ended a 404 starts to count.",
+        help_text=_("How long after a call in doubt ended a 404 starts to count."),
     )
     timeout_s = models.FloatField(
-        "deadline (s)",
+        _("deadline (s)"),
         default=60,
         validators=[MinValueValidator(0.1), MaxValueValidator(600)],
-        help_text="For the whole call, not for each read.",
+        help_text=_("For the whole call, not for each read."),
     )
     max_concurrency = models.PositiveSmallIntegerField(
-        "calls at once", default=8, validators=[MinValueValidator(1), MaxValueValidator(256)]
+        _("calls at once"), default=8, validators=[MinValueValidator(1), MaxValueValidator(256)]
     )
     rate_per_second = models.FloatField(
-        "calls a second", null=True, blank=True, validators=[MinValueValidator(0.001)], help_text="Empty: no limit."
+        _("calls a second"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.001)],
+        help_text=_("Empty: no limit."),
     )
     failures_to_open = models.PositiveSmallIntegerField(
-        default=5, validators=[MinValueValidator(1)], help_text="Failures in a row that open the circuit."
+        _("failures to open"),
+        default=5,
+        validators=[MinValueValidator(1)],
+        help_text=_("Failures in a row that open the circuit."),
     )
     give_up_after_s = models.PositiveIntegerField(
-        "give up after (s)",
+        _("give up after (s)"),
         null=True,
         blank=True,
-        help_text="A label that has waited this long is handed to a person. Empty: never.",
+        help_text=_("A label that has waited this long is handed to a person. Empty: never."),
     )
     max_price = models.DecimalField(
-        "cap for one label",
+        _("cap for one label"),
         max_digits=14,
         decimal_places=2,
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text="In the account's currency. A dearer label waits for a person. Empty: no cap.",
+        help_text=_("In the account's currency. A dearer label waits for a person. Empty: no cap."),
     )
     max_daily_spend = models.DecimalField(
-        "cap for one day",
+        _("cap for one day"),
         max_digits=14,
         decimal_places=2,
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text="Labels beyond it wait for a person. Empty: no cap.",
+        help_text=_("Labels beyond it wait for a person. Empty: no cap."),
     )
     quote_tolerance_percent = models.PositiveSmallIntegerField(
-        "allowed rise over a quote (%)",
+        _("allowed rise over a quote (%)"),
         default=25,
-        help_text="A label that costs more than this above its quote waits for a person.",
+        help_text=_("A label that costs more than this above its quote waits for a person."),
     )
-    mirrors = models.JSONField(default=list, blank=True, help_text="Other URLs of the same system.")
+    mirrors = models.JSONField(_("mirrors"), default=list, blank=True, help_text=_("Other URLs of the same system."))
     fallback = models.ForeignKey(
         "self",
+        verbose_name=_("fallback"),
         null=True,
         blank=True,
         on_delete=models.SET_NULL,
         related_name="+",
-        help_text="Takes the labels that this provider cannot have bought while it is down.",
+        help_text=_("Takes the labels that this provider cannot have bought while it is down."),
     )
     fallback_after_s = models.PositiveIntegerField(
-        "fall back after (s)", default=0, help_text="How long a label waits for this provider first."
+        _("fall back after (s)"), default=0, help_text=_("How long a label waits for this provider first.")
     )
     gs1_prefix = models.CharField(
-        "GS1 company prefix",
+        _("GS1 company prefix"),
         max_length=12,
         blank=True,
-        validators=[RegexValidator(r"^[0-9]{4,12}\Z", "A GS1 company prefix has 4 to 12 digits.")],
-        help_text="House labels only. With it, their numbers are SSCCs.",
+        validators=[RegexValidator(r"^[0-9]{4,12}\Z", _("A GS1 company prefix has 4 to 12 digits."))],
+        help_text=_("House labels only. With it, their numbers are SSCCs."),
     )
     adapter_settings = models.JSONField(
         default=dict, blank=True, editable=False, help_text="The settings that this kind's adapter declares."
     )
-    paused = models.BooleanField(default=False, help_text="Labels wait as pending and nothing is sent.")
-    archived = models.BooleanField(default=False, help_text="Takes no new labels. Those it has are finished.")
+    paused = models.BooleanField(_("paused"), default=False, help_text=_("Labels wait as pending and nothing is sent."))
+    archived = models.BooleanField(
+        _("archived"), default=False, help_text=_("Takes no new labels. Those it has are finished.")
+    )
 
     objects = ProviderQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("provider")
+        verbose_name_plural = _("providers")
         ordering = ["pk"]
 
     def __str__(self) -> str:

@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
 
 from labels.models import Provider
 from labels.providers.base import Adapter
@@ -52,21 +54,24 @@ def safe_message(error: Exception, provider: Provider) -> str:
 def check_connection(provider: Provider) -> tuple[bool, str]:
     """Probe the provider and each of its mirrors. This buys nothing."""
     if provider.adapter.offline:
-        return True, "House labels need no connection."
+        return True, _("House labels need no connection.")
     for url in provider.urls:
         try:
             _connect_for_check(provider, url).probe()
         except ProviderError as error:
             return False, f"{url}: {safe_message(error, provider)}"
-    return True, f"{provider.name} answered, and did not reject the key."
+    return True, _("%(name)s answered, and did not reject the key.") % {"name": provider.name}
 
 
 def check_paths(provider: Provider) -> str:
     """Why the provider's paths cannot be confirmed, or an empty string. Some systems hide even the right ones."""
     for url in provider.urls:
         try:
-            if paths := _connect_for_check(provider, url).paths_not_found():
-                return f"{url} answers {' and '.join(paths)} as it answers a path that does not exist."
+            if paths := get_text_list(list(_connect_for_check(provider, url).paths_not_found()), _("and")):
+                return _("%(url)s answers %(paths)s as it answers a path that does not exist.") % {
+                    "url": url,
+                    "paths": paths,
+                }
         except ProviderError as error:
             return f"{url}: {safe_message(error, provider)}"
     return ""

@@ -1,6 +1,7 @@
 """Labelkeep's own numbers, for a company's own trucks. They are not postage, and need no network."""
 
 from django.db.models import F
+from django.utils.translation import gettext_noop
 from stdnum import ean
 
 from labels.models import Provider, Serial
@@ -15,7 +16,7 @@ MAX_SKIP_DIVISOR = 10  # Skipping ahead on an estimate may use at most a tenth o
 
 
 class HouseAdapter(Adapter):
-    title = "House labels (not postage)"
+    title = gettext_noop("House labels (not postage)")
     offline = True
     may_draw = True
 

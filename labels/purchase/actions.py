@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from labels import clock, documents
 from labels.chunking import chunked_for_writing
@@ -204,7 +205,7 @@ def decide_bought(label: Label, tracking_number: str, file: bytes | None, actor:
             raise NotPossible(_("Download the label's file from the provider and attach it."))
         require_unused_number(current, number)
         purchase = purchase_found(current, _load_doubt(current), number)
-        changes.add_event(current, Event.Kind.DECIDED, _("It was bought."))
+        changes.add_event(current, Event.Kind.DECIDED, gettext_noop("It was bought."))
         changes.mark_bought(current, current.provider, purchase, file)
 
 
@@ -237,7 +238,7 @@ def decide_not_bought(label: Label, actor: str, attempts: int | None = None) -> 
         if attempts is not None and attempts != current.attempt_count:
             raise NotPossible(_("It was tried again since. Check at the provider again."))
         require_calls_ended(_load_doubt(current), changes)
-        changes.add_event(current, Event.Kind.DECIDED, _("It was not bought."))
+        changes.add_event(current, Event.Kind.DECIDED, gettext_noop("It was not bought."))
         changes.clear_doubt(current, new_key=True)
         if current.cancel_requested:
             changes.cancel(current)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from labels.chunking import chunked
 from labels.models import Attempt, Event, Label, Provider, Reason
@@ -87,8 +88,8 @@ class _Settlement:
 
     def _mark_not_bought(self, label: Label, doubt: Doubt, changes: Changes) -> None:
         require_calls_ended(doubt, changes)
-        unlisted = _("It was not bought: the provider’s export does not list it.")
-        changes.add_event(label, Event.Kind.DECIDED, unlisted if self.by_export else _("It was not bought."))
+        unlisted = gettext_noop("It was not bought: the provider’s export does not list it.")
+        changes.add_event(label, Event.Kind.DECIDED, unlisted if self.by_export else gettext_noop("It was not bought."))
         changes.clear_doubt(label, new_key=True)
         if label.cancel_requested:
             changes.cancel(label)
@@ -101,8 +102,8 @@ class _Settlement:
         if finding.tracking_number in self._taken:
             raise NotPossible(_("Its tracking number belongs to another label."))
         self._taken.add(finding.tracking_number)
-        listed = _("It was bought: the provider’s export lists it.")
-        changes.add_event(label, Event.Kind.DECIDED, listed if self.by_export else _("It was bought."))
+        listed = gettext_noop("It was bought: the provider’s export lists it.")
+        changes.add_event(label, Event.Kind.DECIDED, listed if self.by_export else gettext_noop("It was bought."))
         if doubt.follows_restore:
             label.draft, label.price = {}, None  # It may have been bought at another rate.
         lacks_file = not finding.file_url and self._requires_file(label)

@@ -4,6 +4,8 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from packages_app.common.secret_admin import SecretAdmin, SecretPage
 from packages_app.models import ApiToken
@@ -11,18 +13,18 @@ from packages_app.models import ApiToken
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(SecretAdmin):
-    already_made = (
+    already_made = gettext_lazy(
         "That token was already made, and is shown only once. If you did not copy it, revoke it and add another."
     )
     list_display = ["name", "hint", "created_at", "last_used_at", "revoked_at"]
     actions = ["revoke"]
 
-    @admin.action(description="Revoke", permissions=["change"])
+    @admin.action(description=gettext_lazy("Revoke"), permissions=["change"])
     def revoke(self, request: HttpRequest, tokens: Any) -> None:
         for token in tokens.filter(revoked_at=None):
             tokens.filter(pk=token.pk).update(revoked_at=timezone.now())
             self.log_change(request, token, "Revoked.")
-            self.message_user(request, f"{token} is revoked.")
+            self.message_user(request, _("%(token)s is revoked.") % {"token": token})
 
     def has_delete_permission(self, request: HttpRequest, obj: ApiToken | None = None) -> bool:
         return False  # Package histories refer to it, so it is revoked instead.

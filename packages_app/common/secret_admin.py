@@ -19,7 +19,7 @@ class SecretPage(TemplateResponse):
 class SecretAdmin(admin.ModelAdmin):
     """Reloading a `SecretPage` sends its form again, which must neither make nor replace a secret."""
 
-    already_made: str
+    already_made: Any
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method != "POST":

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from packages_app.models.package import SEARCH_KEY_LENGTH
 from packages_app.validation import MAX_LENGTH_MM
@@ -27,15 +28,17 @@ class Contact(models.Model):
 
 
 class BoxPreset(models.Model):
-    name = models.CharField(max_length=40, unique=True)
-    length_mm = models.PositiveIntegerField("length (mm)", validators=SIZE_VALIDATORS)
-    width_mm = models.PositiveIntegerField("width (mm)", validators=SIZE_VALIDATORS)
-    height_mm = models.PositiveIntegerField("height (mm)", validators=SIZE_VALIDATORS)
+    name = models.CharField(_("name"), max_length=40, unique=True)
+    length_mm = models.PositiveIntegerField(_("length (mm)"), validators=SIZE_VALIDATORS)
+    width_mm = models.PositiveIntegerField(_("width (mm)"), validators=SIZE_VALIDATORS)
+    height_mm = models.PositiveIntegerField(_("height (mm)"), validators=SIZE_VALIDATORS)
     weight_g = models.PositiveIntegerField(
-        "empty weight (g)", default=0, help_text="Added once to an order whose weight is that of its items."
+        _("empty weight (g)"), default=0, help_text=_("Added once to an order whose weight is that of its items.")
     )
 
     class Meta:
+        verbose_name = _("box preset")
+        verbose_name_plural = _("box presets")
         ordering = ["name"]
 
     def __str__(self) -> str:

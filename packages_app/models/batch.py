@@ -7,6 +7,7 @@ from django.utils import timezone
 from labels.models import Job
 from labels.models.fields import TypedJSONField
 from labels.money import Money
+from packages_app.models.titles import translated_title
 
 
 class Batch(models.Model):
@@ -33,6 +34,10 @@ class Batch(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("batches:detail", args=[self.pk])
+
+    @property
+    def display_title(self) -> str:
+        return translated_title(self.title)
 
 
 class QueuedOrder(models.Model):

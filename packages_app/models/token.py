@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from django.db import DatabaseError, models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 RECORD_USE_EVERY = timedelta(minutes=5)
 
@@ -17,15 +18,16 @@ def _digest(secret: str) -> str:
 
 
 class ApiToken(models.Model):
-    name = models.CharField(max_length=100, help_text="Who uses it. Shown in a package's history.")
+    name = models.CharField(_("name"), max_length=100, help_text=_("Who uses it. Shown in a package's history."))
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    hint = models.CharField("starts with", max_length=8, editable=False)
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
-    last_used_at = models.DateTimeField("last used", null=True, editable=False)
-    revoked_at = models.DateTimeField("revoked", null=True, editable=False)
+    hint = models.CharField(_("starts with"), max_length=8, editable=False)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now, editable=False)
+    last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
 
     class Meta:
-        verbose_name = "API token"
+        verbose_name_plural = _("API tokens")
+        verbose_name = _("API token")
 
     def __str__(self) -> str:
         return self.name

@@ -11,6 +11,7 @@ from django.utils.translation import pgettext_lazy
 
 from labels.models.fields import TypedJSONField
 from packages_app.models.order_details import Edits, OrderDetails
+from packages_app.models.titles import translated_title
 
 UPLOAD_LIFETIME = timedelta(days=2)
 
@@ -96,6 +97,10 @@ class Upload(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("orders:preview", args=[self.pk])
+
+    @property
+    def display_title(self) -> str:
+        return translated_title(self.title)
 
 
 class RowOutcome(models.TextChoices):

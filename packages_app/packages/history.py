@@ -88,7 +88,9 @@ def _entry(at: datetime, title: str, *details: str, tone: str = "") -> HistoryEn
 def _event_entry(event: Event, package: Package) -> HistoryEntry:
     if event.kind == Event.Kind.CANCELLED and event.label_id != package.label_id:
         return _entry(event.at, _("Edited"), event.actor)
-    return _entry(event.at, event.get_kind_display(), event.actor, event.note, tone=EVENT_TONES.get(event.kind, ""))
+    return _entry(
+        event.at, event.get_kind_display(), event.actor, event.translated_note, tone=EVENT_TONES.get(event.kind, "")
+    )
 
 
 def _attempt_entry(attempt: Attempt) -> HistoryEntry:

@@ -3,6 +3,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from packages_app.common.admin import SinglePageAdmin
 from packages_app.common.fields import whole_number
@@ -12,7 +14,9 @@ from packages_app.privacy.models import Erasure, Policy
 
 MAX_SHOWN = 240  # Of each kind. Together they stay under Django's limit on the fields of a form.
 MAX_NAMED = 20
-OUT_OF_REACH = "Backups, folders that a restore replaced, providers, downloads and paper were not changed."
+OUT_OF_REACH = gettext_lazy(
+    "Backups, folders that a restore replaced, providers, downloads and paper were not changed."
+)
 
 
 @admin.register(Policy)
@@ -38,7 +42,7 @@ class ErasureAdmin(SinglePageAdmin):
         missing = list(finding.missing_packages(who)[: MAX_SHOWN + 1])
         named_orders = orders.named(who)
         context = {
-            "title": "Erase a recipient",
+            "title": _("Erase a recipient"),
             "who": who,
             "rows": [(package, reasons.get(package.pk)) for package in packages[:MAX_SHOWN]],
             "edits": edits[:MAX_SHOWN],
@@ -59,12 +63,16 @@ class ErasureAdmin(SinglePageAdmin):
         )
         self.message_user(
             request,
-            f"Packages erased: {len(done.package_ids)}. Earlier edits: {done.edits}. "
-            f"Rows of a restore’s list: {done.missing}. Orders: {done.orders}. {OUT_OF_REACH}",
+            _(
+                "Packages erased: %(packages)s. Earlier edits: %(edits)s. Rows of a restore’s list: %(rows)s. "
+                "Orders: %(orders)s."
+            )
+            % {"packages": len(done.package_ids), "edits": done.edits, "rows": done.missing, "orders": done.orders}
+            + f" {OUT_OF_REACH}",
         )
         who = request.POST.get("who") or request.GET.get("who", "")
         if kept := _describe_kept(who, ids):
-            self.message_user(request, f"Kept: {kept}.", "warning")
+            self.message_user(request, _("Kept: %(kept)s.") % {"kept": kept}, "warning")
         return redirect(request.path)
 
 
@@ -73,11 +81,14 @@ def _describe_kept(who: str, ticked_ids: list[int]) -> str:
     packages = finding.packages(who) | Package.objects.filter(pk__in=ticked_ids, erased_at=None)
     named = list(packages.order_by("pk")[:MAX_NAMED])
     reasons = erasing.reasons_to_keep(named)
-    kept = [f"package {package.pk} ({reasons.get(package.pk, 'not ticked')})" for package in named]
+    kept = [
+        _("package %(id)s (%(why)s)") % {"id": package.pk, "why": reasons.get(package.pk, _("not ticked"))}
+        for package in named
+    ]
     counts = {
-        "more packages": packages.count() - len(named),
-        "orders": len(orders.named(who)),
-        "earlier edits": len(finding.earlier_edits(who)),
-        "rows of a restore’s list": finding.missing_packages(who).count(),
+        _("more packages"): packages.count() - len(named),
+        _("orders"): len(orders.named(who)),
+        _("earlier edits"): len(finding.earlier_edits(who)),
+        _("rows of a restore’s list"): finding.missing_packages(who).count(),
     }
     return "; ".join([*kept, *(f"{kind}: {count}" for kind, count in counts.items() if count)])

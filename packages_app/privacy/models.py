@@ -1,31 +1,35 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 DAYS = [MinValueValidator(7), MaxValueValidator(36_500)]
 
 
 class Policy(models.Model):
     erase_after_days = models.PositiveIntegerField(
-        "erase addresses and files after (days)",
+        _("erase addresses and files after (days)"),
         null=True,
         blank=True,
         validators=DAYS,
-        help_text="From registering. It cannot be undone. Empty: never. A label is kept while it is unfinished, and "
-        "until it has been printed, loaded or fetched through the API.",
+        help_text=_(
+            "From registering. It cannot be undone. Empty: never. A label is kept while it is unfinished, and "
+            "until it has been printed, loaded or fetched through the API."
+        ),
     )
     attempt_days = models.PositiveIntegerField(
-        "keep the details of calls for (days)",
+        _("keep the details of calls for (days)"),
         default=90,
         validators=DAYS,
-        help_text="A purchase that is still in doubt is always kept.",
+        help_text=_("A purchase that is still in doubt is always kept."),
     )
 
     class Meta:
-        verbose_name = verbose_name_plural = "retention"
+        verbose_name = verbose_name_plural = _("retention")
 
     def __str__(self) -> str:
-        return "Retention"
+        return gettext("Retention")
 
 
 class Erasure(models.Model):
@@ -36,7 +40,8 @@ class Erasure(models.Model):
     package_ids = models.JSONField()
 
     class Meta:
-        verbose_name_plural = "erase a recipient"
+        verbose_name = _("erasure")
+        verbose_name_plural = _("erase a recipient")
 
     def __str__(self) -> str:
         return f"Erasure {self.pk}"

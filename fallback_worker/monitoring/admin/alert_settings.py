@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
 
 from fallback_worker.models import Monitoring
 from fallback_worker.secret_fields import SecretField, SecretsForm
@@ -13,11 +14,11 @@ from packages_app.common.admin import SinglePageAdmin
 
 class MonitoringForm(SecretsForm):
     new_ping_url = SecretField(
-        label="Ping URL",
+        label=_("Ping URL"),
         validators=[BaseURLValidator(allow_query=True)],
-        help_text="Fetched each minute while the worker works.",
+        help_text=_("Fetched each minute while the worker works."),
     )
-    stop_pinging = forms.BooleanField(label="Remove the stored URL", required=False)
+    stop_pinging = forms.BooleanField(label=_("Remove the stored URL"), required=False)
 
     def clean(self) -> dict[str, Any]:
         if self.cleaned_data.get("stop_pinging") or self.cleaned_data.get("new_ping_url"):
@@ -32,9 +33,10 @@ class MonitoringAdmin(SinglePageAdmin):
     fieldsets = [
         (None, {"fields": ["site_url", "grace_s", "backlog_minutes", "disk_free_mb"]}),
         (
-            "Outside monitor",
+            _("Outside monitor"),
             {
-                "description": "If this whole machine dies, only something outside it can tell you.",
+                "classes": ["collapse"],
+                "description": _("If this whole machine dies, only something outside it can tell you."),
                 "fields": ["new_ping_url", "stop_pinging", "pinged_at", "ping_error"],
             },
         ),

@@ -8,6 +8,8 @@ from django.core.validators import validate_email
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from fallback_worker.models import Channel
 from fallback_worker.models.channel import ASCII_ONLY
@@ -20,14 +22,19 @@ MAX_RECIPIENTS = 20
 
 
 class ChannelForm(SecretsForm):
-    new_webhook_url = SecretField(label="Webhook URL", validators=[BaseURLValidator(allow_query=True)])
-    new_password = SecretField(label="Password", validators=[ASCII_ONLY], strip=False)
-    recipients = LinesField(label="To", required=False, help_text="One address on each line.")
+    new_webhook_url = SecretField(label=gettext_lazy("Webhook URL"), validators=[BaseURLValidator(allow_query=True)])
+    new_password = SecretField(label=gettext_lazy("Password"), validators=[ASCII_ONLY], strip=False)
+    recipients = LinesField(
+        label=gettext_lazy("To"), required=False, help_text=gettext_lazy("One address on each line.")
+    )
 
     def clean_recipients(self) -> list[str]:
         addresses = [address for word in self.cleaned_data["recipients"] if (address := word.strip(",;"))]
         if len(addresses) > MAX_RECIPIENTS:
-            raise forms.ValidationError(f"Give at most {MAX_RECIPIENTS} addresses, or use a mailing list.")
+            raise forms.ValidationError(
+                _("Give at most %(max_recipients)s addresses, or use a mailing list.")
+                % {"max_recipients": MAX_RECIPIENTS}
+            )
         for address in addresses:
             validate_email(address)
         return addresses
@@ -40,16 +47,18 @@ class ChannelForm(SecretsForm):
         if values.get("kind") == Channel.Kind.EMAIL:
             self._check_mail(values)
         else:
-            self._require("new_webhook_url", self.instance.webhook_url, "A chat channel needs its webhook’s URL.")
+            self._require("new_webhook_url", self.instance.webhook_url, _("A chat channel needs its webhook’s URL."))
         return values
 
     def _check_mail(self, values: dict[str, Any]) -> None:
         for name in ("recipients", "sender", "host"):
-            self._require(name, values.get(name), "An e-mail channel needs this.")
+            self._require(name, values.get(name), _("An e-mail channel needs this."))
         if values.get("username"):
-            self._require("new_password", self.instance.password, "Enter the password for this server and user name.")
+            self._require(
+                "new_password", self.instance.password, _("Enter the password for this server and user name.")
+            )
             is_private = values.get("security") != Channel.Security.NONE
-            self._require("security", is_private, "A password is never sent without TLS.")
+            self._require("security", is_private, _("A password is never sent without TLS."))
 
     def _require(self, name: str, value: object, problem: str) -> None:
         if not value and name not in self.errors:
@@ -62,8 +71,11 @@ class ChannelAdmin(admin.ModelAdmin):
     list_display = ["name", "kind", "enabled"]
     fieldsets = [
         (None, {"fields": ["name", "kind", "enabled"]}),
-        ("For chat", {"fields": ["new_webhook_url"]}),
-        ("For e-mail", {"fields": ["recipients", "sender", "host", "port", "security", "username", "new_password"]}),
+        (gettext_lazy("For chat"), {"fields": ["new_webhook_url"]}),
+        (
+            gettext_lazy("For e-mail"),
+            {"fields": ["recipients", "sender", "host", "port", "security", "username", "new_password"]},
+        ),
     ]
 
     def response_add(self, request: HttpRequest, obj: Channel, post_url_continue: str | None = None) -> HttpResponse:
@@ -74,7 +86,7 @@ class ChannelAdmin(admin.ModelAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """Deliveries have no delete permission of their own, but are deleted with their channel."""
-        rows, counts, _, protected = super().get_deleted_objects(objs, request)
+        rows, counts, _permissions, protected = super().get_deleted_objects(objs, request)
         return rows, counts, set(), protected
 
     def _test(self, request: HttpRequest, channel: Channel) -> HttpResponse | None:
@@ -85,9 +97,9 @@ class ChannelAdmin(admin.ModelAdmin):
             try:
                 sending.send(channel, message.TEST)
             except message.NotSent as error:
-                messages.error(request, f"The channel is saved, but the test failed. {error}")
+                messages.error(request, _("The channel is saved, but the test failed. %(error)s") % {"error": error})
             else:
-                messages.success(request, "The channel is saved, and a test alert was sent.")
+                messages.success(request, _("The channel is saved, and a test alert was sent."))
 
         transaction.on_commit(send)  # The admin's transaction must not stay open during the call.
         return redirect("admin:fallback_worker_channel_change", channel.pk)

@@ -6,8 +6,10 @@ Several processes may evaluate at once. Each step is a conditional update, and o
 import logging
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import translation
 
 from fallback_worker.models import Alert, AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring import problems
@@ -47,8 +49,9 @@ def _handle_present(alert: Alert, problem: SiteProblem, now: datetime, grace: ti
     if alert.clear_since:
         row.update(clear_since=None)
     if not alert.raised_at and now - alert.noticed_at >= grace:
+        wordings = _wordings(problem.key)
         with transaction.atomic():
-            if row.filter(raised_at=None).update(raised_at=now, **_text_fields(problem)):
+            if row.filter(raised_at=None).update(raised_at=now, wordings=wordings, **_text_fields(problem)):
                 _queue_deliveries(Channel.objects.filter(enabled=True), alert, AlertDelivery.Kind.START, now)
                 logger.warning("alert=%s began: %s", alert.key, problem.title)
 
@@ -77,6 +80,16 @@ def _queue_deliveries(channels: QuerySet[Channel], alert: Alert, kind: str, now:
         AlertDelivery(alert=alert, channel_id=pk, kind=kind, created_at=now, due_at=now)
         for pk in channels.values_list("pk", flat=True)
     )
+
+
+def _wordings(key: str) -> dict[str, dict[str, str]]:
+    wordings = {}
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            for problem in problems.current():
+                if problem.key == key:
+                    wordings[language] = {"title": problem.title, "advice": problem.advice}
+    return wordings
 
 
 def _text_fields(problem: SiteProblem) -> dict[str, str]:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
 from django.core.mail.message import sanitize_address
+from django.utils.translation import gettext as _
 
 from fallback_worker.models import Channel
 from fallback_worker.monitoring.alerts.message import TIMEOUT_S, Message, NotSent, PartlySent
@@ -51,11 +52,18 @@ def _submit(server: EmailBackend, mail: EmailMessage, only: Collection[str]) -> 
 def _describe_error(error: Exception) -> str:
     match error:
         case smtplib.SMTPAuthenticationError():
-            return "The mail server refused the user name or password."
+            return _("The mail server refused the user name or password.")
         case smtplib.SMTPRecipientsRefused():
-            return "The mail server refused every recipient."
+            return _("The mail server refused every recipient.")
         case smtplib.SMTPResponseException(smtp_code=code, smtp_error=bytes(text)):
-            return f"The mail server answered {code}: {text[:200].decode(errors='replace')!r}."
+            return _("The mail server answered %(code)s: %(why)s.") % {
+                "code": code,
+                "why": repr(text[:200].decode(errors="replace")),
+            }
         case ssl.SSLCertVerificationError():
-            return f"The mail server’s certificate is not trusted: {error.verify_message}."
-    return f"The mail server could not be used: {str(getattr(error, 'strerror', None) or error).rstrip('.')}."
+            return _("The mail server’s certificate is not trusted: %(why)s.") % {
+                "why": error.verify_message
+            }
+    return _("The mail server could not be used: %(why)s.") % {
+        "why": str(getattr(error, "strerror", None) or error).rstrip(".")
+    }

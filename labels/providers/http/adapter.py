@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
+from django.utils.translation import gettext_noop
+
 from labels.models import Provider, TrackingStage
 from labels.providers.base import Adapter, CarrierScan, Draft, Purchase, PurchaseRequest, TrackingInfo, Traits
 from labels.providers.errors import FileUnusable, InDoubt, NotOffered, ProviderError, Refused, StillWorking
@@ -26,7 +28,7 @@ STAGES = {stage.value: stage for stage in TrackingStage}
 
 
 class HttpAdapter(Adapter):
-    title = "HTTP label system"
+    title = gettext_noop("HTTP label system")
     may_draw = True
     looks_up_by_key = True
     own_settings = ("free", "idempotent", "lookup", "key_lifetime_s", "settle_s")

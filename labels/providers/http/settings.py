@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext_noop as _
 from pydantic import Field
 
 from labels.providers.settings import AdapterSettings
@@ -12,44 +13,47 @@ def _line(title: str, description: str) -> Any:
 
 
 class HttpSettings(AdapterSettings):
-    admin_heading = "A system with its own protocol"
-    admin_description = (
+    admin_heading = _("A system with its own protocol")
+    admin_description = _(
         "Leave all empty for Labelkeep's protocol. Otherwise it has only the calls whose paths are given. "
         "From the request on, each is a JMESPath expression."
     )
 
-    auth_header: str = _line("auth header", "Such as X-Api-Key: {api_key}. Empty: a bearer token.")
-    buy_path: str = _line("path to buy", "Such as /shipments or PUT /orders/{key}. Empty: /labels.")
-    lookup_path: str = _line("path to look up", "Such as /shipments/{key}.")
-    void_path: str = _line("path to void", "Such as /shipments/{id} or POST /shipments/{id}/cancel.")
-    rates_path: str = _line("path for rates", "Only if it gives rates in Labelkeep's own format.")
-    tracking_path: str = _line("path for tracking", "With {number}. Only if it tracks in Labelkeep's own format.")
+    auth_header: str = _line(_("auth header"), _("Such as X-Api-Key: {api_key}. Empty: a bearer token."))
+    buy_path: str = _line(_("path to buy"), _("Such as /shipments or PUT /orders/{key}. Empty: /labels."))
+    lookup_path: str = _line(_("path to look up"), _("Such as /shipments/{key}."))
+    void_path: str = _line(_("path to void"), _("Such as /shipments/{id} or POST /shipments/{id}/cancel."))
+    rates_path: str = _line(_("path for rates"), _("Only if it gives rates in Labelkeep's own format."))
+    tracking_path: str = _line(_("path for tracking"), _("With {number}. Only if it tracks in Labelkeep's own format."))
     request_expression: str = Field(
         default="",
-        title="request",
-        description="Builds the body, such as {id: key, to: recipient, grams: weight_g}.",
+        title=_("request"),
+        description=_("Builds the body, such as {id: key, to: recipient, grams: weight_g}."),
         json_schema_extra={"multiline": True},
     )
-    number_expression: str = _line("tracking number", "Empty: tracking_number.")
-    tracking_url_expression: str = _line("tracking link", "Empty: tracking_url.")
-    carrier_expression: str = _line("carrier", "Empty: carrier.")
-    service_expression: str = _line("service", "Empty: service.")
-    price_expression: str = _line("price paid", "Empty: amount.")
-    currency_expression: str = _line("currency", "Empty: currency.")
-    file_expression: str = _line("file in base64", "Empty: label_pdf.")
-    file_url_expression: str = _line("link to the file", "Empty: label_url.")
-    id_expression: str = _line("id of the purchase", "The {id} of the path to void. Empty: the key.")
+    number_expression: str = _line(_("tracking number"), _("Empty: tracking_number."))
+    tracking_url_expression: str = _line(_("tracking link"), _("Empty: tracking_url."))
+    carrier_expression: str = _line(_("carrier"), _("Empty: carrier."))
+    service_expression: str = _line(_("service"), _("Empty: service."))
+    price_expression: str = _line(_("price paid"), _("Empty: amount."))
+    currency_expression: str = _line(_("currency"), _("Empty: currency."))
+    file_expression: str = _line(_("file in base64"), _("Empty: label_pdf."))
+    file_url_expression: str = _line(_("link to the file"), _("Empty: label_url."))
+    id_expression: str = _line(_("id of the purchase"), _("The {id} of the path to void. Empty: the key."))
     error_expression: str = _line(
-        "error", "If this finds anything in a 200 with no tracking number, nothing was bought."
+        _("error"), _("If this finds anything in a 200 with no tracking number, nothing was bought.")
     )
     honored_options: str = _line(
-        "options that it honors",
-        "Such as signature, insurance. A package with any other is refused. This one also suits Labelkeep's protocol.",
+        _("options that it honors"),
+        _(
+            "Such as signature, insurance. A package with any other is refused. "
+            "This one also suits Labelkeep's protocol."
+        ),
     )
     harmless_503: bool = Field(
         default=False,
-        title="a 503 means that nothing was bought",
-        description="Otherwise such a purchase is in doubt.",
+        title=_("a 503 means that nothing was bought"),
+        description=_("Otherwise such a purchase is in doubt."),
     )
 
     @property

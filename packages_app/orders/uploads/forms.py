@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from packages_app.imports import MAX_BYTES, UnreadableFile
+from packages_app.models.titles import PASTED_ROWS
 from packages_app.orders.uploads.reading import table_in
 from packages_app.validation import clean_text
 
@@ -32,7 +33,7 @@ class UploadForm(forms.Form):
         if file:
             self.title, self.content = clean_text(file.name)[:200], file.read(MAX_BYTES + 1)
         elif pasted.strip():
-            self.title, self.content = str(_("Pasted rows")), pasted.encode("utf-8-sig")
+            self.title, self.content = PASTED_ROWS, pasted.encode("utf-8-sig")
         else:
             raise forms.ValidationError(_("Choose a file, or paste some rows."))
         try:
