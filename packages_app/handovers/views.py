@@ -55,7 +55,7 @@ def handover_list(request: HttpRequest) -> HttpResponse:
     form = HandoverForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         carrier = form.cleaned_data["carrier"]
-        name = form.cleaned_data["name"] or _default_name(carrier)
+        name = form.cleaned_data["name"]
         key = IdempotencyKey.of([request.path, dict(request.POST.lists())], None).key
         details = {"name": name, "carrier": carrier, "created_by": actor(request)}
         return redirect(Handover.objects.get_or_create(request_key=key, defaults=details)[0])
@@ -63,15 +63,11 @@ def handover_list(request: HttpRequest) -> HttpResponse:
     return render(request, "handovers/list.html", {"form": form, "page": page_of(request, open_first)})
 
 
-def _default_name(carrier: str = "") -> str:
-    return f"{carrier[:70] or _('Truck')} {formats.date_format(timezone.localtime(), 'j M, H:i')}"
-
-
 @require_POST
 def open_by_scanner(request: HttpRequest, current: Handover | None = None) -> HttpResponse:
     """Lead to an open handover, and start one if there is none."""
     found = scanner_commands.next_open(current)
-    return redirect(found or Handover.objects.create(name=_default_name(), created_by=actor(request)))
+    return redirect(found or Handover.objects.create(created_by=actor(request)))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

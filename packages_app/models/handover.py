@@ -1,8 +1,11 @@
 """Boxes that leave on one truck. Closing their handover is what makes them shipped."""
 
+from typing import Any
+
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import formats, timezone, translation
 
 
 class Handover(models.Model):
@@ -16,10 +19,24 @@ class Handover(models.Model):
     request_key = models.UUIDField(null=True, unique=True, editable=False)
 
     def __str__(self) -> str:
+        """A name that Labelkeep gave is shown in the reader's language."""
+        for language, _name in settings.LANGUAGES:
+            with translation.override(language):
+                is_default = self.name == self.default_name()
+            if is_default:
+                return self.default_name()
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name = self.name or self.default_name()
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("handovers:detail", args=[self.pk])
+
+    def default_name(self) -> str:
+        truck = self.carrier[:70] or translation.gettext("Truck")
+        return f"{truck} {formats.date_format(timezone.localtime(self.created_at), 'j M, H:i')}"
 
 
 class LoadedBox(models.Model):

@@ -55,9 +55,9 @@ def package_history(package: Package) -> History:
 def _handover_entries(package: Package) -> Iterator[HistoryEntry]:
     if package.loaded_at:
         handover = package.loaded.handover
-        yield _entry(package.loaded_at, _("Loaded"), package.loaded.loaded_by, handover.name)
+        yield _entry(package.loaded_at, _("Loaded"), package.loaded.loaded_by, str(handover))
         if handover.closed_at:
-            yield _entry(handover.closed_at, _("Shipped"), handover.closed_by, handover.name, tone="success")
+            yield _entry(handover.closed_at, _("Shipped"), handover.closed_by, str(handover), tone="success")
 
 
 def _price_entries(label: Label | None) -> Iterator[HistoryEntry]:
