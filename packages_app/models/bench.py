@@ -17,20 +17,27 @@ class Bench(models.Model):
         LABEL_OR_TICKET = "ticket", _("The label at once, or a box ticket if it is not ready")
         LABEL = "label", _("The label, whenever it is ready")
 
-    name = models.CharField(max_length=60, unique=True)
+    name = models.CharField(_("name"), max_length=60, unique=True)
     printer = models.ForeignKey(
         "labels.Printer",
+        verbose_name=_("printer"),
         null=True,
         blank=True,
         on_delete=models.SET_NULL,
         related_name="benches",
-        help_text="With none, the browser's print dialog opens.",
+        help_text=_("With none, the browser's print dialog opens."),
     )
     dialog_paper = models.CharField(
-        "paper", max_length=20, choices=paper_choices, default="4x6", help_text="For the dialog. A printer has its own."
+        _("paper"),
+        max_length=20,
+        choices=paper_choices,
+        default="4x6",
+        help_text=_("For the dialog. A printer has its own."),
     )
-    auto = models.CharField("print after registering", max_length=10, choices=Auto, default=Auto.OFF)
-    slips = models.BooleanField("packing slips", default=False, help_text="After each label whose package has items.")
+    auto = models.CharField(_("print after registering"), max_length=10, choices=Auto, default=Auto.OFF)
+    slips = models.BooleanField(
+        _("packing slips"), default=False, help_text=_("After each label whose package has items.")
+    )
     checks_items = models.BooleanField(
         _("scan each item"), default=False, help_text=_("An order's label waits until all its items are scanned.")
     )
@@ -39,11 +46,14 @@ class Bench(models.Model):
         default=False,
         help_text=_("Before an order's label is bought: typed, or from a USB scale."),
     )
-    next_place = models.PositiveSmallIntegerField(default=1, editable=False)  # The first free place on its sheet.
+    next_place = models.PositiveSmallIntegerField(
+        _("next place"), default=1, editable=False
+    )  # The first free place on its sheet.
 
     class Meta:
+        verbose_name = _("bench")
         ordering = ["name"]
-        verbose_name_plural = "benches"
+        verbose_name_plural = _("benches")
 
     def __str__(self) -> str:
         return self.name

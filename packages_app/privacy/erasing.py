@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from labels import clock
 from labels.chunking import chunked_for_writing
@@ -45,14 +46,14 @@ def reasons_to_keep(packages: Sequence[Package]) -> dict[int, str]:
 
 def _reason_to_keep(package: Package) -> str:
     if package.status in (Status.PENDING, Status.NEEDS_ATTENTION):
-        return "its label is unfinished"
+        return _("its label is unfinished")
     if package.warning:
-        return "it is stopped until someone voids it or ships it anyway"
+        return _("it is stopped until someone voids it or ships it anyway")
     if package.is_to_print and not package.fetched_at:
-        return "its label is not printed yet"
+        return _("its label is not printed yet")
     if package.label and package.label.manifests.filter(due_at__isnull=False).exists():
-        return "its manifest is still being asked for"
-    return "a print job or a void is waiting"
+        return _("its manifest is still being asked for")
+    return _("a print job or a void is waiting")
 
 
 class Erased(NamedTuple):

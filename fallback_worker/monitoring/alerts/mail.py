@@ -61,9 +61,7 @@ def _describe_error(error: Exception) -> str:
                 "why": repr(text[:200].decode(errors="replace")),
             }
         case ssl.SSLCertVerificationError():
-            return _("The mail server’s certificate is not trusted: %(why)s.") % {
-                "why": error.verify_message
-            }
+            return _("The mail server’s certificate is not trusted: %(why)s.") % {"why": error.verify_message}
     return _("The mail server could not be used: %(why)s.") % {
         "why": str(getattr(error, "strerror", None) or error).rstrip(".")
     }

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from packages_app.models import Package
 from packages_app.packages import search
@@ -15,7 +16,7 @@ class PackageAdmin(admin.ModelAdmin):
     list_display = ["id", "reference", "status", "created_at", "created_by", "printed_at"]
     list_filter = ["status"]
     search_fields = ["reference"]
-    search_help_text = "The start of a reference, name or postcode, or a whole tracking number or ticket code."
+    search_help_text = _("The start of a reference, name or postcode, or a whole tracking number or ticket code.")
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     sortable_by = ["id"]

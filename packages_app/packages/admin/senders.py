@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.dispatch import receiver
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from labels.models import Provider
 from labels.options import TAX_NUMBERS
@@ -46,6 +47,7 @@ class SenderAdmin(admin.ModelAdmin):
         for warning in sender_warnings([obj], Provider.objects.all()):
             messages.warning(request, warning)
 
+    @admin.display(description=_("place"))
     def place(self, sender: Sender) -> str:
         return f"{sender.address.street1}, {sender.address.city}"
 
