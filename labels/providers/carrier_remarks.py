@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from labels.carriers import carrier_key
+from labels.carriers import Carrier, carrier_key, recognize
 from labels.providers.errors import AccountTrouble, NotProcessed
 from labels.rates import Rate, choose
 from labels.shipment import Shipment
 
-MAJOR_CARRIERS = ("usps", "ups", "fedex")
+MAJOR_CARRIERS = (Carrier.USPS, Carrier.UPS, Carrier.FEDEX)
 OUTAGE_CODE = re.compile(r"^(10429|429)$|time_?out", re.I)  # 10429 is UPS's rate limit.
 # Most remarks have no code. "Try again" is no sign of an outage: carriers end their refusals with it too.
 OUTAGE_WORDS = re.compile(
@@ -46,7 +46,7 @@ class Remark:
 
 def major_carrier(name: str) -> str:
     """`ups` for the account `UPSDAP` and for the service `UPS Ground`. Empty for any other carrier."""
-    return next((carrier for carrier in MAJOR_CARRIERS if carrier_key(name).startswith(carrier)), "")
+    return carrier_key(known) if (known := recognize(name)) and known in MAJOR_CARRIERS else ""
 
 
 def join_sentences(remarks: list[str]) -> str:
@@ -75,7 +75,7 @@ def _is_wanted(carrier: str, shipment: Shipment, carriers: set[str]) -> bool:
     if carrier_key(carrier) in ("", "shippo", "easypost"):
         return True
     packaging, service = shipment.options.packaging, carrier_key(shipment.named_service)
-    if wanted := packaging.carrier if packaging else major_carrier(service):
+    if wanted := packaging.carrier if packaging else major_carrier(shipment.named_service):
         return major_carrier(carrier) == wanted
     named = {each for each in carriers if each and service.startswith(each)}
     return not named or carrier_key(carrier) in named

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from labels.carriers import carrier_key, recognize
 from labels.items import Item
 from labels.providers.errors import NotProcessed
 from packages_app.shops.connectors.base import Parcel
@@ -21,27 +22,11 @@ COMPANIES = (
     "Mondial Relay", "New Zealand Post", "OnTrac", "Parcelforce", "Poste Italiane", "PostNL", "Purolator", "Royal Mail",
     "Sendle", "SEUR", "SF Express", "StarTrack", "Swiss Post", "TNT", "UPS", "USPS", "Yodel",
 )  # fmt: skip
-# Providers' names for accounts with these carriers.
-ALIASES = {
-    "stampscom": "USPS",
-    "endicia": "USPS",
-    "upsdap": "UPS",
-    "fedexdefault": "FedEx",
-    "fedexsmartpost": "FedEx",
-    "dhlecs": "DHL eCommerce",
-    "dhlglobalmail": "DHL eCommerce",
-}
-
-
-def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
-
-
-_COMPANY_BY_NAME = {_bare(name): name for name in COMPANIES} | ALIASES
+_COMPANY_BY_KEY = {carrier_key(name): name for name in COMPANIES}
 
 
 def tracking_of(parcel: Parcel) -> Tracking:
-    company = _COMPANY_BY_NAME.get(_bare(parcel.carrier), parcel.carrier)
+    company = _COMPANY_BY_KEY.get(carrier_key(parcel.carrier)) or str(recognize(parcel.carrier) or parcel.carrier)
     return Tracking(company=company, number=parcel.tracking_number, url=parcel.tracking_url)
 
 
