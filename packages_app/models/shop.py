@@ -99,6 +99,7 @@ class TrackingNotice(Job):
     numbers = models.JSONField(default=list, help_text="The tracking numbers that the shop has, or may have.")
     unclear_timer = models.JSONField(null=True, help_text="Runs while a write may still take effect.")
     unclear_for_s = models.FloatField(default=0)
+    awaits_completion = models.BooleanField(default=False, help_text="Its order was unpaid or held when it was sent.")
     waiting_since = models.DateTimeField(default=timezone.now, help_text="When it last began to wait.")
     sent_at = models.DateTimeField(_("sent"), null=True)
 

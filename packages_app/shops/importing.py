@@ -8,12 +8,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from labels.chunking import ROWS_PER_TRANSACTION, chunked
+from packages_app.imports import SourceState
 from packages_app.models import Order, Shop, SyncedOrder
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.receiving import receive
 from packages_app.orders.resolving import Resolver
 from packages_app.orders.statuses import ENDED_STATES
-from packages_app.shops import outbox
+from packages_app.shops import outbox, remainders
 from packages_app.shops.connectors.base import ShopOrder
 
 
@@ -26,6 +27,7 @@ def import_orders(shop: Shop, read: Sequence[ShopOrder], known: dict[str, str]) 
 
     An order that someone else has imported since then is left, because their reading may be the later one.
     """
+    read = remainders.without_returned_items(shop, read)
     changed = {order.id: order for order in read if _digest(order) != known.get(order.id)}
     for ids in chunked(list(changed), ROWS_PER_TRANSACTION):
         stored = SyncedOrder.objects.filter(shop=shop, external_id__in=ids)
@@ -60,6 +62,7 @@ def _import(shop: Shop, orders: Sequence[ShopOrder]) -> dict[str, str]:
                 linked.append(row.order.pk)
         _upsert(synced.values(), "order", "digest", "is_watched")
         outbox.on_orders_linked(linked)
+        outbox.on_orders_ready(shop, [each.id for each in orders if each.state == SourceState.TO_SHIP])
     return {external_id: row.digest for external_id, row in synced.items()}
 
 
@@ -75,7 +78,8 @@ def _incoming(shop: Shop, orders: Sequence[ShopOrder]) -> Iterable[IncomingOrder
         key = _source_key(shop, order)
         stored = Order.objects.filter(source_key=key, source_key__gt="").values_list("source_details", flat=True)
         if details := order.details or stored.first():
-            yield IncomingOrder(details=details, state=order.state, source_key=key)
+            may_repeat = remainders.order_with_untold_box(shop, order)
+            yield IncomingOrder(details=details, state=order.state, source_key=key, may_repeat=may_repeat)
 
 
 def _source_key(shop: Shop, order: ShopOrder) -> str:

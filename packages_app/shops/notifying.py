@@ -78,7 +78,7 @@ def _run(notice: TrackingNotice, was_throttled: threading.Event) -> dict[str, An
         "due_at": Case(When(is_current, then=None), default=Value(clock.now()), output_field=DateTimeField()),
         "last_error": remark,
         "tries": 0,
-        **{name: getattr(notice, name) for name in ("numbers", "unclear_timer", "sent_at")},
+        **{name: getattr(notice, name) for name in ("numbers", "unclear_timer", "sent_at", "awaits_completion")},
     }
 
 
@@ -89,7 +89,7 @@ def _bring_in_line(notice: TrackingNotice, connector: Connector) -> tuple[State,
     _withdraw_voided(notice, connector, parcels)
     if reason := _reason_to_wait(notice.shop, packages):
         return State.SENT if notice.sent_at else State.NOT_SENT, reason
-    if notice.sent_at and _numbers(parcels) == notice.numbers:
+    if notice.sent_at and _numbers(parcels) == notice.numbers and not notice.awaits_completion:
         return State.SENT, ""  # What people have done in the shop since then stands.
 
     [current] = connector.read_orders([order_id])
@@ -108,9 +108,11 @@ def _bring_in_line(notice: TrackingNotice, connector: Connector) -> tuple[State,
         _send(notice, connector, new, [each for each in parcels if each not in new])
     if current.state == SourceState.TO_SHIP:
         connector.complete(order_id)
+    # Completing an unpaid order would mark it as paid.
+    notice.awaits_completion = current.state in (SourceState.UNPAID, SourceState.HELD)
     # These are saved when the job ends. If it dies first, the next run finds the numbers in the shop.
     notice.numbers = sorted({*notice.numbers, *_numbers(parcels)})
-    notice.unclear_timer, notice.sent_at = None, clock.now()
+    notice.unclear_timer, notice.sent_at = None, notice.sent_at or clock.now()
     return State.SENT, ""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from labels import clock
 from labels.chunking import chunked
@@ -33,6 +33,15 @@ def on_any_progress(package_ids: Sequence[int], **signal: Any) -> None:
 def on_orders_linked(order_ids: Sequence[int]) -> None:
     """They came by file, and had labels before their shop was connected."""
     _note("order__in", order_ids, SHIPPED)
+
+
+def on_orders_ready(shop: Shop, external_ids: Sequence[str]) -> None:
+    """One that was shipped while unpaid or held can now be completed. A running notice may have read it too early."""
+    notices = TrackingNotice.objects.filter(
+        Q(awaits_completion=True) | Q(lease__isnull=False), synced__shop=shop, synced__external_id__in=external_ids
+    )
+    if notices.exists():
+        run_again(notices)
 
 
 def _note(lookup: str, values: Sequence[int], starts: Sequence[str]) -> None:

@@ -19,6 +19,7 @@ class IncomingOrder:
     source_key: str = ""  # With one, the order is known by this alone, and may share its reference with others.
     allow_duplicate: bool = False
     rereads: int | None = None  # The id of the order that an earlier reading of this very row made.
+    may_repeat: int | None = None  # An order whose box may already hold these items. If this one is new, it is held.
     may_readdress: bool = True  # False where another address under a labelled reference is a mistake, not a move.
     unsaid: Unsaid = field(default_factory=Unsaid)
 

@@ -70,6 +70,8 @@ class Matcher:
             elif misread := by_id.get(match.incoming.rereads or 0):
                 match.is_correction = True
                 self._take(match, misread)
+            elif match.incoming.may_repeat:
+                match.doubt, match.doubt_note = OrderReason.POSSIBLE_DUPLICATE, str(match.incoming.may_repeat)
             elif match.reference and match.is_undecided:
                 self._match_by_reference(match, by_reference[match.reference])
         since = timezone.now() - DUPLICATE_WINDOW

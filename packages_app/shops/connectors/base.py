@@ -20,6 +20,7 @@ class ShopOrder:
     id: str  # Never changes, and is unique in its shop.
     state: SourceState
     details: OrderDetails | None  # None keeps what was last read, as for an order that has ended or was deleted.
+    earlier_ids: tuple[str, ...] = ()  # If it is what a partial shipment left over: the ids of the parts before it.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +62,10 @@ class Connector:
     def open_orders(self) -> Iterator[Sequence[ShopOrder]]:
         """Every order that is still to ship, a page at a time. An order that a page skips is found in a later round."""
         raise NotImplementedError
+
+    def recent_changes(self) -> Iterable[ShopOrder]:
+        """Orders that seem to have changed since the last call, in any state. A long round asks between its pages."""
+        return ()
 
     def read_orders(self, ids: Sequence[str]) -> Iterable[ShopOrder]:
         """Each of these orders, in whatever state. One that is known to be deleted comes back as cancelled.

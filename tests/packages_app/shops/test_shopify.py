@@ -9,16 +9,19 @@ import pytest
 from labelkeep.sandbox import Fault
 from labels.items import Item
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, Refused, Throttled
-from packages_app.models import Order, Shop
+from packages_app.models import Order, Package, Shop
+from packages_app.orders import actions as order_actions
 from packages_app.orders import package_warnings
+from packages_app.packages import actions
 from packages_app.shops import syncing
 from packages_app.shops.connectors.base import Parcel
 from packages_app.shops.connectors.shopify import operations, replies
 from packages_app.shops.connectors.shopify.connector import ShopifyConnector
+from tests.packages_app.orders.samples import buy
 from tests.packages_app.shops.stand_ins import shopify_schema
 from tests.packages_app.shops.stand_ins.base import Call
 from tests.packages_app.shops.stand_ins.shopify import ShopifyStandIn
-from tests.packages_app.shops.steps import printed, sync, tell
+from tests.packages_app.shops.steps import bought, number, print_labels, printed, statuses, sync, tell
 
 OPERATIONS = [text for name, text in vars(operations).items() if name.isupper() and name[0] != "_" and "{" in str(text)]
 
@@ -243,6 +246,63 @@ def test_what_was_added_to_a_box_that_ships_anyway_returns_to_the_queue(transact
     sync()
     rest = Order.objects.get(status="open")
     assert (rest.reference, contents(rest), len(shop.told(reference))) == (reference, [("MUG", 1)], 1)
+
+
+def test_what_a_fulfillment_by_hand_leaves_is_not_bought_again(transactional_db, house, shop, connect):
+    connect(shop)
+    reference = shop.place()
+    sync()
+    [package] = bought(reference)
+    work = shop.order(reference)["work"][0]
+    lines = [{"id": work["lines"][0]["id"], "quantity": 1}]
+    shop.store.fulfill(
+        {"lineItemsByFulfillmentOrder": [{"fulfillmentOrderId": work["id"], "fulfillmentOrderLineItems": lines}]}
+    )
+    sync()
+    rest = Order.objects.latest("pk")
+    assert (rest.status, rest.reason) == ("on_hold", "possible_duplicate")
+    print_labels(package), tell(), sync()
+    rest.refresh_from_db()
+    assert (rest.status, shop.told(reference), shop.is_shipped(reference)) == ("shipped", [number(package)], True)
+
+
+def test_voiding_an_earlier_part_leaves_the_later_one_alone(transactional_db, house, shop, connect):
+    connect(shop)
+    reference = shop.place()
+    sync()
+    [first] = printed(reference)
+    tell(), shop.add_item(reference), sync()
+    second = buy(Order.objects.get(status="open")).packages.get()
+    print_labels(second), tell(), sync()
+    actions.void(first, "olga")
+    tell(), sync()
+    assert list(Order.objects.order_by("pk").values_list("status", flat=True)) == ["on_hold", "labelled"]
+    assert not Package.objects.exclude(warning="").exists()
+    order_actions.release([first.order_id])
+    [third] = printed(reference)
+    sync(), tell(), sync()
+    assert (shop.told(reference), shop.is_shipped(reference)) == (list(map(number, (first, second, third))), True)
+    assert (Order.objects.count(), Package.objects.exclude(warning="").count()) == (2, 0)
+
+
+def test_a_new_order_and_a_cancellation_do_not_wait_for_a_long_round(db, house, shop, connect, monkeypatch):
+    saved, references = connect(shop), [shop.place() for _ in range(2 * shop.page_size + 1)]
+    syncing.sync(saved, ShopifyConnector(saved))
+    monkeypatch.setattr(syncing, "CATCH_UP_EVERY_S", 0)
+
+    class Watched(ShopifyConnector):
+        def open_orders(self):
+            pages = super().open_orders()
+            yield next(pages)
+            shop.cancel(references[0])
+            new = shop.place()
+            yield next(pages)
+            assert statuses() == dict.fromkeys([*references, new], "open") | {references[0]: "cancelled"}
+            assert list(self.recent_changes()) == []
+            yield from pages
+
+    syncing.sync(saved, Watched(saved))
+    assert Order.objects.count() == len(references) + 1
 
 
 def test_items_from_a_file_are_matched_by_sku(shop, connector):

@@ -16,7 +16,14 @@ from packages_app.shops.connectors.shopify import operations, replies
 from packages_app.shops.connectors.shopify.client import Client
 from packages_app.shops.connectors.shopify.fulfilling import packed_lines, tracking_input, tracking_of
 from packages_app.shops.connectors.shopify.orders import missing_order, recipient_of, shop_order
-from packages_app.shops.connectors.shopify.parts import HELD_STATUSES, READY_STATUSES, Part, PartId, open_parts
+from packages_app.shops.connectors.shopify.parts import (
+    HELD_STATUSES,
+    READY_STATUSES,
+    Part,
+    PartId,
+    all_parts,
+    open_parts,
+)
 from packages_app.validation.text import clean_text
 
 T = TypeVar("T")
@@ -51,6 +58,7 @@ class ShopifyConnector(Connector):
     secret_label = gettext_lazy("Client secret or access token")
 
     _looked_up: Part | None = None
+    _changes_read: frozenset[replies.Change] = frozenset()
 
     @cached_property
     def _client(self) -> Client:
@@ -91,10 +99,14 @@ class ShopifyConnector(Connector):
         return found
 
     def open_orders(self) -> Iterator[Sequence[ShopOrder]]:
-        for ids in chunked(self._open_order_ids(), operations.ORDERS_PER_QUERY):
-            self._client.let_points_recover()
-            orders = [order for order in self._read(ids).values() if self.shop.test or not order.test]
+        for orders in self._read_slowly(self._open_order_ids()):
             yield [shop_order(part, is_test_shop=self.shop.test) for order in orders for part in open_parts(order)]
+
+    def recent_changes(self) -> Iterator[ShopOrder]:
+        latest = self._client.read(operations.LATEST_CHANGES, replies.LatestChanges).orders
+        for orders in self._read_slowly([each.id for each in latest if each not in self._changes_read]):
+            yield from (shop_order(part, is_test_shop=self.shop.test) for order in orders for part in all_parts(order))
+        self._changes_read = frozenset(latest)
 
     def read_orders(self, ids: Sequence[str]) -> Iterator[ShopOrder]:
         for part_ids in chunked(map(PartId.parse, ids), operations.ORDERS_PER_QUERY):
@@ -156,6 +168,11 @@ class ShopifyConnector(Connector):
                 return list(ids)
             cursor = _next_cursor(page, cursor)
             self._client.let_points_recover()
+
+    def _read_slowly(self, order_ids: Sequence[str]) -> Iterator[list[replies.Order]]:
+        for ids in chunked(order_ids, operations.ORDERS_PER_QUERY):
+            self._client.let_points_recover()
+            yield [order for order in self._read(ids).values() if self.shop.test or not order.test]
 
     def _part(self, order_id: str) -> Part | None:
         part_id = PartId.parse(order_id)

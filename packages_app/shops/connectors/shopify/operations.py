@@ -35,6 +35,10 @@ LATEST_ORDERS = (
     "query LatestOrders($first: Int!) { orders(first: $first, sortKey: ID, reverse: true) { nodes { id } } }"
 )
 
+LATEST_CHANGES = (
+    "query LatestChanges { orders(first: 100, sortKey: UPDATED_AT, reverse: true) { nodes { id updatedAt } } }"
+)
+
 OPEN_WORK = """
 query OpenWork($after: String) {
   fulfillmentOrders(first: 250, after: $after, sortKey: ID) { pageInfo { hasNextPage endCursor } nodes { orderId } }

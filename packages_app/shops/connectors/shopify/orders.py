@@ -30,7 +30,8 @@ def shop_order(part: Part, *, is_test_shop: bool) -> ShopOrder:
     is_current = part.id.position == len(part.fulfillments)
     work = (part.ready or part.held) if is_current else []
     state = _state(part, has_work=bool(work) and (is_test_shop or not part.order.test))
-    return ShopOrder(id=str(part.id), state=state, details=_details(part.order, work) if work else None)
+    details = _details(part.order, work) if work else None
+    return ShopOrder(id=str(part.id), state=state, details=details, earlier_ids=tuple(map(str, part.id.earlier)))
 
 
 def missing_order(part_id: PartId) -> ShopOrder:

@@ -5,7 +5,7 @@ part is everything that an order has to send from one location. A fulfillment th
 over becomes the next one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
@@ -30,6 +30,10 @@ class PartId:
     def parse(cls, text: str) -> Self:
         order, location, position, created_on = text.split("/")
         return cls(int(order), int(location), int(position), date.fromisoformat(created_on))
+
+    @property
+    def earlier(self) -> list[Self]:
+        return [replace(self, position=position) for position in range(self.position)]
 
     @property
     def order_id(self) -> str:
@@ -80,11 +84,18 @@ def lines_to_ship(fulfillment_order: FulfillmentOrder) -> list[Line]:
 
 
 def open_parts(order: Order) -> list[Part]:
-    parts = (
+    return [part for part in _last_parts(order) if part.ready or part.held]
+
+
+def all_parts(order: Order) -> list[Part]:
+    return [Part(each, order) for last in _last_parts(order) for each in (*last.id.earlier, last.id)]
+
+
+def _last_parts(order: Order) -> list[Part]:
+    return [
         Part(PartId(number_in(order.id), place, len(_fulfillments_at(order, place)), order.created_at.date()), order)
         for place in sorted({number_in(each.location_id) for each in order.fulfillment_orders.nodes})
-    )
-    return [part for part in parts if part.ready or part.held]
+    ]
 
 
 def _fulfillments_at(order: Order, location: int) -> list[Fulfillment]:

@@ -147,6 +147,16 @@ class LatestOrders(Shape):
     orders: list[Node] = _at("orders", "nodes")
 
 
+class Change(Node):
+    model_config = ConfigDict(frozen=True)
+
+    updated_at: datetime
+
+
+class LatestChanges(Shape):
+    orders: list[Change] = _at("orders", "nodes")
+
+
 class Scope(Shape):
     handle: str
 

@@ -152,7 +152,7 @@ class ShopifyStandIn(StandIn):
         self.store.add_work(self.order(reference), [self.store.line("MUG")])
 
     def cancel(self, reference):
-        self.order(reference)["cancelledAt"] = datetime.now(UTC).isoformat()
+        self.order(reference).update(dict.fromkeys(["cancelledAt", "updatedAt"], datetime.now(UTC).isoformat()))
         for work in self._unclosed(reference):
             work["status"] = "CLOSED"
 

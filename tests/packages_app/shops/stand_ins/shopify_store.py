@@ -55,6 +55,7 @@ class Store:
             "fulfillments": [],
             "fulfillmentOrders": lambda info, first, after=None, **rest: page(order["work"], first, after),
         }
+        order["updatedAt"] = order["createdAt"]
         self.orders[order["id"]] = order
         return order
 
@@ -76,7 +77,7 @@ class Store:
             "currentAppInstallation": {"accessScopes": [{"handle": scope} for scope in self.scopes]},
             "nodes": lambda info, ids: [self.orders.get(each) for each in ids],
             "order": lambda info, id: self.orders.get(id),
-            "orders": lambda info, first, **rest: page(reversed(self.orders.values()), first),
+            "orders": lambda info, first, **given: page(self._latest(given["sortKey"]), first),
             "fulfillmentOrder": lambda info, id: self.work.get(id),
             "fulfillmentOrders": lambda info, first, after=None, **rest: page(self._open_work(), first, after),
             "fulfillmentCreate": lambda info, fulfillment, **rest: self.fulfill(fulfillment),
@@ -85,6 +86,10 @@ class Store:
             ),
             "fulfillmentCancel": lambda info, id: self.cancel_fulfillment(self.fulfillments[id]),
         }
+
+    def _latest(self, sort_key):
+        field = {"ID": "serial", "UPDATED_AT": "updatedAt"}[sort_key]
+        return sorted(self.orders.values(), key=lambda order: order[field], reverse=True)
 
     def _open_work(self):
         return [each for each in self.work.values() if each["status"] != "CLOSED" and each["orderId"] in self.orders]
