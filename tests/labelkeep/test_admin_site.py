@@ -17,7 +17,7 @@ from fallback_worker.monitoring.alerts import evaluation
 from labelkeep import admin_index
 from labelkeep.backup.models import Restore
 from labelkeep.db.autodetector import SchemaAutodetector
-from labels.models import Attempt, Event, Printer, Provider, Void
+from labels.models import Attempt, Event, Printer, Void
 from packages_app.batches.actions import new_batch
 from packages_app.models import ApiToken, Bench
 from packages_app.models.titles import PASTED_ROWS
@@ -25,7 +25,7 @@ from packages_app.packages.registration import register
 from packages_app.packages.senders import save_sender
 from scripts import _catalogs
 from tests.packages_app.samples import SENDER, shipment_input
-from tests.support.labels import new_label
+from tests.support.labels import new_label, paused_provider
 
 PORTUGUESE = {"Accept-Language": "pt-BR"}
 # Names, and words that are the same in both languages.
@@ -65,10 +65,10 @@ def stored_words(house):
     """Fills the admin's tables, and gives the words that are data."""
     save_sender(SENDER)
     package = register(shipment_input("A-1"), provider=house)
-    carrier = Provider.objects.create(name="zzz", kind="http", url="http://127.0.0.1:9", paused=True)
+    carrier = paused_provider("zzz")
     label, now = new_label(carrier, "A-2"), timezone.now()
     call = {"label": label, "provider": carrier, "account": carrier.account}
-    Attempt.objects.create(**call, call="buy", key=label.key, started_at=now, deadline=now)
+    Attempt.objects.create(**call, call="buy", traits={}, key=label.key, started_at=now, deadline=now)
     Void.objects.create(**call, tracking_number="1")
     Event.objects.create(label=label, kind="decided", actor="zzz", note="It was not bought.")
     Bench.objects.create(name="zzz", printer=Printer.objects.create(name="zzz", address="127.0.0.1"))
@@ -126,13 +126,13 @@ def test_no_admin_message_is_left_unmarked():
         if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in SHOWS_TEXT
         for argument in call.args
         for part in (argument.values if isinstance(argument, ast.JoinedStr) else [argument])
-        if isinstance(part, ast.Constant) and re.search(r"^[A-Z][a-z]|[a-z] [a-z]", str(part.value))
+        if isinstance(part, ast.Constant) and re.search(r"^[A-Z][a-z]|[a-z] [a-z]", str(part.value or ""))
     ]
     assert unmarked == []
 
 
 def test_an_alert_is_shown_in_the_readers_language(admin_client, db, clock):
-    new_label(Provider.objects.create(name="Acme", kind="http", url="http://127.0.0.1:9", paused=True))
+    new_label(paused_provider("Acme"))
     evaluation.evaluate()
     clock.shift(61)
     evaluation.evaluate()
@@ -145,6 +145,7 @@ def test_an_alert_is_shown_in_the_readers_language(admin_client, db, clock):
 def test_only_labelkeeps_own_titles_are_translated(admin_client, house, stored, shown):
     save_sender(SENDER)
     batch = new_batch("olga", title=stored)
+    batch.save()
     assert f"· {shown}" in admin_client.get(batch.get_absolute_url(), headers=PORTUGUESE).text
 
 

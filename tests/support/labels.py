@@ -2,10 +2,11 @@
 
 from django.db import transaction
 
-from labels.models import Health
+from labels.models import Health, Provider
 from labels.purchase.calls import perform
 from labels.purchase.cycle import record_and_claim
 from labels.purchase.intake import submit
+from labels.purchase.provider_changes import save_provider
 from labels.shipment import Address, Shipment
 
 SENDER = Address(name="Dock 1", street1="5840 Oak St", city="Austin", state="TX", postal_code="78701", country="US")
@@ -16,6 +17,13 @@ RECIPIENT = Address(
 
 def shipment(reference="A-1", **fields):
     return Shipment(**{"reference": reference, "sender": SENDER, "recipient": RECIPIENT, "weight_g": 500} | fields)
+
+
+def paused_provider(name):
+    """A provider that is never called, so its labels stay pending."""
+    provider = Provider(name=name, kind="http", url="http://127.0.0.1:9", paused=True)
+    save_provider(provider)
+    return provider
 
 
 def new_labels(provider, count, prefix="A", **options):
