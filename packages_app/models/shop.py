@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.encryption import EncryptedTextField
@@ -58,12 +59,16 @@ class Shop(models.Model):
 class ShopSync(Job):
     """A shop's next round. `tries` counts the rounds that have failed in a row."""
 
-    shop = models.OneToOneField(Shop, on_delete=models.CASCADE, related_name="sync")
+    shop = models.OneToOneField(Shop, verbose_name=_("shop"), on_delete=models.CASCADE, related_name="sync")
     succeeded_at = models.DateTimeField(_("last good sync"), null=True)
-    failing_since = models.DateTimeField(null=True)
+    failing_since = models.DateTimeField(_("failing since"), null=True)
+
+    class Meta:
+        verbose_name = _("shop sync")
+        verbose_name_plural = _("shop syncs")
 
     def __str__(self) -> str:
-        return f"Sync of shop {self.shop_id}"
+        return gettext("Sync of %(shop)s") % {"shop": self.shop}
 
 
 class SyncedOrder(models.Model):
@@ -93,13 +98,15 @@ class TrackingNotice(Job):
         REFUSED = "refused", _("Refused")
 
     synced = models.OneToOneField(SyncedOrder, on_delete=models.CASCADE, related_name="notice")
-    shop = models.ForeignKey(Shop, on_delete=models.PROTECT, related_name="+", db_index=False)
+    shop = models.ForeignKey(Shop, verbose_name=_("shop"), on_delete=models.PROTECT, related_name="+", db_index=False)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.WAITING)
     revision = models.PositiveIntegerField(default=0, help_text="Goes up when its labels change.")
     numbers = models.JSONField(default=list, help_text="The tracking numbers that the shop has, or may have.")
     unclear_timer = models.JSONField(null=True, help_text="Runs while a write may still take effect.")
     unclear_for_s = models.FloatField(default=0)
-    awaits_completion = models.BooleanField(default=False, help_text="Its order was unpaid or held when it was sent.")
+    awaits_completion = models.BooleanField(
+        _("awaits completion"), default=False, help_text=_("Its order was unpaid or held when it was sent.")
+    )
     waiting_since = models.DateTimeField(default=timezone.now, help_text="When it last began to wait.")
     sent_at = models.DateTimeField(_("sent"), null=True)
 
@@ -109,4 +116,4 @@ class TrackingNotice(Job):
         verbose_name_plural = _("tracking notices")
 
     def __str__(self) -> str:
-        return f"Tracking notice {self.pk}"
+        return gettext("Tracking notice %(id)s") % {"id": self.pk}

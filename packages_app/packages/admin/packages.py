@@ -15,6 +15,56 @@ from packages_app.validation import clean_text
 class PackageAdmin(admin.ModelAdmin):
     list_display = ["id", "reference", "status", "created_at", "created_by", "printed_at"]
     list_filter = ["status"]
+    fieldsets = [
+        (
+            None,
+            {
+                "fields": [
+                    "reference",
+                    "status",
+                    "label",
+                    "order",
+                    "batch",
+                    "sender",
+                    "service",
+                    "created_at",
+                    "created_by",
+                    "printed_at",
+                    "loaded_at",
+                ]
+            },
+        ),
+        (
+            _("Technical details"),
+            {
+                "classes": ["collapse"],
+                "fields": [
+                    "recipient_fields",
+                    "weight_g",
+                    "length_mm",
+                    "width_mm",
+                    "height_mm",
+                    "items",
+                    "customs",
+                    "options",
+                    "metadata",
+                    "shipping_method",
+                    "allow_duplicate",
+                    "piece",
+                    "pieces",
+                    "consignment",
+                    "is_return",
+                    "replaces",
+                    "warning",
+                    "row",
+                    "problems",
+                    "fetched_at",
+                    "erased_at",
+                    "updated_at",
+                ],
+            },
+        ),
+    ]
     search_fields = ["reference"]
     search_help_text = _("The start of a reference, name or postcode, or a whole tracking number or ticket code.")
     show_full_result_count = False
