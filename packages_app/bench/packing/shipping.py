@@ -183,7 +183,10 @@ class Packer:
 def _was_packed(order: Order) -> bool:
     """A box that has had a label or a ticket printed is closed already."""
     papers = Printout.objects.filter(package__in=scanning.boxes_of(order)) if order.has_packages else None
-    return papers is not None and papers.filter(kind__in=[Printout.Kind.LABEL, Printout.Kind.TICKET]).exists()
+    return (
+        papers is not None
+        and papers.not_dropped().filter(kind__in=[Printout.Kind.LABEL, Printout.Kind.TICKET]).exists()
+    )
 
 
 def _changed(packing: Packing) -> Step:

@@ -24,7 +24,9 @@ WORDS = {
 
 
 @pytest.mark.parametrize("language", WORDS)
-def test_an_order_ships_with_a_scanner_alone(house, operator, live_server, page, raw_printer, settings, language):
+def test_an_order_ships_with_a_scanner_alone(
+    house, operator, live_server, page, raw_printer, sends_at_once, settings, language
+):
     settings.LANGUAGE_CODE = language
     one_more, weigh, loaded, question, closed = WORDS[language]
     printer = Printer.objects.create(name="Zebra", address="127.0.0.1", port=raw_printer.port, language="pdf")
