@@ -31,10 +31,9 @@ NOTICES_AT_ONCE = 4  # For each shop. A small host has only a few PHP workers, a
 
 
 def jobs() -> QuerySet[TrackingNotice]:
-    """While a shop's rounds fail, its notices wait for the next good one instead of each trying in vain."""
-    return TrackingNotice.objects.filter(MAY_CALL, shop__sync__failing_since=None).select_related(
-        "shop", "synced__order"
-    )
+    """While a shop's rounds fail, its notices wait until it answers again instead of each trying in vain."""
+    answers = Q(shop__sync__failing_since=None) | Q(shop__sync__tries=0)
+    return TrackingNotice.objects.filter(MAY_CALL, answers).select_related("shop", "synced__order")
 
 
 def send_due() -> int:

@@ -76,6 +76,8 @@ def _catch_up(shop: Shop, connector: Connector) -> None:
     known = _watched(shop)
     changes = [order for order in connector.recent_changes() if order.id in known or order.state not in ENDED_STATES]
     import_orders(shop, changes, known)
+    # The shop answers, so its tracking and the reads before buying need not wait for the round to end either.
+    ShopSync.objects.filter(shop=shop, failing_since__isnull=False, tries__gt=0).update(tries=0)
 
 
 def _stop_watching_finished(shop: Shop, unlisted: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from labelkeep.sandbox import Fault
 from labels.models import Label, Provider
+from labels.providers.errors import NotProcessed
 from labels.purchase import restoring
 from packages_app.handovers import loading
 from packages_app.models import Handover, Order, Package, ShopSync, TrackingNotice
@@ -398,6 +399,25 @@ class TestASickShop:
         stand_in.on_call = lambda call: Fault.NONE
         sync(), tell()
         assert told_once(stand_in, reference, package)
+
+    def test_its_tracking_does_not_wait_for_the_end_of_a_long_round(self, stand_in, shop, reference, monkeypatch):
+        [package] = printed(reference)
+        stand_in.on_call = lambda call: Fault.ERROR
+        sync(fails=True)
+        stand_in.on_call = lambda call: Fault.NONE
+        monkeypatch.setattr(syncing, "CATCH_UP_EVERY_S", 0)
+        connector = registry.connector_for(shop.kind)
+        open_orders = connector.open_orders
+
+        def then_tell_and_fail(self):
+            yield from open_orders(self)
+            tell()
+            raise NotProcessed("The last page failed.")
+
+        monkeypatch.setattr(connector, "open_orders", then_tell_and_fail)
+        sync(fails=True)
+        assert told_once(stand_in, reference, package)
+        assert (ShopSync.objects.get().tries, bool(ShopSync.objects.get().failing_since)) == (2, True)
 
     def test_a_wrong_secret_is_explained_and_not_repeated(self, stand_in, connect):
         shop = connect(stand_in, secret="cs_wrong-secret")
