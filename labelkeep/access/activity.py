@@ -63,6 +63,7 @@ class DayFilter(admin.DateFieldListFilter):
 class ActivityAdmin(LargeTableAdmin):
     list_display = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_display_links = None
+    fields = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_filter = [ActionFilter, ("at", DayFilter)]
     search_fields = ["actor"]
     search_help_text = gettext_lazy("A person’s or token’s name, or a whole reference or tracking number.")

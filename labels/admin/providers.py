@@ -56,6 +56,7 @@ class ProviderAdmin(admin.ModelAdmin):
         (
             gettext_lazy("When a reply is lost"),
             {
+                "classes": ["collapse"],
                 "description": gettext_lazy(
                     "Tick only what the provider promises. With none ticked, a person decides each case."
                 ),

@@ -30,23 +30,28 @@ from tests.support.labels import new_label, paused_provider
 PORTUGUESE = {"Accept-Language": "pt-BR"}
 # Names, and words that are the same in both languages.
 SAME_IN_BOTH = """labelkeep api url http id status zpl pdf tls starttls easypost shippo shipengine shipstation karrio
-melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english"""
+melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english shopify woocommerce utc"""
 SHOWS_TEXT = {"message_user", "add_error", "ValidationError", "badge", "SiteProblem", "success", "error", "warning"}
 
 
 class Texts(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.found, self.tag = set(), ""
+        self.found, self.tag, self.select = set(), "", ""
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
         self.tag, attrs = tag, dict(attrs)
+        if tag == "select":
+            self.select = attrs.get("name", "")
+        if "/admin/img/" in attrs.get("src", ""):  # Django's own icons.
+            return
         names = ["title", "alt", "aria-label", "placeholder", *(["value"] if attrs.get("type") == "submit" else [])]
         self.found |= {attrs[name] for name in names if attrs.get(name)}
 
     def handle_data(self, data):
-        if self.tag not in ("script", "pre"):
+        is_country = self.tag == "option" and "country" in self.select
+        if self.tag not in ("script", "pre") and not is_country:
             self.found.add(" ".join(data.split()))
 
 
@@ -79,7 +84,7 @@ def stored_words(house):
     AlertDelivery.objects.create(alert=alert, channel=channel, kind="start", due_at=now)
     endpoint = Endpoint.objects.create(name="zzz", url="http://127.0.0.1:9")
     WebhookDelivery.objects.create(endpoint=endpoint, payload={"type": "zzz", "data": {"id": 1}}, due_at=now)
-    data = [SENDER, label.frozen_shipment, package.label.frozen_shipment, package.recipient_fields, "zzz own admin"]
+    data = [SENDER, label.frozen_shipment, package.label.frozen_shipment, package.recipient_fields, "zzz own admin", f"{now:%b}"]
     return words(repr(data))
 
 
