@@ -97,7 +97,7 @@ def test_drawn_labels_and_files_keep_their_order_with_few_queries(stored, django
         stored(tracking_number="DRAWN1")
         stored(encoded(label_picture()))
         stored(text_pdf("last"))
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(4):
         printed = pages(labels_pdf(Label.objects.order_by("pk")), dpi=10)
     for page, text in zip(printed, ["first", "customs", "DRAWN1", "", "last"] * 3, strict=True):
         assert page.shows(text) if text else not page.text

@@ -165,7 +165,7 @@ def test_typed_customs_values_follow_the_weight_and_are_questioned_when_the_item
     line = check([order])[0].shipments[0].customs.lines[0]
     assert (str(line.unit_value), line.unit_weight_g) == ("5.50", 200)
 
-    assert order_for(**LONDON, items=ITEMS[:1]).conflicts == ["customs"]
+    assert order_for(**LONDON, items=ITEMS[:1]).conflicts == ["customs", "weight_g"]
 
 
 def test_an_order_goes_in_two_boxes_each_with_its_customs_items(open_panel):

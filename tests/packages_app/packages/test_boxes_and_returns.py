@@ -154,7 +154,7 @@ def test_a_reshipped_row_has_its_new_number_in_its_batchs_results(operator, hous
 
     new = Package.objects.get(status="ready")
     assert (new.row, new.label.group) == (7, batch.pk)
-    assert new.label.tracking_number in export(batch.packages.all(), "csv", only_new=True).decode()
+    assert new.label.tracking_number in [cell for row in export(batch, "olga", only_new=True) for cell in row]
 
 
 def test_a_returns_page_names_the_customer_and_the_warehouse(operator, house):

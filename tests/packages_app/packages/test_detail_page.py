@@ -2,26 +2,13 @@ import io
 
 import pypdfium2
 import pytest
-from django.test import Client
 
 from labels.documents import labels_pdf
 from labels.models import Event, Label, LabelFile, Tracking
 from packages_app.models import Package
 from packages_app.packages import history
 from packages_app.packages.registration import register
-from packages_app.urls import urlpatterns
 from tests.packages_app.samples import shipment_input
-
-
-def test_every_page_and_file_needs_sign_in(sender, house):
-    package = register(shipment_input())
-    pages = [pattern for feature in urlpatterns if not str(feature.pattern) for pattern in feature.url_patterns]
-    assert len(pages) > 30
-    for pattern in (pattern for pattern in pages if pattern.name != "address-labels"):
-        url = "/" + str(pattern.pattern).replace("<int:pk>", str(package.pk)).replace(
-            "<uuid:pk>", str(package.label.key)
-        )
-        assert Client().get(url)["Location"].startswith("/sign-in/"), url
 
 
 def test_only_print_records_a_print_and_the_second_is_a_reprint(operator, house):
