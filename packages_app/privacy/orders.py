@@ -58,9 +58,9 @@ def named(who: str) -> list[Order]:
 
 def erasable(orders: QuerySet[Order]) -> QuerySet[Order]:
     """An order is kept while a batch is buying it, and for as long as any of its packages is."""
-    return orders.alias(lead=Coalesce("combined_into", "pk")).filter(
-        ~Exists(Package.objects.filter(order=OuterRef("lead"), erased_at=None)),
-        ~Exists(QueuedOrder.objects.filter(order=OuterRef("lead"))),
+    return orders.alias(box_order=Coalesce("combined_into", "pk")).filter(
+        ~Exists(Package.objects.filter(order=OuterRef("box_order"), erased_at=None)),
+        ~Exists(QueuedOrder.objects.filter(order=OuterRef("box_order"))),
         erased_at=None,
     )
 

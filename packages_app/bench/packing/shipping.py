@@ -88,8 +88,8 @@ class Packer:
                 line.packed = line.item.quantity
             return self._advance(packing)
         if lines := packing.lines_for(text):
-            if line := next((line for line in lines if not line.is_done), None):
-                line.packed += 1
+            if wanted := next((line for line in lines if not line.is_done), None):
+                wanted.packed += 1
                 return self._advance(packing)
             advice = _("This order needs no more of “%(code)s”. Take it out.") % {"code": text}
             return replace(prompt, result=ScanResult("bad", _("One too many"), advice))

@@ -32,7 +32,11 @@ def scan(request: HttpRequest) -> HttpResponse:
     packer = Packer(request.session, options, needs_tap=not (options.bench.printer or is_from_print_script(request)))
     step = _scanned(request, packer) if request.method == "POST" else packer.waiting_step()
     latest = Printout.objects.filter(kind=Kind.LABEL).select_related("package__label", "job").order_by("-pk")
-    context = {"step": step, "commands": Command.__members__, "latest": latest.defer("job__pages")[:LATEST]}
+    context: dict[str, Any] = {
+        "step": step,
+        "commands": Command.__members__,
+        "latest": latest.defer("job__pages")[:LATEST],
+    }
     if step:
         context |= {"result": step.result} | _printing(request, packer, step)
     return render(request, "bench/scan.html", context)
