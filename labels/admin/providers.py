@@ -34,7 +34,7 @@ class ProviderAdmin(admin.ModelAdmin):
     list_display = ["name", "kind", "condition", "pending", "is_default", "fallback", "last_error"]
     readonly_fields = ["condition", "last_error"]
     actions = None
-    FIELDSETS_BEFORE_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
+    FIELDSETS_BEFORE_SETTINGS: list[tuple[Any, dict[str, Any]]] = [
         (
             None,
             {
@@ -56,15 +56,14 @@ class ProviderAdmin(admin.ModelAdmin):
         (
             gettext_lazy("When a reply is lost"),
             {
-                "classes": ["collapse"],
                 "description": gettext_lazy(
                     "Tick only what the provider promises. With none ticked, a person decides each case."
                 ),
-                "fields": ["free", "idempotent", "lookup", "key_lifetime_s", "settle_s"],
+                "fields": ["free", "idempotent", "lookup"],
             },
         ),
     ]
-    FIELDSETS_AFTER_SETTINGS: list[tuple[str | None, dict[str, Any]]] = [
+    FIELDSETS_AFTER_SETTINGS: list[tuple[Any, dict[str, Any]]] = [
         (
             gettext_lazy("Spending"),
             {"classes": ["collapse"], "fields": ["max_price", "max_daily_spend", "quote_tolerance_percent"]},
@@ -73,7 +72,15 @@ class ProviderAdmin(admin.ModelAdmin):
             gettext_lazy("Limits"),
             {
                 "classes": ["collapse"],
-                "fields": ["timeout_s", "max_concurrency", "rate_per_second", "failures_to_open", "give_up_after_s"],
+                "fields": [
+                    "timeout_s",
+                    "max_concurrency",
+                    "rate_per_second",
+                    "failures_to_open",
+                    "give_up_after_s",
+                    "key_lifetime_s",
+                    "settle_s",
+                ],
             },
         ),
         (gettext_lazy("Failover"), {"classes": ["collapse"], "fields": ["mirrors", "fallback", "fallback_after_s"]}),

@@ -43,7 +43,9 @@ class Provider(models.Model):
         _("look-up"), default=False, help_text=_("It can be asked for a key, and its 404 is true.")
     )
     key_lifetime_s = models.PositiveIntegerField(
-        _("key lifetime (s)"), default=82_800, help_text=_("After this long from the first send, neither is trusted.")
+        _("key lifetime (s)"),
+        default=82_800,
+        help_text=_("After this long from the first send, neither a repeat nor a look-up is trusted."),
     )
     settle_s = models.FloatField(
         _("settle time (s)"),
