@@ -18,6 +18,8 @@ from packages_app.batches import queueing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, StoreJob, Upload
 from packages_app.orders import following
+from packages_app.orders.word_index import index_orders
+from packages_app.packages.word_index import index_packages
 from packages_app.privacy import retention
 from packages_app.shops import notifying, syncing
 
@@ -111,6 +113,12 @@ def tidy_up() -> None:
     webhooks.clean_up()
     offers.forget_old_quotes()
     Upload.objects.delete_expired()
+
+
+@task(every_s=60)
+def index_words() -> None:
+    index_packages()
+    index_orders()
 
 
 @task(every_s=600)

@@ -30,6 +30,7 @@ SETTINGS: Section = [
         {
             "labels.printer": _("Printers that Labelkeep sends to directly."),
             "packages_app.bench": _("Each packing station, with its printer and paper."),
+            "labels.sitesettings": _("Pounds or kilograms, and the language of printed papers."),
             "labels.logo": _("The picture on house labels and packing slips."),
         },
     ),

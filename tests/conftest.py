@@ -5,7 +5,7 @@ import pytest
 import time_machine
 
 from labelkeep.sandbox import Sandbox
-from labels.models import Provider
+from labels.models import Provider, SiteSettings
 from labels.purchase.dispatcher import dispatcher
 from labels.purchase.provider_changes import save_provider
 from tests.support.clock import Clock
@@ -25,6 +25,13 @@ pytest_plugins = [
 def _sandboxes_stop_at_once(monkeypatch):
     """Hundreds of tests stop one, and each would wait for its next poll."""
     monkeypatch.setattr("labelkeep.sandbox.server.STOP_POLL_S", 0.005)
+
+
+@pytest.fixture(autouse=True)
+def _default_site_settings(monkeypatch):
+    """They change only when a test saves them, so tests without a database can show a weight."""
+    monkeypatch.setattr(SiteSettings, "MAX_AGE_S", float("inf"))
+    monkeypatch.setattr(SiteSettings, "_remembered", (0, SiteSettings()))
 
 
 @pytest.fixture

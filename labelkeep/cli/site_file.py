@@ -13,7 +13,7 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from labels import adapter_registry
-from labels.models import Provider
+from labels.models import Provider, SiteSettings
 from labels.money import floor_to_cent
 from labels.options import TAX_NUMBERS
 from labels.purchase.provider_changes import save_provider
@@ -77,18 +77,31 @@ def read(path: Path) -> Table:
 def apply(document: Table) -> list[str]:
     """Returns a line for each thing that was saved, and for each sender that a provider would refuse."""
     with _errors_in("the top level"):
-        _check_keys(document, {"sender": dict, "providers": list, "shops": list})
+        _check_keys(document, {"site": dict, "sender": dict, "providers": list, "shops": list})
     changes = []
     if "sender" in document:
         with _errors_in("[sender]"):
             _check_keys(document["sender"], SENDER_KEYS)
             save_sender(document["sender"])
         changes.append("Saved the sender.")
+    if "site" in document:
+        with _errors_in("[site]"):
+            _apply_site(document["site"])
+        changes.append("Saved the units and language.")
     changes += _apply_providers(document.get("providers", []))
     changes += _apply_shops(document.get("shops", []))
     if not changes:
-        raise InvalidSiteFile("it has neither [sender], [[providers]] nor [[shops]].")
+        raise InvalidSiteFile("it has neither [site], [sender], [[providers]] nor [[shops]].")
     return changes + [f"Warning: {text}" for text in sender_warnings(Sender.objects.all(), Provider.objects.all())]
+
+
+def _apply_site(table: Table) -> None:
+    _check_keys(table, {"units": str, "papers_language": str})
+    site = SiteSettings.stored()
+    for key, value in table.items():
+        setattr(site, key, value.lower())
+    site.full_clean()
+    site.save()
 
 
 def _apply_providers(tables: list[Any]) -> list[str]:

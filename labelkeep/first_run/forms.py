@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labels import adapter_registry
-from labels.models import Provider
+from labels.models import Provider, SiteSettings, Units
+from labels.models.site_settings import language_choices
 
 FIELDS_BY_SOURCE = {
     "house": ["gs1_prefix"],
@@ -37,6 +38,20 @@ class AdminForm(UserCreationForm):
         self.fields["password2"].label = _("Password again")
         for name in ("password1", "password2"):
             self.fields[name].widget.render_value = True  # Keeps the password when another field is invalid.
+
+
+class SiteSettingsForm(forms.Form):
+    units = forms.ChoiceField(
+        label=_("Units"), required=False, choices=[("", _("As usual in the sender's country")), *Units.choices]
+    )
+    papers_language = forms.ChoiceField(label=_("Language of printed papers"), required=False, choices=language_choices)
+
+    def save(self) -> None:
+        """Call it after the sender is saved, since that sets the country's units."""
+        site = SiteSettings.stored()
+        site.units = self.cleaned_data["units"] or site.units
+        site.papers_language = self.cleaned_data["papers_language"]
+        site.save()
 
 
 class SourceForm(forms.Form):

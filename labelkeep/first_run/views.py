@@ -7,6 +7,7 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -14,8 +15,8 @@ from django.views.decorators.cache import never_cache
 
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
-from labelkeep.first_run.forms import AdminForm, SourceForm
-from labels.models import Provider
+from labelkeep.first_run.forms import AdminForm, SiteSettingsForm, SourceForm
+from labels.models import Provider, SiteSettings
 from labels.providers.connection import check_connection, check_paths
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Sender
@@ -34,12 +35,14 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     account = AdminForm(data)
     sender = None if stored_sender else SenderAddressForm(data)
     source = None if stored_providers else SourceForm(data, prefix="labels")
-    forms = [form for form in (account, sender, source) if form is not None]
+    site = SiteSettingsForm(data, initial=model_to_dict(SiteSettings.stored()) if stored_sender else None)
+    forms = [form for form in (account, sender, site, source) if form is not None]
 
     if not all(form.is_valid() for form in forms):
         context = {
             "account": account,
             "sender": sender,
+            "site_settings": site,
             "source": source,
             "stored_sender": stored_sender,
             "stored_providers": stored_providers,
@@ -52,6 +55,7 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("sign-in")
         admin = account.save()
         saved_sender = stored_sender if sender is None else save_sender(sender.raw_address)
+        site.save()
         provider = source.provider if source is not None else None
         if provider:
             _offer_contact_email(provider, saved_sender.address.email if saved_sender else "")

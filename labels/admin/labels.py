@@ -26,6 +26,7 @@ from labels.models import Event, Label, Status
 from labels.purchase import actions
 from labels.purchase.explain import explain, why_not_tried_now
 from labels.shipment import Address
+from labels.units import format_weight
 
 UNFINISHED = [Status.PENDING, Status.NEEDS_ATTENTION]
 UNREADABLE = "Cannot be read"
@@ -121,7 +122,7 @@ class LabelAdmin(LargeTableAdmin):
         return _one_line(shipment.sender) if (shipment := label.readable_shipment) else UNREADABLE
 
     def weight(self, label: Label) -> str:
-        return f"{shipment.weight_g} g" if (shipment := label.readable_shipment) else UNREADABLE
+        return format_weight(shipment.weight_g) if (shipment := label.readable_shipment) else UNREADABLE
 
     def has_act_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("labels.change_label")

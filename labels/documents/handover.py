@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from labels import units
 from labels.documents.imposition import paper_layout
 from labels.documents.localization import format_date, format_number, format_page_number
 from labels.documents.localization import gettext as _
@@ -83,7 +84,7 @@ def _columns(width: int) -> list[_Column]:
         (_("Tracking number"), 25, "left"),
         (_("Carrier"), 12, "left"),
         (_("Recipient"), 26, "left"),
-        ("kg", 8, "right"),
+        (units.weight_unit(), 8, "right"),
     ]
     columns, left = [], _MARGIN
     for heading, percent, align in percent_widths:
@@ -96,11 +97,20 @@ def _columns(width: int) -> list[_Column]:
 def _cells(index: int, row: HandoverRow) -> list[str]:
     to = row.recipient
     recipient = to if isinstance(to, str) else ", ".join(filter(None, (to.name or to.company, to.city)))
-    return [str(index), str(row.number), row.reference, row.tracking_number, row.carrier, recipient, _kg(row.weight_g)]
+    return [
+        str(index),
+        str(row.number),
+        row.reference,
+        row.tracking_number,
+        row.carrier,
+        recipient,
+        _weight(row.weight_g),
+    ]
 
 
-def _kg(grams: int) -> str:
-    return format_number(f"{grams / 1000:.2f}")
+def _weight(grams: int) -> str:
+    grams_per_unit = 16 * units.GRAMS_PER_OUNCE if units.uses_pounds() else 1000
+    return format_number(f"{grams / grams_per_unit:.2f}")
 
 
 def _table(page: Page, columns: list[_Column], rows: list[list[str]], width: int) -> int:
@@ -117,7 +127,8 @@ def _table(page: Page, columns: list[_Column], rows: list[list[str]], width: int
 def _totals(page: Page, rows: Sequence[HandoverRow], top: int, width: int) -> None:
     box = Box(_MARGIN, top + 20, width, 50, 34, 17)
     page.write(_("Packages in all: %(count)d") % {"count": len(rows)}, box, bold=True)
-    page.write(_("Total weight: %(kg)s kg") % {"kg": _kg(sum(row.weight_g for row in rows))}, box, "right", bold=True)
+    total = f"{_weight(sum(row.weight_g for row in rows))} {units.weight_unit()}"
+    page.write(_("Total weight: %(weight)s") % {"weight": total}, box, "right", bold=True)
     carriers = Counter(row.carrier for row in rows if row.carrier).most_common()
     page.write(" · ".join(f"{name}: {count}" for name, count in carriers), Box(_MARGIN, top + 72, width, 62, 24, 17))
 

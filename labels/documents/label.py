@@ -10,11 +10,12 @@ from labels.documents import layout
 from labels.documents.barcodes import code128, data_matrix
 from labels.documents.fonts import replace_unprintable
 from labels.documents.layout import address_text, bold_text
-from labels.documents.localization import format_date, format_number, format_piece_count
+from labels.documents.localization import format_date, format_piece_count, papers_language
 from labels.documents.localization import gettext as _
 from labels.documents.page import INNER_WIDTH, MARGIN, Page
 from labels.documents.typesetting import Box, Line, TextBlock, fit, fit_or_truncate
 from labels.shipment import Address, Shipment
+from labels.units import format_size, format_weight
 
 _SIDE_LEFT, _SIDE_WIDTH = 576, 208
 _WEIGHT = Box(_SIDE_LEFT, 46, _SIDE_WIDTH, 48, max_size=40, min_size=17)
@@ -31,7 +32,6 @@ _CAPTION = Box(MARGIN, 1176, 400, 23, max_size=19, min_size=17)
 _NOTICE = Box(MARGIN + 410, 1176, INNER_WIDTH - 410, 23, max_size=19, min_size=17)
 _BARS_TOP, _BARS_HEIGHT = 874, 256
 _SSCC_BARS_TOP, _SSCC_BARS_HEIGHT = 846, 288  # 36 mm, which is still GS1's 32 mm on Letter, 4 to a sheet.
-_GRAMS_PER_POUND = 453.59237
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,22 +91,13 @@ def _weight_and_date(page: Page, content: LabelContent) -> None:
     shipment = content.shipment
     page.fill(_SIDE_LEFT - 16, MARGIN, 3, 312 - MARGIN)
     page.heading(_SIDE_LEFT, 42, _("WEIGHT"))
-    grams = shipment.weight_g
-    weight = f"{grams} g" if grams < 1000 else f"{_format_decimal(grams / 1000)} kg"
+    weight = format_weight(shipment.weight_g, papers_language())
     page.block(fit_or_truncate([(weight, True)], _WEIGHT), _WEIGHT)
-    measures: list[Line] = []
-    if shipment.sender.country == "US":
-        measures.append((format_number(f"{max(grams / _GRAMS_PER_POUND, 0.01):.2f} lb"), False))
-    sides = [_format_decimal(side / 10) for side in (shipment.length_mm, shipment.width_mm, shipment.height_mm) if side]
-    if sides:
-        measures.append((f"{' x '.join(sides)} cm", False))
+    sides = [side for side in (shipment.length_mm, shipment.width_mm, shipment.height_mm) if side]
+    measures: list[Line] = [(format_size(sides, papers_language()).replace("×", "x"), False)] if sides else []
     page.block(fit_or_truncate(measures, _MEASURES), _MEASURES)
     page.heading(_SIDE_LEFT, 174, _("DATE"))
     page.text(_SIDE_LEFT, 204, format_date(content.shipped_on), 27)
-
-
-def _format_decimal(value: float) -> str:
-    return format_number(f"{value:.3f}".rstrip("0").rstrip("."))
 
 
 def _service(page: Page, content: LabelContent) -> None:

@@ -3,25 +3,29 @@
 from datetime import date
 from functools import cache
 
-from django.conf import settings
 from django.utils import translation
 from django.utils.dates import MONTHS_3
 from django.utils.formats import get_format
 
 from labels.documents.fonts import replace_unprintable
+from labels.models import SiteSettings
+
+
+def papers_language() -> str:
+    return SiteSettings.current().language
 
 
 def gettext(message: str) -> str:
-    return _translated(settings.LANGUAGE_CODE, message)
+    return _translated(papers_language(), message)
 
 
 def format_date(day: date) -> str:
     """With the month in letters, so that it reads the same in every country."""
-    return f"{day.day:02} {_month_name(settings.LANGUAGE_CODE, day.month)} {day.year}"
+    return f"{day.day:02} {_month_name(papers_language(), day.month)} {day.year}"
 
 
 def format_number(digits: str) -> str:
-    return digits.replace(".", get_format("DECIMAL_SEPARATOR", settings.LANGUAGE_CODE))
+    return digits.replace(".", get_format("DECIMAL_SEPARATOR", papers_language()))
 
 
 def format_piece_count(piece: int, pieces: int) -> str:

@@ -9,6 +9,7 @@ from labels.models.pricing import Estimate, Quote
 from labels.models.printer import Printer, PrintJob
 from labels.models.provider import Provider, Serial
 from labels.models.restore import RestorePause
+from labels.models.site_settings import SiteSettings, Units
 from labels.models.tracking import Tracking, TrackingStage
 from labels.models.void import Void
 
@@ -34,9 +35,11 @@ __all__ = [
     "Reason",
     "RestorePause",
     "Serial",
+    "SiteSettings",
     "Status",
     "Step",
     "Tracking",
     "TrackingStage",
+    "Units",
     "Void",
 ]

@@ -13,6 +13,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from labels.purchase.actions import NotPossible
+from labels.units import stored_units
 from packages_app.common.idempotency import KeyReused
 from packages_app.validation import Invalid
 
@@ -61,12 +62,13 @@ def unknown_route(request: HttpRequest) -> HttpResponse:
 
 
 def with_json_errors(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Answer in English, and replace Ninja's plain-text 405 with the JSON error format."""
+    """Answer in English and grams, and replace Ninja's plain-text 405 with the JSON error format."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
         translation.activate("en")  # For the rest of the request, so a streamed body and Content-Language follow.
-        response = view(request, **arguments)
+        with stored_units():
+            response = view(request, **arguments)
         if response.status_code != 405:
             return response
         not_allowed = error(405, "method_not_allowed", f"Use {response['Allow']}.")

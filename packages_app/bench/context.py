@@ -1,4 +1,4 @@
-"""Gives every template the browser's bench and the operator's units. Nothing is looked up until a template asks."""
+"""Gives every template the browser's bench. Nothing is looked up until a template asks."""
 
 from typing import Any
 
@@ -10,7 +10,6 @@ from packages_app.bench.auto_print import SESSION_KEY
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import next_place
 from packages_app.models import PrintRun
-from packages_app.packages.autofill import preferences
 
 
 def bench(request: HttpRequest) -> dict[str, Any]:
@@ -20,9 +19,6 @@ def bench(request: HttpRequest) -> dict[str, Any]:
 
     return {
         "bench": SimpleLazyObject(lambda: bench_of(request)),
-        "last_choices": SimpleLazyObject(
-            lambda: {"weight_unit": "", "size_unit": ""} | preferences.for_user(request).choices
-        ),
         "print_sorts": PrintRun.Sort.choices,
         "next_place": lambda: next_place(request),
         "printer_needs_attention": printer_needs_attention,

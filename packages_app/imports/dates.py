@@ -21,14 +21,17 @@ NO_YEAR = datetime(1904, 1, 1)  # noqa: DTZ001
 YEARS = range(1990, 2200)
 RECENT = timedelta(days=60)
 MAX_LENGTH = 60
+DAY_FIRST_HEADERS = ("data", "fecha", "datum")  # "Date" in languages that put the day first.
 
 
 class DateReader:
     """Reads one column. A date that cannot be read, or could be two dates, is None."""
 
-    def __init__(self, cells: set[str]) -> None:
+    def __init__(self, cells: set[str], header: str = "") -> None:
         self.zone = timezone.get_default_timezone()
         self.day_first = _is_day_first({_without_time(cell) for cell in cells})
+        if self.day_first is None and folded(header).startswith(DAY_FIRST_HEADERS):
+            self.day_first = True
 
     def read(self, cell: str) -> datetime | None:
         text = _without_time(cell)

@@ -12,10 +12,10 @@ from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_prob
 
 
 class DetailReader:
-    def __init__(self, rows: list[MappedRow], amounts: AmountParser) -> None:
+    def __init__(self, rows: list[MappedRow], amounts: AmountParser, headers: dict[str, str]) -> None:
         self.amounts = amounts
         self.ordered_at, self.ship_by = (
-            DateReader({row.cells[target] for row in rows if target in row.cells})
+            DateReader({row.cells[target] for row in rows if target in row.cells}, headers.get(target, ""))
             for target in ("ordered_at", "ship_by")
         )
 

@@ -63,7 +63,8 @@ def read_orders(
     rows = [row for group in groups for row in group.rows]
     amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
     country = country_from_headers(table, mapping) or default_country
-    details, reasons = DetailReader(rows, amounts), _reasons()
+    headers = {mapping[column]: header for column, header in enumerate(table.headers) if column in mapping}
+    details, reasons = DetailReader(rows, amounts, headers), _reasons()
     del rows  # Each order's rows are freed as it is finished.
     result.questions = [] if confirmed else open_questions(table, mapping)
     rows_in_doubt = [(question, _rows_with_any(table, question.columns)) for question in result.questions]

@@ -11,6 +11,7 @@ from packages_app.models.printout import Printout
 from packages_app.models.product import Product
 from packages_app.models.results_export import ResultsExport
 from packages_app.models.rule import Rule
+from packages_app.models.search_word import OrderWord, PackageWord
 from packages_app.models.sender import Sender
 from packages_app.models.ship_decision import ShipDecision
 from packages_app.models.shop import Shop, ShopSync, SyncedOrder, TrackingNotice
@@ -34,7 +35,9 @@ __all__ = [
     "OrderPrintout",
     "OrderReason",
     "OrderStatus",
+    "OrderWord",
     "Package",
+    "PackageWord",
     "PickList",
     "PrintRun",
     "PrintedLabel",

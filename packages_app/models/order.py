@@ -118,6 +118,7 @@ class Order(models.Model):
     ship_by = models.DateField(null=True)
     problem_fields = models.TextField(blank=True, help_text="Separated by spaces. Messages are worded when shown.")
     search_text = models.TextField(blank=True, editable=False)
+    is_indexed = models.BooleanField(default=False, db_default=False, editable=False)
 
     address_check = TypedJSONField(AddressCheck, null=True, blank=True, help_text="What a provider last said.")
     options = TypedJSONField(ShipmentOptions, null=True, blank=True, help_text="Those that it would be bought with.")
@@ -135,6 +136,7 @@ class Order(models.Model):
             models.Index(name="order_match_reference", fields=["match_reference"]),
             models.Index(name="order_match_name", fields=["match_name", "created_at"]),
             models.Index(name="order_combined", fields=["combined_into"], condition=Q(combined_into__isnull=False)),
+            models.Index(name="order_unindexed", fields=["id"], condition=Q(is_indexed=False)),
             models.Index(name="order_erasable", fields=["created_at"], condition=Q(erased_at=None)),
             models.Index(name="order_follow_up", fields=["follow_up_at"], condition=Q(follow_up_at__isnull=False)),
         ]

@@ -1,6 +1,7 @@
 """A box that someone asked a label for. The state of its purchase is in `labels`."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +17,7 @@ from labels.models import Status
 from labels.models.fields import TypedJSONField
 from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.shipment import Address, Shipment
+from packages_app.models.search_word import words_of
 from packages_app.validation.customs import UncheckedCustoms
 from packages_app.validation.text import folded
 
@@ -23,7 +25,8 @@ LIVE = [Status.PENDING, Status.READY, Status.NEEDS_ATTENTION]
 UNPRINTED = Q(printed_at=None, loaded_at=None)  # A loaded box counts as printed, even if printed elsewhere.
 TICKET_PREFIX = "BOX"
 SEARCH_KEY_LENGTH = 40
-BOOKKEEPING = {"exported_as", "fetched_at"}  # No reply shows these, so writing them leaves `updated_at` alone.
+# No reply shows these, so writing them leaves `updated_at` alone.
+BOOKKEEPING = {"exported_as", "fetched_at", "is_indexed"}
 
 
 class PackageWarning(models.TextChoices):
@@ -41,6 +44,11 @@ def search_key(text: str) -> str:
 def number_key(reference: str) -> str:
     """The longest run of digits (the last, on a tie), so that `1042` finds `SO-001042`."""
     return max(reversed(re.findall("[0-9]+", reference)), key=len, default="").lstrip("0")[:SEARCH_KEY_LENGTH]
+
+
+def search_text(reference: str, recipient: Address, skus: Iterable[str]) -> str:
+    texts = (recipient.name, recipient.company, recipient.postal_code, recipient.email, *skus)
+    return "".join(f" {word}" for word in words_of(reference, texts))
 
 
 def starts_with(column: str, key: str) -> Q:
@@ -133,6 +141,8 @@ class Package(models.Model):
     search_surname = _search_column()
     search_company = _search_column()
     search_postcode = _search_column()
+    search_text = models.TextField(db_default="", editable=False, help_text="Its words, each after a space.")
+    is_indexed = models.BooleanField(default=False, db_default=False, editable=False)
 
     objects = PackageQuerySet.as_manager()
 
@@ -146,6 +156,8 @@ class Package(models.Model):
             models.Index(
                 name="package_fetched", fields=["created_at"], condition=Q(erased_at=None, fetched_at__isnull=False)
             ),
+            models.Index(name="package_created", fields=["created_at"]),
+            models.Index(name="package_unindexed", fields=["id"], condition=Q(is_indexed=False)),
             models.Index(name="package_order", fields=["order"], condition=Q(order__isnull=False)),
             models.Index(name="package_warning", fields=["warning"], condition=Q(warning__gt="")),
             models.Index(name="package_batch_rows", fields=["batch", "row"]),
@@ -183,6 +195,11 @@ class Package(models.Model):
     @property
     def recipient(self) -> Address:
         return Address(**self.recipient_fields)
+
+    @property
+    def title(self) -> str:
+        """What people call it: the order's number, if it has one."""
+        return self.reference or _("Package %(number)s") % {"number": self.pk}
 
     @property
     def ticket_code(self) -> str:
@@ -225,3 +242,5 @@ class Package(models.Model):
         self.search_surname = search_key(recipient.name.rpartition(" ")[2])
         self.search_company = search_key(recipient.company)
         self.search_postcode = search_key(recipient.postal_code)
+        self.search_text = search_text(shipment.reference, recipient, (item.sku for item in self.items))
+        self.is_indexed = False

@@ -6,6 +6,7 @@ from django.db import models, transaction
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from labels.models import SiteSettings, Units
 from labels.shipment import Address
 
 
@@ -44,6 +45,8 @@ class Sender(models.Model):
             else:
                 self.is_default = not others.exists()
             super().save(*args, **kwargs)
+            if not SiteSettings.objects.exists():  # Until someone chooses, the first sender's country decides.
+                SiteSettings(units=Units.of_country(self.address_fields.get("country", ""))).save()
 
     @property
     def address(self) -> Address:

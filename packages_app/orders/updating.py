@@ -105,6 +105,8 @@ class Update:
 
     def save(self) -> None:
         changed = [order for order, before, _ in self._watched.values() if _all_columns(order) != before]
+        for order in changed:
+            order.is_indexed = False
         Order.objects.bulk_create(self._new)
         # An upsert writes many different rows far sooner than `bulk_update`, which builds a CASE for each column.
         Order.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS)

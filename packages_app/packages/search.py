@@ -1,24 +1,22 @@
 """Finding and paging packages. Every query here runs on an index."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
 from django.db.models import Max, Q, QuerySet
-from django.db.models.functions import Left
-from django.db.models.lookups import Exact
 
 from labels.models import Label
-from packages_app.models import Package
+from packages_app.models import Package, PackageWord
 from packages_app.models.package import TICKET_PREFIX, number_key, search_key, starts_with
 from packages_app.packages.filters import filter_packages
 from packages_app.packages.reshipping import reshipped_as
+from packages_app.packages.word_index import candidates, typed_words
 
 PAGE_SIZE = 50
 SCAN_WINDOW = 3000
-COLUMNS = ("search_reference", "search_name", "search_surname", "search_company", "search_postcode")
+MAX_EXACT = 10
 TICKET = re.compile(rf"(?:{TICKET_PREFIX}|#)?([0-9]{{1,15}})", re.IGNORECASE)
 
 
@@ -32,37 +30,64 @@ class Page:
 def find(*, text: str = "", status: str = "", before: int | None = None, after: int | None = None) -> Page:
     """A page of packages, newest first, that ends just above `after` or starts just below `before`."""
     scope = filter_packages(status, searching=bool(text))
-    if after is not None:
-        scope = scope.filter(pk__gt=after)
-    elif before is not None:
-        scope = scope.filter(pk__lt=before)
-    backwards = after is not None
-
-    ordered = scope.order_by("pk" if backwards else "-pk").values_list("pk", flat=True)
-    found = set(_matches_in_window(ordered, text, before, after)) if text else set()
-    # One query for each column: joined by OR, they can make the planner scan the whole table.
-    for match in matches(text) if len(found) <= PAGE_SIZE else ():
-        found.update(ordered.filter(match)[: PAGE_SIZE + 1])
-    ids = sorted(found, reverse=not backwards)[:PAGE_SIZE]
-    packages = list(Package.objects.with_label().filter(pk__in=ids).order_by("-pk"))
-    if not packages:
-        return Page([], None, None)
-    more = len(found) > PAGE_SIZE
+    exact = _with_number(scope, text)
+    scope, backwards = scope.exclude(pk__in=exact), after is not None
+    found = matching_ids(scope, text, PAGE_SIZE + 1, before=before, after=after)
+    ids, more = sorted(found[:PAGE_SIZE], reverse=True), len(found) > PAGE_SIZE
+    is_first_page = not more if backwards else before is None
     return Page(
-        packages,
-        older_than=packages[-1].pk if backwards or more else None,
-        newer_than=packages[0].pk if (more if backwards else before is not None) else None,
+        load([*exact, *ids] if is_first_page else ids),
+        older_than=ids[-1] if ids and (backwards or more) else None,
+        newer_than=ids[0] if ids and not is_first_page else None,
     )
 
 
-def _matches_in_window(ids: QuerySet[Package, int], text: str, before: int | None, after: int | None) -> list[int]:
-    """Scan the next ids first. For a common text that fills the page, where the index would return every match."""
+def load(ids: list[int]) -> list[Package]:
+    packages = Package.objects.with_label().in_bulk(ids)
+    return [packages[pk] for pk in ids if pk in packages]
+
+
+def _with_number(scope: QuerySet[Package], text: str) -> list[int]:
+    """Those with exactly this number lead the list, or newer ones that only contain it would bury them."""
+    if not (key := search_key(text)):
+        return []
+    number = number_key(key) if key.isdecimal() else ""
+    same = Package.objects.filter(Q(search_number=number) if number else Q(search_reference=key))
+    ids = list(same.values_list("pk", flat=True)[:SCAN_WINDOW])
+    return list(scope.filter(pk__in=ids).order_by("-pk").values_list("pk", flat=True)[:MAX_EXACT])
+
+
+def matching_ids(
+    scope: QuerySet[Package],
+    text: str,
+    limit: int,
+    *,
+    before: int | None = None,
+    after: int | None = None,
+    newest: int | None = None,
+) -> list[int]:
+    """The next matches: downward from `before` or from the newest, or upward from `after`.
+
+    `newest` is about the highest id in the scope, if that is known to be old.
+    """
     if after is not None:
-        window = ids.filter(pk__lte=after + SCAN_WINDOW)
+        scope = scope.filter(pk__gt=after).order_by("pk")
     else:
-        window = ids.filter(pk__gte=(before or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - SCAN_WINDOW)
-    any_match = reduce(or_, matches(text, lambda column, key: Q(Exact(Left(column, len(key)), key))))
-    return list(window.filter(any_match)[: PAGE_SIZE + 1])
+        scope = scope.filter(Q() if before is None else Q(pk__lt=before)).order_by("-pk")
+    ids, found = scope.values_list("pk", flat=True), set[int]()
+    # A common text fills the page from the next rows, where the index would return every match.
+    if spellings := _spellings(text):
+        if after is not None:
+            window = Q(pk__lte=after + SCAN_WINDOW)
+        else:
+            window = Q(
+                pk__gte=(before or newest or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - SCAN_WINDOW
+            )
+        found.update(ids.filter(window, reduce(or_, map(_has_words, spellings)))[:limit])
+    # One query for each kind of match: joined by OR, they can make the planner scan the whole table.
+    for match in matches(text) if len(found) < limit else _code_matches(text):
+        found.update(ids.filter(match)[:limit])
+    return sorted(found, reverse=after is None)[:limit]
 
 
 def find_by_ticket(text: str) -> Package | None:
@@ -77,16 +102,29 @@ def find_by_ticket(text: str) -> Package | None:
     return reshipped_as(package) or package
 
 
-def matches(text: str, starts_with: Callable[[str, str], Q] = starts_with) -> list[Q]:
+def matches(text: str) -> list[Q]:
     if not text:
         return [Q()]
+    found = _code_matches(text)
+    for words in _spellings(text):
+        found += [_has_words(words) & rows for rows in (candidates(PackageWord, words), Q(is_indexed=False))]
+    if key := search_key(text):  # An erased package has no words, and keeps its reference.
+        found.append(starts_with("search_reference", key))
+    return found
+
+
+def _code_matches(text: str) -> list[Q]:
     compact = text.replace(" ", "")
     labels: QuerySet[Label] = Label.objects.filter(tracking_number__in={text, compact, compact.upper()})
-    matches = [Q(label__in=labels.values("pk"))]
-    if ticket := TICKET.fullmatch(compact):
-        matches.append(Q(pk=int(ticket[1])))
-    if key := search_key(text):
-        matches += [starts_with(column, key) for column in COLUMNS]
-    if key.isdecimal() and (number := number_key(key)):
-        matches.append(starts_with("search_number", number))
-    return matches
+    ticket = TICKET.fullmatch(compact)
+    return [Q(label__in=labels.values("pk")), *([Q(pk=int(ticket[1]))] if ticket else [])]
+
+
+def _spellings(text: str) -> list[list[str]]:
+    """The words as typed, and run together, as a postcode or a reference may be stored."""
+    words = typed_words(text)
+    return [words, [search_key(text)]] if len(words) > 1 else [words] if words else []
+
+
+def _has_words(words: list[str]) -> Q:
+    return Q(*(Q(search_text__contains=f" {word}") for word in words))

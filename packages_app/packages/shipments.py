@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from labels.models import Provider
 from labels.providers.shipment_checks import shipment_problems
 from labels.shipment import CHEAPEST, FASTEST, MAX_NOTES, Shipment
+from labels.units import format_size, format_weight
 from packages_app.models import Sender
 from packages_app.packages.customs import needs_contents, validate_contents, validate_customs
 from packages_app.packages.options import clean_options, with_tax_numbers
@@ -69,7 +70,7 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
     if given.weight_g is None:
         problems["weight_g"] = _("Give the weight.")
     elif not 0 < given.weight_g <= MAX_WEIGHT_G:
-        problems["weight_g"] = _("Give a weight from 1 to %(limit)s g.") % {"limit": MAX_WEIGHT_G}
+        problems["weight_g"] = _("Give a weight above zero, up to %(limit)s.") % {"limit": format_weight(MAX_WEIGHT_G)}
     sizes: dict[str, Any] = {field: getattr(given, field) for field in SIZES}
     problems |= size_problems(sizes)
 
@@ -119,5 +120,5 @@ def size_problems(sizes: Mapping[str, int | None]) -> dict[str, str]:
         if size is None:
             problems[field] = _("Give all three sizes, or none.")
         elif not 0 < size <= MAX_LENGTH_MM:
-            problems[field] = _("Give a size from 1 to %(limit)s mm.") % {"limit": MAX_LENGTH_MM}
+            problems[field] = _("Give a size above zero, up to %(limit)s.") % {"limit": format_size([MAX_LENGTH_MM])}
     return problems

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from packages_app.packages.views import actions, autofill, decisions, detail, hints, listing, register
+from packages_app.packages.views import actions, autofill, decisions, detail, hints, listing, register, voiding
 
 app_name = "packages"
 urlpatterns = [
@@ -17,6 +17,7 @@ urlpatterns = [
     path("address-advice/", hints.address_advice, name="address-advice"),
     path("customs-need/", hints.customs_need, name="customs-need"),
     path("packages/", listing.package_list, name="list"),
+    path("packages/void/", voiding.void_selection, name="void-selection"),
     path("packages/<int:pk>/", detail.detail, name="detail"),
     path("packages/<int:pk>/fix/", register.fix, name="fix"),
     path("packages/<int:pk>/reship/", register.reship, name="reship"),

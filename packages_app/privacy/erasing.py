@@ -14,7 +14,7 @@ from labels.manifests import actions as manifests
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Manifest, PrintJob, Status, Tracking, Void
 from labels.purchase.changes import Changes
 from labels.shipment import Address, Shipment
-from packages_app.models import Contact, MissingPackage, Order, Package, Printout, ShipDecision, Upload
+from packages_app.models import Contact, MissingPackage, Order, Package, PackageWord, Printout, ShipDecision, Upload
 from packages_app.packages.autofill.address_book import COLUMNS, contact_key
 from packages_app.privacy import finding, orders, provider_errors
 from packages_app.privacy.models import Erasure
@@ -148,8 +148,10 @@ def _erase(package_ids: Sequence[int]) -> tuple[list[int], list[Address]]:
         customs=None,
         problems={},
         raw_values={},
+        search_text="",
         **blanks,
     )
+    PackageWord.objects.filter(owner__in=ids).delete()
     ShipDecision.objects.filter(package__in=ids).update(digest="")
     Contact.objects.filter(package__in=ids).update(package=None, **blanks)
     jobs = PrintJob.objects.filter(pk__in=Printout.objects.filter(package__in=ids).values("job"))

@@ -17,6 +17,7 @@ from packages_app.models import (
     OrderPrintout,
     OrderReason,
     OrderStatus,
+    OrderWord,
     Package,
     QueuedOrder,
     SkippedRow,
@@ -77,6 +78,7 @@ def erase(ids: Sequence[int], *, only_finished: bool = False) -> int:
             for order in orders:
                 Order.objects.filter(pk=order.pk).update(**_erased_columns(order))
             _erase_print_jobs(orders)
+            OrderWord.objects.filter(owner__in=orders).delete()
             UploadRow.objects.filter(order__in=orders).update(change=None)
             SkippedRow.objects.filter(order__in=orders, earlier=None).update(reason=ERASED)  # It may quote a value.
         count += len(orders)

@@ -5,25 +5,23 @@ from datetime import datetime
 from django import template
 from django.utils import formats, timezone
 
-from labels import documents
-from labels.shipment import Address
+from labels import documents, units
+from labels.shipment import Address, Shipment
 from packages_app.models import Package
-from packages_app.packages.autofill.units import size_text
-from packages_app.packages.measures import centimetres, money, weight
+from packages_app.packages.measures import money
 
 register = template.Library()
-register.filter(weight)
-register.filter(centimetres)
 register.filter(money)
 
 
 @register.filter
-def size(package: Package, unit: str = "") -> str:
-    sides = [side or 0 for side in (package.length_mm, package.width_mm, package.height_mm)]
-    inches = [size_text(side, "in") for side in sides]
-    if unit == "in" and not any(text.endswith("mm") for text in inches):
-        return " × ".join(inches) + " in"
-    return " × ".join(map(centimetres, sides)) + " cm"
+def weight(grams: int | None) -> str:
+    return "\N{EN DASH}" if grams is None else units.format_weight(grams)
+
+
+@register.filter
+def size(box: Package | Shipment) -> str:
+    return units.format_size((box.length_mm, box.width_mm, box.height_mm))
 
 
 @register.filter

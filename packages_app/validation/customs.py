@@ -12,6 +12,7 @@ from pydantic import BeforeValidator
 
 from labels.money import CENT
 from labels.shipment import Customs, CustomsLine
+from labels.units import format_weight
 from packages_app.validation.countries import country_code
 from packages_app.validation.measures import MAX_WEIGHT_G, plain_decimal
 from packages_app.validation.text import clean_text
@@ -72,8 +73,8 @@ def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, d
     elif len(given_lines) > MAX_LINES:
         problems["customs"] = _("Use at most %(limit)s lines.") % {"limit": MAX_LINES}
     elif weight_g and total_g > weight_g:
-        message = _("The items weigh %(items)s g, which is more than the package's %(package)s g.")
-        problems["customs"] = message % {"items": total_g, "package": weight_g}
+        message = _("The items weigh %(items)s, which is more than the package's %(package)s.")
+        problems["customs"] = message % {"items": format_weight(total_g), "package": format_weight(weight_g)}
     return Customs(lines=tuple(lines), currency=currency, contents=contents), problems
 
 

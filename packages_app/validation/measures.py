@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
+from labels.units import format_size, format_weight, uses_pounds
 from packages_app.validation.text import clean_text, folded
 
 MAX_WEIGHT_G = 2_000_000
@@ -44,7 +45,8 @@ LENGTH_UNITS = _units(
 class _Measure:
     units: dict[str, Fraction]
     limit: int
-    examples: str
+    metric_examples: str
+    us_examples: str
     too_large: Callable[[], str]
 
     def unit_size(self, word: str) -> Fraction | None:
@@ -55,14 +57,16 @@ class _Measure:
 WEIGHT = _Measure(
     WEIGHT_UNITS,
     MAX_WEIGHT_G,
-    "500 g, 1.5 kg, 2 lb 3 oz",
-    lambda: _("That is more than %(limit)s kg. Check the unit.") % {"limit": MAX_WEIGHT_G // 1000},
+    "500 g, 1.5 kg",
+    "12 oz, 2 lb 3 oz",
+    lambda: _("That is more than %(limit)s. Check the unit.") % {"limit": format_weight(MAX_WEIGHT_G)},
 )
 LENGTH = _Measure(
     LENGTH_UNITS,
     MAX_LENGTH_MM,
-    "30 cm, 12 in",
-    lambda: _("That is more than %(limit)s m. Check the unit.") % {"limit": MAX_LENGTH_MM // 1000},
+    "30 cm",
+    "12 in",
+    lambda: _("That is more than %(limit)s. Check the unit.") % {"limit": format_size([MAX_LENGTH_MM])},
 )
 
 
@@ -96,7 +100,8 @@ def _parse(measure: _Measure, text: str, default_unit: str | None, decimal_mark:
     known_sizes = [size for size in sizes if size]
     is_fully_parsed = terms and "".join(term[0] for term in terms) == text
     if not is_fully_parsed or len(known_sizes) < len(terms) or known_sizes != sorted(set(known_sizes), reverse=True):
-        raise ValueError(_("Give a number above zero with its unit, such as %(examples)s.") % vars(measure))
+        examples = measure.us_examples if uses_pounds() else measure.metric_examples
+        raise ValueError(_("Give a number above zero with its unit, such as %(examples)s.") % {"examples": examples})
 
     total = sum(_amount(term, size, decimal_mark) * size for term, size in zip(terms, known_sizes, strict=True))
     if total <= 0:

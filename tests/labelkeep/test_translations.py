@@ -105,7 +105,7 @@ def test_pages_follow_the_browser(operator, house, asked, heading):
 def test_either_decimal_mark_is_read_and_a_comma_is_shown(operator, house, weight):
     page = operator.post("/register/", typed(weight=weight, provider=house.pk), follow=True)
     assert Package.objects.get().weight_g == 1500
-    assert "1,5 kg" in page.text
+    assert "3 lb 4,9 oz" in page.text
 
 
 def test_measures_that_fill_a_form_have_a_comma_and_read_back():

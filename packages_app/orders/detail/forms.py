@@ -74,9 +74,7 @@ class OrderForm(PackageForm):
     def __init__(self, checked: CheckedOrder, preferences: Mapping[str, str], posted: Mapping[str, str] | None) -> None:
         super().__init__({}, preferences=preferences)
         self.checked, self.details = checked, checked.resolved.details
-        self.current = texts.order_texts(
-            checked.resolved, self.initial["weight_unit"] or "kg", self.initial["size_unit"]
-        )
+        self.current = texts.order_texts(checked.resolved, self.initial["weight_unit"], self.initial["size_unit"])
         opened = _read_opened(posted) if posted else self.current
         self.typed = typed_in(posted) if posted else {}
         self.clashes = [

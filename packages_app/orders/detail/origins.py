@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labels.models import Provider
+from labels.units import format_size, format_weight
 from packages_app.models import BoxPreset, Order, Rule, Sender
 from packages_app.models.order import API, FILE
 from packages_app.models.order_details import OrderDetails
@@ -13,7 +14,6 @@ from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID
 from packages_app.orders.options import option_text
 from packages_app.orders.resolving import Origin, ResolvedOrder
-from packages_app.packages import measures
 from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.forms.options import OPTION_FIELDS
 from packages_app.packages.shipments import SIZES
@@ -59,15 +59,15 @@ def caption_of(key: str) -> str:
     return captions.get(name) or (str(field.label) if field else key)
 
 
-def changes_of(order: Order, weight_unit: str) -> list[Change]:
+def changes_of(order: Order) -> list[Change]:
     details, keys = order.details, dict.fromkeys(SIZE if path in SIZES else path for path in order.edits)
     known = {SIZE, *details.by_path()}
     return [
         Change(
             key,
             caption_of(key),
-            value_text(details, key, weight_unit),
-            value_text(order.source_details, key, weight_unit),
+            value_text(details, key),
+            value_text(order.source_details, key),
             is_conflict=any(path in order.conflicts for path in paths_of(key)),
         )
         for key in keys
@@ -75,26 +75,26 @@ def changes_of(order: Order, weight_unit: str) -> list[Change]:
     ]
 
 
-def value_text(details: OrderDetails, key: str, weight_unit: str) -> str:
+def value_text(details: OrderDetails, key: str) -> str:
     """Empty where the details give no value."""
     if cell := details.raw_values.get(paths_of(key)[0]):
         return cell
     if key == SIZE:
         sizes = [getattr(details, size) for size in SIZES]
-        return " × ".join(measures.centimetres(size or 0) for size in sizes) + " cm" if any(sizes) else ""
+        return format_size(sizes) if any(sizes) else ""
     value = getattr(details.recipient if "." in key else details, key.rpartition(".")[2])
-    return _worded(key, value, weight_unit) if value else ""
+    return _worded(key, value) if value else ""
 
 
-def _worded(key: str, value: object, weight_unit: str) -> str:
+def _worded(key: str, value: object) -> str:
     match key, value:
         case "weight_g", int(grams):
-            return measures.weight(grams, weight_unit)
+            return format_weight(grams)
         case "box_id" | "provider_id" | "sender_id", int(pk):
             model = {"box_id": BoxPreset, "provider_id": Provider, "sender_id": Sender}[key]
             return str(model._default_manager.filter(pk=pk).first() or _("Removed"))
         case "extra_boxes", tuple(boxes):
-            return " + ".join(measures.weight(box.weight_g, weight_unit) for box in boxes)
+            return " + ".join(format_weight(box.weight_g) if box.weight_g else "\N{EN DASH}" for box in boxes)
         case "items", tuple(items):
             return ", ".join(f"{item.quantity} × {item.description or item.sku}" for item in items)
         case "tags", tuple(tags):

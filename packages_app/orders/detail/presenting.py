@@ -31,10 +31,10 @@ class Problem(NamedTuple):
     can_accept: bool
 
 
-def order_context(checked: CheckedOrder, form: OrderForm | None, weight_unit: str) -> dict[str, Any]:
+def order_context(checked: CheckedOrder, form: OrderForm | None) -> dict[str, Any]:
     resolved = checked.resolved
     order, details = resolved.order, resolved.details
-    changes, address_check = origins.changes_of(order, weight_unit), order.current_address_check
+    changes, address_check = origins.changes_of(order), order.current_address_check
     return {
         "order": order,
         "details": details,

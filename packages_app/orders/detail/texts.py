@@ -120,8 +120,7 @@ def input_name(path: str) -> str:
 
 
 def _with_unit(millimetres: int, unit: str) -> str:
-    text = size_text(millimetres, unit)
-    return f"{text} {unit}" if text[-1].isdigit() else text
+    return f"{size_text(millimetres, unit)} {unit}"
 
 
 def _unread_cells(details: OrderDetails) -> Texts:
@@ -148,6 +147,9 @@ def _customs_texts(resolved: ResolvedOrder, is_declared: bool) -> dict[str, Any]
     data: dict[str, Any] = {"contents": first.contents or "merchandise", "currency": first.currency}
     lines = [(piece, line) for piece, box in enumerate(by_box, 1) if box for line in box.lines]
     for index, (piece, line) in enumerate(lines):
-        texts = asdict(line) | {"unit_weight_g": f"{line.unit_weight_g} g" if line.unit_weight_g else "", "box": piece}
+        texts = asdict(line) | {
+            "unit_weight_g": weight_text(line.unit_weight_g) if line.unit_weight_g else "",
+            "box": piece,
+        }
         data |= {f"line-{index}-{name}": text for name, text in texts.items()}
     return data

@@ -130,7 +130,7 @@ def _render(
         form = OrderForm(checked, choices, None)
     if form:
         presenting.describe(form)
-    context = presenting.order_context(checked, form, choices.get("weight_unit", "")) | {
+    context = presenting.order_context(checked, form) | {
         "outcome": outcome,
         "unsaved": presenting.unsaved_values(outcome.unsaved),
         "is_panel": _is_panel(request),

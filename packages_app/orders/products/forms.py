@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -20,9 +20,8 @@ class ProductForm(forms.ModelForm):
         fields = ["sku", "name", "weight_g", "hs_code", "origin_country", "bin", "barcode"]
         error_messages = {"sku": {"unique": _("There is already a product with this SKU.")}}
 
-    def __init__(self, data: Any, *, weight_unit: str, **options: Any) -> None:
+    def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
-        cast(WeightField, self.fields["weight_g"]).unit = weight_unit
         offer(self.fields["origin_country"], {"": "", **dict(country_choices())})
         self.fields["sku"].disabled = not self.instance._state.adding
         self.fields["weight_g" if self.initial.get("sku") else "sku"].widget.attrs["autofocus"] = True

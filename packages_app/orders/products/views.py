@@ -17,7 +17,6 @@ from packages_app.orders.products.forms import ImportForm, ProductForm
 from packages_app.orders.products.reading import read_products
 from packages_app.orders.products.saving import merge_products
 from packages_app.orders.products.unweighed import MAX_ORDERS_READ, unweighed_skus
-from packages_app.orders.weight_field import weight_unit_for
 from packages_app.validation import clean_text
 
 MAX_PROBLEMS_SHOWN = 500
@@ -49,7 +48,6 @@ def product_list(request: HttpRequest) -> HttpResponse:
         "shows_unweighed": shows_unweighed,
         "unweighed_count": len(unweighed),
         "orders_read": MAX_ORDERS_READ if has_more else None,
-        "unit": weight_unit_for(request),
     }
     return render(request, "orders/products/list.html", context)
 
@@ -62,7 +60,6 @@ def edit_product(request: HttpRequest) -> HttpResponse:
         request.POST if request.method == "POST" else None,
         instance=product,
         initial={} if product else {"sku": sku, "name": clean_text(request.GET.get("name", ""))[:200]},
-        weight_unit=weight_unit_for(request),
     )
     if form.is_valid():
         messages.success(request, _("%(sku)s is saved.") % {"sku": form.save().sku})

@@ -11,14 +11,12 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from packages_app.models import Order, OrderStatus, Package
+from packages_app.models import Order, OrderStatus, OrderWord, Package
 from packages_app.models.order import reference_key
-from packages_app.models.package import search_key
-from packages_app.validation.text import folded
+from packages_app.packages import word_index
 
-MAX_SEARCH_WORDS = 6
 MAX_ID = 2**31 - 1
-MIN_NAME_LENGTH = 4  # A shorter start of a name matches too many old orders to read.
+MIN_WORD_LENGTH = 2  # A single letter matches too many old orders to read.
 MAX_OLDER_MATCHES = 500
 SORT_COLUMNS = {
     "number": "match_reference",
@@ -67,7 +65,7 @@ class OrderFilters(forms.Form):
 
     def condition(self) -> Q:
         columns = {name: value for name, value in self.chosen.items() if name != "only"}
-        words = [word for word in map(folded, self.text.split()[:MAX_SEARCH_WORDS]) if word]
+        words = word_index.typed_words(self.text)
         found = Q(*(Q(search_text__contains=word) for word in words))
         if self.text:
             same_number = Q(match_reference=reference_key(self.text))
@@ -75,12 +73,15 @@ class OrderFilters(forms.Form):
         return Q(**columns) & found & _only(self.chosen.get("only", ""))
 
     def found_by_index(self) -> list[int]:
-        """The orders of any age that have the searched number, or a name that starts with the text."""
+        """The orders of any age that have the searched number, and the latest that have the searched words."""
+        ids = Order.objects.order_by("-pk").values_list("pk", flat=True)
         searches = [Q(match_reference=key)] if (key := reference_key(self.text)) else []
-        if len(name := search_key(self.text)) >= MIN_NAME_LENGTH:
-            searches.append(Q(match_name__gte=name, match_name__lte=name + "z" * 20))
-        ids = Order.objects.values_list("pk", flat=True)
-        return [pk for search in searches for pk in ids.filter(search)[: MAX_OLDER_MATCHES // 2]]
+        if words := word_index.typed_words(self.text):
+            has_words = Q(*(Q(search_text__contains=word) for word in words))
+            searches.append(Q(is_indexed=False) & has_words)
+            if long_words := [word for word in words if len(word) >= MIN_WORD_LENGTH]:
+                searches.append(word_index.candidates(OrderWord, long_words) & has_words)
+        return [pk for search in searches for pk in ids.filter(search)[:MAX_OLDER_MATCHES]]
 
     def ordering(self) -> list[OrderBy]:
         """Empty unless a column was chosen. Orders with no value come last either way."""

@@ -86,10 +86,8 @@ class RuleForm(forms.ModelForm):
         fields = ["name", *ACTIONS]
         labels = {"provider": _("Provider"), "box": _("Box"), "sender": _("Sender")}
 
-    def __init__(self, data: Any, *, rule: Rule, weight_unit: str) -> None:
+    def __init__(self, data: Any, *, rule: Rule) -> None:
         super().__init__(data, instance=rule, initial=asdict(rule.conditions), label_suffix="")
-        for name in ("weight_from_g", "weight_under_g"):
-            cast(WeightField, self.fields[name]).unit = weight_unit
         for name in ("provider", "box", "sender"):
             cast(forms.ModelChoiceField, self.fields[name]).empty_label = _("Leave as it is")
         for name, kind in (("signature", Signature), ("packaging", Packaging), ("duties_paid_by", DutyPayer)):

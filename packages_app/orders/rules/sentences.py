@@ -10,20 +10,18 @@ from django.utils.translation import gettext_lazy
 
 from labels.options import DutyPayer, Signature
 from labels.shipment import CHEAPEST, FASTEST
+from labels.units import format_weight
 from packages_app.models import Rule, Shop
 from packages_app.models.order import API, FILE
 from packages_app.models.rule import Conditions
-from packages_app.packages.autofill.units import weight_text
 from packages_app.validation import country_choices
 
 SERVICES = {CHEAPEST: gettext_lazy("the cheapest service"), FASTEST: gettext_lazy("the fastest service")}
 
 
-def sentence(rule: Rule, weight_unit: str) -> str:
+def sentence(rule: Rule) -> str:
     parts = {
-        "conditions": get_text_list(
-            [*_about_address(rule.conditions), *_about_order(rule.conditions, weight_unit)], _("and")
-        ),
+        "conditions": get_text_list([*_about_address(rule.conditions), *_about_order(rule.conditions)], _("and")),
         "actions": get_text_list(list(_actions(rule)), _("and")),
     }
     if parts["conditions"]:
@@ -57,7 +55,7 @@ def _about_address(conditions: Conditions) -> Iterator[str]:
         yield _("goes to a PO box") if conditions.po_box else _("does not go to a PO box")
 
 
-def _about_order(conditions: Conditions, weight_unit: str) -> Iterator[str]:
+def _about_order(conditions: Conditions) -> Iterator[str]:
     def amount(value: Decimal) -> dict[str, str]:
         return {"amount": f"{formats.number_format(value, 2, force_grouping=True)} {conditions.currency}".strip()}
 
@@ -69,9 +67,9 @@ def _about_order(conditions: Conditions, weight_unit: str) -> Iterator[str]:
     if conditions.shipping_methods:
         yield _("has %(names)s in its shipping method") % _any_of(f"“{part}”" for part in conditions.shipping_methods)
     if conditions.weight_from_g:
-        yield _("weighs %(weight)s or more") % {"weight": weight_text(conditions.weight_from_g, weight_unit)}
+        yield _("weighs %(weight)s or more") % {"weight": format_weight(conditions.weight_from_g)}
     if conditions.weight_under_g:
-        yield _("weighs under %(weight)s") % {"weight": weight_text(conditions.weight_under_g, weight_unit)}
+        yield _("weighs under %(weight)s") % {"weight": format_weight(conditions.weight_under_g)}
     if conditions.value_over is not None:
         yield _("is worth over %(amount)s") % amount(conditions.value_over)
     if conditions.value_up_to is not None:

@@ -7,29 +7,29 @@ from django.utils.translation import gettext as _
 from labels.models import Provider
 from labels.pricing.services import known_services
 from labels.shipment import FASTEST
+from labels.units import format_weight, uses_pounds
 from packages_app.models import BoxPreset, Rule
 from packages_app.models.rule import Conditions
-from packages_app.packages.autofill.units import weight_text
 from packages_app.validation import parse_weight
 from packages_app.validation.text import folded
 
 MAILER_WORDS = ("mailer", "envelope", "poly")
 
 
-def starters(weight_unit: str) -> dict[str, Rule]:
+def starters() -> dict[str, Rule]:
     """Unsaved rules, by their key in the URL. Those who weigh in pounds are taken to ship from the US."""
-    light_g = parse_weight("1 lb" if weight_unit == "lb" else "500 g")
+    light_g = parse_weight("1 lb" if uses_pounds() else "500 g")
     boxes = (box for box in BoxPreset.objects.all() if any(word in folded(box.name) for word in MAILER_WORDS))
     return {
         "light": Rule(
-            name=_("Under %(weight)s: mailer") % {"weight": weight_text(light_g, weight_unit)},
+            name=_("Under %(weight)s: mailer") % {"weight": format_weight(light_g)},
             conditions=Conditions(weight_under_g=light_g),
             box=next(boxes, None),
         ),
         "po-box": Rule(
-            name=_("PO box: USPS") if weight_unit == "lb" else _("PO box: postal service"),
+            name=_("PO box: USPS") if uses_pounds() else _("PO box: postal service"),
             conditions=Conditions(po_box=True),
-            service=_usps_service() if weight_unit == "lb" else "",
+            service=_usps_service() if uses_pounds() else "",
         ),
         "valuable": Rule(name=_("Over 200: hold"), conditions=Conditions(value_over=Decimal(200)), holds=True),
         "express": Rule(

@@ -17,21 +17,19 @@ from packages_app.orders.rules.effects import effects_of_deleting, effects_of_sa
 from packages_app.orders.rules.forms import RuleForm
 from packages_app.orders.rules.sentences import sentence
 from packages_app.orders.rules.starters import starters
-from packages_app.orders.weight_field import weight_unit_for
 from packages_app.packages.locking import lock_references
 
 
 @require_GET
 def rule_list(request: HttpRequest) -> HttpResponse:
-    unit = weight_unit_for(request)
     rules = list(Rule.objects.select_related("provider", "box", "sender"))
     names = {rule.name for rule in rules}
     context = {
         "rules": [
-            (rule, sentence(rule, unit), above, below)
+            (rule, sentence(rule), above, below)
             for rule, above, below in zip(rules, [None, *rules], [*rules[1:], None], strict=False)
         ],
-        "starters": {key: rule for key, rule in starters(unit).items() if rule.name not in names},
+        "starters": {key: rule for key, rule in starters().items() if rule.name not in names},
     }
     return render(request, "orders/rules/list.html", context)
 
@@ -39,9 +37,8 @@ def rule_list(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def edit_rule(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     _require_admin(request)
-    unit = weight_unit_for(request)
-    rule = _new_rule(request, unit) if pk is None else get_object_or_404(Rule, pk=pk)
-    form = RuleForm(request.POST if request.method == "POST" else None, rule=rule, weight_unit=unit)
+    rule = _new_rule(request) if pk is None else get_object_or_404(Rule, pk=pk)
+    form = RuleForm(request.POST if request.method == "POST" else None, rule=rule)
     is_live_preview = "HX-Request" in request.headers
     if "save" in request.POST and not is_live_preview:
         with transaction.atomic():
@@ -51,7 +48,7 @@ def edit_rule(request: HttpRequest, pk: int | None = None) -> HttpResponse:
                 return redirect("orders:rules")
     context: dict[str, object] = {"form": form, "rule": rule}
     if form.is_bound and form.is_complete:
-        context |= {"sentence": sentence(rule, unit), "effects": effects_of_saving(rule)}
+        context |= {"sentence": sentence(rule), "effects": effects_of_saving(rule)}
     return render(request, "orders/rules/_preview.html" if is_live_preview else "orders/rules/edit.html", context)
 
 
@@ -94,7 +91,7 @@ def delete_rule(request: HttpRequest, pk: int) -> HttpResponse:
                 messages.success(request, _("The rule is deleted."))
         return redirect("orders:rules")
     rule = get_object_or_404(Rule, pk=pk)
-    context = {"rule": rule, "sentence": sentence(rule, weight_unit_for(request)), "effects": effects_of_deleting(rule)}
+    context = {"rule": rule, "sentence": sentence(rule), "effects": effects_of_deleting(rule)}
     return render(request, "orders/rules/delete.html", context)
 
 
@@ -103,8 +100,8 @@ def _require_admin(request: HttpRequest) -> None:
         raise PermissionDenied
 
 
-def _new_rule(request: HttpRequest, weight_unit: str) -> Rule:
+def _new_rule(request: HttpRequest) -> Rule:
     key = request.GET.get("starter")
-    rule = (starters(weight_unit).get(key) if key else None) or Rule(conditions=Conditions())
+    rule = (starters().get(key) if key else None) or Rule(conditions=Conditions())
     rule.position = (Rule.objects.aggregate(last=Max("position"))["last"] or 0) + 1
     return rule

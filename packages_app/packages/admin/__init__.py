@@ -1,3 +1,3 @@
-from packages_app.packages.admin import boxes, packages, senders
+from packages_app.packages.admin import boxes, packages, senders, site_settings
 
-__all__ = ["boxes", "packages", "senders"]
+__all__ = ["boxes", "packages", "senders", "site_settings"]

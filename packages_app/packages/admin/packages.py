@@ -66,7 +66,9 @@ class PackageAdmin(admin.ModelAdmin):
         ),
     ]
     search_fields = ["reference"]
-    search_help_text = _("The start of a reference, name or postcode, or a whole tracking number or ticket code.")
+    search_help_text = _(
+        "Type part of an order's number, a name, an e-mail or a SKU, or a whole tracking or box number."
+    )
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     sortable_by = ["id"]

@@ -1,31 +1,21 @@
-"""Formatting grams and millimetres in an operator's units, when the text parses back to exactly the same value."""
+"""Grams and millimeters as a form's text, which reads back as exactly the same value."""
 
 from django.utils.formats import get_format
 
-from packages_app.validation import parse_length, parse_weight
-from packages_app.validation.measures import LENGTH_UNITS, WEIGHT_UNITS
+from labels import units
+from packages_app.validation import parse_weight
 
 
-def weight_text(grams: int, unit: str) -> str:
-    candidates = [f"{grams / 1000:.2f}".rstrip("0").rstrip(".") + " kg"] if unit == "kg" and grams >= 1000 else []
-    if unit in ("lb", "oz") and (ounces := round(float(grams / WEIGHT_UNITS["oz"]), 1)):
-        pounds, rest = divmod(ounces, 16)
-        candidates = [" ".join(f"{amount:g} {word}" for amount, word in ((pounds, "lb"), (rest, "oz")) if amount)]
-    return _localize(next((text for text in candidates if parse_weight(text) == grams), f"{grams} g"))
+def weight_text(grams: int, unit: str = "") -> str:
+    """`unit` is the one that the form is set to, and otherwise the site's."""
+    unit = unit or units.weight_unit()
+    if unit in ("lb", "oz"):
+        candidates = [units.pounds_and_ounces(grams, decimals) for decimals in (1, 2)]
+        return candidates[0] if grams > 1 and parse_weight(candidates[0]) == grams else candidates[1]
+    if unit == "kg" and grams >= 1000 and grams % 10 == 0:  # Three decimals could be read as thousands.
+        return f"{grams / 1000:g} kg".replace(".", get_format("DECIMAL_SEPARATOR"))
+    return f"{grams} g"
 
 
-def size_text(millimetres: int, unit: str) -> str:
-    """A number in `unit`, or millimetres with their unit if no such number is exact."""
-    if unit != "in":
-        return _localize(f"{millimetres / 10:g}")
-    inches = float(millimetres / LENGTH_UNITS["in"])
-    candidates = (
-        f"{rounded:g}" for digits in (0, 1, 2) if (rounded := round(inches, digits)) and rounded <= inches + 0.02
-    )
-    return _localize(
-        next((text for text in candidates if parse_length(text, unit) == millimetres), f"{millimetres} mm")
-    )
-
-
-def _localize(text: str) -> str:
-    return text.replace(".", get_format("DECIMAL_SEPARATOR"))
+def size_text(millimeters: int, unit: str) -> str:
+    return units.length_in(unit, millimeters)

@@ -6,24 +6,17 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from labels.units import format_size
 from packages_app.common.fields import offer, text_field
 from packages_app.models import BoxPreset
-from packages_app.packages.autofill.units import size_text
 from packages_app.validation import parse_weight
 
 Presets = Mapping[str, BoxPreset]
 WEIGHT_UNITS = ("kg", "g", "lb", "oz")
-TIMES = " \N{MULTIPLICATION SIGN} "
 
 
-def preset_choices(presets: Presets, unit: str) -> list[tuple[str, str]]:
-    def title(preset: BoxPreset) -> str:
-        sizes = [size_text(size or 0, unit) for size in preset.sizes.values()]
-        if not all(size[-1].isdigit() for size in sizes):
-            return f"{preset.name} ({TIMES.join(size_text(size or 0, 'cm') for size in preset.sizes.values())} cm)"
-        return f"{preset.name} ({TIMES.join(sizes)} {unit})"
-
-    return [(pk, title(preset)) for pk, preset in presets.items()]
+def preset_choices(presets: Presets) -> list[tuple[str, str]]:
+    return [(pk, f"{preset.name} ({format_size(preset.sizes.values())})") for pk, preset in presets.items()]
 
 
 def weight_unit_field() -> forms.ChoiceField:

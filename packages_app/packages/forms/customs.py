@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 from labels.shipment import Customs
+from labels.units import format_weight
 from packages_app.common.fields import text_field
+from packages_app.packages.autofill.units import weight_text
 from packages_app.validation import parse_weight
 
 PREFILLED = frozenset({"quantity", "origin_country", "box"})
@@ -22,7 +25,7 @@ class LineForm(forms.Form):
         label=_("Quantity"), required=False, widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"})
     )
     unit_value = text_field(_("Each is worth"), inputmode="decimal")
-    unit_weight_g = text_field(_("Each weighs"), max_length=40, placeholder="250 g")
+    unit_weight_g = text_field(_("Each weighs"), max_length=40, placeholder=lazy(format_weight, str)(227))
     origin_country = text_field(_("Made in"))
     hs_code = text_field(_("Tariff code"), inputmode="numeric")
     sku = text_field(_("SKU"))
@@ -69,6 +72,6 @@ def customs_initial(customs: Customs | None) -> dict[str, Any]:
         return {}
     data = {"contents": customs.contents, "currency": customs.currency}
     for index, line in enumerate(customs.to_json()["lines"]):
-        weight = f"{line['unit_weight_g']} g" if line["unit_weight_g"] else ""
+        weight = weight_text(line["unit_weight_g"]) if line["unit_weight_g"] else ""
         data |= {f"line-{index}-{name}": value for name, value in {**line, "unit_weight_g": weight}.items()}
     return data

@@ -10,6 +10,7 @@ from babel.numbers import get_territory_currencies
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from labels import units
 from labels.models import Provider
 from labels.pricing.services import known_services
 from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
@@ -31,7 +32,7 @@ from packages_app.validation.borders import crosses_border
 from packages_app.validation.customs import CONTENTS
 
 CONTACT_FIELDS = frozenset({"name", "company", "phone", "email", "tax_id"})  # A price does not depend on these.
-REMEMBERED_FIELDS = ("provider", "sender", "preset", "weight_unit", "size_unit")
+REMEMBERED_FIELDS = ("provider", "sender", "preset", "weight_unit")
 SIZE_FIELDS = ("length", "width", "height", "preset_name", "service", "own_service")
 EXTRA_FIELDS = ("is_return", "invoice_number", "notes")
 RESTORED_HIDDEN = forms.HiddenInput({"data-restored": True})  # Comes back with what was typed, after signing in again.
@@ -74,12 +75,10 @@ class PackageForm(AddressForm, ParcelForm, OptionsForm):
         home_country = sender.address.country if sender else ""
         currency = next(iter(get_territory_currencies(home_country)), "")
         initial: dict[str, Any] = {"currency": currency, "insurance_currency": currency, "country": home_country}
-        initial |= (
-            {"weight_unit": "lb", "size_unit": "in"}
-            if home_country == "US"
-            else {"weight_unit": "kg", "size_unit": "cm"}
-        )
         initial |= {name: preferences[name] for name in REMEMBERED_FIELDS if name in preferences}
+        initial["size_unit"] = units.size_unit()
+        if initial.get("weight_unit") not in (("lb", "oz") if units.uses_pounds() else ("kg", "g")):
+            initial["weight_unit"] = units.weight_unit()
         if package:
             initial |= package_initial(package, self.presets.values(), initial["weight_unit"], initial["size_unit"])
             if package.label and str(package.label.provider_id) not in self.providers:

@@ -30,8 +30,7 @@ class ParcelForm(forms.Form):
     def init_parcel_fields(self, data: Any) -> None:
         unit = self["weight_unit"].value() or None
         self.boxes = [BoxForm(data, index, self.presets, unit) for index in posted_indexes(data or {}, "box", "weight")]
-        size_unit = "in" if self["size_unit"].value() == "in" else "cm"
-        offer(self.fields["preset"], {"": _("Other"), **dict(preset_choices(self.presets, size_unit))})
+        offer(self.fields["preset"], {"": _("Other"), **dict(preset_choices(self.presets))})
         offer(self.fields["weight_unit"], weight_unit_choices(unit))
 
     @property

@@ -81,7 +81,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
         if then == "reship":
             return redirect("packages:reship", pk)
         if then == "unused" and load_package(pk).status == Status.VOIDED:
-            messages.success(request, _("The label of package %(number)s was voided.") % {"number": pk})
+            messages.success(request, _("The label of %(order)s was voided.") % {"order": package.title})
             return redirect("reports:unused")
         return _start_and_redirect(package)
     if package.status not in LIVE:

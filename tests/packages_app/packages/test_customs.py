@@ -72,7 +72,9 @@ def test_a_bad_line_is_named(sender, post, field, value):
 
 def test_the_lines_may_weigh_as_much_as_the_package_but_no_more(sender, post):
     assert not validate_shipment(ShipmentInput.from_json(abroad(unit_weight_g=500)), sender, post)[1]
-    assert "1503 g" in validate_shipment(ShipmentInput.from_json(abroad(unit_weight_g=501)), sender, post)[1]["customs"]
+    assert (
+        "3 lb 5 oz" in validate_shipment(ShipmentInput.from_json(abroad(unit_weight_g=501)), sender, post)[1]["customs"]
+    )
 
 
 def test_drafted_customs_share_the_weight_and_block_only_when_required(sender, post, house):
@@ -100,7 +102,7 @@ def test_the_form_puts_a_problem_beside_its_line_and_keeps_what_was_typed(operat
 def test_fix_shows_the_lines(operator, post, carrier):
     carrier.down = True
     page = operator.get(f"/packages/{register(ShipmentInput.from_json(abroad())).pk}/fix/").text
-    assert all(f'value="{value}"' in page for value in ("Mug", "4.10", "100 g", "USD"))
+    assert all(f'value="{value}"' in page for value in ("Mug", "4.10", "3.53 oz", "USD"))
 
 
 def test_the_api_takes_customs_and_serves_the_forms_until_the_void(api, operator, post):

@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from packages_app.models import Package
 from packages_app.packages import search
 from packages_app.packages.registration import register
+from packages_app.packages.word_index import index_packages
 from tests.packages_app.samples import shipment_input
 
 
@@ -68,14 +69,17 @@ def test_invalid_query_parameters_still_give_a_list(operator, query):
 
 def test_a_reference_is_found_by_its_number_alone(sender, house):
     wanted = [register(shipment_input(reference)) for reference in ("SO-1042", "INV-2027-001042", "A1042-2")]
-    register(shipment_input("SO-21042"))
-    assert search.find(text="1042").packages == wanted[::-1]
+    longer = register(shipment_input("SO-21042"))
+    assert search.find(text="1042").packages == [*wanted[::-1], longer]
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
-def test_no_search_reads_the_whole_table(db):
+def test_no_search_reads_the_whole_table(sender, house):
+    register(shipment_input("SO-1042"))
+    index_packages()
     for match in search.matches("1042"):
-        assert "SCAN" not in Package.objects.filter(match).order_by("-pk").values("pk")[:51].explain()
+        plan = Package.objects.filter(match).order_by("-pk").values("pk")[:51].explain()
+        assert "SCAN" not in plan or "package_unindexed" in plan
 
 
 @pytest.mark.parametrize("number", [7, 999_999, 12_345_678])

@@ -82,7 +82,7 @@ def test_the_next_form_opens_with_this_operators_choices(operator, house, django
 
     form = operator.get("/register/").context["form"]
     assert Package.objects.get().weight_g == 340
-    assert [form[name].value() for name in ("weight_unit", "size_unit", "sender")] == ["oz", "cm", str(depot.pk)]
+    assert [form[name].value() for name in ("weight_unit", "size_unit", "sender")] == ["oz", "in", str(depot.pk)]
     operator.force_login(django_user_model.objects.create_user("other"))
     assert operator.get("/register/").context["form"]["weight_unit"].value() == "lb"
 

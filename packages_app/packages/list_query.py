@@ -1,0 +1,124 @@
+"""The package list's search, filters and sort, as its URL gives them."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import F, OrderBy
+from django.db.models.functions import Length
+from django.http import QueryDict
+from django.utils import timezone
+
+from labels.models import Label, Status
+from packages_app.models import Package
+from packages_app.packages import search
+from packages_app.packages.filters import ListFilter, filter_packages
+from packages_app.validation import clean_text
+
+# Packages pile up without end. A sort, or a filter by carrier or shop, reads this many, so that it stays quick.
+MAX_READ = 10_000
+MAX_FOUND = 1000  # The same, for a search.
+SORT_COLUMNS: dict[str, list[Any]] = {
+    "number": [Length("search_reference"), F("search_reference")],  # 99 before 100.
+    "recipient": [F("search_name")],
+    "carrier": [F("label__carrier"), F("label__service")],
+    "cost": [F("label__price")],
+    "weight": [F("weight_g")],
+    "date": [F("created_at")],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class NumberedPage:
+    packages: list[Package]
+    previous: int | None
+    next: int | None
+    limited_to: int | None  # How many of the latest were read, if there are more.
+
+
+def _day_field() -> forms.DateField:
+    limits = [MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 12, 31))]
+    return forms.DateField(required=False, validators=limits)
+
+
+class ListQuery(forms.Form):
+    """A value that cannot be read filters nothing, and the page shows it as unset."""
+
+    q = forms.CharField(required=False)
+    status = forms.ChoiceField(choices=ListFilter.choices + Status.choices, required=False)
+    first_day = _day_field()
+    last_day = _day_field()
+    carrier = forms.CharField(required=False, max_length=100)
+    shop = forms.CharField(required=False, max_length=30)
+    sort = forms.ChoiceField(
+        required=False, choices=[(sign + name, name) for name in SORT_COLUMNS for sign in ("", "-")]
+    )
+    before = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+    after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+    page = forms.IntegerField(min_value=1, max_value=MAX_READ, required=False)
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        self.is_valid()
+        values = self.cleaned_data
+        self.text: str = clean_text(values.get("q", "")[:200])
+        self.tab: str = values.get("status", "")
+        self.sort_by: str = values.get("sort", "")
+        self.chosen = {name: values[name] for name in ("first_day", "last_day", "carrier", "shop") if values.get(name)}
+
+    def current_page(self) -> search.Page | NumberedPage:
+        if self.chosen or self.sort_by:
+            return self._numbered_page(self.cleaned_data.get("page") or 1)
+        before, after = self.cleaned_data.get("before"), self.cleaned_data.get("after")
+        return search.find(text=self.text, status=self.tab, before=before, after=after)
+
+    def all_ids(self, limit: int) -> list[int]:
+        """In the list's order, however old they are."""
+        matching = self._in_days().filter(reduce(or_, search.matches(self.text)))
+        return list(self._filtered_and_sorted(matching)[:limit])
+
+    def _numbered_page(self, number: int) -> NumberedPage:
+        has_days = self.chosen.keys() & {"first_day", "last_day"}
+        latest = self._in_days().order_by("-created_at" if has_days else "-pk").values_list("pk", flat=True)
+        if self.text:
+            newest = latest.first() if has_days else None
+            found = search.matching_ids(self._in_days(), self.text, MAX_FOUND + 1, newest=newest)
+            limit, has_more, read = MAX_FOUND, len(found) > MAX_FOUND, Package.objects.filter(pk__in=found[:MAX_FOUND])
+        else:
+            has_more = bool(latest[MAX_READ : MAX_READ + 1])
+            limit, read = MAX_READ, Package.objects.filter(pk__in=latest[:MAX_READ])
+        start = (number - 1) * search.PAGE_SIZE
+        ids = list(self._filtered_and_sorted(read)[start : start + search.PAGE_SIZE + 1])
+        return NumberedPage(
+            search.load(ids[: search.PAGE_SIZE]),
+            previous=number - 1 or None,
+            next=number + 1 if len(ids) > search.PAGE_SIZE else None,
+            limited_to=limit if has_more else None,
+        )
+
+    def _in_days(self) -> QuerySet[Package]:
+        days = Q()
+        if first := self.chosen.get("first_day"):
+            days &= Q(created_at__gte=timezone.make_aware(datetime.combine(first, time.min)))
+        if last := self.chosen.get("last_day"):
+            days &= Q(created_at__lte=timezone.make_aware(datetime.combine(last, time.max.replace(fold=1))))
+        return filter_packages(self.tab, searching=bool(self.text or days)).filter(days)
+
+    def _filtered_and_sorted(self, packages: QuerySet[Package]) -> "QuerySet[Package, int]":
+        if carrier := self.chosen.get("carrier"):
+            packages = packages.filter(label__carrier=carrier)
+        if shop := self.chosen.get("shop"):
+            packages = packages.filter(order__source=shop)
+        keys = SORT_COLUMNS.get(self.sort_by.lstrip("-"), [])
+        ordering = [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
+        return packages.order_by(*ordering, "-pk").values_list("pk", flat=True)
+
+
+def recent_carriers() -> set[str]:
+    latest = Label.objects.order_by("-pk").values("pk")[:MAX_READ]
+    return set(Label.objects.filter(pk__in=latest).values_list("carrier", flat=True).distinct()) - {""}
