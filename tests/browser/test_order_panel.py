@@ -29,7 +29,7 @@ def test_an_order_is_fixed_and_bought_without_leaving_the_list(post, operator, l
     weight.press("Enter")
     expect(panel).to_contain_text("Saved.")
     expect(weight).to_be_focused()
-    expect(page.locator(f"#order-row-{order.pk}")).to_contain_text("900 g")
+    expect(page.locator(f"#order-row-{order.pk}")).to_contain_text("1 lb 15.7 oz")
 
     panel.get_by_role("button", name="Combine").press("Enter")
     expect(page.locator(f"#order-row-{other.pk}")).to_contain_text("It goes in the box of order SO-1")
