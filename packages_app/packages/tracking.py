@@ -25,12 +25,8 @@ class TrackingSummary:
 
 def with_the_carrier(label: Label | None) -> Tracking | None:
     """The stored tracking, if it shows that the carrier has had the parcel, so that the label is used."""
-    return with_the_carrier_by_label([label.pk]).get(label.pk) if label else None
-
-
-def with_the_carrier_by_label(label_ids: list[int | None]) -> dict[int | None, Tracking]:
     not_scanned = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
-    return {each.pk: each for each in Tracking.objects.filter(label__in=label_ids).exclude(stage__in=not_scanned)}
+    return Tracking.objects.filter(label=label).exclude(stage__in=not_scanned).first() if label else None
 
 
 def tracking_summary(label: Label | None) -> TrackingSummary | None:

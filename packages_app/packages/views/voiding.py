@@ -13,7 +13,7 @@ from packages_app.common.fields import whole_number
 from packages_app.common.views import actor
 from packages_app.models import Package
 from packages_app.packages import actions
-from packages_app.packages.tracking import with_the_carrier_by_label
+from packages_app.packages.tracking import with_the_carrier
 
 MAX_VOIDED = 200
 
@@ -31,8 +31,7 @@ def void_selection(request: HttpRequest) -> HttpResponse:
     elif "confirmed" in request.POST:
         _void(request, packages)
     else:
-        trackings = with_the_carrier_by_label([package.label_id for package in packages])
-        rows = [(package, trackings.get(package.label_id)) for package in packages]
+        rows = [(package, with_the_carrier(package.label)) for package in packages]
         used = [(package, tracking) for package, tracking in rows if tracking or package.loaded_at]
         unused = [row for row in rows if row not in used]
         return render(request, "packages/void_selection.html", {"used": used, "unused": unused})
