@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from packages_app.bench.commands import Command
-from packages_app.handovers import loading
+from packages_app.handovers import loading, manifests
 from packages_app.handovers.scan_to_load import LoadResult
 from packages_app.models import Handover
 from packages_app.packages import filters
@@ -39,6 +39,7 @@ def answer(session: SessionBase, handover: Handover, command: Command | None, ac
             loading.close(handover, actor)
         except loading.HandoverRefused as error:
             return LoadResult(_("Not closed"), str(error))
+        manifests.wait_briefly(handover)  # They are printed with the list to sign.
         return LoadResult(_("Closed"), _("Its boxes now count as shipped."), tone="success")
     return LoadResult(_("Not closed"), _("To close it, scan “Close the handover” and then “Confirm”."), tone="warning")
 
