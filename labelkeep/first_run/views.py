@@ -77,12 +77,12 @@ def _offer_contact_email(provider: Provider, email: str) -> None:
 def _report_set_up_result(request: HttpRequest, provider: Provider | None) -> None:
     works, problem = check_connection(provider) if provider else (True, "")
     if provider and works and (problem := check_paths(provider)):
-        text = _("Labelkeep is set up, but could not confirm the label system’s URL (%s). Check it under Admin.")
+        text = _("Labelkeep is set up, but could not confirm the label system’s URL (%s). Check it under Settings.")
         messages.warning(request, text % problem.rstrip("."))
     elif works:
         messages.success(request, _("Labelkeep is set up. Register your first package."))
         if provider and provider.adapter.is_test_key(provider.api_key):
             messages.warning(request, _("That is a test key: its labels are marked as tests, and are not postage."))
     else:
-        text = _("Labelkeep is set up, but the label system did not answer as it should (%s). Check it under Admin.")
+        text = _("Labelkeep is set up, but the label system did not answer as it should (%s). Check it under Settings.")
         messages.warning(request, text % problem.rstrip("."))

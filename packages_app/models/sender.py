@@ -11,8 +11,10 @@ from labels.shipment import Address
 
 
 class Sender(models.Model):
-    title = models.CharField(max_length=60, unique=True, help_text="What operators call it. Not printed.")
-    is_default = models.BooleanField("default", default=False)
+    title = models.CharField(
+        _("title"), max_length=60, unique=True, help_text=_("What operators call it. Not printed.")
+    )
+    is_default = models.BooleanField(_("default"), default=False)
     slip_footer = models.TextField(
         _("packing slip footer"),
         max_length=600,
@@ -21,14 +23,18 @@ class Sender(models.Model):
     )
     address_fields = models.JSONField(editable=False)
     ioss_number = models.CharField(
-        "IOSS number", max_length=20, blank=True, help_text="Sent with goods sold into the EU, up to 150 EUR."
+        _("IOSS number"), max_length=20, blank=True, help_text=_("Sent with goods sold into the EU, up to 150 EUR.")
     )
-    vat_number = models.CharField("VAT number", max_length=20, blank=True, help_text="Sent with customs declarations.")
+    vat_number = models.CharField(
+        _("VAT number"), max_length=20, blank=True, help_text=_("Sent with customs declarations.")
+    )
     eori_number = models.CharField(
-        "EORI number", max_length=20, blank=True, help_text="Sent with customs declarations."
+        _("EORI number"), max_length=20, blank=True, help_text=_("Sent with customs declarations.")
     )
 
     class Meta:
+        verbose_name = _("sender")
+        verbose_name_plural = _("senders")
         ordering = ["-is_default", "pk"]
         constraints = [
             models.UniqueConstraint(name="sender_one_default", fields=["is_default"], condition=Q(is_default=True))
