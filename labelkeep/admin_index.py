@@ -45,7 +45,6 @@ SETTINGS: Section = [
     Group(
         _("This site"),
         {
-            "packages_app.sitesettings": _("Units of weight and size, and the language on paper."),
             "fallback_worker.channel": _("Where alerts are sent, by e-mail or chat."),
             "fallback_worker.monitoring": _("How long trouble must last before you are told."),
             "backup.schedule": _("Where and when a copy of everything is saved."),

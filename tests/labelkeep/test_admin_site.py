@@ -30,7 +30,7 @@ from tests.support.labels import new_label, paused_provider
 PORTUGUESE = {"Accept-Language": "pt-BR"}
 # Names, and words that are the same in both languages.
 SAME_IN_BOTH = """labelkeep api url http id status zpl pdf tls starttls easypost shippo shipengine shipstation karrio
-melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english shopify woocommerce utc"""
+melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english brasil shopify woocommerce utc"""
 SHOWS_TEXT = {"message_user", "add_error", "ValidationError", "badge", "SiteProblem", "success", "error", "warning"}
 
 
