@@ -18,6 +18,7 @@ BATCH = 10_000
 PAGES = """/ /register/ /scan/ /packages/ /packages/?status=ready /packages/?status=pending /packages/?status=to_print
 /packages/?q=ada /packages/?q=SO-77123 /packages/?q=77123 /packages/?q=T77123 /packages/?q=10077
 /packages/?q=so&status=ready /packages/?before=500 /packages/77/ /packages/unused/ /address-book/?name=ad /batches/
+/reports/ /reports/?first_day=2000-01-01&by=service /reports/deliveries/
 /batches/1/ /handovers/ /printers/ /ready-to-print/ /banner/ /status/ /admin/ /api/v1/packages
 /api/v1/packages?status=ready /api/v1/packages?reference=SO-77123 /api/v1/packages?batch=1 /api/v1/batches/1
 /admin/labels/label/?status__exact=pending /admin/labels/label/?q=T77123 /admin/labels/label/77/change/
@@ -32,7 +33,7 @@ COPIES = {
     },
     "labels_attempt": {"id": "n", "label_id": "n", "started_at": AT, "ended_at": AT},
     "labels_event": {"id": "n + 10", "label_id": "n", "kind": "'ready'", "at": AT},
-    "labels_tracking": {"label_id": "n", "stage": "'delivered'", "due_at": "NULL", "created_at": AT},
+    "labels_tracking": {"label_id": "n", "stage": "'delivered'", "due_at": "NULL", "created_at": AT, "moved_at": AT},
     "packages_app_package": {
         "id": "n", "label_id": "n", "reference": "'SO-' || n", "created_at": AT, "printed_at": OLD,
         "batch_id": f"CASE WHEN n <= {BATCH} THEN 1 END", "row": "n", "search_reference": "'so' || n",
@@ -49,6 +50,7 @@ def fill(count: int) -> None:
     from fallback_worker.monitoring import counters
     from packages_app.models import Batch
     from packages_app.packages.registration import default_provider, default_sender, register
+    from packages_app.reports.postage import counting
 
     register(ShipmentInput.from_json(package("SO-1")))
     Batch.objects.create(provider=default_provider(), sender=default_sender())
@@ -64,6 +66,7 @@ def fill(count: int) -> None:
     for _ in range(2):  # A real site has counted these as they came. Events are counted on the second pass.
         CounterTotals.objects.update(updated_at=None)
         counters.roll_up()
+    counting.catch_up()
     connection.close()
 
 

@@ -21,6 +21,7 @@ from packages_app.orders import following
 from packages_app.orders.word_index import index_orders
 from packages_app.packages.word_index import index_packages
 from packages_app.privacy import retention
+from packages_app.reports.postage import counting
 from packages_app.shops import notifying, syncing
 
 
@@ -82,6 +83,11 @@ def send_webhooks() -> None:
 @task(has_work=lambda: WebhookDelivery.objects.filter(state=WebhookDelivery.State.HELD).exists())
 def announce_batches() -> None:
     webhook_events.release_finished_batches()
+
+
+@task(every_s=10, has_work=counting.has_work)
+def count_postage() -> None:
+    counting.catch_up()
 
 
 @task(every_s=10)

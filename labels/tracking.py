@@ -12,6 +12,7 @@ from labels import clock, signals
 from labels.jobs.runner import run_due, run_per_destination
 from labels.jobs.wake_up import wake_worker
 from labels.models import Health, Label, Provider, Status, Tracking, TrackingStage
+from labels.models.tracking import UNSCANNED_STAGES
 from labels.providers.base import TrackingInfo
 from labels.providers.connection import connect, safe_message, storable
 from labels.providers.errors import NotOffered, ProviderError, Refused
@@ -26,7 +27,6 @@ GIVE_UP_AFTER = timedelta(days=60)
 UNUSED_AFTER = timedelta(days=3)
 CALLS_PER_TICK = 2  # For each provider: a call a second, well inside every carrier's limit.
 MAX_SCANS = 100
-UNSCANNED_STAGES = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
 FINAL_STAGES = (TrackingStage.DELIVERED, TrackingStage.RETURNED)
 
 
@@ -66,25 +66,45 @@ def _refresh(tracking: Tracking) -> dict[str, Any]:
     except NotOffered:
         return {}
     except Refused as error:  # Often a number that the carrier has not heard of yet.
-        return {"due_at": guards.now + REFRESH_INTERVAL, "last_error": safe_message(error, guards.provider)}
+        return {
+            "due_at": guards.now + REFRESH_INTERVAL,
+            "last_error": safe_message(error, guards.provider),
+            "moved_at": tracking.moved_at or tracking.created_at,
+        }
     except ProviderError as error:
         raise permits.postpone(guards.provider, error, guards.now + MIN_REFRESH_INTERVAL) from error
+    news = {
+        "stage": found.stage,
+        "scans": _scans(found),
+        "checked_at": guards.now,
+        "moved_at": _moved_at(tracking, found, guards.now),
+    }
     if found.stage != tracking.stage:
-        _record_stage(tracking, found, guards.now)
+        _record_stage(tracking, news, guards.now)
     due_at = None if found.stage in FINAL_STAGES else guards.now + REFRESH_INTERVAL
-    return {"stage": found.stage, "scans": _scans(found), "checked_at": guards.now, "due_at": due_at}
+    return news | {"due_at": due_at}
+
+
+def _moved_at(tracking: Tracking, found: TrackingInfo, now: datetime) -> datetime:
+    """Where the carrier gives no times, a change is dated by when it was first seen."""
+    if found.stage in UNSCANNED_STAGES:
+        return tracking.created_at
+    if times := [scan.at for scan in found.scans if scan.at]:
+        return min(max(times), now)
+    is_unchanged = (found.stage, _scans(found)) == (tracking.stage, tracking.scans)
+    return tracking.moved_at if is_unchanged and tracking.moved_at else now
 
 
 @transaction.atomic
-def _record_stage(tracking: Tracking, found: TrackingInfo, now: datetime) -> None:
+def _record_stage(tracking: Tracking, news: dict[str, Any], now: datetime) -> None:
     """The stage is saved together with whatever follows from it, so a job that runs again announces nothing twice."""
     changes = Changes(now)
     [label] = changes.lock(Label.objects.filter(pk=tracking.pk))
     still_leased = Tracking.objects.filter(pk=tracking.pk, lease=tracking.lease)
-    if still_leased.update(stage=found.stage, scans=_scans(found), checked_at=now):
-        label.pay_on_use &= found.stage in UNSCANNED_STAGES  # The scan is what the carrier charges for.
+    if still_leased.update(**news):
+        label.pay_on_use &= news["stage"] in UNSCANNED_STAGES  # The scan is what the carrier charges for.
         changes.save()
-        signals.stage_changed.send(Label, label=label, stage=found.stage)
+        signals.stage_changed.send(Label, label=label, stage=news["stage"])
 
 
 def _scans(found: TrackingInfo) -> list[dict[str, Any]]:

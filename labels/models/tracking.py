@@ -29,6 +29,12 @@ STAGES = {
     TrackingStage.RETURNED: _("Returned to the sender"),
     TrackingStage.PROBLEM: _("Delivery problem"),
 }
+UNSCANNED_STAGES = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
+TONES: dict[str, str] = {
+    TrackingStage.DELIVERED: "success",
+    TrackingStage.RETURNED: "warning",
+    TrackingStage.PROBLEM: "error",
+}
 
 
 class Tracking(Job):
@@ -41,12 +47,26 @@ class Tracking(Job):
     )
     scans = models.JSONField(default=list, help_text="Newest first: at (ISO 8601, or null), description, place.")
     checked_at = models.DateTimeField(null=True, help_text="The provider's last answer.")
+    moved_at = models.DateTimeField(
+        null=True, help_text="Its latest scan, or its start if it has none. Empty until the provider has answered."
+    )
 
     class Meta:
         indexes = [
             models.Index(name="tracking_stage", fields=["provider", "stage", "created_at"]),
             models.Index(name="tracking_due", fields=["provider", "due_at"]),
+            models.Index(
+                name="tracking_moved", fields=["stage", "moved_at"], condition=models.Q(moved_at__isnull=False)
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Tracking of label {self.pk}"
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.stage not in UNSCANNED_STAGES
+
+    @property
+    def tone(self) -> str:
+        return TONES.get(self.stage, "shipped" if self.is_scanned else "")

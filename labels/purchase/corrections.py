@@ -55,5 +55,11 @@ def _replace_number(label: Label, number: str, changes: Changes) -> None:
     label.tracking_number = number
     # The scans so far are those of another parcel.
     Tracking.objects.filter(label=label).update(
-        stage=TrackingStage.UNKNOWN, scans=[], checked_at=None, last_error="", lease=None, due_at=changes.now
+        stage=TrackingStage.UNKNOWN,
+        scans=[],
+        checked_at=None,
+        moved_at=None,
+        last_error="",
+        lease=None,
+        due_at=changes.now,
     )

@@ -70,5 +70,5 @@ def _read(packages: QuerySet[Package]) -> tuple[Table, dict[str, list[int]]]:
 
 def render_results(table: Table, file_format: FileFormat) -> bytes:
     content = io.BytesIO()
-    write_rows(content, table, file_format, amount_column=COST_COLUMN)
+    write_rows(content, table, file_format, amount_columns=[COST_COLUMN])
     return content.getvalue()

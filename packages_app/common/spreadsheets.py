@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import IO, Literal
 
 FileFormat = Literal["csv", "xlsx"]
@@ -37,7 +37,7 @@ def write_rows(
     file_format: FileFormat,
     *,
     csv_cell: Callable[[str], str] = not_a_formula,
-    amount_column: int | None = None,
+    amount_columns: Container[int] = (),
 ) -> None:
     """Write a row at a time, the header first. Every cell but an amount is text, and none can become a formula."""
     if file_format == "csv":
@@ -56,7 +56,7 @@ def write_rows(
             if not number:
                 sheet.set_column(0, len(row) - 1, 26, text_format)
             for column, cell in enumerate(row):
-                if number and cell and column == amount_column:
+                if number and cell and column in amount_columns:
                     sheet.write_number(number, column, float(cell), amount_format)
                 elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would write it as raw XML.
                     sheet.write_rich_string(number, column, cell[:1], cell[1:2], cell[2:])

@@ -6,6 +6,7 @@ from packages_app.models.missing import MissingPackage
 from packages_app.models.order import Order, OrderReason, OrderStatus
 from packages_app.models.package import Package
 from packages_app.models.picking import OrderPrintout, PickList
+from packages_app.models.postage import PostageEntry, PostageProgress, PostageTotal
 from packages_app.models.print_run import PrintedLabel, PrintRun
 from packages_app.models.printout import Printout
 from packages_app.models.product import Product
@@ -39,6 +40,9 @@ __all__ = [
     "Package",
     "PackageWord",
     "PickList",
+    "PostageEntry",
+    "PostageProgress",
+    "PostageTotal",
     "PrintRun",
     "PrintedLabel",
     "Printout",

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from labels.items import Item
-from labels.models import Status
+from labels.models import Status, Tracking
 from labels.models.fields import TypedJSONField
 from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.shipment import Address, Shipment
@@ -67,7 +67,9 @@ class PackageQuerySet(models.QuerySet["Package"]):
 
     def with_label(self) -> "PackageQuerySet":
         """Join the rows that are needed to show the label's status."""
-        return self.select_related("label__provider__health", "loaded__handover")
+        return self.select_related("label__provider__health", "label__tracking", "loaded__handover").defer(
+            "label__tracking__scans"
+        )
 
     def narrow_by_status(self, status: str) -> "PackageQuerySet":
         """Filter by status without using the status index for `ready`, which nearly every package is."""
@@ -112,6 +114,15 @@ class Package(models.Model):
         related_name="+",
         db_index=False,
         help_text="The cancelled or voided package that this one ships again.",
+    )
+    replacement_for = models.ForeignKey(
+        "self",
+        null=True,
+        editable=False,
+        on_delete=models.PROTECT,
+        related_name="replacements",
+        db_index=False,
+        help_text="The lost or damaged parcel that this one makes up for. That one keeps its label.",
     )
 
     order = models.ForeignKey("Order", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
@@ -159,6 +170,9 @@ class Package(models.Model):
             models.Index(name="package_created", fields=["created_at"]),
             models.Index(name="package_unindexed", fields=["id"], condition=Q(is_indexed=False)),
             models.Index(name="package_order", fields=["order"], condition=Q(order__isnull=False)),
+            models.Index(
+                name="package_replacements", fields=["replacement_for"], condition=Q(replacement_for__isnull=False)
+            ),
             models.Index(name="package_warning", fields=["warning"], condition=Q(warning__gt="")),
             models.Index(name="package_batch_rows", fields=["batch", "row"]),
             models.Index(name="package_batch_status", fields=["batch", "status", "row", "printed_at", "loaded_at"]),
@@ -168,7 +182,12 @@ class Package(models.Model):
             models.UniqueConstraint(
                 name="package_one_per_order",
                 fields=["order", "piece"],
-                condition=Q(status__in=LIVE, order__isnull=False),
+                condition=Q(status__in=LIVE, order__isnull=False, replacement_for=None),
+            ),
+            models.UniqueConstraint(
+                name="package_one_replacement",
+                fields=["replacement_for"],
+                condition=Q(status__in=LIVE, replacement_for__isnull=False),
             ),
             models.UniqueConstraint(
                 name="package_one_per_reference",
@@ -220,6 +239,18 @@ class Package(models.Model):
     @property
     def shipped_at(self) -> datetime | None:
         return self.loaded.handover.closed_at if self.loaded_at else None
+
+    @property
+    def delivery(self) -> Tracking | None:
+        """Its tracking, once the carrier has scanned it."""
+        tracking: Tracking | None = getattr(self.label, "tracking", None)
+        return tracking if tracking and tracking.is_scanned else None
+
+    @property
+    def can_be_replaced(self) -> bool:
+        """Its label has been handed out. Until then, the label itself can still be used."""
+        is_out = bool(not self.is_to_print or self.fetched_at or self.delivery)
+        return self.status == Status.READY and is_out and not (self.is_return or self.warning or self.erased_at)
 
     @property
     def boxes(self) -> PackageQuerySet:

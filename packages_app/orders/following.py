@@ -5,6 +5,8 @@
 | In doubt                | A cancellation is requested. A new address waits for the outcome.         |
 | Bought                  | The package gets a warning, and is stopped until a person decides.        |
 
+A replacement was asked for by a person, so only a cancellation ends it. The parcel that it replaces is left alone.
+
 `Order.follow_up_at` is set in the transaction that made the change, so the worker finishes what a crash left undone.
 """
 
@@ -32,6 +34,7 @@ from packages_app.orders.statuses import rule_hold, source_state
 from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages import actions, editing
 from packages_app.packages.locking import lock_packages, lock_references
+from packages_app.packages.reshipping import replaced_ids
 from packages_app.signals import order_warning_raised, warnings_ended
 
 logger = logging.getLogger(__name__)
@@ -124,9 +127,11 @@ def _pass_change_on(order: Order, others: list[Order], live: list[Package], reso
     provider = first.label.provider if first.label and not first.label.provider.archived else resolver.provider
     as_bought = Defaults(provider=provider, sender=first.sender, service=first.service, weight_g=first.weight_g)
     checked = validate(Resolver(as_bought, resolver.rules).resolve([order], {order.pk: others})[0])
-    unbought = list(filter(_is_unbought, live))
-    bought = [package for package in live if package.label and package.label.is_bought]
-    in_doubt = [package for package in live if package not in unbought and package not in bought]
+    replacements = [package for package in live if package.replacement_for_id]
+    firsts = [package for package in live if package not in replacements]
+    unbought = list(filter(_is_unbought, firsts))
+    bought = [package for package in firsts if package.label and package.label.is_bought]
+    in_doubt = [package for package in firsts if package not in unbought and package not in bought]
 
     is_wanted = states == {SourceState.TO_SHIP} and belong_together(order, others)
     is_held = any(rule.holds and rule_hold(rule) not in order.overridden for rule in checked.resolved.rules)
@@ -141,8 +146,13 @@ def _pass_change_on(order: Order, others: list[Order], live: list[Package], reso
         for package in in_doubt:
             actions.cancel_or_void(package, ACTOR)
         in_doubt = []
-    for package in bought + in_doubt:
-        _set_warning(package, _warning_for(package, checked, states, is_wanted))
+    if states == {SourceState.CANCELLED}:
+        for package in [each for each in replacements if not (each.label and each.label.is_bought)]:
+            actions.cancel_or_void(package, ACTOR)
+            replacements.remove(package)
+    replaced = replaced_ids(live)
+    for package in bought + in_doubt + replacements:
+        _set_warning(package, "" if package.pk in replaced else _warning_for(package, checked, states, is_wanted))
     return not in_doubt
 
 
@@ -169,7 +179,7 @@ def _replace(package: Package, checked: CheckedOrder) -> None:
 
 def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceState], is_wanted: bool) -> str:
     has_left = package.shipped_at or (package.printed_at and package.printed_at < timezone.now() - LEFT_THE_BUILDING)
-    if has_left or package.erased_at or states == {SourceState.SHIPPED}:
+    if has_left or package.delivery or package.erased_at or states == {SourceState.SHIPPED}:
         return ""
     if states <= {SourceState.CANCELLED, SourceState.NOTHING_TO_SHIP}:
         return PackageWarning.CANCELLED

@@ -50,6 +50,7 @@ def difference_of(package: Package) -> Difference:
         (each, OrderReason(state.value)) for each in members if (state := source_state(each)) != SourceState.TO_SHIP
     ]
     is_plain = source_state(order) == SourceState.TO_SHIP and not (order.conflicts or order.erased_at)
+    is_plain &= not package.replacement_for_id  # The first parcel still holds the order.
     added = boxes_added(order, package)
     is_own_change = bool(new_items or added) or not is_same_destination(order.details.recipient, package.recipient)
     return Difference(new_address, new_items, added, stops, can_rebuy=is_plain and is_own_change)

@@ -11,12 +11,14 @@ from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
 from labels.options import NO_OPTIONS, DutyPayer, ShipmentOptions
 from labels.purchase.actions import NotPossible
+from packages_app.imports import SourceState
 from packages_app.models import Order, OrderStatus, Package, QueuedOrder
 from packages_app.models.order import IN_QUEUE, reference_key
 from packages_app.models.order_details import NO_OPTION, Edits
 from packages_app.orders.explaining import explain
 from packages_app.orders.following import ACTOR
 from packages_app.orders.package_warnings import difference_of, is_accepted
+from packages_app.orders.statuses import source_state
 from packages_app.orders.updating import copy_status_to_combined, locked
 from packages_app.packages.options import clean_options
 from packages_app.packages.shipments import SIZES
@@ -36,7 +38,10 @@ def on_rows_cancelled(package_ids: Sequence[int], **signal: Any) -> None:
 
 def on_package_registered(package: Package, **signal: Any) -> None:
     """A package that was shipped again stays with its order. One that was typed in may be for an order in the queue."""
-    if package.order_id:
+    if package.order_id and package.replacement_for_id:
+        _check_replacing(package)
+        on_package_edited(package, actor="")
+    elif package.order_id:
         _check_reshipping(package)
         Order.objects.filter(pk=package.order_id).update(status=OrderStatus.LABELLED, reason="", reason_note="")
         copy_status_to_combined([package.order_id])
@@ -44,6 +49,16 @@ def on_package_registered(package: Package, **signal: Any) -> None:
     elif package.reference and not package.is_return:
         same = Order.objects.filter(match_reference=reference_key(package.reference)).values_list("pk", "status")
         _follow_up_soon([pk for pk, status in same if status in IN_QUEUE])
+
+
+def _check_replacing(package: Package) -> None:
+    """The order keeps its status, and its shop may well call it shipped."""
+    [order] = locked(Order.objects.filter(packages=package))
+    members = [order, *order.combined.all()]
+    if all(source_state(each) == SourceState.CANCELLED for each in members):
+        raise NotPossible(_("The order was cancelled in the shop."))
+    if not order.has_packages or QueuedOrder.objects.filter(order=order).exists():
+        raise NotPossible(_("Open the order to decide what to ship."))
 
 
 def _check_reshipping(package: Package) -> None:

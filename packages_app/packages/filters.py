@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -33,8 +34,8 @@ class CappedCount:
         return formats.number_format(self.number, use_l10n=True, force_grouping=True) + ("" if self.is_exact else "+")
 
 
-def capped_count(packages: QuerySet[Package]) -> CappedCount:
-    number = packages.order_by().values("pk")[: MAX_COUNTED + 1].count()
+def capped_count(rows: QuerySet[Any]) -> CappedCount:
+    number = rows.order_by().values("pk")[: MAX_COUNTED + 1].count()
     return CappedCount(min(number, MAX_COUNTED), is_exact=number <= MAX_COUNTED)
 
 

@@ -16,22 +16,16 @@ from packages_app.models import Package, Sender
 from packages_app.packages import customs, editing
 from packages_app.packages.duplicates import Duplicate, refuse_duplicate
 from packages_app.packages.locking import lock_references
-from packages_app.packages.reshipping import AlreadyReshipped, lock_for_reshipping
+from packages_app.packages.reshipping import AlreadyReshipped, lock_for_replacing, lock_for_reshipping
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import build_shipments
 from packages_app.packages.tariff_codes import remember_codes
 from packages_app.signals import package_registered, packages_stored
 from packages_app.validation import Invalid
 
-RESHIP_KEEPS = (
-    "items",
-    "metadata",
-    "shipping_method",
-    "order_id",
-    "batch_id",
-    "row",
-    "consignment",
-)  # Copied from `in_place_of`.
+# What a package that is sent a second time takes from the first.
+REPLACEMENT_KEEPS = ("items", "metadata", "shipping_method", "order_id")
+RESHIP_KEEPS = (*REPLACEMENT_KEEPS, "batch_id", "row", "consignment", "replacement_for_id")
 
 
 def register(
@@ -43,6 +37,7 @@ def register(
     actor: str = "",
     idempotency_key: IdempotencyKey | None = None,
     in_place_of: Package | None = None,
+    replacement_for: Package | None = None,
     wait: float = waiting.WAIT_S,
 ) -> Package:
     """`store` a package, start the purchase and wait for it up to `wait` seconds. Call it outside any transaction."""
@@ -54,6 +49,7 @@ def register(
         actor=actor,
         idempotency_key=idempotency_key,
         in_place_of=in_place_of,
+        replacement_for=replacement_for,
     )
     if package.consignment and not in_place_of:
         waiting.start_and_wait(Label.objects.filter(package__consignment=package.consignment), wait)
@@ -70,23 +66,31 @@ def store(
     actor: str = "",
     idempotency_key: IdempotencyKey | None = None,
     in_place_of: Package | None = None,
+    replacement_for: Package | None = None,
 ) -> Package:
     """Store a package with its label. No provider is called, so this may be part of a larger transaction.
 
-    Returns the first box; its `boxes` lists them all. `in_place_of` is the voided or cancelled package to reship.
+    Returns the first box; its `boxes` lists them all. `in_place_of` is the voided or cancelled package to reship,
+    and `replacement_for` the lost or damaged parcel to make up for.
     Raises Invalid, Duplicate, KeyReused or, for reshipping, NotPossible, and then nothing is stored.
     """
     if idempotency_key and (existing := idempotency_key.find_existing(Package)):
         return existing
     provider, sender = provider or default_provider(), sender or default_sender()
-    if in_place_of:
-        given = given.as_piece(in_place_of.piece, in_place_of.pieces)
+    if first := in_place_of or replacement_for:
+        given = given.as_piece(first.piece, first.pieces)
+        allow_duplicate |= bool(replacement_for or first.replacement_for_id)  # The lost parcel keeps the reference.
+    if replacement_for and given.is_return:
+        raise Invalid({"is_return": _("A replacement goes to the customer, so it cannot be a return.")})
     if given.items and not (given.customs or given.more_boxes):
         given = replace(given, customs=customs.draft_from_items(given.items, weight_g=given.weight_g, sender=sender))
     shipments = build_shipments(given, sender, provider)
     shared: dict[str, Any] = {"sender": sender, "allow_duplicate": allow_duplicate, "created_by": actor}
     if in_place_of:
         shared |= {field: getattr(in_place_of, field) for field in RESHIP_KEEPS} | {"replaces": in_place_of}
+    elif replacement_for:
+        shared |= {field: getattr(replacement_for, field) for field in REPLACEMENT_KEEPS}
+        shared["replacement_for"] = replacement_for
     elif len(shipments) > 1:
         shared["consignment"] = uuid.uuid4()
     boxes = [Package(**shared | given.package_fields) for _shipment in shipments]
@@ -155,6 +159,8 @@ def _save_boxes(boxes: Sequence[Package], shipments: Sequence[Shipment], provide
         lock_references()
         if first.replaces:
             lock_for_reshipping(first.replaces)
+        elif first.replacement_for:
+            lock_for_replacing(first.replacement_for)
         refuse_duplicate(shipments[0], first, allowed=first.allow_duplicate)
         labels = intake.submit(shipments, provider, group=first.batch_id, urgent=True, actor=first.created_by)
         for package, shipment, label in zip(boxes, shipments, labels, strict=True):

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from labels import tracking
-from labels.models import Label, Status, Tracking, TrackingStage
+from labels.models import Label, Status, Tracking
+from labels.models.tracking import UNSCANNED_STAGES
 from labels.providers.base import CarrierScan
 
 MIN_AGE_TO_TRACK = timedelta(minutes=1)  # A label that was just bought has no scans yet.
-TONES = {TrackingStage.DELIVERED: "success", TrackingStage.RETURNED: "warning", TrackingStage.PROBLEM: "error"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +25,7 @@ class TrackingSummary:
 
 def with_the_carrier(label: Label | None) -> Tracking | None:
     """The stored tracking, if it shows that the carrier has had the parcel, so that the label is used."""
-    not_scanned = (TrackingStage.UNKNOWN, TrackingStage.PRE_TRANSIT)
-    return Tracking.objects.filter(label=label).exclude(stage__in=not_scanned).first() if label else None
+    return Tracking.objects.filter(label=label).exclude(stage__in=UNSCANNED_STAGES).first() if label else None
 
 
 def tracking_summary(label: Label | None) -> TrackingSummary | None:
@@ -42,5 +41,4 @@ def tracking_summary(label: Label | None) -> TrackingSummary | None:
     if not (stored.checked_at or stored.last_error or is_due):
         return None
     scans = [CarrierScan(**scan | {"at": scan["at"] and datetime.fromisoformat(scan["at"])}) for scan in stored.scans]
-    tone = TONES.get(TrackingStage(stored.stage), "")
-    return TrackingSummary(stored.get_stage_display(), tone, scans, stored.checked_at, stored.last_error, is_due)
+    return TrackingSummary(stored.get_stage_display(), stored.tone, scans, stored.checked_at, stored.last_error, is_due)

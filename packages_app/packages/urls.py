@@ -21,6 +21,7 @@ urlpatterns = [
     path("packages/<int:pk>/", detail.detail, name="detail"),
     path("packages/<int:pk>/fix/", register.fix, name="fix"),
     path("packages/<int:pk>/reship/", register.reship, name="reship"),
+    path("packages/<int:pk>/replacement/", register.replacement, name="replacement"),
     path("packages/<int:pk>/approve/", actions.approve, name="approve"),
     path("packages/<int:pk>/retry/", actions.retry, name="retry"),
     path("packages/<int:pk>/cancel/", actions.cancel, name="cancel"),

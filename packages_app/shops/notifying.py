@@ -21,6 +21,7 @@ from labels.providers.errors import InDoubt, ProviderError, Refused, Throttled
 from packages_app.imports import SourceState
 from packages_app.models import Package, Shop, TrackingNotice
 from packages_app.models.package import LIVE
+from packages_app.packages.reshipping import replaced_ids
 from packages_app.shops.connecting import MAY_CALL, asked_to_wait_until, connector_for_job, safe_message
 from packages_app.shops.connectors.base import TIMEOUT_S, Connector, Parcel
 from packages_app.shops.importing import import_orders
@@ -134,7 +135,9 @@ def _numbers(parcels: Sequence[Parcel]) -> list[str]:
 def _live_packages(notice: TrackingNotice) -> list[Package]:
     order = notice.synced.order
     packages = Package.objects.with_label().filter(order=order.combined_into_id or order.pk) if order else ()
-    return sorted((package for package in packages if package.status in LIVE), key=lambda package: package.piece)
+    live = sorted((each for each in packages if each.status in LIVE), key=lambda each: (each.piece, each.pk))
+    replaced = replaced_ids(live)  # A buyer who has not heard of a lost parcel hears only of its replacement.
+    return [each for each in live if each.pk not in replaced or _parcel(each).tracking_number in notice.numbers]
 
 
 def _reason_to_wait(shop: Shop, packages: Sequence[Package]) -> str:

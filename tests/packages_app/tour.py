@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from labelkeep.sandbox import Fault
 from labels.models import Label, Printer, PrintJob, Tracking
-from packages_app.models import Bench, Order
+from packages_app.models import Bench, Order, Package
 from packages_app.orders import actions
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
@@ -82,6 +82,10 @@ class Tour:
         Label.objects.filter(package__reference="TWO").update(test=False, bought_at=earlier)
         Tracking.objects.update(created_at=earlier)
         yield self.at("/packages/unused/")
+        Tracking.objects.update(stage="problem", moved_at=earlier)
+        yield from map(self.at, ("/reports/", "/reports/deliveries/"))
+        yield self.at(f"/packages/{Package.objects.filter(reference='TWO').first().pk}/replacement/")
+        Tracking.objects.update(stage="unknown", moved_at=None)
         yield self.at(self.client.post("/register/", typed(and_next="", provider=post.pk)).url)
 
     def orders(self, post):

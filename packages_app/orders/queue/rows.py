@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.items import Item
+from labels.models import TrackingStage
 from labels.money import Money, totals_by_currency
 from labels.pricing.offers import Source
 from labels.pricing.totals import Price
@@ -38,12 +39,17 @@ class Row:
     problems: dict[str, str] = field(default_factory=dict)
     warning: str = ""
     paid: list[Money] = field(default_factory=list)
+    stages: list[str | None] = field(default_factory=list)  # Of its live packages that were not replaced.
     could_combine: bool = False
     source: str = ""
 
     @property
     def _all_details(self) -> list[OrderDetails]:
         return [self.details, *(other.details for other in self.combined)]
+
+    @property
+    def is_delivered(self) -> bool:
+        return set(self.stages) == {TrackingStage.DELIVERED}
 
     @property
     def items(self) -> list[Item]:
@@ -126,8 +132,12 @@ def rows_for(ids: Sequence[int]) -> list[Row]:
 def _add_packages(rows: dict[int, Row]) -> None:
     packages = Package.objects.filter(order__in=list(rows))
     columns = ("order", "status", "warning", "label__bought_at", "label__price", "label__currency")
-    for order_id, status, warning, bought_at, price, currency in packages.values_list(*columns):
+    found = list(packages.values_list("pk", "replacement_for", "label__tracking__stage", *columns))
+    replaced = {first for _pk, first, _stage, _order, status, *_rest in found if status in LIVE}
+    for pk, _first, stage, order_id, status, warning, bought_at, price, currency in found:
         row = rows[order_id]
+        if status in LIVE and pk not in replaced:
+            row.stages.append(stage)
         if status in LIVE and warning:
             row.warning = str(PackageWarning(warning).label)
         if status in LIVE and bought_at and price is not None:

@@ -27,6 +27,10 @@ def reship_form(package: Package, preferences: Mapping[str, str]) -> PackageForm
     return PackageForm(package=package, preferences=preferences, token=f"reship-{package.pk}", quote="")
 
 
+def replacement_form(package: Package, preferences: Mapping[str, str]) -> PackageForm:
+    return PackageForm(package=package, preferences=preferences, quote="")
+
+
 def repeat_form(package: Package, preferences: Mapping[str, str]) -> PackageForm:
     """A new order to the same customer, with nothing but the address."""
     return PackageForm(preferences=preferences, **package.recipient_fields)

@@ -23,7 +23,7 @@ from packages_app.packages.duplicates import Duplicate, find_duplicate
 from packages_app.packages.forms import AddressForm, PackageForm, prefilled
 from packages_app.packages.forms.problems import focus_first_problem, show_problems
 from packages_app.packages.forms.rewrites import offered_rewrites
-from packages_app.packages.reshipping import AlreadyReshipped, reshipped_as
+from packages_app.packages.reshipping import AlreadyReshipped, require_replaceable, reshipped_as
 from packages_app.packages.shipments import validate_boxes
 from packages_app.signals import registered_on_form
 from packages_app.validation import Invalid
@@ -69,8 +69,25 @@ def reship(request: HttpRequest, pk: int) -> HttpResponse:
     return _register(request, _posted_or_prefilled(request, package, prefilled.reship_form), in_place_of=package)
 
 
+@require_http_methods(["GET", "HEAD", "POST"])
+def replacement(request: HttpRequest, pk: int) -> HttpResponse:
+    package = load_package(pk)
+    if request.method != "POST":  # A form that was sent is checked under the lock, which also knows a double click.
+        try:
+            require_replaceable(package)
+        except NotPossible as error:
+            messages.error(request, str(error))
+            return redirect(error.replacement if isinstance(error, AlreadyReshipped) else package)
+    form = _posted_or_prefilled(request, package, prefilled.replacement_form)
+    return _register(request, form, replacement_for=package)
+
+
 def _register(
-    request: HttpRequest, form: PackageForm, in_place_of: Package | None = None, **context: Any
+    request: HttpRequest,
+    form: PackageForm,
+    in_place_of: Package | None = None,
+    replacement_for: Package | None = None,
+    **context: Any,
 ) -> HttpResponse:
     def save() -> Package | str:
         started_at = timezone.now()
@@ -82,6 +99,7 @@ def _register(
             actor=actor(request),
             idempotency_key=form.idempotency_key,
             in_place_of=in_place_of,
+            replacement_for=replacement_for,
         )
         if (started_at - package.created_at).total_seconds() > DOUBLE_CLICK_S:
             messages.info(request, _("That form was sent before. This is its package; no second label was bought."))
@@ -96,7 +114,7 @@ def _register(
             return reverse("packages:register")
         return f"{package.get_absolute_url()}#print-boxes" if form.boxes else package
 
-    return _process_form(request, form, save, in_place_of=in_place_of, **context)
+    return _process_form(request, form, save, in_place_of=in_place_of, replacement_for=replacement_for, **context)
 
 
 def _save_for_autofill(form: PackageForm, package: Package) -> None:

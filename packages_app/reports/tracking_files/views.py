@@ -1,10 +1,6 @@
 """The page that downloads a tracking file, for a range of days or for the packages that were ticked."""
 
-from datetime import date, datetime, time
-from typing import Any
-
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import render
@@ -16,6 +12,7 @@ from django.views.decorators.http import require_http_methods
 from packages_app.bench.views.files import selected_ids
 from packages_app.common.spreadsheets import CONTENT_TYPES
 from packages_app.models import Package
+from packages_app.reports.days import DayRangeForm
 from packages_app.reports.tracking_files import files
 from packages_app.reports.tracking_files.files import Kind
 from packages_app.reports.tracking_files.parcels import reportable
@@ -23,33 +20,13 @@ from packages_app.reports.tracking_files.parcels import reportable
 MAX_PACKAGES = 200_000
 
 
-def _day_field(label: Any) -> forms.DateField:
-    return forms.DateField(
-        label=label,
-        initial=timezone.localdate,
-        validators=[MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 12, 31))],
-        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
-    )
-
-
 class KindForm(forms.Form):
     kind = forms.ChoiceField(label=_("Format"), choices=Kind.choices)
 
 
-class DaysForm(KindForm):
-    first_day = _day_field(_("Labels bought from"))
-    last_day = _day_field(_("Up to and including"))
-
-    def clean_last_day(self) -> date:
-        last: date = self.cleaned_data["last_day"]
-        if last < self.cleaned_data.get("first_day", last):
-            raise forms.ValidationError(_("The last day cannot be before the first."))
-        return last
-
+class DaysForm(KindForm, DayRangeForm):
     def packages(self) -> QuerySet[Package]:
-        start = timezone.make_aware(datetime.combine(self.cleaned_data["first_day"], time.min))
-        end = timezone.make_aware(datetime.combine(self.cleaned_data["last_day"], time.max.replace(fold=1)))
-        return Package.objects.filter(label__bought_at__range=(start, end))
+        return Package.objects.filter(label__bought_at__range=self.moments)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -40,7 +40,7 @@ def export_packages(request: HttpRequest) -> HttpResponseBase:
         return redirect(reverse("packages:list", query=request.GET))
     file_format: FileFormat = "csv" if request.GET.get("format") == "csv" else "xlsx"
     file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
-    write_rows(file, _rows(ids), file_format, amount_column=HEADER.index("cost"))
+    write_rows(file, _rows(ids), file_format, amount_columns=[HEADER.index("cost")])
     file.seek(0)
     name = f"packages-{timezone.localdate()}.{file_format}"
     return FileResponse(file, as_attachment=True, filename=name, content_type=CONTENT_TYPES[file_format])

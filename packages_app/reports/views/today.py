@@ -12,6 +12,7 @@ from packages_app.common.views import version_of
 from packages_app.models import Handover, Package
 from packages_app.packages import filters
 from packages_app.packages.filters import ListFilter
+from packages_app.reports.day import summary_of
 
 PACKAGES_SHOWN = 8
 HANDOVERS_SHOWN = 4
@@ -28,7 +29,10 @@ def today(request: HttpRequest) -> HttpResponse:
         *filters.handovers_closed_today().order_by("-closed_at")[:HANDOVERS_SHOWN],
     ]
     stopped = filters.first_stopped(Package.objects.all())
+    summary = summary_of(day)
     version = version_of(
+        summary,
+        [each.delivery and each.delivery.stage for each in latest],
         day,
         [(each.pk, each.warning) for each in stopped],
         counts,
@@ -40,6 +44,7 @@ def today(request: HttpRequest) -> HttpResponse:
     context = {
         "day": day,
         "counts": counts,
+        "summary": summary,
         "asks_first": counts[ListFilter.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
         "stopped": stopped,
         "latest": latest,
