@@ -32,6 +32,8 @@ PLACES = [
     Place(_("Register"), "packages:register", "n", "tablet"),
     Place(_("Handovers"), "handovers:list", "h", "tablet"),
     Place(_("Batches"), "batches:list", "b", "laptop"),
+    Place(_("Deliveries"), "reports:deliveries"),
+    Place(_("Reports"), "reports:postage"),
     Place(_("Products"), "orders:products"),
     Place(_("Rules"), "orders:rules"),
     Place(_("Status"), "status:overview", row_from="laptop", for_admins=True),

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.items import Item
@@ -86,62 +87,90 @@ class PackageQuerySet(models.QuerySet["Package"]):
 
 
 class Package(models.Model):
-    reference = models.CharField(max_length=100, blank=True)
-    recipient_fields = models.JSONField("recipient")
-    weight_g = models.PositiveIntegerField("weight (g)", null=True)
-    length_mm = models.PositiveIntegerField("length (mm)", null=True)
-    width_mm = models.PositiveIntegerField("width (mm)", null=True)
-    height_mm = models.PositiveIntegerField("height (mm)", null=True)
-    service = models.CharField(max_length=100, blank=True, help_text="The one that was asked for.")
-    sender = models.ForeignKey("Sender", on_delete=models.PROTECT, related_name="+", db_index=False)
-    allow_duplicate = models.BooleanField(default=False, help_text="Its reference may be shipped more than once.")
-    items = TypedJSONField(list[Item], default=list, blank=True)
-    metadata = models.JSONField(default=dict, blank=True, help_text="An API client's own texts, by name.")
-    customs = TypedJSONField(
-        UncheckedCustoms, null=True, blank=True, help_text="As declared; incomplete in a batch's bad row."
+    reference = models.CharField(_("reference"), max_length=100, blank=True)
+    recipient_fields = models.JSONField(_("recipient"))
+    weight_g = models.PositiveIntegerField(_("weight (g)"), null=True)
+    length_mm = models.PositiveIntegerField(_("length (mm)"), null=True)
+    width_mm = models.PositiveIntegerField(_("width (mm)"), null=True)
+    height_mm = models.PositiveIntegerField(_("height (mm)"), null=True)
+    service = models.CharField(_("service"), max_length=100, blank=True, help_text=_("The one that was asked for."))
+    sender = models.ForeignKey(
+        "Sender", verbose_name=_("sender"), on_delete=models.PROTECT, related_name="+", db_index=False
     )
-    options = TypedJSONField(ShipmentOptions, null=True, blank=True, help_text="Null where it has none.")
-    shipping_method = models.CharField(max_length=200, blank=True, help_text="What the shop's customer chose.")
-    piece = models.PositiveSmallIntegerField("box", default=1)
-    pieces = models.PositiveSmallIntegerField("of boxes", default=1)
-    consignment = models.UUIDField(null=True, editable=False, help_text="Shared by boxes that were registered as one.")
-    is_return = models.BooleanField("return", default=False, help_text="From its `recipient`, back to its `sender`.")
+    allow_duplicate = models.BooleanField(
+        _("allow duplicate"), default=False, help_text=_("Its reference may be shipped more than once.")
+    )
+    items = TypedJSONField(list[Item], verbose_name=_("items"), default=list, blank=True)
+    metadata = models.JSONField(
+        _("metadata"), default=dict, blank=True, help_text=_("An API client's own texts, by name.")
+    )
+    customs = TypedJSONField(
+        UncheckedCustoms,
+        verbose_name=_("customs"),
+        null=True,
+        blank=True,
+        help_text=_("As declared; incomplete in a batch's bad row."),
+    )
+    options = TypedJSONField(
+        ShipmentOptions, verbose_name=_("options"), null=True, blank=True, help_text=_("Null where it has none.")
+    )
+    shipping_method = models.CharField(
+        _("shipping method"), max_length=200, blank=True, help_text=_("What the shop's customer chose.")
+    )
+    piece = models.PositiveSmallIntegerField(_("box"), default=1)
+    pieces = models.PositiveSmallIntegerField(_("of boxes"), default=1)
+    consignment = models.UUIDField(
+        _("consignment"), null=True, editable=False, help_text=_("Shared by boxes that were registered as one.")
+    )
+    is_return = models.BooleanField(
+        _("return"), default=False, help_text=_("From its `recipient`, back to its `sender`.")
+    )
     replaces = models.ForeignKey(
         "self",
+        verbose_name=_("replaces"),
         null=True,
         editable=False,
         on_delete=models.PROTECT,
         related_name="+",
         db_index=False,
-        help_text="The cancelled or voided package that this one ships again.",
+        help_text=_("The cancelled or voided package that this one ships again."),
     )
     replacement_for = models.ForeignKey(
         "self",
+        verbose_name=_("replacement for"),
         null=True,
         editable=False,
         on_delete=models.PROTECT,
         related_name="replacements",
         db_index=False,
-        help_text="The lost or damaged parcel that this one makes up for. That one keeps its label.",
+        help_text=_("The lost or damaged parcel that this one makes up for. That one keeps its label."),
     )
 
-    order = models.ForeignKey("Order", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
-    warning = models.CharField(max_length=30, choices=PackageWarning, blank=True)
-    batch = models.ForeignKey("Batch", null=True, on_delete=models.PROTECT, related_name="packages", db_index=False)
-    row = models.PositiveIntegerField(null=True)
-    problems = models.JSONField(default=dict, blank=True, help_text="Why a batch's row has no label, by field.")
+    order = models.ForeignKey(
+        "Order", verbose_name=_("order"), null=True, on_delete=models.PROTECT, related_name="packages", db_index=False
+    )
+    warning = models.CharField(_("warning"), max_length=30, choices=PackageWarning, blank=True)
+    batch = models.ForeignKey(
+        "Batch", verbose_name=_("batch"), null=True, on_delete=models.PROTECT, related_name="packages", db_index=False
+    )
+    row = models.PositiveIntegerField(_("row"), null=True)
+    problems = models.JSONField(
+        _("problems"), default=dict, blank=True, help_text=_("Why a batch's row has no label, by field.")
+    )
     raw_values = models.JSONField(default=dict, blank=True, help_text="Its cells that could not be read, by field.")
 
-    label = models.OneToOneField("labels.Label", null=True, on_delete=models.PROTECT, related_name="package")
-    status = models.CharField(max_length=20, choices=Status, help_text="A copy of the label's.")
-    printed_at = models.DateTimeField("first printed", null=True)
-    loaded_at = models.DateTimeField("loaded", null=True, help_text="Set exactly while it is on a handover.")
-    fetched_at = models.DateTimeField("first fetched", null=True, help_text="Its label was read through the API.")
-    erased_at = models.DateTimeField("erased", null=True, help_text="Its address and files are gone.")
+    label = models.OneToOneField(
+        "labels.Label", verbose_name=_("label"), null=True, on_delete=models.PROTECT, related_name="package"
+    )
+    status = models.CharField(_("status"), max_length=20, choices=Status, help_text=_("A copy of the label's."))
+    printed_at = models.DateTimeField(_("first printed"), null=True)
+    loaded_at = models.DateTimeField(_("loaded"), null=True, help_text=_("Set exactly while it is on a handover."))
+    fetched_at = models.DateTimeField(_("first fetched"), null=True, help_text=_("Its label was read through the API."))
+    erased_at = models.DateTimeField(_("erased"), null=True, help_text=_("Its address and files are gone."))
     exported_as = models.CharField(max_length=20, blank=True, help_text="Its status in the latest results file.")
-    created_at = models.DateTimeField("registered", default=timezone.now)
-    updated_at = models.DateTimeField(db_default=Now(), db_index=True, editable=False)
-    created_by = models.CharField("registered by", max_length=160, blank=True)
+    created_at = models.DateTimeField(_("registered"), default=timezone.now)
+    updated_at = models.DateTimeField(_("updated at"), db_default=Now(), db_index=True, editable=False)
+    created_by = models.CharField(_("registered by"), max_length=160, blank=True)
 
     request_key = models.UUIDField(null=True, unique=True, editable=False)
     request_digest = models.CharField(max_length=64, blank=True, editable=False)
@@ -152,12 +181,16 @@ class Package(models.Model):
     search_surname = _search_column()
     search_company = _search_column()
     search_postcode = _search_column()
-    search_text = models.TextField(db_default="", editable=False, help_text="Its words, each after a space.")
-    is_indexed = models.BooleanField(default=False, db_default=False, editable=False)
+    search_text = models.TextField(
+        _("search text"), db_default="", editable=False, help_text=_("Its words, each after a space.")
+    )
+    is_indexed = models.BooleanField(_("is indexed"), default=False, db_default=False, editable=False)
 
     objects = PackageQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("package")
+        verbose_name_plural = _("packages")
         indexes = [
             models.Index(name="package_status", fields=["status", "id"]),
             models.Index(name="package_progress", fields=["status", "loaded_at", "printed_at", "id"]),
@@ -200,7 +233,7 @@ class Package(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Package {self.pk}"
+        return gettext("Package %(id)s") % {"id": self.pk}
 
     def save(self, **options: Any) -> None:
         self.updated_at = Now()
