@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from labels.carriers import Carrier, carrier_key, recognize
-from labels.providers.errors import AccountTrouble, NotProcessed
+from labels.providers.errors import AccountTrouble, CarrierDown
 from labels.rates import Rate, choose
 from labels.shipment import Shipment
 
@@ -58,14 +58,14 @@ def join_remarks(remarks: list[Remark]) -> str:
 
 
 def raise_if_rates_are_missing(rates: list[Rate], remarks: list[Remark], shipment: Shipment) -> None:
-    """Raises NotProcessed, to retry, if a carrier that is down might have had the rate to buy."""
+    """Raises CarrierDown, to retry, if a carrier that is down might have had the rate to buy."""
     if shipment.named_service and choose(rates, shipment.service):
         return
     answered = {carrier_key(rate.carrier) for rate in rates}
     silent = [remark for remark in remarks if remark.is_outage and carrier_key(remark.carrier) not in answered]
     carriers = answered | {carrier_key(remark.carrier) for remark in remarks}
     if outages := [remark for remark in silent if _is_wanted(remark.carrier, shipment, carriers)]:
-        raise NotProcessed(join_remarks(outages))
+        raise CarrierDown(join_remarks(outages))
     if not rates and remarks and all(LOGIN_FAILED.search(remark.text) for remark in remarks):
         raise AccountTrouble(join_remarks(remarks))
 

@@ -45,6 +45,10 @@ class NotProcessed(ProviderError):
     outcome = "not_processed"
 
 
+class CarrierDown(NotProcessed):
+    """The provider works, but a carrier that this label needs does not. Other labels need not wait."""
+
+
 class FileUnusable(NotProcessed):
     """The file's host answered, but not with a label."""
 

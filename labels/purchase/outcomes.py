@@ -11,7 +11,7 @@ from labels import real_time
 from labels.jobs.backoff import backoff
 from labels.models import Attempt, CallKind, Event, Health, Label, Outcome, Reason, Step, Void
 from labels.providers.base import Purchase
-from labels.providers.errors import CarrierWasDown, FileUnusable, PurchaseFailed, Queued, StillWorking
+from labels.providers.errors import CarrierDown, CarrierWasDown, FileUnusable, PurchaseFailed, Queued, StillWorking
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.planning import MAX_UNSETTLED_TIME, Doubt
@@ -269,7 +269,9 @@ class ResultHandler:
         guards.switch_url(self.call.url)
         self._back_off(reason, at_latest=self.failover.allowed_at(label))
         still_pending = apply_transitions(label, doubt, self.changes)
-        if guards.is_unhealthy or (not (has_untried_mirror and still_pending) and label.strikes < STRIKES_TO_SUSPECT):
+        if isinstance(result.error, CarrierDown):
+            self._record_provider_success()
+        elif guards.is_unhealthy or (not (has_untried_mirror and still_pending) and label.strikes < STRIKES_TO_SUSPECT):
             self._record_provider_failure()
         if not still_pending:
             return

@@ -3,8 +3,12 @@
 The sets below follow the requests that the connectors of Karrio 2026.1.32 build. Names are Karrio's `carrier_name`.
 """
 
+import re
+
+from django.utils.translation import gettext_lazy as _
+
 from labels.money import Money
-from labels.options import DutyPayer, Packaging, Signature
+from labels.options import OPTION_TITLES, Packaging, Signature
 from labels.providers.json_values import Json, as_dict, as_text
 from labels.shipment import Shipment
 
@@ -44,21 +48,29 @@ def declared_value(shipment: Shipment) -> Money | None:
     return shipment.options.insurance
 
 
-def honors(quote: Json, shipment: Shipment) -> bool:
-    """Whether the label for this rate would have every option of the shipment."""
+def is_sold_as_quoted(quote: Json) -> bool:
+    """The USPS connectors buy every label at the rate for a plain box, whatever packaging its rate was for."""
+    is_usps = as_text(quote.get("carrier_name")).startswith("usps")
+    return not (is_usps and re.search("flat_rate|cubic", as_text(quote.get("service"))))
+
+
+def ignored_by(quote: Json, shipment: Shipment) -> list[str]:
+    """The titles of what the label for this rate would lack."""
     options, connector = shipment.options, as_text(quote.get("carrier_name"))
+    honored_by = {
+        "signature": _signing(quote, shipment),
+        "insurance": _insuring(shipment),
+        "packaging": {each.carrier for each in PACKAGING_TYPES if each == options.packaging},
+        "duties_paid_by": {"ups", "fedex", "dhl_express"} if shipment.customs else {connector},
+        "ioss_number": {"landmark", "teleship"},
+        "vat_number": _sending_vat_number(shipment),
+        "eori_number": {"dhl_express", "dhl_poland", "landmark", "teleship"},
+    }
+    in_use = options.in_use
+    titles = [OPTION_TITLES[name] for name, able in honored_by.items() if name in in_use and connector not in able]
     if connector == "usps_international" and shipment.customs and shipment.customs.currency != "USD":
-        return False  # It would declare the same amounts in dollars.
-    needs = (
-        (options.signature, _signing(quote, shipment)),
-        (options.insurance, _insuring(shipment)),
-        (options.packaging, {each.carrier for each in PACKAGING_TYPES if each == options.packaging}),
-        (shipment.customs and options.duties_paid_by == DutyPayer.SENDER, {"ups", "fedex", "dhl_express"}),
-        (options.ioss_number, {"landmark", "teleship"}),
-        (options.vat_number, _sending_vat_number(shipment)),
-        (options.eori_number, {"dhl_express", "dhl_poland", "landmark", "teleship"}),
-    )
-    return all(connector in connectors for option, connectors in needs if option)
+        titles.append(_("Currency"))  # It would declare the same amounts in dollars.
+    return [str(title) for title in titles]
 
 
 def _signing(quote: Json, shipment: Shipment) -> set[str]:

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from labels.models import TrackingStage
 from labels.providers.base import CarrierScan, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
-from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused
+from labels.providers.errors import AccountTrouble, CarrierDown, InDoubt, ProviderError, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
 from labels.providers.karrio import connectors
 from labels.providers.services import is_restricted
@@ -76,21 +76,26 @@ def _codes(problems: list[Json]) -> set[str]:
 
 
 def rates(body: Json, shipment: Shipment) -> list[Rate]:
-    quotes = [quote for quote in as_dicts(body.get("rates")) if connectors.honors(quote, shipment)]
+    quotes = [quote for quote in _quotes(body) if not connectors.ignored_by(quote, shipment)]
     found = [rate for quote in quotes if (rate := _rate(quote, shipment))]
     messages = as_dicts(body.get("messages"))
     if not choose(found, shipment.service) and _codes(messages) & OUTAGE_CODES:
-        raise NotProcessed(error_message(messages))
+        raise CarrierDown(error_message(messages))
     return found
 
 
 def remarks(body: Json, shipment: Shipment) -> str:
     """Why some carriers have no rate."""
     problems = as_dicts(body.get("messages"))
-    if left_out := {_carrier(quote) for quote in as_dicts(body.get("rates")) if not connectors.honors(quote, shipment)}:
-        message = _("These carriers have services that cannot take the chosen options: %(carriers)s.")
-        problems.append({"message": message % {"carriers": ", ".join(sorted(left_out))}})
+    for quote in _quotes(body):
+        if ignored := connectors.ignored_by(quote, shipment):
+            message = _("%(carrier)s has services that cannot take this: %(options)s.")
+            problems.append({"message": message % {"carrier": _carrier(quote), "options": ", ".join(ignored)}})
     return error_message(problems)
+
+
+def _quotes(body: Json) -> list[Json]:
+    return list(filter(connectors.is_sold_as_quoted, as_dicts(body.get("rates"))))
 
 
 def _carrier(quote: Json) -> str:

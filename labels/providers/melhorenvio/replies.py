@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from labels.models import TrackingStage
 from labels.providers.base import CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.errors import AccountTrouble, NotProcessed, ProviderError
+from labels.providers.errors import AccountTrouble, CarrierDown, NotProcessed, ProviderError
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
 from labels.providers.melhorenvio.checks import CURRENCY
 from labels.providers.postage_api import path_segment
@@ -56,7 +56,7 @@ def draft(offers: list[Json], shipment: Shipment) -> Draft:
             days, code = as_int(offer.get("delivery_time")), str(service_id)
             rates.append(Rate(carrier=carrier, service=service, amount=price, currency=CURRENCY, days=days, code=code))
     if is_wanted_down and not choose(rates, shipment.service):
-        raise NotProcessed(" ".join(remarks))
+        raise CarrierDown(" ".join(remarks))
     return Draft(rates=rates, remarks=" ".join(remarks))
 
 

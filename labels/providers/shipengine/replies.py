@@ -8,7 +8,15 @@ from labels.models import TrackingStage
 from labels.options import DutyPayer
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
-from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, ProviderError, Refused, Throttled
+from labels.providers.errors import (
+    AccountTrouble,
+    CarrierDown,
+    InDoubt,
+    NotProcessed,
+    ProviderError,
+    Refused,
+    Throttled,
+)
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
 from labels.providers.services import is_restricted
 from labels.providers.shipengine import payloads
@@ -114,7 +122,7 @@ def draft(body: Json, shipment: Shipment, carriers: list[Json]) -> Draft:
     errors = as_dicts(rate_response.get("errors"))
     if not choose(rates, shipment.service):
         if rate_response.get("status") == "working" or any(map(_is_carrier_outage, errors)):
-            raise NotProcessed(_error_message(errors) or "The carriers have not all answered yet.")
+            raise CarrierDown(_error_message(errors) or "The carriers have not all answered yet.")
         if errors and not rates and all(map(_is_about_account, errors)):
             raise AccountTrouble(_error_message(errors))
     reasons = [

@@ -8,6 +8,7 @@ from labels.providers.carrier_remarks import Remark, join_remarks, major_carrier
 from labels.providers.easypost_and_shippo import build_address_advice, build_draft, format_location
 from labels.providers.errors import (
     AccountTrouble,
+    CarrierDown,
     InDoubt,
     NotProcessed,
     ProviderError,
@@ -97,7 +98,7 @@ def temporary_failure(transaction: Json) -> ProviderError | None:
         return None
     if CANNOT_PAY.search(message := join_remarks(remarks)):
         return AccountTrouble(message)
-    return NotProcessed(message) if any(remark.is_outage for remark in remarks) else None
+    return CarrierDown(message) if any(remark.is_outage for remark in remarks) else None
 
 
 def tracking_info(track: Json) -> TrackingInfo:

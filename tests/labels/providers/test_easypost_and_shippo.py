@@ -17,7 +17,7 @@ from labels.providers.shippo import payloads as shippo_payloads
 from labels.providers.translate import GRAMS_PER_OUNCE
 from labels.purchase.calls import request_for
 from labels.shipment import Customs
-from tests.support.labels import RECIPIENT, fresh, run_for, shipment
+from tests.support.labels import RECIPIENT, fresh, health_of, new_label, run_for, shipment
 from tests.support.postage import MUGS, bought, manifest_request
 from tests.support.stand_ins import easypost, shippo
 
@@ -169,3 +169,11 @@ def test_a_manifest_is_found_after_a_lost_reply_and_followed_to_its_file(provide
     assert adapter.find_manifest(manifest_request(other)) is None
     with pytest.raises(Refused, match="Already manifested"):
         adapter.create_manifest(request)
+
+
+def test_labels_that_wait_for_one_carrier_do_not_stop_another_carriers(provider, carrier, clock):
+    carrier.messages = [remark("Shippo", "FedEx API did not respond.")]
+    waiting = [new_label(provider, f"A-{n}", service="cheapest") for n in range(2 * provider.failures_to_open)]
+    run_for(clock, 4, provider)
+    assert ({fresh(label).status for label in waiting}, health_of(provider).circuit) == ({Status.PENDING}, "closed")
+    assert bought(provider, clock, reference="B-1", service="USPS Priority").status == Status.READY

@@ -6,14 +6,16 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
+import jsonschema
 import pypdfium2
 import pytest
 import requests
+import yaml
 
 from labels import documents
 from labels.models import CallKind, Label, Status
 from labels.providers.connection import check_connection, connect
-from labels.providers.karrio.payloads import shipment_json
+from labels.providers.karrio.payloads import manifest_json, shipment_json
 from labels.purchase import actions, voids
 from labels.purchase.calls import perform
 from labels.shipment import Address, Customs, CustomsLine
@@ -139,7 +141,7 @@ def test_karrio_keeps_every_option_and_a_carrier_that_ignores_them_has_no_rate(k
     parcel = shipment(reference, options=EVERY_OPTION, **EXPORT, **BOX)
     draft = connect(karrio(), URL).draft(parcel)
     kept, sent = kept_by_karrio(draft.remember["shipment_id"]), shipment_json(parcel)
-    assert (draft.rates, "cannot take the chosen options" in draft.remarks) == ([], True)
+    assert (draft.rates, "IOSS number" in draft.remarks) == ([], True)
     assert kept["parcels"][0]["options"] == {"declared_value": 170}
     assert kept["options"].items() >= sent["options"].items()
     assert (kept["customs"]["options"], kept["parcels"][0]["packaging_type"]) == (sent["customs"]["options"], "pak")
@@ -163,3 +165,23 @@ def test_karrio_takes_customs_lines_and_dimensions(karrio, reference):
     kept = kept_by_karrio(draft.remember["shipment_id"])
     assert (kept["status"], kept["parcels"][0]["weight"], kept["parcels"][0]["length"]) == ("draft", 40, 20.5)
     assert [(each["quantity"], each["value_amount"]) for each in kept["customs"]["commodities"]] == [(2, 4.5)]
+
+
+def test_every_request_fits_the_servers_own_specification():
+    spec = yaml.safe_load(requests.get(f"{URL}/shipping-openapi", timeout=300).content)
+    for schema in spec["components"]["schemas"].values():  # Karrio ignores a misspelled field, so the test must not.
+        if "properties" in schema:
+            schema["additionalProperties"] = False
+    export = shipment_json(shipment(options=EVERY_OPTION, **EXPORT, **BOX))
+    bodies = [
+        ("/v1/shipments", export | {"label_type": "PDF"}),
+        ("/v1/shipments", shipment_json(shipment(**RETURN, **BOX))),
+        ("/v1/proxy/rates", export),
+        ("/v1/shipments/{id}/purchase", {"selected_rate_id": "rat_1", "label_type": "PDF"}),
+        ("/v1/manifests", manifest_json(manifest_request("shp_1"), "usps")),
+    ]
+    for path, body in bodies:
+        schema = spec["paths"][path]["post"]["requestBody"]["content"]["application/json"]["schema"]
+        validator = jsonschema.Draft4Validator(schema | {"components": spec["components"]})
+        assert [error.message for error in validator.iter_errors(body)] == [], path
+        assert not validator.is_valid(body | {"misspelled": 1})

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from labels.money import Money
-from labels.options import DutyPayer, Packaging, ShipmentOptions, Signature
+from labels.options import OPTION_TITLES, DutyPayer, Packaging, ShipmentOptions, Signature
 from labels.providers.karrio.adapter import KarrioAdapter
 from labels.providers.karrio.payloads import shipment_json
 from labels.providers.transport import Transport
@@ -39,6 +39,7 @@ def test_restricted_services_sell_only_by_name_and_0_days_is_unknown(adapter, ca
         ("UPS Express", 1),
         ("USPS Media Mail", None),
     ]
+    assert not [rate for rate in rates if "Flat Rate" in rate.name]
 
 
 @pytest.mark.parametrize(("payer", "incoterm"), [(DutyPayer.RECIPIENT, "DAP"), (DutyPayer.SENDER, "DDP")])
@@ -107,7 +108,7 @@ def test_only_connectors_that_pass_an_option_on_are_offered(adapter, carrier, fi
     carrier.rate_meta = {"usps_extra_services": [921]}
     draft = adapter.draft(shipment(options=ShipmentOptions(**options), **fields))
     assert [rate.code.removesuffix("_ground") for rate in draft.rates] == connectors.split()
-    assert "cannot take the chosen options" in draft.remarks
+    assert all(str(OPTION_TITLES[name]) in draft.remarks for name in options)
 
 
 def test_a_purchase_has_its_tracking_link(adapter):
