@@ -99,7 +99,7 @@ class OptionsForm(ChangeForm):
             return None
         number, _space, currency = text.upper().partition(" ")
         if (amount := read_amount(number)) is None or (amount and not is_currency(currency)):
-            raise forms.ValidationError(self.fields["insurance"].help_text)
+            raise forms.ValidationError(_("Give an amount and its currency, such as 200 USD."))
         return {"amount": str(amount), "currency": currency if amount else ""}
 
     def clean_ship_date(self) -> str:

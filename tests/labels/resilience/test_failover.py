@@ -3,6 +3,7 @@ from django.core.exceptions import ValidationError
 
 from labelkeep.sandbox import Fault, Sandbox
 from labels.models import Label, Status
+from labels.options import ShipmentOptions, Signature
 from labels.purchase.moving import move
 from labels.purchase.provider_changes import save_provider
 from labels.purchase.waiting import start_and_wait
@@ -99,3 +100,21 @@ def test_a_move_takes_unbought_labels_and_reports_the_skipped_ones(provider, san
     one_round(house)
     assert (moved.count, [label for label, _why in moved.skipped]) == (3, [in_doubt, named])
     assert {(fresh(label).provider, label.status) for label in waiting} == {(house, Status.READY)}
+
+
+def test_a_label_fails_over_only_to_a_provider_that_honors_its_options(make_provider, sandbox, spare_carrier, clock):
+    signs = {"adapter_settings": {"honored_options": "signature"}}
+    spare = make_provider("spare", spare_carrier)
+    sandbox.script(*[Fault.UNAVAILABLE] * 100)
+    provider = make_provider("acme", sandbox, fallback=spare, **signs)
+    signed, plain = (
+        new_label(provider, "A", options=ShipmentOptions(signature=Signature.ADULT)),
+        new_label(provider, "B"),
+    )
+    run_for(clock, 5, provider, spare)
+    assert (fresh(signed).provider, signed.status, fresh(plain).provider) == (provider, Status.PENDING, spare)
+
+    spare.adapter_settings = provider.adapter_settings
+    save_provider(spare)
+    run_for(clock, 400, provider, spare, tick_s=50)
+    assert (fresh(signed).provider, signed.status) == (spare, Status.READY)

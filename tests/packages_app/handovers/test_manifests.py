@@ -16,7 +16,8 @@ from packages_app.packages.actions import cancel_or_void
 from packages_app.privacy import erasing, retention
 from tests.packages_app.samples import shipment_input
 from tests.support.labels import fresh, run_for
-from tests.support.stand_ins import easypost
+from tests.support.shipment_options import BOX
+from tests.support.stand_ins import easypost, karrio, shipengine, shippo
 
 
 class Carrier(easypost.Provider):
@@ -208,3 +209,27 @@ def test_old_files_are_deleted(truck, work):
     assert ManifestFile.objects.update(created_at=timezone.now() - timedelta(days=91)) == 1
     retention.sweep(None)
     assert not manifest.files.exists()
+
+
+@pytest.mark.parametrize("stand_in", [shippo, shipengine, karrio], ids=["shippo", "shipengine", "karrio"])
+def test_the_other_providers_make_one_manifest_though_a_reply_is_lost(stand_in, sender, make_provider, clock, work):
+    sender.address_fields |= {"phone": "5125550100", "email": "dock@example.com"}
+    sender.save()
+    asked = []
+
+    class Forgetful(stand_in.Provider):
+        def route(self, request, segments):
+            if request.command == "POST" and request.path.endswith("/manifests"):
+                asked.append(request)
+                request.reply = lambda *_: None
+            return super().route(request, segments)
+
+    with Forgetful() as carrier:
+        provider = make_provider("Post", carrier, kind=carrier.kind)
+        ids = [registration.store(replace(shipment_input(f"A-{n}"), **BOX), provider=provider).pk for n in range(2)]
+        run_for(clock, 2, provider)
+        handover = Handover.objects.create(name="Noon truck")
+        loading.load(handover, ids, "olga")
+        loading.close(handover, "olga")
+        manifest = work(60, rounds=5)
+    assert (manifest.state, manifest.count, len(asked), ManifestFile.objects.count()) == ("ready", 2, 1, 1)
