@@ -89,6 +89,8 @@ class Shipment(Serializable):
     options: Annotated[ShipmentOptions, omitted_when(NO_OPTIONS)] = NO_OPTIONS
     # Of the customer's address, where an address check or a person has said which it is.
     residential: Annotated[bool | None, omitted_when(None)] = None
+    # They were left out for a provider that declares nothing, so the label cannot move to one that does.
+    lacks_tax_numbers: Annotated[bool, omitted_when(False)] = False
 
     @property
     def customer_is_residential(self) -> bool:

@@ -146,6 +146,7 @@ class Adapter:
     street_limit: ClassVar[int | None] = None  # Characters on each of two street lines; see `translate.street_lines`.
     manifest_limit: ClassVar[int] = 500  # Labels on one manifest. This is ShipEngine's limit, the lowest known.
     latin_only: ClassVar[bool] = False  # Its carriers print other scripts, and emoji, as question marks.
+    sells_usps: ClassVar[bool] = False  # Goods that leave the US then need tariff codes.
     usual_services: ClassVar[tuple[str, ...]] = ()  # Listed until the provider's first quote tells its own.
     may_draw: ClassVar[bool] = False  # A purchase may have no file, in which case Labelkeep draws the label.
     pays_first: ClassVar[bool] = False  # A purchase may have an id but no number yet, which `complete` then gets.

@@ -17,6 +17,7 @@ from labels.shipment import Shipment
 
 class PostageApi(Adapter):
     latin_only = True
+    sells_usps = True
 
     @classmethod
     def check_settings(cls, provider: Provider) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Text that a carrier would print as `???` or cut off, and what to write in its place."""
 
+import re
 import textwrap
 import unicodedata
 from dataclasses import replace
@@ -16,6 +17,8 @@ from labels.shipment import Address, Shipment
 PRINTED_FIELDS = ("name", "company", "street1", "number", "street2", "district", "city", "state")
 WESTERN = frozenset(bytes(range(32, 256)).decode("cp1252", "ignore"))  # What carriers' label printers have.
 WESTERN_ONLY_COUNTRIES = ("US", "CA", "BR")  # Elsewhere, a domestic carrier prints its country's own accents.
+HANGUL_WORD = re.compile("[가-힣]+")
+KOREAN_NAME = re.compile(r"^([가-힣])([가-힣]{2})(?!\w)")  # The family name comes first, with no space after it.
 
 
 class Rewrite(NamedTuple):
@@ -33,6 +36,8 @@ def rewrites(adapter: type[Adapter], shipment: Shipment) -> dict[str, Rewrite]:
     for path, text in _printed_texts(shipment).items() if adapter.latin_only else ():
         if not all(_prints(char, any_accent) for char in text):
             role, _dot, name = path.partition(".")
+            if name == "name":
+                text = KOREAN_NAME.sub(r"\1 \2", text)
             latin = (name == "state" and _latin_state(getattr(shipment, role))) or _latin_spelling(text, any_accent)
             message = _("The carrier cannot print this. Write it in Latin letters, such as “%(text)s”.")
             problem = message % {"text": latin} if latin else _("The carrier cannot print this. Use Latin letters.")
@@ -64,8 +69,11 @@ def _latin_spelling(text: str, any_accent: bool) -> str:
         if _prints(char, any_accent):
             return char
         latin = anyascii(char)
+        if unicodedata.name(char, "").startswith("CJK "):  # Nothing shows where its words end.
+            return f" {latin} "
         return " " if len(latin) > 2 and latin[0] == latin[-1] == ":" else latin  # An emoji is given as :its_name:.
 
+    text = HANGUL_WORD.sub(lambda word: anyascii(word[0]).capitalize(), text)
     return " ".join("".join(map(spell, text)).split())
 
 

@@ -19,7 +19,8 @@ def shipment_problems(provider: Provider, shipment: Shipment) -> dict[str, str]:
     """Error messages by field, such as `recipient.street1`."""
     adapter = provider.adapter
     return (
-        (documents.check_fits(shipment) if adapter.may_draw else _tariff_code_problems(shipment))
+        (documents.check_fits(shipment) if adapter.may_draw else _tax_number_problems(shipment))
+        | (_tariff_code_problems(shipment) if adapter.sells_usps else {})
         | adapter.check_shipment(shipment)
         | {path: rewrite.problem for path, rewrite in rewrites(adapter, shipment).items() if rewrite.problem}
         | option_problems(provider, shipment.options.in_use)
@@ -33,6 +34,11 @@ def option_problems(provider: Provider, in_use: Set[str]) -> dict[str, str]:
         % {"provider": provider.name, "option": OPTION_TITLES[name]}
         for name in sorted(unsupported)
     }
+
+
+def _tax_number_problems(shipment: Shipment) -> dict[str, str]:
+    message = _("It was registered without the sender's tax numbers, which customs needs. Fix the package instead.")
+    return {"customs": message} if shipment.lacks_tax_numbers else {}
 
 
 def _tariff_code_problems(shipment: Shipment) -> dict[str, str]:

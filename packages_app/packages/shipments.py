@@ -83,8 +83,6 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
     else:
         customs, customs_problems = validate_customs(given.customs, provider, origin, recipient, given.weight_g)
     options, option_problems = clean_options(given.options, origin, recipient)
-    if not is_return:
-        options = with_tax_numbers(options, sender, provider, recipient, customs)
     shipment = Shipment(
         sender=origin,
         recipient=recipient,
@@ -100,6 +98,7 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         **texts,
         **sizes,
     )
+    shipment = with_tax_numbers(shipment, sender, provider)
     provider_problems = {
         _swap_role(path) if is_return else path: message
         for path, message in shipment_problems(provider, shipment).items()

@@ -124,7 +124,7 @@ class HttpProtocol:
 
 
 def shipment_json(shipment: Shipment) -> dict[str, Any]:
-    return {name: value for name, value in shipment.to_json().items() if name != "quoted"}
+    return {name: value for name, value in shipment.to_json().items() if name not in ("quoted", "lacks_tax_numbers")}
 
 
 def _path_segment(value: str) -> str:

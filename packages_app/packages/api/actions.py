@@ -69,15 +69,18 @@ def _cleaned(form: LabelFileForm) -> dict[str, Any]:
 @router.post("/packages/{int:id}/fix", **_route_options("Fix it", "fix_package", 400, 413, reply=PackageWithWarnings))
 @decorate_view(body_limit(MAX_BODY_BYTES))
 def fix_package(request: HttpRequest, id: int, body: Correction) -> PackageWithWarnings:
-    """Send it whole. It keeps its provider and sender unless others are named. 409 if it may have been bought."""
+    """Send it whole. It keeps its provider, sender and options unless given. 409 if it may have been bought."""
     package = _get_package(id)
     label = package.label
     label_or_batch = label or package.batch
     editable = label if label and label.can_edit else None
+    given = replace(body.to_input(), is_return=package.is_return)
+    if body.options is None and package.options:  # A client may know nothing of those that a rule or a person set.
+        given.options = package.options
     try:
         fixed = registration.correct(
             package,
-            replace(body.to_input(), is_return=package.is_return),
+            given,
             label_id=editable.pk if editable else None,  # Without one, only a repeat of the last fix succeeds.
             provider=get_provider(body.provider or (label_or_batch.provider.name if label_or_batch else None)),
             sender=get_sender(body.sender or package.sender.title),

@@ -49,7 +49,7 @@ def test_one_press_accepts_a_latin_spelling(carrier, operator):
     order = order_for(weight_g=500, recipient=HOME | {"name": "김민준"})
     assert list(checked(order).problems) == ["recipient.name"]
     press(operator, order, "rewrite")
-    assert (checked(order).problems, checked(order).shipments[0].recipient.name) == ({}, "GimMinJun")
+    assert (checked(order).problems, checked(order).shipments[0].recipient.name) == ({}, "Gim Minjun")
 
 
 def test_many_orders_get_an_option_at_once(carrier, operator):

@@ -64,6 +64,6 @@ def test_options_follow_the_provider_and_a_latin_spelling_takes_one_press(house,
     bench.click("#and-next")
     expect(bench.locator("#last")).to_be_visible()
     shipment = Package.objects.get().label.shipment
-    assert (shipment.recipient.name, shipment.residential) == ("GimMinJun", False)
+    assert (shipment.recipient.name, shipment.residential) == ("Gim Minjun", False)
     assert (shipment.options.signature, str(shipment.options.insurance)) == ("adult", "120.00 USD")
     expect(bench.locator("#id_signature")).to_have_value("")

@@ -12,6 +12,7 @@ from labels.money import Money
 from labels.options import ShipmentOptions, Signature
 from labels.pricing.offers import lane_of
 from labels.pricing.services import known_services
+from labels.providers.http.protocol import shipment_json
 from labels.providers.printable import rewrites
 from labels.purchase.moving import move
 from labels.purchase.provider_changes import save_provider
@@ -24,6 +25,7 @@ from packages_app.packages.history import package_history
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import validate_shipment
 from packages_app.validation import Invalid, clean_address
+from tests.packages_app.samples import typed
 from tests.support.labels import RECIPIENT, shipment
 
 HOME = RECIPIENT.to_json() | {"company": ""}
@@ -90,10 +92,23 @@ def test_the_latin_spelling_that_is_offered_is_accepted(carrier):
     customs = declared(hs_code="691200")
     stopped, problems = checked(carrier, SEOUL, customs=customs)
     offered = {path.removeprefix("recipient."): each.text for path, each in rewrites(carrier.adapter, stopped).items()}
-    assert (offered["name"], offered["state"]) == ("GimMinJun", "Seoul")
-    assert "“GimMinJun”" in problems["recipient.name"]
+    assert (offered["name"], offered["state"]) == ("Gim Minjun", "Seoul")
+    assert "“Gim Minjun”" in problems["recipient.name"]
     assert checked(carrier, SEOUL | offered, customs=customs)[1] == {}
     assert checked(carrier, BERLIN, customs=customs)[1] == {}
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "latin"),
+    [
+        ("street1", "세종대로 110", "Sejongdaelo 110"),
+        ("name", "王小明", "Wang Xiao Ming"),
+        ("name", "Иван Ким", "Ivan Kim"),
+    ],
+)
+def test_a_latin_spelling_keeps_words_apart(carrier, field, text, latin):
+    parcel = shipment(recipient=replace(RECIPIENT, **{field: text}))
+    assert rewrites(carrier.adapter, parcel)[f"recipient.{field}"].text == latin
 
 
 def test_a_long_street_is_stopped_with_a_wrap_that_loses_no_word(carrier):
@@ -123,6 +138,8 @@ def test_tax_numbers_are_sent_only_where_they_apply(carrier, house, sender):
 
     assert sent(carrier, BERLIN, customs=declared()) == {"ioss_number", "eori_number"}
     assert sent(carrier, BERLIN, customs=declared("EUR", unit_value="151")) == {"eori_number"}
+    assert sent(carrier, BERLIN, customs=declared(unit_value="170")) == {"ioss_number", "eori_number"}
+    assert sent(carrier, BERLIN, customs=declared(unit_value="300")) == {"eori_number"}
     assert sent(carrier, SEOUL, customs=declared()) == {"eori_number"}
     assert sent(carrier, options={"duties_paid_by": "sender"}) == sent(house, BERLIN, customs=declared()) == set()
     assert sent(carrier, BERLIN, customs=declared(), is_return=True) == set()
@@ -165,3 +182,25 @@ def test_options_are_shown_and_kept_for_a_fix_but_not_for_another_package(carrie
 def test_services_are_listed_before_the_first_quote(carrier, operator):
     assert "USPS Ground Advantage" in known_services(carrier)
     assert '<option value="USPS Priority">' in operator.get(reverse("packages:register")).text
+
+
+def test_a_label_made_without_the_senders_tax_numbers_does_not_move_to_a_carrier(carrier, provider):
+    Sender.objects.update(ioss_number="IM3720000001")
+    package = registration.store(given(BERLIN, customs=declared(hs_code="691200")), provider=provider)
+    assert "tax_numbers" not in str(shipment_json(package.label.shipment))
+    result = move(Label.objects.all(), carrier, "admin")
+    assert (result.count, "tax numbers" in result.skipped[0][1]) == (0, True)
+
+
+def test_a_fix_by_the_api_keeps_the_options_unless_it_gives_some(transactional_db, carrier, api):
+    Provider.objects.update(paused=True)
+    url = f"/api/v1/packages/{registration.store(given(options=INSURED)).pk}/fix"
+    body = {"recipient": HOME, "reference": "1", "weight_g": 600}
+    assert api.post(url, body, content_type="application/json").json()["options"] == INSURED
+    assert api.post(url, body | {"options": {}}, content_type="application/json").json()["options"] == {}
+
+
+def test_an_adapters_objection_to_an_option_is_shown_on_its_field(carrier, operator):
+    posted = typed(provider=carrier.pk, insurance="50", insurance_currency="EUR")
+    form = operator.post(reverse("packages:register"), posted).context["form"]
+    assert (form.errors, form.shows_options) == ({"insurance": ["EasyPost insures only values in US dollars."]}, True)
