@@ -12,7 +12,6 @@ A replacement was asked for by a person, so only a cancellation ends it. The par
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -35,6 +34,8 @@ from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages import actions, editing
 from packages_app.packages.locking import lock_packages, lock_references
 from packages_app.packages.reshipping import replaced_ids
+from packages_app.packages.shipment_input import ShipmentInput
+from packages_app.packages.shipments import validate_shipment
 from packages_app.signals import order_warning_raised, warnings_ended
 
 logger = logging.getLogger(__name__)
@@ -167,14 +168,27 @@ def _is_unbought(package: Package) -> bool:
 
 
 def _replace(package: Package, checked: CheckedOrder) -> None:
-    resolved, shipment = checked.resolved, checked.shipments[package.piece - 1]
+    resolved, label = checked.resolved, package.label
+    has_same_items = not items_differ(package.items, resolved.items)
     package.items, package.warning = resolved.items, ""
     package.save(update_fields=["items", "warning"])
-    label = package.label
-    if label and not (replace(label.shipment, quoted=None) == shipment and label.provider == resolved.provider):
-        given = shipment_input(resolved).split_boxes()[package.piece - 1]
-        given.reference, given.quoted = package.reference, label.shipment.quoted
-        editing.fix(package, given, label_id=label.pk, provider=resolved.provider, sender=resolved.sender, actor=ACTOR)
+    if label is None:
+        return
+    given = shipment_input(resolved).split_boxes()[package.piece - 1]
+    given.reference, given.quoted = package.reference, label.shipment.quoted
+    # The order does not hold all that a person can fix on one box, so the rest is taken from the box's label.
+    as_fixed = ShipmentInput.from_json(label.frozen_shipment)
+    same_country = checked.shipments[0].recipient.country == package.recipient.country
+    if has_same_items and same_country and given.weight_g == as_fixed.weight_g and not resolved.details.customs:
+        given.customs = as_fixed.customs or given.customs
+    provider = resolved.provider
+    if package.piece > 1 and same_country and not label.provider.archived:
+        given.options, given.service, provider = as_fixed.options, as_fixed.service, label.provider
+    shipment, problems = validate_shipment(given, resolved.sender, provider)
+    if problems:
+        actions.cancel_or_void(package, ACTOR)
+    elif (shipment, provider) != (label.shipment, label.provider):
+        editing.fix(package, given, label_id=label.pk, provider=provider, sender=resolved.sender, actor=ACTOR)
 
 
 def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceState], is_wanted: bool) -> str:

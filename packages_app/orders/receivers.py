@@ -89,6 +89,9 @@ def on_package_edited(package: Package, actor: str, **signal: Any) -> None:
         typed |= {name: getattr(package, name) for name in ("weight_g", "service", "sender_id", *SIZES)}
         typed["provider_id"] = package.label.provider_id
         typed |= _changed_options(package.options or NO_OPTIONS, order, package)
+    elif package.piece - 2 < len(boxes := order.details.to_json()["extra_boxes"]):
+        boxes[package.piece - 2] |= {name: getattr(package, name) for name in ("weight_g", *SIZES)}
+        typed["extra_boxes"] = boxes
     unread = order.details.problems
     order.edits |= {path: value for path, value in typed.items() if value != known[path] or path in unread}
     order.conflicts = [path for path in order.conflicts if path not in typed]

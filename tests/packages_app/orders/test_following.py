@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from labelkeep.sandbox import Fault
@@ -7,6 +9,7 @@ from packages_app.batches.queueing import OrderToBuy
 from packages_app.models import Order, Package
 from packages_app.orders import actions
 from packages_app.orders.checking import check
+from packages_app.packages.editing import fix
 from packages_app.packages.registration import correct
 from tests.packages_app.orders.samples import buy, order_for
 from tests.packages_app.samples import shipment_input
@@ -140,3 +143,15 @@ def test_an_older_export_does_not_bring_back_an_old_apartment_either(house):
     for apartment in ("Apt 1", "Apt 2", "Apt 3", "Apt 2"):
         order = order_for(street2=apartment)
     assert (order.details.recipient.street2, order.problem_fields) == ("Apt 3", "recipient.street2")
+
+
+def test_a_fix_on_the_second_box_outlasts_a_new_address(house, sender):
+    Provider.objects.update(paused=True)
+    house.refresh_from_db()
+    boxes = {"extra_boxes": [{"weight_g": 3000}]}
+    second = buy(order_for(**boxes), wait=0).packages.get(piece=2)
+    fixed = replace(shipment_input(), weight_g=3500, service="Overnight")
+    fix(second, fixed, label_id=second.label_id, provider=house, sender=sender, actor="olga")
+    order_for(street1="77 Moved St", **boxes)
+    shipment = Package.objects.get(pk=second.pk).label.shipment
+    assert (shipment.recipient.street1, shipment.weight_g, shipment.service) == ("77 Moved St", 3500, "Overnight")
