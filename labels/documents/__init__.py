@@ -4,10 +4,10 @@ from labels.documents.addresses import address_lines
 from labels.documents.barcodes import can_draw_number
 from labels.documents.carrier_files import check_file
 from labels.documents.errors import BadFile
-from labels.documents.export import for_printing, forms_pdf, joined_pdf, label_png, labels_pdf
+from labels.documents.export import for_printing, forms_pdf, joined_pdf, label_png, labels_pdf, write_labels
 from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf
-from labels.documents.imposition import count_pages, on_paper
+from labels.documents.imposition import count_pages, on_paper, write_on_paper
 from labels.documents.logo import one_bit_logo
 from labels.documents.picking import CaptionedCode, PickLine, command_card_pdf, pick_list_pdf
 from labels.documents.printer_test_page import test_page_pdf
@@ -42,4 +42,6 @@ __all__ = [
     "test_page_pdf",
     "tickets_pdf",
     "to_zpl",
+    "write_labels",
+    "write_on_paper",
 ]

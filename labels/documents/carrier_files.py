@@ -1,4 +1,4 @@
-"""Validate a carrier's label file, and draw image files as PDF pages."""
+"""Validate a carrier's label file, and draw pictures of forms as PDF pages."""
 
 import io
 import logging
@@ -12,11 +12,8 @@ from reportlab.pdfgen.canvas import Canvas
 from labels.documents import pdfium_program
 from labels.documents.errors import BadFile, TooSlowToDraw
 from labels.documents.label_detection import is_blank
-from labels.documents.normalize import normalize_image
-from labels.documents.page import PAGE_POINTS
 from labels.documents.pdfium_process import Crashed, TooSlow, process_for
 from labels.documents.rendering import Renderer
-from labels.documents.watermark import STRIP_POINTS, watermark_canvas
 
 logger = logging.getLogger(__name__)
 
@@ -41,16 +38,6 @@ def check_file(content: bytes, source: str = "upload") -> None:
 
 def is_pdf(content: bytes) -> bool:
     return b"%PDF-" in content[:1024]  # PDF readers accept stray bytes before the header.
-
-
-def draw_label_image(canvas: Canvas, content: bytes, *, test: bool) -> None:
-    """One 4x6 page with the label upright."""
-    strip_height = STRIP_POINTS if test else 0
-    image = normalize_image(to_grayscale(decode_image(content)))
-    canvas.drawImage(ImageReader(image), 0, strip_height, PAGE_POINTS[0], PAGE_POINTS[1] - strip_height)
-    if test:
-        watermark_canvas(canvas)
-    canvas.showPage()
 
 
 def draw_form_image(canvas: Canvas, content: bytes) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache
 from itertools import islice
+from typing import IO
 
 import pypdfium2
 from django.db.models import QuerySet, prefetch_related_objects
@@ -13,13 +14,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.documents import localization
-from labels.documents.carrier_files import draw_form_image, draw_label_image, is_pdf
+from labels.documents.carrier_files import draw_form_image, is_pdf
 from labels.documents.errors import BadFile
 from labels.documents.label import LabelContent, draw_label
 from labels.documents.merger import PdfMerger
-from labels.documents.normalize import normalize_pdf
+from labels.documents.normalize import ASSUME_ALIKE_AFTER, normalize_pdf
 from labels.documents.page import HEIGHT
 from labels.documents.pdfium import PDFIUM_LOCK, open_locked, open_unlocked
+from labels.documents.pictures import PicturePages
 from labels.documents.rendering import PICTURES, PRINTING, Renderer, pixel_size
 from labels.documents.slip import draw_slip
 from labels.documents.watermark import watermark_pdf
@@ -27,9 +29,7 @@ from labels.models import CustomsForm, Label, LabelFile, Logo
 from labels.models.label import Erased
 from labels.pages import Slip
 
-_CHUNK_SIZE = 200  # Labels whose files are loaded by one query.
-# Detecting a page's orientation takes far longer than merging it, so stop after this many upright labels of a service.
-_ASSUME_UPRIGHT_AFTER = 20
+_CHUNK_SIZE = 100  # Labels whose files are loaded by one query.
 
 
 def for_printing(labels: QuerySet[Label]) -> QuerySet[Label]:
@@ -46,35 +46,52 @@ def labels_pdf(
     renderer: Renderer = PRINTING,
 ) -> bytes:
     """One PDF, in the order given. `captions` (small print) and `slips` (after their label) are keyed by label id."""
+    file = io.BytesIO()
+    write_labels(file, labels, captions, slips, renderer=renderer)
+    return file.getvalue()
+
+
+def write_labels(
+    file: IO[bytes],
+    labels: Iterable[Label],
+    captions: Mapping[int, str] | None = None,
+    slips: Mapping[int, Slip] | None = None,
+    *,
+    renderer: Renderer = PRINTING,
+) -> None:
+    """As `labels_pdf`, into an empty file. Only a few carriers' files are in memory at a time."""
     upright_streaks: Counter[tuple[int, str, str]] = Counter()
+    pictures = PicturePages()
     logo = cache(Logo.current)  # Read once, and only if a label is drawn.
-    with closing(PdfMerger(localization.gettext("Labels"))) as merger:
+    with closing(PdfMerger(localization.gettext("Labels"), file)) as merger:
         for label, content in _with_files(labels):
             # For a single label, compressing the fonts would take longer than all the rest.
             merger.canvas.setPageCompression(merger.drawn_pages > 0)
             if content is None:
                 draw_label(merger.canvas, _label_content(label, captions.get(label.pk, "") if captions else "", logo))
-            elif not is_pdf(content):
-                with _errors_with_reference(label):
-                    draw_label_image(merger.canvas, content, test=label.test)
             else:
                 source = label.provider_id, label.carrier, label.service
-                with _errors_with_reference(label), open_unlocked(content) as (document, _page_count):
-                    assume_upright = upright_streaks[source] >= _ASSUME_UPRIGHT_AFTER
-                    changed = normalize_pdf(document, renderer, assume_upright=assume_upright)
-                    upright_streaks[source] = 0 if changed else upright_streaks[source] + 1
+                with _errors_with_reference(label):
+                    pdf = content if is_pdf(content) else pictures.pdf_of(content, source)
+                with _errors_with_reference(label), open_unlocked(pdf) as (document, _page_count):
+                    changed = False
+                    if is_pdf(content):
+                        assume_upright = upright_streaks[source] >= ASSUME_ALIKE_AFTER
+                        changed = normalize_pdf(document, renderer, assume_upright=assume_upright)
+                        upright_streaks[source] = 0 if changed else upright_streaks[source] + 1
                     with PDFIUM_LOCK:
                         if label.test:
                             watermark_pdf(document)
-                        merger.add(document, original=None if changed or label.test else content)
+                        merger.add(document, original=None if changed or label.test else pdf)
             if slips and label.pk in slips:
                 draw_slip(merger.canvas, slips[label.pk], logo())
-        return merger.pdf()
+        merger.finish()
 
 
 def forms_pdf(labels: Iterable[Label]) -> bytes:
     """The customs forms of these labels, in order and at their own size. ValueError if there is none."""
-    with closing(PdfMerger(localization.gettext("Customs forms"))) as merger:
+    file = io.BytesIO()
+    with closing(PdfMerger(localization.gettext("Customs forms"), file)) as merger:
         for chunk in _chunks(labels):
             forms: dict[int, list[bytes]] = {label.pk: [] for label in chunk}
             for form in CustomsForm.objects.filter(label__in=list(forms)).order_by("pk"):
@@ -83,15 +100,18 @@ def forms_pdf(labels: Iterable[Label]) -> bytes:
                 for content in forms[label.pk]:
                     with _errors_with_reference(label):
                         _add_form(merger, content)
-        return merger.pdf()
+        merger.finish()
+    return file.getvalue()
 
 
 def joined_pdf(title: str, files: Iterable[bytes]) -> bytes:
     """PDFs and pictures that `check_file` accepts, in order and at their own size."""
-    with closing(PdfMerger(title)) as merger:
+    file = io.BytesIO()
+    with closing(PdfMerger(title, file)) as merger:
         for content in files:
             _add_form(merger, content)
-        return merger.pdf()
+        merger.finish()
+    return file.getvalue()
 
 
 def _add_form(merger: PdfMerger, content: bytes) -> None:

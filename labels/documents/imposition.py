@@ -6,14 +6,16 @@ the paper is too short, the label is squeezed lengthwise.
 
 import io
 import math
+from collections.abc import Iterator
 from contextlib import closing
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
 from reportlab.lib.pagesizes import A4, A6, LETTER
 from reportlab.lib.units import mm
 
+from labels.chunking import chunked
 from labels.documents.localization import gettext as _
 from labels.documents.page import PAGE_POINTS, snap_to_dots
 from labels.documents.pdf_writer import PdfWriter
@@ -23,6 +25,7 @@ Size = tuple[float, float]
 
 _UNPRINTABLE_MARGIN = 4 * mm  # Of an office printer.
 _PAGES_PER_CHUNK = 100
+_PAGES_PER_OPENING = 500  # PDFium keeps all that it has read until the document is closed.
 
 
 class Slot(NamedTuple):
@@ -87,26 +90,33 @@ def paper_layout(paper: str) -> PaperLayout:
     return _LAYOUTS[paper]
 
 
-def count_pages(pdf: bytes) -> int:
+def count_pages(pdf: bytes | IO[bytes]) -> int:
     with open_unlocked(pdf) as (_document, count):
         return count
 
 
 def on_paper(pdf: bytes, paper: str, *, start: int = 1) -> bytes:
     """`start` is the first free slot on the first sheet, in reading order. It is ignored for single labels."""
+    if paper == "4x6":
+        return pdf
+    file = io.BytesIO()
+    write_on_paper(file, pdf, paper, start=start)
+    return file.getvalue()
+
+
+def write_on_paper(file: IO[bytes], pdf: bytes | IO[bytes], paper: str, *, start: int = 1) -> None:
+    """As `on_paper`, into an empty file."""
     size, slots = paper_layout(paper)
     if len(slots) > 1 and not 1 <= start <= len(slots):
         raise ValueError(f"The first free place must be from 1 to {len(slots)}.")
-    if paper == "4x6":
-        return pdf
-    writer = PdfWriter()
+    writer = PdfWriter(file)
     sheets: list[list[tuple[int, tuple[float, ...]]]] = []
     for position, (form, page_size) in enumerate(_pages_as_xobjects(pdf, writer), start - 1):
         if not sheets or position % len(slots) == 0:
             sheets.append([])
         slot = slots[position % len(slots)].for_page(page_size)
         sheets[-1].append((form, _matrix(page_size, slot, size[1]).get()))
-    return writer.finish([writer.add_sheet(size, sheet) for sheet in sheets], _("Labels"))
+    writer.finish([writer.add_sheet(size, sheet) for sheet in sheets], _("Labels"))
 
 
 def _matrix(page: Size, slot: Slot, paper_height: float) -> pypdfium2.PdfMatrix:
@@ -116,20 +126,19 @@ def _matrix(page: Size, slot: Slot, paper_height: float) -> pypdfium2.PdfMatrix:
     return unit.scale(slot.width, slot.height).translate(slot.left, paper_height - slot.top - slot.height)
 
 
-def _pages_as_xobjects(pdf: bytes, writer: PdfWriter) -> list[tuple[int, Size]]:
+def _pages_as_xobjects(pdf: bytes | IO[bytes], writer: PdfWriter) -> Iterator[tuple[int, Size]]:
     """PDFium's own imposition makes form XObjects 30 times faster than converting pages one by one."""
-    forms: list[tuple[int, Size]] = []
-    with open_unlocked(pdf) as (document, count):
-        for first in range(0, count, _PAGES_PER_CHUNK):
-            file = io.BytesIO()
-            with PDFIUM_LOCK, closing(pypdfium2.PdfDocument.new()) as part:
-                part.import_pages(document, list(range(first, min(first + _PAGES_PER_CHUNK, count))))
-                sizes = [_flattened_size(part, index) for index in range(len(part))]
-                imposed = raw.FPDF_ImportNPagesToOne(part, *PAGE_POINTS, _PAGES_PER_CHUNK, 1)
-                with closing(pypdfium2.PdfDocument(imposed)) as sheet:
-                    sheet.save(file)
-            forms += zip(writer.add_forms(file.getvalue()), sizes, strict=True)
-    return forms
+    for pages in chunked(range(count_pages(pdf)), _PAGES_PER_OPENING):
+        with open_unlocked(pdf) as (document, _count):
+            for chunk in chunked(pages, _PAGES_PER_CHUNK):
+                file = io.BytesIO()
+                with PDFIUM_LOCK, closing(pypdfium2.PdfDocument.new()) as part:
+                    part.import_pages(document, chunk)
+                    sizes = [_flattened_size(part, index) for index in range(len(part))]
+                    imposed = raw.FPDF_ImportNPagesToOne(part, *PAGE_POINTS, _PAGES_PER_CHUNK, 1)
+                    with closing(pypdfium2.PdfDocument(imposed)) as sheet:
+                        sheet.save(file)
+                yield from zip(writer.add_forms(file.getvalue()), sizes, strict=True)
 
 
 def _flattened_size(document: pypdfium2.PdfDocument, index: int) -> Size:

@@ -1,6 +1,8 @@
 """Merge pages drawn on a canvas with pages of other PDFs, in the order that they are added."""
 
 import io
+from functools import cached_property
+from typing import IO
 
 import pypdfium2
 
@@ -14,14 +16,18 @@ _MAX_BUFFERED_PAGES = 100  # Limits PDFium's memory use.
 class PdfMerger:
     """Copies each file as it is added, so PDFium's lock is held for only one file at a time."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, file: IO[bytes]) -> None:
         self.canvas = new_canvas(title, compress=False)
         self._title = title
-        self._writer = PdfWriter()
+        self._file = file
         self._buffer: pypdfium2.PdfDocument | None = None
         self._page_objects: list[int] = []
         self._positions: list[int] = []  # For each page that was added, how many drawn pages come before it.
         self._only_file: bytes | None = None
+
+    @cached_property
+    def _writer(self) -> PdfWriter:
+        return PdfWriter(self._file)
 
     @property
     def drawn_pages(self) -> int:
@@ -29,25 +35,29 @@ class PdfMerger:
 
     def add(self, document: pypdfium2.PdfDocument, original: bytes | None) -> None:
         """Call with the lock held. Pass `original` if `document` is unmodified: a lone file is returned as it is."""
-        self._only_file = None if self._positions else original
+        self._only_file = None if self._positions or len(document) >= _MAX_BUFFERED_PAGES else original
         self._positions += [self.drawn_pages] * len(document)
         self._append(document)
 
-    def pdf(self) -> bytes:
+    def finish(self) -> None:
         drawn_pages = self.drawn_pages
+        if not (self._positions or drawn_pages):
+            raise ValueError("A PDF needs at least one page.")
         if not self._positions:
-            if not drawn_pages:
-                raise ValueError("A PDF needs at least one page.")
-            return self.canvas.getpdfdata()
-        if self._only_file and not drawn_pages:
-            return self._only_file
+            self._file.write(self.canvas.getpdfdata())
+        elif self._only_file and not drawn_pages:
+            self._file.write(self._only_file)
+        else:
+            self._merge(drawn_pages)
+
+    def _merge(self, drawn_pages: int) -> None:
         if drawn_pages:
             with open_locked(self.canvas.getpdfdata()) as document:
                 self._append(document)
         self._flush()
         positions = [*self._positions, *(page + 0.5 for page in range(drawn_pages))]
         in_order = sorted(zip(positions, self._page_objects, strict=True), key=lambda pair: pair[0])
-        return self._writer.finish((page for _, page in in_order), self._title)
+        self._writer.finish((page for _, page in in_order), self._title)
 
     def close(self) -> None:
         if self._buffer is not None:

@@ -16,6 +16,8 @@ from labels.documents.rendering import Renderer, pixel_size, single_page
 
 Rect = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
 
+# Detecting a page's orientation takes far longer than merging it, so stop once this many of a service were alike.
+ASSUME_ALIKE_AFTER = 20
 _SHEET_SIZES = ((8.5, 11), (8.27, 11.69))  # Letter and A4, in inches.
 _LARGEST_SHEET_POINTS = 1224
 _QUIET_ZONE_FACTOR = 1.06  # A label that has to shrink gets a margin, since its barcode may reach the edge of its ink.
@@ -33,11 +35,16 @@ def normalize_pdf(document: pypdfium2.PdfDocument, renderer: Renderer, *, assume
     return sum(_normalize_page(document, index, size, renderer) for index, size in inspected) > 0
 
 
+def has_label_shape(size: tuple[int, int]) -> bool:
+    """Such a picture fills the page, and needs at most to be turned."""
+    return abs(min(size) / max(size) - 2 / 3) < 0.01
+
+
 def normalize_image(image: Image.Image) -> Image.Image:
-    """Returns an image for the whole page. It is padded, never resampled, so that a pixel can stay one printer dot."""
+    """Give an image a label's shape. It is padded, never resampled, so that a pixel can stay one printer dot."""
     ink = ink_bounds(image)
-    short, long = sorted(image.size)
-    if not ink or abs(short / long - 2 / 3) < 0.01:
+    short = min(image.size)
+    if not ink:
         return image.rotate(-rotation_to_upright(image), expand=True)
     if dpi := _sheet_dpi(image):
         label = image.crop(find_label(image, dpi, allow_cropping=True) or ink)

@@ -4,10 +4,11 @@ PDFium alone holds four times the merged file in memory. This reads only its pla
 """
 
 import hashlib
-import io
 import re
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import IO
 
 _CATALOG, _PAGES, _INFO = 1, 2, 3  # As PDFium numbers them in a new document.
 _REFERENCE = re.compile(rb"\((?:\\.|[^\\)])*\)| (\d+) 0 R", re.DOTALL)  # Strings are matched so as to skip them.
@@ -15,10 +16,11 @@ _FORM_REFERENCE = re.compile(rb"/X(\d+) (\d+) 0 R")
 
 
 class PdfWriter:
-    def __init__(self) -> None:
-        self._file = io.BytesIO()
+    def __init__(self, file: IO[bytes]) -> None:
+        """`file` must be empty."""
+        self._file = file
         self._file.write(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
-        self._offsets: dict[int, int] = {}
+        self._offsets = array("Q", [0] * (_INFO + 1))  # By object number.
         self._streams: dict[bytes, int] = {}
         self._last_number = _INFO
 
@@ -35,6 +37,15 @@ class PdfWriter:
         forms = sorted((int(name), int(old)) for name, old in _FORM_REFERENCE.findall(objects.pop(int(page_number))))
         numbers = self._copy(objects)
         return [numbers[old] for _, old in forms]
+
+    def add_image(self, size: tuple[int, int], encoding: bytes, compressed: bytes) -> int:
+        """Add an image XObject, which `add_sheet` draws as it does a form."""
+        self._last_number += 1
+        head = b"/Type/XObject/Subtype/Image/Width %d/Height %d%s/Filter/FlateDecode" % (*size, encoding)
+        self._write(
+            self._last_number, b"<<%s/Length %d>>stream\r\n%s\r\nendstream" % (head, len(compressed), compressed)
+        )
+        return self._last_number
 
     def add_sheet(self, size: tuple[float, float], forms: Iterable[tuple[int, Sequence[float]]]) -> int:
         """Add a page that draws each form XObject with its transformation matrix."""
@@ -73,7 +84,7 @@ class PdfWriter:
             self._write(new, _REFERENCE.sub(renumbered, head) + rest)
         return numbers
 
-    def finish(self, pages: Iterable[int], title: str) -> bytes:
+    def finish(self, pages: Iterable[int], title: str) -> None:
         page_references = [b"%d 0 R" % page for page in pages]
         self._write(_CATALOG, b"<</Type/Catalog/Pages 2 0 R/ViewerPreferences<</PrintScaling/None>>>>")
         self._write(_PAGES, b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(page_references), b" ".join(page_references)))
@@ -82,9 +93,9 @@ class PdfWriter:
         self._file.write(b"xref\n0 %d\n0000000000 65535 f \n" % size)
         self._file.writelines(b"%010d 00000 n \n" % self._offsets[number] for number in range(1, size))
         self._file.write(b"trailer\n<</Size %d/Root 1 0 R/Info 3 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (size, start))
-        return self._file.getvalue()
 
     def _write(self, number: int, body: bytes) -> None:
+        self._offsets.extend([0] * (number + 1 - len(self._offsets)))
         self._offsets[number] = self._file.tell()
         self._file.write(b"%d 0 obj\n%s\nendobj\n" % (number, body))
 

@@ -6,12 +6,11 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 from reportlab.pdfbase.pdfmetrics import stringWidth
-from reportlab.pdfgen.canvas import Canvas
 
 from labels.documents.localization import gettext as _
 from labels.documents.page import PAGE_POINTS
 
-STRIP_POINTS = 16
+_STRIP_POINTS = 16
 _FONT, _SIZE, _BASELINE = "Helvetica-Bold", 11, 5
 
 
@@ -19,12 +18,6 @@ def _warning() -> tuple[str, float]:
     """The warning, and a font size at which it fits in any language."""
     warning = _("TEST LABEL - NOT POSTAGE - DO NOT SHIP")
     return warning, min(_SIZE, (PAGE_POINTS[0] - 20) / stringWidth(warning, _FONT, 1))
-
-
-def watermark_canvas(canvas: Canvas) -> None:
-    warning, size = _warning()
-    canvas.setFont(_FONT, size)
-    canvas.drawCentredString(PAGE_POINTS[0] / 2, _BASELINE, warning)
 
 
 def watermark_pdf(document: pypdfium2.PdfDocument) -> None:
@@ -35,8 +28,8 @@ def watermark_pdf(document: pypdfium2.PdfDocument) -> None:
             rotated = pypdfium2.PdfMatrix().rotate(page.get_rotation())
             left, bottom, right, top = rotated.on_rect(*page.get_bbox())
             inverse = pypdfium2.PdfMatrix().translate(left, bottom).rotate(-page.get_rotation())
-            squeezed = rotated.translate(-left, -bottom).scale(1, 1 - STRIP_POINTS / (top - bottom))
-            matrix = squeezed.translate(0, STRIP_POINTS).multiply(inverse)
+            squeezed = rotated.translate(-left, -bottom).scale(1, 1 - _STRIP_POINTS / (top - bottom))
+            matrix = squeezed.translate(0, _STRIP_POINTS).multiply(inverse)
             clip = matrix.on_rect(*page.get_bbox())
             raw.FPDFPage_TransFormWithClip(page, matrix.to_raw(), raw.FS_RECTF(clip[0], clip[3], clip[2], clip[1]))
         with closing(document[index]) as page:

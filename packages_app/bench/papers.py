@@ -1,13 +1,27 @@
 """Labels, tickets and slips as documents. Making one records nothing."""
 
+import io
+import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from typing import IO
 
 from django.db.models import prefetch_related_objects
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
-from labels.documents import Ticket, for_printing, forms_pdf, labels_pdf, on_paper, slips_pdf, tickets_pdf
+from labels.documents import (
+    Ticket,
+    for_printing,
+    forms_pdf,
+    on_paper,
+    slips_pdf,
+    tickets_pdf,
+    write_labels,
+    write_on_paper,
+)
 from labels.items import Item
 from labels.models import Label, Logo
 from labels.pages import Slip
@@ -15,6 +29,10 @@ from packages_app.models import Package, Printout, PrintRun
 from packages_app.models.order import gift_message_of
 
 Kind = Printout.Kind
+MAX_LABELS_IN_MEMORY = 500
+_NEVER_CACHED = {"Cache-Control": "no-store"}  # A label may have been voided since.
+# Long PDFs take turns, so that memory does not grow with the number of requests. More at once would end no sooner.
+_LONG_PDFS = threading.BoundedSemaphore(2)
 
 
 def slips_of(packages: Sequence[Package]) -> dict[Package, Slip]:
@@ -58,6 +76,31 @@ def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> 
 
 def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> bytes:
     """`captions` maps each label's id to its caption, in print order."""
+    file = io.BytesIO()
+    _write_labels(file, captions, slips)
+    return file.getvalue()
+
+
+def labels_response(
+    captions: Mapping[int, str], name: str, paper: str, start: int = 1, *, slips: bool = False
+) -> HttpResponseBase:
+    """`labels_document` on this paper. A long one is made in a temporary file, and sent from there."""
+    if len(captions) <= MAX_LABELS_IN_MEMORY:
+        return pdf_response(labels_document(captions, slips=slips), name, paper, start)
+    with _LONG_PDFS, ExitStack() as unless_sent:
+        file = unless_sent.enter_context(tempfile.TemporaryFile())
+        if paper == "4x6":
+            _write_labels(file, captions, slips)
+        else:
+            with tempfile.TemporaryFile() as pages:
+                _write_labels(pages, captions, slips)
+                write_on_paper(file, pages, paper, start=start)
+        file.seek(0)
+        unless_sent.pop_all()  # The response closes it.
+    return FileResponse(file, content_type="application/pdf", filename=name, headers=_NEVER_CACHED)
+
+
+def _write_labels(file: IO[bytes], captions: Mapping[int, str], slips: bool) -> None:
     ids = list(captions)
     if len(ids) > 1:
         erased = {pk for chunk in chunked(ids) for pk in _erased(chunk)}
@@ -69,7 +112,7 @@ def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> byte
         for package, slip in slips_of(list(Package.objects.filter(label__in=chunk))).items()
         if package.label_id and package.has_slip
     }
-    return labels_pdf(_labels(chunks), captions, with_slips)
+    write_labels(file, _labels(chunks), captions, with_slips)
 
 
 def _erased(ids: list[int]) -> Iterable[int]:
@@ -91,6 +134,5 @@ def pdf_response(pdf: bytes, name: str, paper: str, start: int = 1) -> HttpRespo
 
 
 def file_response(content: bytes, name: str, content_type: str = "application/pdf") -> HttpResponse:
-    # Never cached: a label may have been voided since.
-    headers = {"Content-Disposition": f'inline; filename="{name}"', "Cache-Control": "no-store"}
+    headers = {"Content-Disposition": f'inline; filename="{name}"'} | _NEVER_CACHED
     return HttpResponse(content, content_type=content_type, headers=headers)

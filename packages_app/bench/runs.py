@@ -72,15 +72,14 @@ def parts_of(run: PrintRun, first: int) -> list[tuple[int, int]]:
     return [(start, min(start + size - 1, run.count)) for start in range(first, run.count + 1, size)]
 
 
-def run_document(run: PrintRun, first: int) -> bytes | None:
-    """The PDF that starts at label `first`, without those voided or stopped since. None if that leaves nothing."""
+def captions_from(run: PrintRun, first: int) -> dict[int, str]:
+    """By label id, for the PDF that starts at label `first`, without those voided or stopped since."""
     parts = parts_of(run, first)
     printed = run.labels.filter(number__range=parts[0]) if parts else run.labels.none()
     printed = printed.filter(package__warning="")
     columns = ("package__label", "package__status", "number", "package__row")
-    captions = {
+    return {
         label_id: papers.caption(run, number, row)
         for label_id, status, number, row in printed.values_list(*columns)
         if status == Status.READY
     }
-    return papers.labels_document(captions, slips=run.with_slips) if captions else None

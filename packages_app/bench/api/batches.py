@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Router
 from pydantic import Field
@@ -53,12 +53,12 @@ def get_batch_labels(
     paper: Paper = "4x6",
     start: Start = 1,
     slips: Slips = False,
-) -> HttpResponse:
+) -> HttpResponseBase:
     """In row order, less any with a `warning`. 409 while none is ready. Fetching does not count as printing."""
     formats.check(paper, start=start)
     if not (captions := _ready_labels(id, first_row, last_row)):
         return _none_ready(id)
-    response = papers.pdf_response(papers.labels_document(captions, slips=slips), f"batch-{id}.pdf", paper, start)
+    response = papers.labels_response(captions, f"batch-{id}.pdf", paper, start, slips=slips)
     _record_fetched(captions)
     response[STOPPED_HEADER] = _count_stopped(id, first_row, last_row)
     return response

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -148,10 +148,11 @@ def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
-def labels_pdf(request: HttpRequest, pk: int) -> HttpResponse:
+def labels_pdf(request: HttpRequest, pk: int) -> HttpResponseBase:
     run = get_object_or_404(PrintRun, pk=pk)
     first, options = _first_number(request, run), PrintOptions.of(request)
-    if pdf := runs.run_document(run, first):
-        return papers.pdf_response(pdf, f"print-{run.pk}-from-{first}.pdf", options.bench.paper, options.start)
+    if captions := runs.captions_from(run, first):
+        name = f"print-{run.pk}-from-{first}.pdf"
+        return papers.labels_response(captions, name, options.bench.paper, options.start, slips=run.with_slips)
     messages.warning(request, _("These labels have been voided or stopped, so there is nothing to print."))
     return redirect(run)

@@ -1,4 +1,5 @@
 import io
+from unittest.mock import Mock
 
 import pypdfium2
 import pytest
@@ -7,8 +8,9 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from labels.documents import BadFile, check_file, forms_pdf, label_png, labels_pdf
+from labels.documents import BadFile, check_file, forms_pdf, label_png, labels_pdf, pictures
 from labels.documents.pdfium import open_locked
+from labels.documents.rendering import PICTURES, single_page
 from labels.models import CustomsForm, Label, LabelFile, Provider
 from tests.labels.documents.helpers import drawn_label, encoded, pages
 
@@ -251,3 +253,33 @@ def test_a_long_run_of_carriers_pdfs_keeps_its_order_and_one_copy_of_their_font(
     assert len(merged) < sum(map(len, files)) / 5
     with open_locked(merged) as document:
         assert pypdfium2.raw.FPDF_DocumentHasValidCrossReferenceTable(document)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "LA", "RGBA"])
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_every_kind_of_png_prints_dot_for_dot_and_an_opaque_one_is_copied(stored, mode, turn):
+    picture = label_picture().crop((0, 0, 812, 1218))
+    content = encoded(picture.rotate(turn, expand=True).convert(mode))
+    pdf = labels_pdf([stored(content), stored(content)])
+    with open_locked(pdf) as document:
+        printed = PICTURES.render(single_page(document, 1), picture.size)
+    assert printed.tobytes() == picture.tobytes()
+    start = content.index(b"IDAT") + 4
+    assert (content[start : start + 2000] in pdf) == ("A" not in mode)
+
+
+def test_pictures_are_turned_as_those_before_them_only_while_they_are_alike(stored, monkeypatch):
+    monkeypatch.setattr(pictures, "ASSUME_ALIKE_AFTER", 2)
+    decoded = Mock(wraps=pictures.decode_image)
+    monkeypatch.setattr(pictures, "decode_image", decoded)
+    files = [encoded(label_picture().rotate(turn, expand=True)) for turn in (0, 180, 180, 180, 180, 90)]
+    for page in pages(labels_pdf(map(stored, files))):
+        assert_upright_and_full_size(page)
+    assert decoded.call_count == 4
+
+
+def test_a_png_that_was_damaged_in_storage_is_refused_even_after_many_good_ones(stored, monkeypatch):
+    monkeypatch.setattr(pictures, "ASSUME_ALIKE_AFTER", 1)
+    content = encoded(label_picture())
+    with pytest.raises(BadFile, match="damaged"):
+        labels_pdf([stored(content), stored(content[:-500])])
