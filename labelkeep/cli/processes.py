@@ -1,5 +1,6 @@
 """The long-running commands: what each starts, and the order in which it stops."""
 
+import gc
 import os
 import signal
 import socket
@@ -61,8 +62,16 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
             stack.enter_context(embedded.beat())
         stack.callback(dispatcher.stop)
 
+        _collect_garbage_less()
         click.echo(startup_message)
         stop.wait()
+
+
+def _collect_garbage_less() -> None:
+    """By default, Python would walk all of Django and every row of a large file again and again while reading it."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def run_worker() -> None:

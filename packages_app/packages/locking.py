@@ -30,6 +30,12 @@ def lock_packages(ids: Sequence[int]) -> list[Package]:
             transaction.set_rollback(True)
 
 
+def hold_packages(ids: Sequence[int]) -> None:
+    """`lock_packages`, for a caller that does not need to read them."""
+    if connection.features.has_select_for_update:
+        lock_packages(ids)
+
+
 def lock_package(package: Package) -> Package:
     [current] = lock_packages([package.pk])
     return current

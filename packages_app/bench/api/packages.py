@@ -18,7 +18,7 @@ from packages_app.bench.papers import Kind
 from packages_app.models import Package
 from packages_app.packages.api.packages import actor
 from packages_app.packages.api.schemas import Error, StoredPackage
-from packages_app.packages.locking import lock_packages
+from packages_app.packages.locking import hold_packages
 
 router = Router(tags=["Packages"])
 
@@ -68,7 +68,7 @@ def record_fetched(packages: QuerySet[Package]) -> None:
     """The caller has these labels now, so they may be erased. A repeat writes nothing."""
     for chunk in chunked_for_writing(packages.filter(fetched_at=None).order_by("pk").values_list("pk", flat=True)):
         with transaction.atomic():
-            lock_packages(chunk)
+            hold_packages(chunk)
             Package.objects.filter(pk__in=chunk).update(fetched_at=timezone.now())
 
 

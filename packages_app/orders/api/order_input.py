@@ -104,6 +104,7 @@ def read_file(request: HttpRequest) -> SentFile:
         service=clean_text(form.service or ""),
         weight_g=form.default_weight_g,
     )
+    del table  # A wide file's cells take more memory than its orders.
     orders, skipped = orders_in(read, currency=form.default_currency)
     return SentFile(file.name or "", orders, skipped, defaults, [hashlib.sha256(content).hexdigest(), vars(form)])
 
