@@ -34,6 +34,15 @@ CHANGED_BY_RESTORE = {
     "labels_printjob",
     "labels_tracking",
 }
+# These labels still wait for their printer, so they are not printed. Their history keeps when they were queued.
+QUEUED = {path: old for path, old in PACKAGES.items() if old["reference"] == "BOXES" and old["printed_at"]}
+SECONDS_FROM_QUEUED_TO_PRINTED = """
+    SELECT (julianday(package.printed_at) - julianday(printout.at)) * 86400
+    FROM packages_app_package package
+    JOIN packages_app_printout printout ON printout.package_id = package.id AND printout.kind = 'label'
+    JOIN labels_printjob job ON job.id = printout.job_id AND job.state = 'waiting'
+    WHERE package.id = ?
+"""
 UNSTORED = [("UNSTORED-1", 1500), ("UNSTORED-2", 777), ("SO-31", 500), ("SO-32", None)]
 RECIPIENT_AS_SENT = {name: text for name, text in package("PRINTED")["recipient"].items() if text}
 PAGES = {
@@ -73,8 +82,20 @@ def differences(old, new, path):
     return [] if old == new else [f"{path}: {old!r} became {new!r}"]
 
 
+def with_queued_unprinted(answer):
+    if isinstance(answer, list):
+        return [with_queued_unprinted(each) for each in answer]
+    if not isinstance(answer, dict):
+        return answer
+    is_queued = "printed_at" in answer and f"/packages/{answer['id']}" in QUEUED
+    return {name: with_queued_unprinted(value) for name, value in answer.items()} | (
+        {"printed_at": None} if is_queued else {}
+    )
+
+
 def changed_answers(product, answers):
-    return [each for path, old in answers.items() for each in differences(old, product.api("GET", path), path)]
+    expected = with_queued_unprinted(answers)
+    return [each for path, old in expected.items() for each in differences(old, product.api("GET", path), path)]
 
 
 def missing_from_pages(product, pages):
@@ -88,6 +109,11 @@ def missing_from_pages(product, pages):
 
 def lost_values(old_database, product, ignored=()):
     kept = set().union(*old_site.stored_values(product.data / old_site.DATABASE).values())
+    with closing(sqlite3.connect(old_database)) as connection, connection:
+        for each in QUEUED.values():
+            [(delay_s,)] = connection.execute(SECONDS_FROM_QUEUED_TO_PRINTED, [each["id"]])
+            assert abs(delay_s) < 0.01  # The same moment, which its printout still holds.
+            connection.execute("UPDATE packages_app_package SET printed_at = NULL WHERE id = ?", [each["id"]])
     old = old_site.stored_values(old_database, leaving_out=LEASES | CACHED_QUOTES)
     return {table: lost for table in old.keys() - NOT_USERS_DATA - set(ignored) if (lost := old[table] - kept)}
 
