@@ -15,9 +15,9 @@ _in_stored_units = ContextVar("in_stored_units", default=False)
 
 
 @contextmanager
-def stored_units() -> Iterator[None]:
+def stored_units(*, enabled: bool = True) -> Iterator[None]:
     """Word messages in grams and millimeters, which the API takes on every site."""
-    token = _in_stored_units.set(True)
+    token = _in_stored_units.set(enabled)
     try:
         yield
     finally:

@@ -15,7 +15,7 @@ from labels.documents.localization import gettext as _
 from labels.documents.page import INNER_WIDTH, MARGIN, Page
 from labels.documents.typesetting import Box, Line, TextBlock, fit, fit_or_truncate
 from labels.shipment import Address, Shipment
-from labels.units import format_size, format_weight
+from labels.units import format_size, format_weight, stored_units
 
 _SIDE_LEFT, _SIDE_WIDTH = 576, 208
 _WEIGHT = Box(_SIDE_LEFT, 46, _SIDE_WIDTH, 48, max_size=40, min_size=17)
@@ -87,6 +87,7 @@ def _sender_block(sender: Address, destination: str) -> TextBlock:
     return fit_or_truncate(address_text(sender, destination, emphasis=False), layout.SENDER)
 
 
+@stored_units(enabled=False)  # A label is the same when it is fetched through the API.
 def _weight_and_date(page: Page, content: LabelContent) -> None:
     shipment = content.shipment
     page.fill(_SIDE_LEFT - 16, MARGIN, 3, 312 - MARGIN)

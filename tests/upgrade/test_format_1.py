@@ -45,6 +45,13 @@ SECONDS_FROM_QUEUED_TO_PRINTED = """
 """
 UNSTORED = [("UNSTORED-1", 1500), ("UNSTORED-2", 777), ("SO-31", 500), ("SO-32", None)]
 RECIPIENT_AS_SENT = {name: text for name, text in package("PRINTED")["recipient"].items() if text}
+IN_SITE_UNITS = {  # House labels are drawn afresh, and this site is in the US.
+    "1.5 kg 3.31 lb": "3 lb 4.9 oz",
+    "1.361 kg 3.00 lb": "3 lb",
+    "900 g 1.98 lb": "1 lb 15.7 oz",
+    "700 g 1.54 lb": "1 lb 8.7 oz",
+    "30 x 20 x 10 cm": "11.8 x 7.87 x 3.94 in",
+}
 PAGES = {
     "/packages/": ["PENDING-NEW"],
     "/batches/1/": ["SO-3"],
@@ -124,6 +131,8 @@ def get_with_token(product, path, token):
 
 def check_documents_and_pages(product):
     for path, pages in EXPECTED["documents"].items():
+        for old, new in IN_SITE_UNITS.items():
+            pages = [page.replace(old, new) for page in pages]
         with closing(pypdfium2.PdfDocument(get_with_token(product, path, product.token).content)) as document:
             assert [" ".join(page.get_textpage().get_text_bounded().split()) for page in document] == pages, path
     assert get_with_token(product, f"/packages/{package('ERASED')['id']}/label.pdf", product.token).status_code == 410
