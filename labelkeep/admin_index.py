@@ -59,7 +59,7 @@ INSPECT: Section = [
         {
             "labels.label": _("Why a label is waiting. Retry, move or cancel it."),
             "labels.attempt": _("Every call to a provider, and its answer."),
-            "labels.void": _("Labels being taken back for a refund."),
+            "labels.void": _("Labels being voided for a refund."),
             "labels.manifest": _("The carriers’ lists of what a driver picks up."),
             "packages_app.package": _("Everything that is stored about a package."),
         },

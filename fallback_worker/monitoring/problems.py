@@ -292,7 +292,7 @@ def _manifests(now: datetime) -> Iterator[SiteProblem]:
         title = ngettext("%(count)s manifest is refused or late", "%(count)s manifests are refused or late", count) % {
             "count": grouped(count)
         }
-        advice = _("The driver may have to scan each box. On the handover’s page, retry the manifest or go without it.")
+        advice = _("The driver may have to scan each box. On the handover’s page, retry the manifest or skip it.")
         yield SiteProblem("manifests", title, advice, stuck["since"], _status_url("#manifests"))
 
 
@@ -305,12 +305,12 @@ def _voids(now: datetime) -> Iterator[SiteProblem]:
         title = ngettext("%(count)s label must be voided by hand", "%(count)s labels must be voided by hand", count) % {
             "count": grouped(count)
         }
-        advice = _("Ask for the refund on the provider’s own site, then tick it off on the status page.")
+        advice = _("Ask for the refund on the provider’s own site, then mark it as voided on the status page.")
         yield SiteProblem("voids", title, advice, by_hand["since"], _status_url("#voids"))
     if count := spares["count"]:
-        title = ngettext("%(count)s spare purchase came in late", "%(count)s spare purchases came in late", count) % {
-            "count": grouped(count)
-        }
+        title = ngettext(
+            "%(count)s duplicate purchase came in late", "%(count)s duplicate purchases came in late", count
+        ) % {"count": grouped(count)}
         advice = _("Labelkeep asks for the refund. Check that it was given, and lengthen the provider’s settle time.")
         yield SiteProblem("spares", title, advice, spares["since"], _status_url("#voids"))
 

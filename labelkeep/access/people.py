@@ -38,7 +38,7 @@ class PersonForm(forms.ModelForm):
             "username": gettext_lazy(
                 "Letters, digits and @ . + - _. It cannot be changed, since the activity is kept under it."
             ),
-            "is_active": gettext_lazy("Untick it when they leave. That signs them out everywhere."),
+            "is_active": gettext_lazy("Uncheck it when they leave. That signs them out everywhere."),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

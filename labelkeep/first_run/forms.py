@@ -68,7 +68,7 @@ class SourceForm(forms.Form):
         label=_("Server"), required=False, help_text=_("Only for Melhor Envio's sandbox, or a Karrio that you run.")
     )
     carrier_test = forms.BooleanField(
-        label=_("It is a test account"), required=False, help_text=_("Most test keys are recognised without this.")
+        label=_("It is a test account"), required=False, help_text=_("Most test keys are recognized without this.")
     )
     gs1_prefix = forms.CharField(
         label=_("GS1 company prefix (optional)"), required=False, help_text=_("With it, the numbers are SSCCs.")
@@ -83,7 +83,7 @@ class SourceForm(forms.Form):
     idempotent = forms.BooleanField(
         label=_("Sending the same request twice never buys twice"),
         required=False,
-        help_text=_("It honours the Idempotency-Key header."),
+        help_text=_("It honors the Idempotency-Key header."),
     )
     lookup = forms.BooleanField(
         label=_("It can be asked whether a label was bought"),

@@ -66,7 +66,7 @@ def _cause(guards: Guards) -> str:
     elif health.held_since:
         text, moment = _("The account at %(name)s has needed an admin since %(time)s"), health.held_since
     elif health.is_down:
-        text, moment = _("%(name)s is down since %(time)s"), health.down_since
+        text, moment = _("%(name)s has been down since %(time)s"), health.down_since
     elif health.throttled_until and health.throttled_until - now > NOTICEABLE_THROTTLE:
         text, moment = _("%(name)s asked for a pause until %(time)s"), health.throttled_until
     else:
@@ -87,7 +87,7 @@ def _what_happens_next(guards: Guards, waiting: int) -> str:
     elif fallback:
         text = _("%(labels)s will be made automatically, by %(other)s where possible")
     elif guards.health.held_since:
-        text = _("%(labels)s will be made once that is put right")
+        text = _("%(labels)s will be made once that is fixed")
     else:
         text = _("%(labels)s will be made automatically")
     return text % {"labels": labels, "other": fallback}

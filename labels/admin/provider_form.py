@@ -48,8 +48,9 @@ class ProviderForm(forms.ModelForm):
         label=gettext_lazy("It is the same account"),
         required=False,
         help_text=gettext_lazy(
-            "Tick this if a new URL or key leads to the same records at the provider. Otherwise it counts as "
-            "a new account, and labels in doubt on the old one go to a person rather than risk a second purchase."
+            "Check this box if a new URL or key leads to the same records at the provider. Otherwise it "
+            "counts as a new account, and labels in doubt on the old one go to a person rather than risk a "
+            "second purchase."
         ),
     )
     new_default = ProviderChoiceField(

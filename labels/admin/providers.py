@@ -57,7 +57,7 @@ class ProviderAdmin(admin.ModelAdmin):
             gettext_lazy("When a reply is lost"),
             {
                 "description": gettext_lazy(
-                    "Tick only what the provider promises. With none ticked, a person decides each case."
+                    "Select only what the provider promises. With none selected, a person decides each case."
                 ),
                 "fields": ["free", "idempotent", "lookup"],
             },

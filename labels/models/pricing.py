@@ -40,7 +40,7 @@ class Estimate(models.Model):
         help_text=_("Empty: anywhere."),
     )
     region = models.CharField(
-        _("region"), max_length=10, blank=True, help_text=_("A state's code or the start of a postcode.")
+        _("region"), max_length=10, blank=True, help_text=_("A state's code or the start of a postal code.")
     )
     up_to_g = models.PositiveIntegerField(_("up to (g)"))
     amount = models.DecimalField(

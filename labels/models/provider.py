@@ -88,7 +88,7 @@ class Provider(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text=_("In the account's currency. A dearer label waits for a person. Empty: no cap."),
+        help_text=_("In the account's currency. A label that costs more waits for approval. Empty: no cap."),
     )
     max_daily_spend = models.DecimalField(
         _("cap for one day"),

@@ -20,11 +20,11 @@ class TrackingStage(StrEnum):
 
 
 STAGES = {
-    TrackingStage.UNKNOWN: _("No news"),
+    TrackingStage.UNKNOWN: _("No tracking updates"),
     TrackingStage.PRE_TRANSIT: _("Not with the carrier yet"),
     TrackingStage.IN_TRANSIT: _("In transit"),
     TrackingStage.OUT_FOR_DELIVERY: _("Out for delivery"),
-    TrackingStage.AWAITING_PICKUP: _("Waiting to be collected"),
+    TrackingStage.AWAITING_PICKUP: _("Waiting for pickup"),
     TrackingStage.DELIVERED: _("Delivered"),
     TrackingStage.RETURNED: _("Returned to the sender"),
     TrackingStage.PROBLEM: _("Delivery problem"),

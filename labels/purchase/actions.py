@@ -100,7 +100,7 @@ def approve_price(label: Label, price: Decimal, actor: str) -> None:
     """`price` is the one that the person saw. If the live rate is higher by then, they are asked again."""
     with locked_label(label, actor) as (current, changes):
         if not current.awaits_approval or current.price != price:
-            raise NotPossible(_("This label no longer waits for that price to be approved."))
+            raise NotPossible(_("That price no longer needs approval."))
         _approve(current, changes, Label.URGENT)
 
 

@@ -148,9 +148,9 @@ def _with_chosen_rate(draft: Draft, service: str, provider: Provider) -> dict[st
             return draft.remember | {"unpriced": True}
         raise Refused(_("No service is offered for this package.") + f" {draft.remarks}")
     if service == FASTEST:
-        message = _("No delivery times are given for this package. There is: %(others)s.")
+        message = _("No delivery times are given for this package. Available: %(others)s.")
     else:
-        message = _("The service “%(service)s” is not offered for this package. There is: %(others)s.")
+        message = _("The service “%(service)s” is not offered for this package. Available: %(others)s.")
     others = ", ".join(rate.name for rate in draft.rates)
     raise Refused(message % {"service": service, "others": others} + f" {draft.remarks}")
 

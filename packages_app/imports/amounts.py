@@ -6,6 +6,7 @@ from decimal import Decimal
 from babel.numbers import is_currency
 from django.utils.translation import gettext as _
 
+from labels.units import uses_pounds
 from packages_app.imports.mapped_rows import Cells, MappedRow
 from packages_app.imports.table import Table
 from packages_app.imports.vocabulary import unit_in
@@ -68,7 +69,8 @@ class AmountParser:
         if not text and "dimensions" in cells:
             target, sides = "dimensions", re.split(r" ?[x×*] ?", cells["dimensions"].lower())
             if len(sides) != len(SIDES):
-                raise ValueError(_("Give three sizes, such as 30 x 20 x 10 cm."))
+                example = "12 x 8 x 4 in" if uses_pounds() else "30 x 20 x 10 cm"
+                raise ValueError(_("Give three sizes, such as %(example)s.") % {"example": example})
             text, own_unit = sides[SIDES.index(side)], NUMBER_WITHOUT_UNIT.sub("", sides[-1])
         if not text or ZERO.fullmatch(text):
             return None

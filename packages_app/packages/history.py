@@ -32,7 +32,7 @@ class History:
     shortened: bool
 
 
-def package_history(package: Package) -> History:
+def package_history(package: Package, *, for_admin: bool) -> History:
     ids = _label_ids(package.label)
     # A change to pending is left out, because the event that caused it is shown.
     shown_events = Event.objects.filter(label_id__in=ids).exclude(kind=Event.Kind.PENDING)
@@ -40,7 +40,7 @@ def package_history(package: Package) -> History:
     calls = Attempt.objects.filter(label_id__in=ids).select_related("provider")
     attempts = list(calls.order_by("-pk")[: MAX_ATTEMPTS + 1])
     entries = [_event_entry(event, package) for event in events[:MAX_EVENTS]]
-    entries += map(_attempt_entry, attempts[:MAX_ATTEMPTS])
+    entries += (_attempt_entry(attempt, for_admin) for attempt in attempts[:MAX_ATTEMPTS])
     entries += _handover_entries(package)
     entries += _price_entries(package.label)
     entries += (
@@ -93,7 +93,7 @@ def _event_entry(event: Event, package: Package) -> HistoryEntry:
     )
 
 
-def _attempt_entry(attempt: Attempt) -> HistoryEntry:
+def _attempt_entry(attempt: Attempt, for_admin: bool) -> HistoryEntry:
     if attempt.is_restore_placeholder:
         return _entry(attempt.deadline, _("Restored from a backup"), tone="warning")
     title = _("%(call)s at %(provider)s: %(outcome)s") % {
@@ -104,4 +104,5 @@ def _attempt_entry(attempt: Attempt) -> HistoryEntry:
     status = f"HTTP {attempt.http_status}" if attempt.http_status else ""
     duration = "" if attempt.duration_ms is None else f"{attempt.duration_ms} ms"
     tone = ATTEMPT_TONES.get(attempt.outcome, "warning")
-    return _entry(attempt.started_at, title, attempt.message.rstrip("."), status, duration, tone=tone)
+    technical = (status, duration) if for_admin else ()
+    return _entry(attempt.started_at, title, attempt.message.rstrip("."), *technical, tone=tone)

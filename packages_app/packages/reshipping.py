@@ -53,7 +53,7 @@ def require_replaceable(package: Package) -> None:
     if replacement := live_replacement(package):
         raise AlreadyReshipped(replacement, _("It already has this replacement. No second label was bought."))
     if not package.can_be_replaced:
-        raise NotPossible(_("Only a parcel that is on its way to the customer, or has arrived, can be replaced."))
+        raise NotPossible(_("Only a package that is on its way to the customer, or has arrived, can be replaced."))
 
 
 def lock_for_reshipping(package: Package) -> None:

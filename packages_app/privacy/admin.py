@@ -82,7 +82,7 @@ def _describe_kept(who: str, ticked_ids: list[int]) -> str:
     named = list(packages.order_by("pk")[:MAX_NAMED])
     reasons = erasing.reasons_to_keep(named)
     kept = [
-        _("package %(id)s (%(why)s)") % {"id": package.pk, "why": reasons.get(package.pk, _("not ticked"))}
+        _("package %(id)s (%(why)s)") % {"id": package.pk, "why": reasons.get(package.pk, _("not selected"))}
         for package in named
     ]
     counts = {

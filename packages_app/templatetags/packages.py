@@ -22,7 +22,7 @@ def is_offline(provider: Provider) -> bool:
 
 @register.filter
 def field_caption(path: str) -> str:
-    """`recipient.postal_code` is the Postcode."""
+    """`recipient.postal_code` is the Postal code."""
     if path.startswith("customs.lines."):
         return _("Customs line %(number)s") % {"number": int(path.split(".")[2]) + 1}
     if path.startswith("customs"):

@@ -104,14 +104,14 @@ def _check_locality(fields: Fields, rules: CountryRules) -> Fields:
 def _check_postcode(fields: Fields, rules: CountryRules) -> str:
     given, state = fields["postal_code"], fields["state"]
     if not given:
-        return _("Give the postcode.") if "Z" in rules.requires else ""
+        return _("Give the postal code.") if "Z" in rules.requires else ""
     postcode = rules.format_postcode(given) or _restore_leading_zeros(given, state, rules)
     if postcode is None:
-        message = _("“%(value)s” is not a postcode of this country. One looks like %(example)s.")
+        message = _("“%(value)s” is not a postal code of this country. One looks like %(example)s.")
         return message % {"value": given, "example": next(iter(rules.postcode_examples), "")}
     fields["postal_code"] = postcode
     if not rules.state_has_postcode(state, postcode):
-        return _("The postcode %(postcode)s is not in %(state)s.") % {"postcode": postcode, "state": state}
+        return _("The postal code %(postcode)s is not in %(state)s.") % {"postcode": postcode, "state": state}
     return ""
 
 

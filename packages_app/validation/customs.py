@@ -69,7 +69,7 @@ def clean_customs(given: CustomsInput, weight_g: int | None) -> tuple[Customs, d
 
     total_g = sum(line.quantity * line.unit_weight_g for line in lines)
     if not lines:
-        problems = {"customs": _("This package passes customs. List what is in it.")}
+        problems = {"customs": _("This package goes through customs. List what is in it.")}
     elif len(given_lines) > MAX_LINES:
         problems["customs"] = _("Use at most %(limit)s lines.") % {"limit": MAX_LINES}
     elif weight_g and total_g > weight_g:

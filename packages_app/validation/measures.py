@@ -70,6 +70,11 @@ LENGTH = _Measure(
 )
 
 
+def weight_hint() -> str:
+    examples = WEIGHT.us_examples if uses_pounds() else WEIGHT.metric_examples
+    return _("Include the unit, such as %(examples)s.") % {"examples": examples}
+
+
 def weight_unit_size(word: str) -> Fraction | None:
     return WEIGHT.unit_size(word)
 

@@ -20,7 +20,7 @@ def desk(page, live_server, admin_client):
 @pytest.mark.usefixtures("refused")
 def test_an_update_keeps_ticks_and_focus_and_the_ticked_are_cancelled(desk, live_server):
     desk.goto(f"{live_server.url}/status/")
-    box = desk.get_by_label("Select package")
+    box = desk.locator("input[type=checkbox][name=package]")
     box.check()
 
     Provider.objects.update(paused=True)

@@ -75,7 +75,7 @@ def _read_proposal(request: HttpRequest, provider: Provider) -> Proposal:
         set(filter(None, map(whole_number, request.POST.getlist("package")))), numbers, versions
     )
     if not proposal.findings:
-        raise ValidationError(_("Tick a label, type a tracking number, or choose the provider’s export."))
+        raise ValidationError(_("Select a label, type a tracking number, or choose the provider’s export."))
     return proposal
 
 

@@ -102,5 +102,5 @@ def mark_voids_done(request: HttpRequest) -> HttpResponse:
         words = ngettext("%(count)s label is marked as voided.", "%(count)s labels are marked as voided.", count)
         messages.success(request, words % {"count": count})
     else:
-        messages.info(request, _("Tick the labels that you have voided at the provider."))
+        messages.info(request, _("Select the labels that you have voided at the provider."))
     return redirect("status:overview")

@@ -209,7 +209,7 @@ class MelhorEnvioAdapter(PostageApi):
         order = {"id": purchase_id, "reason_id": CANCEL_REASON_ID, "description": "Etiqueta cancelada no Labelkeep."}
         answer = self.read(self.send("POST", "/shipment/cancel", {"order": order}), purchase_id)[purchase_id]
         if not as_dict(answer).get("canceled"):
-            raise Refused(_("Melhor Envio did not cancel it. It may have been posted, or its collection arranged."))
+            raise Refused(_("Melhor Envio did not cancel it. It may have been mailed, or its pickup scheduled."))
 
     def track(self, tracking_number: str, carrier: str, purchase_id: str) -> TrackingInfo:
         """The order is read, because the tracking call can be hours behind it."""

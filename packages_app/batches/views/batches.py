@@ -141,7 +141,7 @@ def approve_prices(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
     count = whole_number(request.POST.get("count", "")) or 0
     if not costs.approve(batch, request.POST.get("shown", ""), count, actor(request)):
-        messages.info(request, _("Those prices no longer wait as they were shown, so nothing more was approved."))
+        messages.info(request, _("Those prices have changed or were already approved, so nothing more was approved."))
     return redirect(batch)
 
 

@@ -54,7 +54,7 @@ def _print_selected(request: HttpRequest, batch: Batch | None) -> HttpResponse:
     packages = (batch.packages if batch else Package.objects).filter(pk__in=ids)
     run, stopped = runs.start_run(packages, options, batch=batch), _report_stopped(request, packages)
     if run is None:
-        messages.info(request, _("Tick at least one package whose label is ready."))
+        messages.info(request, _("Select at least one package whose label is ready."))
         return redirect(batch or "packages:list")
     if missing := max(len(ids) - run.count - stopped, 0):
         message = ngettext(
@@ -137,7 +137,7 @@ def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     first = _first_number(request, run)
     labels = customs_forms.labels_from(run, first)
     if not labels:
-        messages.warning(request, _("No label of this print that is still good has customs forms."))
+        messages.warning(request, _("None of the valid labels in this print has customs forms."))
         return redirect(run)
     if request.method != "POST":
         return papers.forms_response(labels, f"print-{run.pk}-forms-from-{first}.pdf")

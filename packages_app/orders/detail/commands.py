@@ -31,7 +31,10 @@ def run(name: str, argument: str, order: Order, posted: Mapping[str, str]) -> st
             _("The order is on hold."),
         ),
         "release": (lambda: actions.release(ids), _("The hold was released.")),
-        "cancel": (lambda: actions.cancel(ids), _("The order was cancelled here. Its source was not told.")),
+        "cancel": (
+            lambda: actions.cancel(ids),
+            _("The order was cancelled in Labelkeep only, not where it came from."),
+        ),
         "reopen": (lambda: actions.reopen(ids), _("The order was reopened.")),
         "keep": (lambda: _keep(order, paths), _("The value that was typed here stays.")),
         "undo": (lambda: actions.edit(ids, {}, undo=paths), _("The change was undone.")),

@@ -8,10 +8,11 @@ from packages_app.models import Product
 from packages_app.orders.products import values
 from packages_app.orders.weight_field import WeightField
 from packages_app.validation import clean_text, country_choices
+from packages_app.validation.measures import weight_hint
 
 
 class ProductForm(forms.ModelForm):
-    weight_g = WeightField(label=_("Weight of one"), required=False, help_text=_("With its unit: 250 g, 1 lb 2 oz."))
+    weight_g = WeightField(label=_("Weight of one"), required=False)
     hs_code = text_field(_("Tariff code"), max_length=30, help_text=_("For customs. 6 to 14 digits."))
     origin_country = forms.ChoiceField(label=_("Made in"), required=False)
 
@@ -23,6 +24,7 @@ class ProductForm(forms.ModelForm):
     def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
         offer(self.fields["origin_country"], {"": "", **dict(country_choices())})
+        self.fields["weight_g"].help_text = weight_hint()
         self.fields["sku"].disabled = not self.instance._state.adding
         self.fields["weight_g" if self.initial.get("sku") else "sku"].widget.attrs["autofocus"] = True
 

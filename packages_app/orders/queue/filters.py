@@ -32,8 +32,8 @@ ONLY = {
     "due": _("Due today or late"),
     "old": _("Older than two days"),
     "no_weight": _("No weight"),
-    "combinable": _("Same customer as another"),
-    "warning": _("Changed after its label"),
+    "combinable": _("Same customer as another order"),
+    "warning": _("Changed after label was bought"),
 }
 OLD_AFTER = timedelta(days=2)
 

@@ -67,7 +67,7 @@ class RuleForm(forms.ModelForm):
     po_box = _yes_or_no(_("Kind of address"), _("A PO box"), _("Not a PO box"))
     countries = ListField(_("Countries"))
     states = ListField(_("States"))
-    postcode_prefixes = ListField(_("Postcode starts with"))
+    postcode_prefixes = ListField(_("Postal code starts with"))
     weight_from_g = WeightField(label=_("Weighs at least"), required=False, help_text=_("With its unit."))
     weight_under_g = WeightField(label=_("Weighs under"), required=False, help_text=_("Before a box is added."))
     value_over = AmountField(label=_("Worth over"), required=False)

@@ -50,7 +50,7 @@ def _about_address(conditions: Conditions) -> Iterator[str]:
     if conditions.states:
         yield _("goes to the state %(names)s") % _any_of(conditions.states)
     if conditions.postcode_prefixes:
-        yield _("has a postcode that starts with %(names)s") % _any_of(conditions.postcode_prefixes)
+        yield _("has a postal code that starts with %(names)s") % _any_of(conditions.postcode_prefixes)
     if conditions.po_box is not None:
         yield _("goes to a PO box") if conditions.po_box else _("does not go to a PO box")
 

@@ -13,6 +13,7 @@ from packages_app.orders.steps.methods import Method
 from packages_app.orders.steps.weights import UnweighedProduct
 from packages_app.orders.weight_field import WeightField
 from packages_app.validation import MAX_LENGTHS, clean_text
+from packages_app.validation.measures import weight_hint
 
 
 def _weight_field(label: Any) -> WeightField:
@@ -29,6 +30,7 @@ class WeightsForm(forms.Form):
         super().__init__(data, initial={"last_order": last_order}, auto_id=True)
         for product in products:
             self.fields[f"sku-{product.sku}"] = _weight_field(product.sku)
+        self.weight_hint = weight_hint()
         self.products = [(product, self[f"sku-{product.sku}"]) for product in products]
 
     def grams_by_sku(self) -> dict[str, int]:
@@ -45,7 +47,7 @@ class ServicesForm(forms.Form):
             choices = [
                 *([] if method.service else [("", _("Choose a service"))]),
                 *BY_RATE.items(),
-                (DEFAULT_SERVICE, _("The usual one")),
+                (DEFAULT_SERVICE, _("Default service at %(provider)s") % {"provider": method.provider.name}),
                 *zip(names, names, strict=True),
             ]
             self.fields[method.field_name] = forms.CharField(

@@ -74,7 +74,7 @@ class ColumnsPage:
         if reading.result.needs_weight_unit:
             self.form.add_error("weight_unit", _("The file's weights have no unit. Choose it."))
         if reading.needs_currency and "currency" not in self.form.errors:
-            self.form.add_error("currency", _("Customs need the currency of the file's values."))
+            self.form.add_error("currency", _("Customs needs the currency of the file's values."))
 
         self.missing = missing_targets(reading.mapping)
         asked = {column for question in reading.result.questions for column in question.columns}

@@ -24,8 +24,8 @@ class LineForm(forms.Form):
     quantity = forms.IntegerField(
         label=_("Quantity"), required=False, widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"})
     )
-    unit_value = text_field(_("Each is worth"), inputmode="decimal")
-    unit_weight_g = text_field(_("Each weighs"), max_length=40, placeholder=lazy(format_weight, str)(227))
+    unit_value = text_field(_("Value of each"), inputmode="decimal")
+    unit_weight_g = text_field(_("Weight of each"), max_length=40, placeholder=lazy(format_weight, str)(227))
     origin_country = text_field(_("Made in"))
     hs_code = text_field(_("Tariff code"), inputmode="numeric")
     sku = text_field(_("SKU"))

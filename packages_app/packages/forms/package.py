@@ -101,7 +101,7 @@ class PackageForm(AddressForm, ParcelForm, OptionsForm):
     @property
     def service_list(self) -> forms.BoundField:
         """The service field with its choices, which take queries and so are read only to show it."""
-        choices: list[Any] = [("", _("Usual service"))]
+        choices: list[Any] = [("", _("Default service"))]
         choices += [(CHEAPEST, _("Cheapest")), (FASTEST, _("Fastest"))]
         titles = dict(self.fields["provider"].choices)  # type: ignore[attr-defined]
         chosen = str(self.chosen_provider and self.chosen_provider.pk)

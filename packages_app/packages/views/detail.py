@@ -36,7 +36,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         if explanation.next_attempt_at and explanation.next_attempt_at > timezone.now()
         else None
     )
-    history, tracking = package_history(package), tracking_summary(label)
+    history, tracking = package_history(package, for_admin=request.user.is_staff), tracking_summary(label)
     replacement, going_elsewhere = reshipped_as(package), boxes_going_elsewhere(package)
     printouts = package.printouts.order_by("-pk")
     printed = set(printouts.not_dropped().values_list("kind", flat=True))

@@ -102,7 +102,9 @@ def _register(
             replacement_for=replacement_for,
         )
         if (started_at - package.created_at).total_seconds() > DOUBLE_CLICK_S:
-            messages.info(request, _("That form was sent before. This is its package; no second label was bought."))
+            messages.info(
+                request, _("You already submitted that form, and this is its package. No second label was bought.")
+            )
         else:
             boxes = [package] if in_place_of else list(package.boxes)
             registered_on_form.send(Package, request=request, packages=boxes)

@@ -23,14 +23,14 @@ def test_the_banner_shows_an_outage_and_then_its_labels_until_they_are_printed(
     first, _second = stored(provider, "A", "B")
     run_for(clock, 60, provider, tick_s=5)
     assert re.search(
-        r"acme is down since \d\d:\d\d; 2 labels will be made automatically\.", operator.get("/register/").text
+        r"acme has been down since \d\d:\d\d; 2 labels will be made automatically\.", operator.get("/register/").text
     )
 
     sandbox.switches.down = False
     run_for(clock, 300, provider, tick_s=30)
     page = operator.get("/register/").text
     assert "2 labels that were pending are ready" in page
-    assert "is down" not in page
+    assert "has been down" not in page
 
     print_papers("label", [first.pk], PrintOptions(Bench(), "olga"))
     listed = operator.get("/ready-to-print/").context
@@ -82,7 +82,7 @@ def test_the_banner_says_what_will_happen_next(worker, provider, make_provider, 
     Health.objects.update(throttled_until=now + timedelta(minutes=5))
     assert "asked for a pause until" in banner.current().warning
     Health.objects.update(held_since=now)
-    assert "1 label will be made once that is put right" in banner.current().warning
+    assert "1 label will be made once that is fixed" in banner.current().warning
     Provider.objects.filter(pk=provider.pk).update(fallback=make_provider("spare", sandbox))
     assert "by spare where possible" in banner.current().warning
     Provider.objects.update(paused=True)

@@ -120,7 +120,7 @@ def test_a_bad_export_or_an_empty_choice_is_explained(admin_client, doubt):
     doubt("A")
     wrong = admin_client.post(PAGE, {"export": SimpleUploadedFile("sold.csv", b"name,city\n")})
     assert (wrong.status_code, "must name the columns" in wrong.text) == (422, True)
-    assert "Tick a label" in tick(admin_client, []).text
+    assert "Select a label" in tick(admin_client, []).text
 
 
 def test_more_labels_take_no_more_queries(admin_client, doubt):

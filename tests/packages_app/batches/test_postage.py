@@ -83,7 +83,7 @@ def test_the_total_comes_after_the_preview_and_says_what_it_rests_on(operator, c
     clock.shift(3600)
     carrier.down = True
     words, _form = load_prices(operator, paste(operator, line(3), line(4, weight="2 kg")))
-    assert "0 at live rates · 1 at earlier quotes · 1 estimated Roughly 12.50 USD" in words
+    assert "0 at live rates · 1 at earlier quotes · 1 estimated Approximately 12.50 USD" in words
     Quote.objects.all().delete()
     assert "The total is not known" in load_prices(operator, paste(operator, line(5)))[0]
 

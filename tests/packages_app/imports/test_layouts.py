@@ -89,7 +89,7 @@ def test_unknown_headers_come_back_to_be_mapped_by_hand():
     table = read_table(b"Lista\nKto,Gdzie,Miasto\nAla,Polna 1,Opole\nOla,Polna 1,Opole\n")
     assert (table.headers, table.has_header) == (["Kto", "Gdzie", "Miasto"], False)
     assert (table.examples(0), table.examples(1)) == (["Ala", "Ola"], ["Polna 1"])
-    assert missing_targets(guess_mapping(table)) == ["Name", "Street", "City", "Postcode"]
+    assert missing_targets(guess_mapping(table)) == ["Name", "Street", "City", "Postal code"]
 
 
 def test_a_layout_is_the_same_whatever_its_rows_case_or_separator():

@@ -95,7 +95,8 @@ def test_a_package_without_a_reference_is_reshipped_once(operator, house):
     new = Package.objects.get(status="ready")
     assert [reply["Location"] for reply in sent] == [new.get_absolute_url()] * 3
     page = operator.get(f"{url}reship/", follow=True)
-    assert f"Already reshipped as package {new.pk}" in page.text
+    assert "Already reshipped." in page.text
+    assert f'href="{new.get_absolute_url()}"' in page.text
     assert f'href="{new.get_absolute_url()}"' in page.text
     assert "Ship it again" not in page.text
 

@@ -158,7 +158,9 @@ def test_the_history_tells_of_a_price_that_differs(carrier):
     package.label.bought_at, package.label.currency = package.created_at, "USD"
     for price, is_told in (("7.00", False), ("7.40", True)):
         package.label.price = Decimal(price)
-        assert ("The price changed" in [entry.title for entry in package_history(package).entries]) == is_told
+        assert (
+            "The price changed" in [entry.title for entry in package_history(package, for_admin=False).entries]
+        ) == is_told
 
 
 def test_the_address_checks_answer_holds_only_for_the_address_that_was_checked(carrier):

@@ -106,7 +106,7 @@ def test_the_result_says_what_was_kept_and_why(in_doubt, house, admin_client):
 
     result = admin_client.post(PAGE, {"who": "Ada Quill", "package": done.pk}, follow=True).text
     assert (
-        f"Kept: package {in_doubt.pk} (its label is unfinished); package {unticked.pk} (not ticked); "
+        f"Kept: package {in_doubt.pk} (its label is unfinished); package {unticked.pk} (not selected); "
         f"package {unprinted.pk} (its label is not printed yet); rows of a restore’s list: 1."
     ) in result
 

@@ -68,7 +68,7 @@ def test_orders_beyond_the_sample_are_estimated(operator, monkeypatch):
     order_for("A"), order_for("B"), order_for("C")
     response, _form = priced(operator, on_page=[])
     assert "2 estimated" in response.text
-    assert "Roughly" in response.text
+    assert "Approximately" in response.text
 
 
 def test_a_row_that_has_changed_gets_no_price(operator):
