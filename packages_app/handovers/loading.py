@@ -93,8 +93,11 @@ def close(handover: Handover, actor: str) -> None:
 
 
 def _ship_orders(handover: Handover) -> None:
-    """An order in several boxes is shipped with the last of them."""
-    still_here = Package.objects.filter(order=OuterRef("pk"), status__in=LIVE, loaded__handover__closed_at=None)
+    """An order in several boxes is shipped with the last of them. A box that was replaced is not waited for."""
+    is_replaced = Exists(Package.objects.filter(replacement_for=OuterRef("pk"), status__in=LIVE))
+    still_here = Package.objects.filter(
+        ~is_replaced, order=OuterRef("pk"), status__in=LIVE, loaded__handover__closed_at=None
+    )
     on_board = Order.objects.filter(pk__in=handover.boxes.values("package__order"), status=OrderStatus.LABELLED)
     for ids in chunked(list(on_board.filter(~Exists(still_here)).values_list("pk", flat=True))):
         Order.objects.filter(pk__in=ids).update(status=OrderStatus.SHIPPED)

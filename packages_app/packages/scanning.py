@@ -6,6 +6,7 @@ from packages_app.models import Order, Package
 from packages_app.models.order import ORDER_CODE
 from packages_app.models.package import LIVE, search_key
 from packages_app.packages import search
+from packages_app.packages.reshipping import replaced_ids
 from packages_app.validation import clean_text
 
 MAX_LENGTH = 200
@@ -21,7 +22,7 @@ def find(code: str) -> list[Package]:
     """A ticket or tracking number gives its box, and a reference all the order's boxes, oldest first.
 
     An order's voided and cancelled boxes are returned only when it has no live ones, and its returns only when
-    it has no outbound boxes.
+    it has no outbound boxes. A replacement stands for the box that it makes up for.
     """
     if not (text := bare_code(code)):
         return []
@@ -53,7 +54,9 @@ def boxes_of(order: Order) -> list[Package]:
 
 def _current(found: list[Package]) -> list[Package]:
     found = [each for each in found if not each.is_return] or found
-    return ([each for each in found if each.status in LIVE] or found)[::-1]
+    live = [each for each in found if each.status in LIVE]
+    replaced = replaced_ids(live)
+    return ([each for each in live if each.pk not in replaced] or found)[::-1]
 
 
 def _tracking_numbers(text: str) -> set[str]:

@@ -6,12 +6,14 @@ from django.db import connection
 from django.test import Client
 
 from labelkeep.sandbox import Fault
-from labels.models import Label
+from labels.models import Label, Tracking
 from packages_app.models import Batch, Bench, Handover, Order, Package, Printout, Product
 from packages_app.orders import actions
+from packages_app.packages.registration import register
 from packages_app.signals import before_buying
 from tests.labels.documents.helpers import pages
 from tests.packages_app.orders.samples import buy, order_for
+from tests.packages_app.samples import shipment_input
 
 ITEMS = [{"sku": "MUG", "description": "Blue mug", "quantity": 2}, {"description": "Sticker"}]
 
@@ -153,4 +155,21 @@ def test_only_close_and_then_confirm_close_a_handover(house, operator, clock):
     assert list(Handover.objects.values_list("count", "closed_at")) == [(1, None)]
     for code in ("CMDCLOSE", "CMDCONFIRM"):
         operator.post(url, {"code": code})
+    assert Order.objects.get().status == "shipped"
+
+
+@pytest.mark.parametrize("by_number", [False, True])
+def test_an_order_ships_with_its_replacement_and_not_the_lost_box(house, operator, by_number):
+    order = order_for("1001")
+    code = order.reference if by_number else order.code
+    buy(order)  # Another program printed it, and it left on no handover.
+    lost = Package.objects.get()
+    Tracking.objects.update_or_create(label=lost.label, defaults={"provider": house, "stage": "problem"})
+    new = register(shipment_input("1001"), provider=house, replacement_for=Package.objects.get())
+
+    assert titles(operator, code, code) == ["Printing 1 label", "Already printed"]
+    truck = operator.post("/handovers/", {"name": "Noon"}).url
+    operator.post(truck, {"code": code})
+    assert list(Package.objects.filter(loaded__isnull=False)) == [new]
+    operator.post(f"{truck}close/")
     assert Order.objects.get().status == "shipped"
