@@ -7,7 +7,8 @@ SERIOUS_FAULTS = """async (options) => {
     return violations.filter(({impact}) => ["serious", "critical"].includes(impact))
         .flatMap(({id, nodes}) => nodes.map(({html}) => `${id}: ${html.slice(0, 120)}`));
 }"""
-# The dark scheme changes nothing but colours.
+NARROW_SCREENS = (390, 768)
+# The dark scheme changes nothing but colors.
 RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 
 
@@ -17,12 +18,19 @@ def faults_of(page):
     for scheme, options in RULES.items():
         page.emulate_media(color_scheme=scheme)
         found += [f"{scheme}, {fault}" for fault in page.evaluate(SERIOUS_FAULTS, options)]
+    size = page.viewport_size
+    for width in NARROW_SCREENS:
+        page.set_viewport_size(size | {"width": width})
+        if page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
+            found.append(f"scrolls sideways at {width} px")
+    page.set_viewport_size(size)
     return found
 
 
 def test_axe_finds_no_serious_fault_on_any_page(house, post, sandbox, make_provider, operator, live_server, page):
-    stops = Tour(page, live_server.url, operator).stops(post, sandbox, make_provider("acme", sandbox))
+    stops = Tour(page, live_server.url, operator).stops(house, post, sandbox, make_provider("acme", sandbox))
     assert [f"{stop}, {fault}" for stop in stops for fault in faults_of(page)] == []
 
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
-    assert "light, button-name: <button></button>" in faults_of(page)
+    page.evaluate("document.querySelector('main').style.minWidth = '500px'")
+    assert {"light, button-name: <button></button>", "scrolls sideways at 390 px"} <= set(faults_of(page))

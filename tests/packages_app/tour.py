@@ -7,12 +7,14 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from labelkeep.sandbox import Fault
-from labels.models import Label, Printer, PrintJob, Tracking
+from labels.models import Label, Printer, PrintJob, Provider, Tracking
 from packages_app.models import Bench, Order, Package
 from packages_app.orders import actions
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
+from packages_app.privacy.erasing import erase
 from tests.packages_app.batches.pages import buy, line, paste
+from tests.packages_app.orders.samples import order_for
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
 
@@ -24,6 +26,11 @@ class Tour:
     def at(self, path):
         assert self.page.goto(self.url + path).ok, path
         return path
+
+    def showing(self, path, words):
+        self.at(path)
+        expect(self.page.locator("main")).to_contain_text(words)
+        return f"{path}: {words}"
 
     def scan(self, code, verdict):
         self.page.fill("#code", code)
@@ -101,7 +108,7 @@ class Tour:
         yield self.at("/orders/weights/")
         page.get_by_label("Weight of one package").fill("1 kg")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("option", name="USPS Priority")).to_be_attached()
+        expect(page.get_by_role("option", name="USPS Priority", exact=True)).to_be_attached()
         expect(page.get_by_label("Ground")).to_have_value("")  # The services that arrive choose nothing.
         yield "services"
         self.at("/orders/")
@@ -112,6 +119,7 @@ class Tour:
         yield "an order's panel"
         yield from map(self.at, (Order.objects.get(reference="Q-1").get_absolute_url(), f"{preview}discard/"))
         yield from map(self.at, ("/orders/products/?show=unweighed", "/orders/rules/"))
+        yield from map(self.at, ("/orders/products/edit/", "/orders/products/import/"))
 
     def batch(self):
         preview = paste(self.client, line(11), line(12, postcode="9"), line(13))
@@ -119,6 +127,45 @@ class Tour:
         batch = buy(self.client, preview).context["batch"].get_absolute_url()
         yield from map(self.at, (batch, f"{batch}cancel/", "/batches/"))
         yield self.at(self.client.post(f"{batch}print/", {"which": "new"}).url.partition("#")[0])
+
+    def exceptions(self, post, house):
+        Provider.objects.filter(pk=post.pk).update(max_price=1)
+        costly = register(shipment_input("COSTLY"), provider=Provider.objects.get(pk=post.pk))
+        Provider.objects.filter(pk=post.pk).update(max_price=None)
+        yield self.showing(costly.get_absolute_url(), "Approve this price?")
+        yield self.showing(f"{costly.get_absolute_url()}fix/", "Fix COSTLY")
+        self.client.post(f"{costly.get_absolute_url()}cancel/")
+        yield self.showing(costly.get_absolute_url(), "Cancelled")
+        erase([costly.pk])
+        yield self.showing(costly.get_absolute_url(), "erased")
+        lacking = register(shipment_input("NO-FILE"), provider=post)
+        Tracking.objects.filter(label=lacking.label).delete()
+        Label.objects.filter(package=lacking).update(
+            status="needs_attention", step="bought", reason_code="file_missing"
+        )
+        Package.objects.filter(pk=lacking.pk).update(status="needs_attention")
+        yield self.showing(lacking.get_absolute_url(), "file is missing")
+        unwanted = register(shipment_input("UNWANTED"), provider=house)
+        self.at("/packages/")
+        self.page.check(f"#tick-{unwanted.pk}")
+        yield "packages, with one selected"
+        self.page.click("#void-selected")
+        expect(self.page.get_by_role("heading", name="Void these labels?")).to_be_visible()
+        yield "voiding a selection"
+
+    def picking(self):
+        bench = Bench.objects.create(name="Packing", checks_items=True, asks_weight=True)
+        self.page.context.add_cookies([{"name": "bench", "value": str(bench.pk), "url": self.url}])
+        order = order_for("PICK-1", items=[{"sku": "MUG", "description": "Blue mug", "quantity": 1}], note="Wrap it")
+        self.at("/orders/")
+        self.page.get_by_label("Select PICK-1").check()
+        self.page.get_by_role("button", name="Pick list").click()
+        expect(self.page.get_by_text("Print the pick list")).to_be_visible()
+        yield "a pick list"
+        self.at("/scan/")
+        yield self.scan(order.code, "Scan 1 more item")
+        yield self.scan("HAT", "Wrong item")
+        yield self.scan("MUG", "Weigh the box")
 
     def printing(self):
         yield self.at("/prints/all/")
@@ -143,9 +190,11 @@ class Tour:
         shipped = Label.objects.get(package__reference="SO-11").package.get_absolute_url()
         yield from map(self.at, (truck, shipped, "/handovers/", "/packages/", "/"))
 
-    def stops(self, post, sandbox, provider):
+    def stops(self, house, post, sandbox, provider):
         for part in (self.empty(), self.orders(post), self.entry(post), self.batch()):
             yield from part
         yield from self.packages(post, sandbox, provider)
+        yield from self.exceptions(post, house)
+        yield from self.picking()
         yield from self.printing()
         yield from self.truck()
