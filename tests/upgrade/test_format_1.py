@@ -157,7 +157,9 @@ def test_an_upgraded_site_has_everything(product, tmp_path):
     assert not changed_answers(product, EXPECTED["api"])
     assert product.api("GET", "/packages")["count"] == len(PACKAGES)
     check_documents_and_pages(product)
-    assert not missing_from_pages(product, {EXPECTED["preview"]: ["SO-21", "Ada Number22", "613 g", "829 g"]})
+    assert not missing_from_pages(
+        product, {EXPECTED["preview"]: ["SO-21", "Ada Number22", "1 lb 5.6 oz", "1 lb 13.2 oz"]}
+    )
 
     first = package("PRINTED")
     body = {"reference": "PRINTED", "recipient": RECIPIENT_AS_SENT, "weight_g": 1500, "provider": "acme"}
