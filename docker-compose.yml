@@ -1,4 +1,4 @@
-# The scaled set-up. Copy .env.example to .env first; docs/deployment.md has the rest.
+# The scaled set-up. Copy .env.example to .env first; docs/how-to/scale-out.md has the rest.
 name: labelkeep
 
 x-labelkeep: &labelkeep

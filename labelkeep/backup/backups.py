@@ -35,7 +35,7 @@ def make_folder(folder: Path) -> None:
 def create(target: Path, kind: str = "backup") -> Path:
     """`target` is a folder, or the name of a new file."""
     if connection.vendor != "sqlite":
-        raise BackupError("This site is on PostgreSQL, so back it up with pg_dump, as docs/backup.md describes.")
+        raise BackupError("This site is on PostgreSQL, so back it up with pg_dump; see docs/how-to/back-up.md.")
     database = Path(connection.settings_dict["NAME"])
     if not database.stat().st_size:
         raise BackupError(f"There is nothing to back up in {database.parent}; check LABELKEEP_DATA_DIR.")
