@@ -1,5 +1,6 @@
 """A batch's counts by status, and the time that it still needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -7,7 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from labels.models import Event, Status
-from packages_app.models import Batch
+from packages_app.models import Batch, Package
 from packages_app.models.package import UNPRINTED
 
 RATE_EVENTS = 1000  # The rate comes from the newest events, so its cost does not grow with the batch.
@@ -18,8 +19,15 @@ RATE_WINDOW = timedelta(seconds=20)
 class Progress:
     total: int
     counts: dict[str, int]
-    unprinted: int
+    printable: int  # Ready, and not stopped.
+    unprinted: int  # Of those.
     seconds_left: float | None  # None when nothing is pending, or nothing is moving.
+
+
+@dataclass(frozen=True, slots=True)
+class Stopped:
+    ready: int = 0
+    unprinted: int = 0
 
 
 def progress_of(batch: Batch) -> Progress:
@@ -32,7 +40,21 @@ def progress_of(batch: Batch) -> Progress:
         unprinted += new if status == Status.READY else 0
     counts[Status.CANCELLED if batch.cancelled_at else Status.PENDING] += queued
     rate = _labels_per_second(batch) if counts[Status.PENDING] else None
-    return Progress(sum(counts.values()), counts, unprinted, counts[Status.PENDING] / rate if rate else None)
+    stopped = stopped_labels([batch]).get(batch.pk, Stopped())
+    return Progress(
+        total=sum(counts.values()),
+        counts=counts,
+        printable=counts[Status.READY] - stopped.ready,
+        unprinted=unprinted - stopped.unprinted,
+        seconds_left=counts[Status.PENDING] / rate if rate else None,
+    )
+
+
+def stopped_labels(batches: Sequence[Batch]) -> dict[int, Stopped]:
+    """By batch. Counted apart, since the index that counts a batch does not hold warnings."""
+    stopped = Package.objects.stopped().filter(batch__in=batches, status=Status.READY).values_list("batch")
+    counted = stopped.annotate(all=Count("*"), new=Count("status", UNPRINTED))
+    return {batch_id: Stopped(count, new) for batch_id, count, new in counted}
 
 
 def _labels_per_second(batch: Batch) -> float | None:

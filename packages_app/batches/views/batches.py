@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from labels.models import Status
 from labels.purchase.explain import Explanation
 from packages_app.batches import actions, costs
-from packages_app.batches.progress import progress_of
+from packages_app.batches.progress import progress_of, stopped_labels
 from packages_app.batches.results import Table, export, render_results
 from packages_app.common.fields import whole_number
 from packages_app.common.spreadsheets import CONTENT_TYPES, FileFormat
@@ -46,6 +46,8 @@ def batch_list(request: HttpRequest) -> HttpResponse:
         counts[batch_id][status] += count
         if status == Status.READY:
             counts[batch_id].update(unprinted=unprinted, printed=count - unprinted)
+    for batch_id, stopped in stopped_labels(batches).items():
+        counts[batch_id]["unprinted"] -= stopped.unprinted
     rows = [(batch, dict(counts[batch.pk])) for batch in batches]
     version = version_of(rows)
     if request.GET.get("seen") == version:
