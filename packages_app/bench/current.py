@@ -28,6 +28,11 @@ def _bench_from_cookies(cookies: Mapping[str, str]) -> Bench:
     return Bench(dialog_paper=choice, next_place=whole_number(cookies.get("place", "")) or 1)
 
 
+def needs_tap(request: HttpRequest) -> bool:
+    """Whether nothing prints until the operator taps. The page's script sets the cookie on tablets and phones."""
+    return request.COOKIES.get("needs_tap") == "1" and not bench_of(request).printer
+
+
 def set_next_place(request: HttpRequest, place: int) -> None:
     bench = bench_of(request)
     bench.next_place = place

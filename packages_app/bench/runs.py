@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from labels.chunking import chunked_for_writing
 from labels.models import PrintJob, Status
@@ -21,11 +21,17 @@ MAX_CARRIER_PAGES = 2_000  # Lower, since each carrier's file has its own fonts 
 
 
 def start_run(
-    packages: QuerySet[Package], options: PrintOptions, *, batch: Batch | None = None, only_new: bool = False
+    packages: QuerySet[Package],
+    options: PrintOptions,
+    *,
+    batch: Batch | None = None,
+    only_new: bool = False,
+    needs_tap: bool = False,
 ) -> PrintRun | None:
     """Number the ready labels in the chosen order and print them. None if there are none.
 
     Requests with the same key fill the same run, and each returns only once the run is complete.
+    With `needs_tap` they are only numbered, and `print_tapped` prints them.
     """
     ready = packages.filter(UNPRINTED if only_new else Q(), status=Status.READY)
     ids = sorted_ids(ready, options.sort)
@@ -35,14 +41,25 @@ def start_run(
             runs = PrintRun.objects.select_for_update(no_key=True)
             run = runs.get_or_create(request_key=options.key, defaults=defaults)[0]
             printed = printable(Kind.LABEL, chunk, options, only_new=only_new)
+            numbered = set(PrintedLabel.objects.filter(package__in=chunk, run=run).values_list("package", flat=True))
+            printed = [each for each in printed if each.pk not in numbered]
             numbers = {each.pk: number for number, each in enumerate(printed, run.count + 1)}
-            record(Kind.LABEL, printed, replace(options, start=1) if run.count else options, run, numbers)
+            if not needs_tap:
+                record(Kind.LABEL, printed, replace(options, start=1) if run.count else options, run, numbers)
             PrintedLabel.objects.bulk_create(
                 PrintedLabel(run=run, number=n, package_id=pk) for pk, n in numbers.items()
             )
             run.count += len(printed)
             run.save(update_fields=["count"])
     return PrintRun.objects.filter(request_key=options.key, count__gt=0).first()
+
+
+def print_tapped(run: PrintRun, first: int, options: PrintOptions) -> None:
+    """Labels that someone else printed while the run waited for its first tap are left out."""
+    if not run.printouts.exists():
+        since = Printout.objects.filter(package=OuterRef("package"), kind=Kind.LABEL, at__gt=run.created_at)
+        run.labels.filter(Exists(since.not_dropped().exclude(run=run))).delete()
+    reprint(run, first, options)
 
 
 def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:

@@ -34,6 +34,7 @@ urlpatterns = [
     path("batches/<int:pk>/print/", print_runs.print_batch, name="print-batch"),
     path("prints/", print_runs.print_selection, name="print-selection"),
     path("prints/<int:pk>/", print_runs.detail, name="print-run"),
+    path("prints/<int:pk>/tap/", print_runs.tap_to_print, name="print-tap"),
     path("prints/<int:pk>/forms.pdf", print_runs.forms_pdf, name="print-forms"),
     path("prints/<int:pk>/labels.pdf", print_runs.labels_pdf, name="print-pdf"),
 ]

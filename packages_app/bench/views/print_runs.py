@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from labels.models import Status
 from packages_app.bench import customs_forms, papers, printouts, runs, sheets
+from packages_app.bench.current import needs_tap
 from packages_app.bench.forms import ReprintForm
 from packages_app.bench.options import PrintOptions
 from packages_app.bench.views.files import is_from_print_script, selected_ids
@@ -52,7 +53,8 @@ def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
 def _print_selected(request: HttpRequest, batch: Batch | None) -> HttpResponse:
     ids, options = selected_ids(request), PrintOptions.of(request)
     packages = (batch.packages if batch else Package.objects).filter(pk__in=ids)
-    run, stopped = runs.start_run(packages, options, batch=batch), _report_stopped(request, packages)
+    run = runs.start_run(packages, options, batch=batch, needs_tap=needs_tap(request))
+    stopped = _report_stopped(request, packages)
     if run is None:
         messages.info(request, _("Select at least one package whose label is ready."))
         return redirect(batch or "packages:list")
@@ -71,7 +73,7 @@ def print_many(
 ) -> HttpResponse | None:
     """Print at the browser's bench, and lead to the print's page. None if there was nothing to print."""
     options = PrintOptions.of(request)
-    run = runs.start_run(packages, options, batch=batch, only_new=only_new)
+    run = runs.start_run(packages, options, batch=batch, only_new=only_new, needs_tap=needs_tap(request))
     _report_stopped(request, packages.filter(UNPRINTED) if only_new else packages)
     return _open_run(request, run, options) if run else None
 
@@ -92,10 +94,17 @@ def _open_run(request: HttpRequest, run: PrintRun, options: PrintOptions, first:
     query = {"from": first} if first > 1 else {}
     if options.bench.places:
         query["start"] = options.start
-        printed = Package.objects.filter(printouts__request_key=options.key).order_by("printouts")
-        sheets.use_places(request, replace(options, slips=run.with_slips), Printout.Kind.LABEL, list(printed))
+    if needs_tap(request):
+        return redirect(reverse("bench:print-run", args=[run.pk], query=query | {"tap": 1}))
+    _use_places(request, run, options)
     fragment = None if options.bench.printer else "print"
     return redirect(reverse("bench:print-run", args=[run.pk], query=query, fragment=fragment))
+
+
+def _use_places(request: HttpRequest, run: PrintRun, options: PrintOptions) -> None:
+    if options.bench.places:
+        printed = Package.objects.filter(printouts__request_key=options.key).order_by("printouts")
+        sheets.use_places(request, replace(options, slips=run.with_slips), Printout.Kind.LABEL, list(printed))
 
 
 def _first_number(request: HttpRequest, run: PrintRun) -> int:
@@ -109,7 +118,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     form = ReprintForm(request.POST if request.method == "POST" else None, run=run)
     options = PrintOptions.of(request)
     if form.is_valid():
-        runs.reprint(run, form.cleaned_data["first"], options)
+        if not needs_tap(request):
+            runs.reprint(run, form.cleaned_data["first"], options)
         again = run.labels.filter(number__gte=form.cleaned_data["first"])
         _report_stopped(request, Package.objects.filter(pk__in=again.values("package")))
         return _open_run(request, run, options, form.cleaned_data["first"])
@@ -118,6 +128,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "run": run,
         "form": form,
         "first": first,
+        "awaits_tap": "tap" in request.GET or not run.printouts.exists(),
         "place": options.start,
         "chosen_place": options.start if form.is_bound else None,
         "parts": runs.parts_of(run, first),
@@ -145,6 +156,18 @@ def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
     if is_from_print_script(request):
         return HttpResponse(status=204)
     return redirect(reverse("bench:print-forms", args=[run.pk], query={"from": first}))
+
+
+@require_POST
+def tap_to_print(request: HttpRequest, pk: int) -> HttpResponse:
+    """Records the labels as printed, and leads to their PDF."""
+    run = get_object_or_404(PrintRun, pk=pk)
+    first, options = _first_number(request, run), PrintOptions.of(request)
+    runs.print_tapped(run, first, options)
+    if options.bench.printer:
+        return _open_run(request, run, options, first)
+    _use_places(request, run, options)
+    return redirect(reverse("bench:print-pdf", args=[run.pk], query={"from": first, "start": options.start}))
 
 
 @require_safe

@@ -1,12 +1,14 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from labels import chunking
 from labels.models import Event
 from packages_app.bench import runs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Batch, Bench, PrintRun
+from packages_app.models.package import PackageWarning
 from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.api_calls import upload
 from tests.packages_app.batches.pages import HEADER, line, pages_of
@@ -89,3 +91,41 @@ def test_a_reference_that_is_also_a_labels_number_is_asked_about(operator, batch
     assert recorded() == [5, 0]
     for typed, first in (({"first": "4", "chosen": "2"}, 2), ({"first": "so 3"}, 3), ({"first": "WE"}, 4)):
         assert operator.post(url, typed, follow=True).context["first"] == first
+
+
+def test_a_stopped_package_is_not_counted_as_one_to_print(operator, batch):
+    batch.packages.filter(reference="SO-2").update(warning=PackageWarning.values[-1])
+    assert "Print what is ready (4)" in operator.get(batch.get_absolute_url()).text
+    assert "4 to print" in operator.get("/batches/").text
+    assert len(paper(operator, press(operator, batch, "new"))) == 4
+    assert re.findall(r"Print .*\(\d\)", operator.get(batch.get_absolute_url()).text) == ["Print all (4)"]
+
+
+def test_a_tablet_records_a_print_at_the_tap_without_what_was_printed_meanwhile(operator, batch):
+    operator.cookies["needs_tap"] = "1"
+    for _ in range(2):
+        waiting = press(operator, batch, "new")
+    run = waiting.context["run"]
+    assert (run.count, recorded(), "Recorded as printed" in waiting.text) == (5, [0, 0], False)
+    operator.post(f"/packages/{batch.packages.get(reference='SO-2').pk}/print/")
+    for _ in range(2):
+        opened = operator.post(f"/prints/{run.pk}/tap/", {"token": "tap"}, follow=True)
+    assert [re.search(r"SO-\d", page)[0] for page in pages_of(opened)] == ["SO-1", "SO-3", "SO-4", "SO-5"]
+    assert recorded() == [5, 0]
+
+    assert "until you tap" in operator.post(run.get_absolute_url(), {"first": "4"}, follow=True).text
+    assert recorded() == [5, 0]
+    assert len(pages_of(operator.post(f"/prints/{run.pk}/tap/?from=4", follow=True))) == 2
+    assert recorded() == [5, 2]
+
+
+def test_a_tablets_browser_asks_for_the_tap(batch, screen, live_server):
+    screen.add_init_script("Object.defineProperty(navigator, 'pdfViewerEnabled', {value: false})")
+    screen.goto(live_server.url + batch.get_absolute_url())
+    screen.click("#print")
+    expect(screen.locator("#tap-to-print")).to_be_visible()
+    expect(screen.locator("#run-pdf")).to_be_hidden()
+    assert recorded() == [0, 0]
+    with screen.context.expect_event("response", lambda reply: reply.headers.get("content-type") == "application/pdf"):
+        screen.click("#tap-to-print")
+    assert recorded() == [5, 0]

@@ -173,3 +173,8 @@ def test_an_order_ships_with_its_replacement_and_not_the_lost_box(house, operato
     assert list(Package.objects.filter(loaded__isnull=False)) == [new]
     operator.post(f"{truck}close/")
     assert Order.objects.get().status == "shipped"
+
+
+def test_a_scan_shows_what_the_label_cost(provider, operator):
+    shown = scan(operator, order_for().code)
+    assert re.search(rf"(Price paid|Test price)\s+<strong>\D*{Label.objects.get().price:.2f}", shown.text)

@@ -1,7 +1,7 @@
 // Prints that start without a click: after a scan, after registering, and on opening a print run.
 import { byId, refreshLiveParts } from "../dom.js";
 import { focusNextStep, withButtonsLocked } from "./buttons.js";
-import { canPrintFromFrame, fetchPdf, openPrintDialog } from "./dialog.js";
+import { canPrintFromFrame, fetchPdf, NEW_TAB_MS, openPrintDialog } from "./dialog.js";
 
 function printScanned() {
   const url = byId("scanned-pdf")?.href;
@@ -28,6 +28,15 @@ async function printRun() {
   link.removeAttribute("aria-busy");
 }
 
+// The tap opens the PDF in a new tab. This page then shows the print as recorded.
+byId("tap-form")?.addEventListener("submit", () => {
+  const url = new URL(location);
+  url.searchParams.delete("tap");
+  url.hash = "";
+  setTimeout(() => location.replace(url), NEW_TAB_MS);
+});
+
+document.cookie = `needs_tap=${canPrintFromFrame ? 0 : 1}; path=/; samesite=lax`;
 document.addEventListener("scanned", printScanned);
 addEventListener("pageshow", printRun);
 

@@ -1,7 +1,7 @@
 // Print buttons and links, which print without leaving the page.
 import { byId, refreshLiveParts } from "../dom.js";
 import { setOffline } from "../offline.js";
-import { canPrintFromFrame, fetchOrReload, fetchPdf, openPrintDialog } from "./dialog.js";
+import { canPrintFromFrame, fetchOrReload, fetchPdf, NEW_TAB_MS, openPrintDialog } from "./dialog.js";
 
 const DOUBLE_CLICK_MS = 600;
 let isLocked = false;
@@ -46,7 +46,7 @@ document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   const usesDialog = Boolean(button?.dataset.print);
   if (usesDialog && !canPrintFromFrame) {
-    setTimeout(refreshLiveParts, 1000); // The form opens the PDF in a new tab.
+    setTimeout(refreshLiveParts, NEW_TAB_MS);
   } else if (usesDialog || "stays" in form.dataset) {
     event.preventDefault();
     withButtonsLocked(() => (usesDialog ? printInBrowser : sendToPrinter)(form, button), DOUBLE_CLICK_MS);

@@ -3,6 +3,7 @@ import { byId, refreshLiveParts } from "../dom.js";
 import { hasTypedText } from "../edits.js";
 import { setOffline } from "../offline.js";
 
+export const NEW_TAB_MS = 1000; // Enough for a form to open its PDF in a new tab.
 const FETCH_TIMEOUT_MS = 180_000;
 const FRAME_TIMEOUT_MS = 60_000;
 const DIALOG_OPENS_WITHIN_MS = 30_000;

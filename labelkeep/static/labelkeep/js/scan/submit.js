@@ -1,12 +1,11 @@
 // Posts scans in order and shows each result. The field is emptied at once and never replaced, so no scan is lost.
 import { byId } from "../dom.js";
 import { keepEdits } from "../edits.js";
-import { canPrintFromFrame } from "../printing/dialog.js";
+import { canPrintFromFrame, NEW_TAB_MS } from "../printing/dialog.js";
 import { field, focusField, form } from "./field.js";
 import { play } from "./sounds.js";
 
 const TIMEOUT_MS = 20_000;
-const NEW_TAB_MS = 1000;
 const headers = canPrintFromFrame ? { "X-Print-Frame": "1" } : {}; // Without it, the server asks for a tap.
 const noResult = byId("scan-result").cloneNode(true);
 const failedCodes = new Set();
