@@ -1,7 +1,8 @@
 """Put labels through carrier faults, kills and server crashes, then audit them against the carriers' ledgers.
 
-Run `python -m benchmarks.drill`. It exits with 1 if a label was lost or bought twice. The seed fixes the faults
-and the victims; where exactly each blow lands depends on timing.
+The orders come from a shop, which is told the tracking. Run `python -m benchmarks.drill`. It exits with 1 if a label
+was lost or bought twice, or a buyer was told twice, wrongly or not at all. The seed fixes the faults and the victims;
+where exactly each blow lands depends on timing.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ import random
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from typing import Any
 import click
 import requests
 
+from benchmarks.shop import connect, emails_by_order, place_orders
 from benchmarks.support import Timer
 from labelkeep.sandbox import Fault, Sandbox
+from labelkeep.sandbox.woocommerce.running import PracticeShop
 from tests.faults.audit import AuditResult, audit
 from tests.faults.stack import TERMS, Stack, running_stack
 from tests.support.product import table_for, wait_until
@@ -40,7 +43,9 @@ FAULTS_IN_1000 = {
     Fault.REFUSED: 1,
     Fault.THROTTLED: 1,
 }
-SINGLES_A_ROUND = 5
+SHOP_FAULTS_IN_1000 = {Fault.NONE: 980, Fault.UNAVAILABLE: 3, Fault.DROP: 3, Fault.LOSE_REPLY: 10, Fault.GARBLED: 4}
+BROKEN_TO_BUYERS = ("told twice", "told a wrong number", "never told")
+SINGLES_A_ROUND = 5  # Packages with no order, beside the shop's.
 CRASH_EVERY = 10  # Rounds between crashes of Redis, of PostgreSQL and of a carrier.
 OUTAGE_S = 2
 
@@ -49,6 +54,7 @@ class Drill:
     def __init__(self, stack: Stack, seed: int) -> None:
         self.stack = stack
         self.random = random.Random(seed)
+        self.shop = PracticeShop()
         self.references: list[str] = []
         self.blows: Counter[str] = Counter()
         self.processes: list[Any] = []
@@ -60,17 +66,27 @@ class Drill:
             carrier.script(*self.random.choices(list(FAULTS_IN_1000), list(FAULTS_IN_1000.values()), k=2 * labels))
         tables = [table_for(self.stack.carriers[name], name=name, **TERMS[name], **SETTINGS) for name in TERMS]
         self.stack.product.configure(*tables)
+        odds = random.Random(self.random.random())
+        faults, weights = list(SHOP_FAULTS_IN_1000), list(SHOP_FAULTS_IN_1000.values())
+        # Only writes: those can tell a buyer twice, and a round that reads hundreds of pages would seldom end well.
+        self.shop.fault_for = lambda call: Fault.NONE if call.method == "GET" else odds.choices(faults, weights)[0]
+        connect(self.stack.product, closing.enter_context(self.shop), poll_s=2, settle_s=SETTINGS["settle_s"])
         self.processes = [self.stack.start(role) for role in ROLES]
 
     def play_round(self, number: int, labels: int) -> None:
         """The blows fall while this round's packages are being sent, stored and bought."""
         providers = self.random.choices(list(SHARES), list(SHARES.values()), k=labels)
-        packages = [self.stack.package(provider) for provider in providers]
-        self.references += [package["reference"] for package in packages]
-        with ThreadPoolExecutor(SINGLES_A_ROUND + 1) as clients:
-            sent = [clients.submit(self._send, "/packages", one, one) for one in packages[:SINGLES_A_ROUND]]
-            if rest := packages[SINGLES_A_ROUND:]:
-                sent.append(clients.submit(self._send, "/batches", {"packages": rest}, rest[0]))
+        singles = [self.stack.package(provider) for provider in providers[:SINGLES_A_ROUND]]
+        self.references += [package["reference"] for package in singles]
+        orders = defaultdict(list)
+        for provider, order_id in zip(providers[len(singles) :], self._new_orders(labels - len(singles)), strict=True):
+            orders[provider].append(order_id)
+        with ThreadPoolExecutor(SINGLES_A_ROUND + len(SHARES)) as clients:
+            sent = [clients.submit(self._send, "/packages", one, one["reference"]) for one in singles]
+            sent += [
+                clients.submit(self._send, "/batches", {"orders": ids, "provider": provider}, f"{provider}-{number}")
+                for provider, ids in orders.items()
+            ]
             time.sleep(self.random.uniform(0.1, 1.5))
             carrier = self.random.choice(list(self.stack.carriers.values()))
             crashes = {2: ("Redis", self.stack.redis), 5: ("PostgreSQL", self.stack.database), 8: ("carrier", carrier)}
@@ -80,13 +96,21 @@ class Drill:
             for each in sent:
                 each.result()
 
-    def _send(self, path: str, body: dict[str, Any], first: dict[str, Any]) -> None:
+    def _new_orders(self, count: int) -> list[int]:
+        """Place orders in the shop, and return their ids once Labelkeep has read them."""
+        numbers = place_orders(self.shop, count)
+        self.references += numbers
+        query = "SELECT order_id FROM packages_app_syncedorder WHERE external_id = ANY(%s) AND order_id IS NOT NULL"
+        wait_until(lambda: len(self.stack.sql(query, numbers)) == count, 300)
+        return sorted(order_id for (order_id,) in self.stack.sql(query, numbers))
+
+    def _send(self, path: str, body: dict[str, Any], key: str) -> None:
         """As a careful client does: the same key again, at any web process, until it is accepted."""
 
         def accepted() -> bool:
             web = random.choice(self.processes[: ROLES.count("web")])
             with contextlib.suppress(requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
-                reply = self.stack.post(web, path, body, key=first["reference"])
+                reply = self.stack.post(web, path, body, key=key)
                 if reply.status_code not in (201, 409, 503):
                     raise click.ClickException(f"{path} answered {reply.status_code}: {reply.text}")
                 return reply.status_code == 201
@@ -109,9 +133,30 @@ class Drill:
         self.blows[f"{ROLES[place]} kills"] += 1
         self.processes[place] = self.stack.start(ROLES[place])
 
+    def settle(self, seconds: float) -> None:
+        self.stack.settle(seconds)
+        waiting = "SELECT 1 FROM packages_app_trackingnotice WHERE due_at IS NOT NULL LIMIT 1"
+        wait_until(lambda: not self.stack.sql(waiting), seconds)
+
+    def _audit_buyers(self, results: dict[str, AuditResult]) -> Counter[str]:
+        """Compare the e-mails that the shop sent with what the carriers sold."""
+        sales = (sale for carrier in self.stack.carriers.values() for sale in carrier.ledger.sales)
+        sold = {sale.reference: sale.tracking_number for sale in sales}
+        notes, completions = emails_by_order(self.shop, "note"), emails_by_order(self.shop, "completed")
+        counts = Counter(dict.fromkeys(("told once", *BROKEN_TO_BUYERS), 0))
+        for number in map(str, self.shop.store.orders):
+            is_ready = results[number] == AuditResult.READY
+            if len(notes[number]) > 1 or len(completions[number]) > 1:
+                counts["told twice"] += 1
+            elif notes[number] and not (is_ready and sold[number] in notes[number][0]):
+                counts["told a wrong number"] += 1
+            elif is_ready:
+                counts["told once" if notes[number] and completions[number] else "never told"] += 1
+        return counts
+
     def report(self) -> tuple[dict[str, int], bool]:
         audit_results = audit(self.stack, self.references)
-        counts = Counter(audit_results.values())
+        counts, buyers = Counter(audit_results.values()), self._audit_buyers(audit_results)
         [(cut_short,)] = self.stack.sql("SELECT count(*) FROM labels_attempt WHERE call = 'buy' AND ended_at IS NULL")
         outcomes = self.stack.sql("SELECT outcome, count(*) FROM labels_attempt WHERE outcome <> '' GROUP BY 1")
         asked = self.stack.sql(
@@ -125,8 +170,14 @@ class Drill:
             **{f"calls {outcome}": count for outcome, count in sorted(outcomes)},
             **{f"left to a person at {name}": count for name, count in sorted(asked)},
             **{result.value: counts[result] for result in AuditResult},
+            **buyers,
         }
-        return figures, not counts[AuditResult.LOST] and not counts[AuditResult.BOUGHT_TWICE]
+        broken = (
+            counts[AuditResult.LOST],
+            counts[AuditResult.BOUGHT_TWICE],
+            *(buyers[name] for name in BROKEN_TO_BUYERS),
+        )
+        return figures, not any(broken)
 
 
 @click.command(help=__doc__)
@@ -142,8 +193,8 @@ def main(labels: int, kills: int, seed: int) -> None:
         for number in range(kills):
             drill.play_round(number, len(range(number, labels, kills)))
             click.echo(f"round {number + 1} of {kills}: {drill.stack.unfinished()} labels to go", err=True)
-        with contextlib.suppress(AssertionError):  # What is still stuck then is counted as lost.
-            drill.stack.settle(900)
+        with contextlib.suppress(AssertionError):  # What is still stuck then is counted as lost or never told.
+            drill.settle(900)
         figures, kept_promise = drill.report()
     if not kept_promise:
         click.echo(logs.getvalue(), err=True)

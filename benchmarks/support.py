@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import os
 import random
 import statistics
 import tempfile
@@ -24,6 +25,7 @@ PLACES = [("New York", "NY", "100"), ("Portland", "ME", "041"), ("Austin", "TX",
 def scratch_product() -> Iterator[Product]:
     with tempfile.TemporaryDirectory() as folder:
         product = Product(Path(folder))
+        product.data.mkdir(mode=0o700)  # So that it migrates its own database, and does not get the tests' copy.
         try:
             yield product
         finally:
@@ -83,3 +85,13 @@ def memory_mb(process: Process, which: str = "VmHWM") -> int:
     """The peak by default; `VmRSS` is the present. Linux only."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(status.split(f"{which}:")[1].split()[0]) // 1024
+
+
+def cpu_s(pid: int) -> float:
+    """The processor time of a process and its children so far. Linux only."""
+    stats = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            stats[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
+    family = [fields for each, fields in stats.items() if pid in (each, int(fields[1]))]
+    return sum(int(ticks) for fields in family for ticks in fields[11:15]) / os.sysconf("SC_CLK_TCK")
