@@ -24,6 +24,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
 
+from labels.providers.deadlines import deadlines
 from labels.providers.errors import InDoubt, NotProcessed, ProviderError
 from labels.providers.proxies import proxy_for
 
@@ -102,9 +103,6 @@ class Transport:
         self.check_send_deadline()
         exchange = _thread.exchange = _Exchange(self, check_peer)
         remaining_s = max(0.001, self.timeout_s - self.stopwatch.elapsed_s)
-        timer = threading.Timer(remaining_s, exchange.abort)
-        timer.daemon = True
-        timer.start()
         try:
             all_headers = {"User-Agent": "Labelkeep", "Accept": "application/json, */*", **(headers or {})}
             prepared = requests.Request(method, url, headers=all_headers, json=body, data=form, params=params).prepare()
@@ -112,6 +110,7 @@ class Transport:
             exchange.proxy = proxy_for(url)
             proxies = {"all": exchange.proxy} if exchange.proxy else {}
             with (
+                deadlines.watching(remaining_s, exchange.abort),
                 _thread.adapter(url) as adapter,
                 adapter.send(prepared, stream=True, timeout=timeouts, proxies=proxies) as response,
             ):
@@ -120,7 +119,6 @@ class Transport:
         except (OSError, HTTPError, ValueError) as error:
             raise exchange.failure(error) from error
         finally:
-            timer.cancel()
             self._has_written |= method != "GET" and exchange.sock is not None
         if exchange.was_aborted:  # A reply with no Content-Length looks complete even if it was aborted.
             raise exchange.failure(TimeoutError())
@@ -151,7 +149,7 @@ def _read_bounded(response: requests.Response) -> bytes:
     return bytes(content)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Exchange:
     """One request and its reply."""
 
