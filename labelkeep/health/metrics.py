@@ -69,7 +69,9 @@ def _providers() -> Iterator[Metric]:
     rows = {health.provider.name: health for health in Health.objects.select_related("provider")}
     backlogs = {name: waiting.get(health.pk, problems.Backlog(0, now)) for name, health in rows.items()}
     ages = {name: max(0, (now - backlog.since).total_seconds()) for name, backlog in backlogs.items()}
-    in_flight = {name: queue.in_flight(health.pk, now).count() for name, health in rows.items()}
+    in_flight = {
+        name: health.provider.calls_under_way(queue.in_flight(health.pk, now).count()) for name, health in rows.items()
+    }
     for metric, help_text, values in (
         ("labels_pending", "Labels that are waiting.", {name: backlog.count for name, backlog in backlogs.items()}),
         ("oldest_pending_seconds", "How long the oldest has waited.", ages),

@@ -66,7 +66,11 @@ def provider_statuses(now: datetime) -> list[ProviderStatus]:
     oldest = Label.objects.select_related("package").in_bulk([each.oldest_id or 0 for each in providers])
     return [
         ProviderStatus(
-            each, Guards(each.health, now), each.backlog or 0, each.in_flight or 0, oldest.get(each.oldest_id)
+            each,
+            Guards(each.health, now),
+            each.backlog or 0,
+            each.calls_under_way(each.in_flight or 0),
+            oldest.get(each.oldest_id),
         )
         for each in providers
         if each.backlog or not each.archived

@@ -160,6 +160,10 @@ class Provider(models.Model):
     def sells_postage(self) -> bool:
         return not (self.adapter.offline or self.free)
 
+    def calls_under_way(self, claimed_labels: int) -> int:
+        """Labels that are claimed beyond the bulkhead are only on standby."""
+        return min(claimed_labels, self.max_concurrency)
+
     def clean(self) -> None:
         if self.kind not in adapter_registry.kinds():
             return

@@ -50,6 +50,7 @@ class LabelCall(ProviderCall):
     earlier_unsettled: list[Attempt]
     follows_settling: bool  # `settle_s` had really passed for all of those before this call left.
     last_failed_at: datetime | None
+    previously_called_at: datetime | None
     stopwatch: Stopwatch
 
 
@@ -88,12 +89,13 @@ def perform(call: ProviderCall) -> Result:
         stopwatch=call.stopwatch if isinstance(call, LabelCall) else None,
     )
     fields: dict[str, Any]
+    running = Stopwatch()
     try:
         fields = _call_adapter(connect(call.provider, call.url, transport), call)
     except Exception as error:
         classified = _classify_error(error, transport, buying=buying)
         fields = {"error": classified, "message": safe_message(classified, call.provider)}
-    return Result(call=call, duration_s=transport.stopwatch.elapsed_s, http_status=transport.last_status, **fields)
+    return Result(call=call, duration_s=running.elapsed_s, http_status=transport.last_status, **fields)
 
 
 def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The only writer of a label's state: lock the rows, change them in memory, and save them all at once."""
 
-import copy
+import pickle
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -194,10 +194,9 @@ def _is_amended(label: Label, old: dict[str, Any]) -> bool:
 
 
 def _snapshot(row: models.Model) -> dict[str, Any]:
-    """JSON values are the only ones that can change in place, so only they are copied."""
-    return {
-        name: copy.deepcopy(value) if isinstance(value, dict | list) else value for name, value in vars(row).items()
-    }
+    """JSON values are the only ones that can change in place, so only they are copied. `deepcopy` is far slower."""
+    mutable = {name: value for name, value in vars(row).items() if isinstance(value, (dict, list))}
+    return vars(row) | pickle.loads(pickle.dumps(mutable))
 
 
 def _update_changed_fields(watched: Iterable[tuple[models.Model, dict[str, Any]]]) -> None:

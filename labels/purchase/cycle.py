@@ -17,7 +17,7 @@ from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, CallKind, Label, Reason, Step
 from labels.providers.transport import Stopwatch
-from labels.purchase import queue
+from labels.purchase import queue, standby
 from labels.purchase.calls import LabelCall, ProviderCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.crashes import attention_on_crash, require_readable_shipment
@@ -36,6 +36,8 @@ POLL_S = 0.25  # Used while another process holds all the slots; it refills them
 @dataclass
 class CycleReport:
     calls: list[ProviderCall] = field(default_factory=list)
+    slots: int | None = None  # If set, this process may run that many calls at once, and the others are on standby.
+    standby_route: tuple[str, int] | None = None  # Standby calls stay only if they have this URL and generation.
     next_cycle_in_s: float | None = None  # Set when labels are due that this cycle could not take.
     changed_label_ids: set[int] = field(default_factory=set)
     target_provider_ids: set[int] = field(default_factory=set)
@@ -46,18 +48,19 @@ def record_and_claim(
     results: Sequence[Result] = (),
     in_flight: Collection[ProviderCall] = (),
     *,
+    unsent: Sequence[LabelCall] = (),
     claim: bool = True,
     follow_up: bool = True,
     maintain: bool = True,
 ) -> CycleReport:
-    """Record `results`, and return the calls to make next.
+    """Record `results`, put back the `unsent` standby calls, and return the calls to make next.
 
     `claim` takes any due label. Without it, `follow_up` takes only the next step of the labels in `results`.
     `maintain` renews the leases of the calls `in_flight` and, with `claim`, gives up on labels that are too old.
     """
     with transaction.atomic():
         cycle = Cycle(provider_id)
-        cycle.record(results)
+        cycle.record(results, unsent)
         if maintain:
             cycle.renew(in_flight)
         if claim:
@@ -80,15 +83,19 @@ class Cycle:
         self.health_changes = Changes(self.now)
         self.health_changes.watch(self.health)
         self.report = CycleReport()
+        self.standby_count = 0
 
     def finish(self) -> CycleReport:
         self.changes.save()
         self.health_changes.save()
+        if standby.is_allowed(self.guards):
+            self.report.standby_route = self.guards.url, self.health.generation
         return self.report
 
-    def record(self, results: Sequence[Result]) -> None:
+    def record(self, results: Sequence[Result], unsent: Sequence[LabelCall]) -> None:
         was_unhealthy = self.guards.is_unhealthy
         ids = {result.call.label.pk for result in results if isinstance(result.call, LabelCall)}
+        ids |= {call.label.pk for call in unsent}
         locked = self.changes.lock(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
         labels = {label.pk: label for label in locked}
         bought = [result.purchase.tracking_number for result in results if result.purchase]
@@ -99,7 +106,11 @@ class Cycle:
             elif label := labels.get(result.call.label.pk):
                 with attention_on_crash(self.changes, label):
                     ResultHandler(label, result.call, result, self.guards, self.failover, self.changes, numbers).apply()
+        for call in unsent:
+            if label := labels.get(call.label.pk):
+                standby.put_back(label, call, self.changes)
         self._save(locked)
+        self.standby_count = standby.count_for(self.provider.max_concurrency, results)
         if was_unhealthy and not self.guards.is_unhealthy:
             self._release_backlog()
 
@@ -144,6 +155,8 @@ class Cycle:
     def claim(self, waiting: QuerySet[Label], own_calls: int, *, for_paid: bool = False) -> None:
         offline, leased_count = self.provider.adapter.offline, queue.in_flight(self.provider.pk, self.now).count()
         slots = self.guards.free_slots(leased_count, for_paid=for_paid)
+        if standby.is_allowed(self.guards) and not offline:
+            waiting, slots = self._with_standby(waiting, own_calls, max(0, leased_count - own_calls))
         limit = ROWS_PER_TRANSACTION if offline and slots else int(min(slots, self.guards.tokens))
         if not limit:
             # No timer is needed if this process holds the slots: the end of each call starts a cycle.
@@ -168,6 +181,18 @@ class Cycle:
         if len(labels) == limit and len(self.report.calls) < (ROWS_PER_TRANSACTION if offline else slots):
             # Trial labels are claimed even when not due, so without a delay a postponed one would cause a busy loop.
             self.report.next_cycle_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
+
+    def _with_standby(self, waiting: QuerySet[Label], own_calls: int, other_calls: int) -> tuple[QuerySet[Label], int]:
+        """Which labels to claim, and how many. Other processes count a standby call as a slot that is taken."""
+        total = self.provider.max_concurrency
+        slots = self.report.slots = max(0, total - other_calls)
+        # Only the process with most of the slots keeps standby calls, and so takes over the rest as they come free.
+        if other_calls > slots:
+            return waiting, max(0, slots - own_calls)
+        if (room := slots + self.standby_count - own_calls) > 0 or own_calls <= slots:
+            return waiting, max(0, room)
+        # The next free slot would go to a standby call, so a label that someone waits for must join them now.
+        return waiting.filter(priority=Label.URGENT), max(0, slots + standby.most(total) + 1 - own_calls)
 
     def _plan(self, label: Label, unsettled: list[Attempt]) -> CallKind | None:
         for attempt in unsettled:
@@ -216,6 +241,7 @@ class Cycle:
                 earlier_unsettled=earlier_unsettled,
                 follows_settling=bool(earlier_unsettled) and Doubt(earlier_unsettled, provider).settles_in_s <= 0,
                 last_failed_at=label.called_at if label.reason_code or label.strikes else None,
+                previously_called_at=label.called_at,
                 stopwatch=self.stopwatch,
             )
         )

@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from functools import partial
 
 from django.db import InterfaceError, OperationalError, close_old_connections
 
@@ -20,6 +20,7 @@ from labels.jobs.lease import RENEW_EVERY_S
 from labels.purchase import queue
 from labels.purchase.calls import LabelCall, ProviderCall, Result, perform
 from labels.purchase.cycle import CycleReport, record_and_claim
+from labels.purchase.provider_queue import ProviderQueue
 from labels.signals import crashed
 
 logger = logging.getLogger(__name__)
@@ -27,25 +28,6 @@ logger = logging.getLogger(__name__)
 MAX_THREADS = 1024  # Started only as needed; the providers' bulkheads are the real bound.
 RETRY_S = 0.5
 SHUTDOWN_RETRY_S = 20  # How long a stopping process keeps trying a database that is down.
-
-
-@dataclass
-class ProviderQueue:
-    """One provider's calls in this process. Times are monotonic."""
-
-    provider_id: int
-    claim_until: float = 0  # After this, only labels already started here are continued.
-    cycle_at: float = math.inf  # The next cycle that looks for due labels.
-    not_before: float = 0  # Set after a cycle failed.
-    maintain_at: float = 0  # The next renewal of leases.
-    in_flight: set[ProviderCall] = field(default_factory=set)
-    results: list[Result] = field(default_factory=list)
-
-    @property
-    def ready_at(self) -> float:
-        """When the next cycle should run. Infinite if there is nothing left to do."""
-        renewal_at = self.maintain_at if self.in_flight else math.inf
-        return max(self.not_before, 0 if self.results else min(self.cycle_at, renewal_at))
 
 
 class Dispatcher:
@@ -72,6 +54,8 @@ class Dispatcher:
         """Claim nothing more, and wait until the calls in flight are recorded."""
         with self._changed:
             self._stopping_since = time.monotonic()
+            for provider_queue in self._queues.values():
+                provider_queue.end_standby()
             for event in self._watchers:
                 event.set()
             self._changed.notify_all()
@@ -88,7 +72,7 @@ class Dispatcher:
     @property
     def label_ids_in_flight(self) -> set[int]:
         with self._changed:
-            calls = (call for each in self._queues.values() for call in each.in_flight)
+            calls = (call for each in self._queues.values() for call in each.claimed)
             return {call.label.pk for call in calls if isinstance(call, LabelCall)}
 
     @property
@@ -155,16 +139,24 @@ class Dispatcher:
     def _run_cycle(self, provider_queue: ProviderQueue) -> None:
         with self._changed:
             now, accepting = time.monotonic(), self._stopping_since is None
-            results, in_flight = list(provider_queue.results), list(provider_queue.in_flight)
+            if provider_queue.standby_left_s <= 0:
+                provider_queue.end_standby()
+            results, unsent, claimed = list(provider_queue.results), list(provider_queue.unsent), provider_queue.claimed
             provider_queue.cycle_at = math.inf
             claim, maintain = accepting and now < provider_queue.claim_until, now >= provider_queue.maintain_at
         try:
             report = record_and_claim(
-                provider_queue.provider_id, results, in_flight, claim=claim, follow_up=accepting, maintain=maintain
+                provider_queue.provider_id,
+                results,
+                claimed,
+                unsent=unsent,
+                claim=claim,
+                follow_up=accepting,
+                maintain=maintain,
             )
         except Exception as error:
             provider_queue.not_before = now + RETRY_S
-            if self._should_keep_results(provider_queue, results, error):
+            if self._should_keep_results(provider_queue, results, unsent, error):
                 return
             report, maintain = CycleReport(), False
         finally:
@@ -172,9 +164,11 @@ class Dispatcher:
                 close_old_connections()
         if maintain:
             provider_queue.maintain_at = now + RENEW_EVERY_S
-        self._apply_report(provider_queue, report, recorded=len(results))
+        self._apply_report(provider_queue, report, recorded=len(results), put_back=len(unsent))
 
-    def _should_keep_results(self, provider_queue: ProviderQueue, results: list[Result], error: Exception) -> bool:
+    def _should_keep_results(
+        self, provider_queue: ProviderQueue, results: list[Result], unsent: list[LabelCall], error: Exception
+    ) -> bool:
         """Whether to retry recording them. A dropped result leaves its label in doubt: safe, but may need a person."""
         if isinstance(error, OperationalError | InterfaceError):
             logger.warning(
@@ -183,15 +177,23 @@ class Dispatcher:
             return self._stopping_since is None or time.monotonic() < self._stopping_since + SHUTDOWN_RETRY_S
         logger.error("provider=%s a dispatch cycle failed", provider_queue.provider_id, exc_info=error)
         crashed.send_robust(sender=None, place=f"buying from provider {provider_queue.provider_id}", error=error)
+        record = partial(record_and_claim, provider_queue.provider_id, claim=False, follow_up=False, maintain=False)
         for result in results:  # One by one, so that one bad result does not lose the others.
             with contextlib.suppress(Exception):
-                record_and_claim(provider_queue.provider_id, [result], claim=False, follow_up=False, maintain=False)
+                record([result])
+        if unsent:
+            with contextlib.suppress(Exception):
+                record(unsent=unsent)
         return False
 
-    def _apply_report(self, provider_queue: ProviderQueue, report: CycleReport, *, recorded: int) -> None:
+    def _apply_report(
+        self, provider_queue: ProviderQueue, report: CycleReport, *, recorded: int, put_back: int
+    ) -> None:
         with self._changed:
-            del provider_queue.results[:recorded]
-            provider_queue.in_flight.update(report.calls)
+            provider_queue.forget(recorded=recorded, put_back=put_back)
+            to_start = provider_queue.admit(report)
+            if self._stopping_since is not None:
+                provider_queue.end_standby()
             if report.next_cycle_in_s is not None:
                 provider_queue.cycle_at = min(provider_queue.cycle_at, time.monotonic() + report.next_cycle_in_s)
             for event, label_ids in self._watchers.items():
@@ -199,15 +201,18 @@ class Dispatcher:
                     event.set()
         if report.target_provider_ids:
             self._enqueue(report.target_provider_ids, max(provider_queue.claim_until, time.monotonic() + RENEW_EVERY_S))
-        for call in report.calls:
-            self._call_threads.submit(self._make_call, provider_queue, call)
+        for call in to_start:
+            self._call_threads.submit(self._make_calls, provider_queue, call)
 
-    def _make_call(self, provider_queue: ProviderQueue, call: ProviderCall) -> None:
-        result = perform(call)
-        with self._changed:
-            provider_queue.in_flight.remove(call)
-            provider_queue.results.append(result)
-            self._changed.notify_all()
+    def _make_calls(self, provider_queue: ProviderQueue, call: ProviderCall | None) -> None:
+        """Make the call, and go on in its slot for as long as there are standby calls."""
+        while call:
+            result = perform(call)
+            with self._changed:
+                record_at = provider_queue.record_at
+                call = provider_queue.end_call(result)
+                if provider_queue.record_at < record_at:
+                    self._changed.notify_all()
 
 
 dispatcher = Dispatcher()

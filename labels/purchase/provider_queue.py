@@ -1,0 +1,89 @@
+"""One provider's calls in this process: which may start, and when their results are recorded. It uses no database."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+from labels.models import Label
+from labels.purchase import standby
+from labels.purchase.calls import LabelCall, ProviderCall, Result
+from labels.purchase.cycle import CycleReport
+
+GATHER_S = 0.08  # While standby calls keep the slots full, a result waits this long at most to share its commit.
+
+
+@dataclass
+class ProviderQueue:
+    """Use it under the dispatcher's lock. Times are monotonic."""
+
+    provider_id: int
+    claim_until: float = 0  # After this, only labels already started here are continued.
+    cycle_at: float = math.inf  # The next cycle that looks for due labels.
+    record_at: float = math.inf  # The cycle that records the results.
+    not_before: float = 0  # Set after a cycle failed.
+    maintain_at: float = 0  # The next renewal of leases.
+    slots: int = 0
+    on_standby: list[LabelCall] = field(default_factory=list)
+    in_flight: set[ProviderCall] = field(default_factory=set)
+    results: list[Result] = field(default_factory=list)
+    unsent: list[LabelCall] = field(default_factory=list)  # Taken off standby, for the next cycle to put back.
+
+    @property
+    def claimed(self) -> list[ProviderCall]:
+        return [*self.in_flight, *self.on_standby]
+
+    @property
+    def ready_at(self) -> float:
+        """When the next cycle should run. Infinite if there is nothing left to do."""
+        renewal_at = self.maintain_at if self.in_flight else math.inf
+        due_at = min(self.record_at, self.cycle_at, renewal_at, time.monotonic() + self.standby_left_s)
+        return max(self.not_before, 0 if self.unsent else due_at)
+
+    @property
+    def standby_left_s(self) -> float:
+        return min((standby.MAX_WAIT_S - call.stopwatch.elapsed_s for call in self.on_standby), default=math.inf)
+
+    def end_standby(self) -> None:
+        self.unsent += self.on_standby
+        self.on_standby = []
+
+    def forget(self, *, recorded: int, put_back: int) -> None:
+        del self.results[:recorded], self.unsent[:put_back]
+
+    def admit(self, report: CycleReport) -> list[ProviderCall]:
+        """Take a cycle's calls, and return those to start now. A new call takes a free slot however slow its commit."""
+        if self.standby_left_s <= 0 or any((c.url, c.generation) != report.standby_route for c in self.on_standby):
+            self.end_standby()
+        to_start = report.calls
+        if report.slots is not None:
+            self.slots = report.slots
+            self.on_standby += [call for call in report.calls if isinstance(call, LabelCall)]
+            self.on_standby.sort(key=lambda call: not _is_urgent(call))
+            free = max(0, self.slots - len(self.in_flight))
+            to_start, self.on_standby = list(self.on_standby[:free]), self.on_standby[free:]
+        self.in_flight.update(to_start)
+        self.record_at = math.inf
+        self._schedule_recording()
+        return to_start
+
+    def end_call(self, result: Result) -> LabelCall | None:
+        """Returns the standby call that takes the slot. After a failure there is none until the guards have seen it."""
+        self.in_flight.remove(result.call)
+        self.results.append(result)
+        successor = None
+        has_slot = len(self.in_flight) < self.slots and not any(each.error for each in self.results)
+        if has_slot and self.on_standby and self.standby_left_s > 0:
+            self.in_flight.add(successor := self.on_standby.pop(0))
+        self._schedule_recording()
+        return successor
+
+    def _schedule_recording(self) -> None:
+        """Results are gathered only while nobody waits for them, and the standby calls will outlast their commit."""
+        if self.results:
+            is_running_out = len(self.results) >= 2 * len(self.on_standby)
+            is_pressing = any(result.error or _is_urgent(result.call) for result in self.results)
+            self.record_at = 0 if is_running_out or is_pressing else min(self.record_at, time.monotonic() + GATHER_S)
+
+
+def _is_urgent(call: ProviderCall) -> bool:
+    return not isinstance(call, LabelCall) or call.label.priority == Label.URGENT
