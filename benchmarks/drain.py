@@ -107,6 +107,8 @@ def run(count: int, *, scaled: bool, operators: bool, webhook: bool, shop: bool)
             register_packages(product, count)
         if operators:
             print(f"Registering with the circuit open: p95 {operators_p95_ms(product, 'OPEN', 15, 5):.0f} ms")
+        wait_until(lambda: carrier.ledger.calls, 60)
+        time.sleep(2)  # If only some of the first calls failed, the circuit would open in the middle of the drain.
         carrier.switches.down = False
         wait_until(lambda: carrier.ledger.sales, 60)
         used_before_s = used_s()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
@@ -10,6 +10,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from labels.models import Attempt, Health, Label, Manifest, Step, Void
 
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
+DRAINING_PER_S = 30  # Buying this many labels a second takes a good part of a processor.
 
 
 def prefer_index_order() -> None:
@@ -37,6 +38,12 @@ def due(provider_id: int, now: datetime) -> QuerySet[Label]:
 
 def in_flight(provider_id: int, now: datetime) -> QuerySet[Label]:
     return Label.objects.filter(provider_id=provider_id, lease_until__gt=now)
+
+
+def is_draining(now: datetime) -> bool:
+    """Labels are being bought so fast that work which can wait should leave the processor to them."""
+    just_bought = Label.objects.filter(bought_at__range=(now - timedelta(seconds=1), now))
+    return just_bought[DRAINING_PER_S:].exists() and Label.objects.filter(lease_until__gt=now).exists()
 
 
 def trial_candidates(provider_id: int, now: datetime) -> QuerySet[Label]:

@@ -18,6 +18,7 @@ from labels import clock, real_time
 from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.models import Status
 from labels.providers.errors import InDoubt, ProviderError, Refused, Throttled
+from labels.purchase.queue import is_draining
 from packages_app.imports import SourceState
 from packages_app.models import Package, Shop, TrackingNotice
 from packages_app.models.package import LIVE
@@ -55,6 +56,8 @@ def _send_to_shop(own: QuerySet[TrackingNotice]) -> int:
                 give_up=lambda _error: {"state": State.REFUSED},
             ):
                 count += 1
+                if is_draining(clock.now()):  # A notice costs as much as ten labels. The next tick sends a few more.
+                    break
         finally:
             connection.close()
         return count

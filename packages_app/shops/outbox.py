@@ -18,8 +18,10 @@ SHIPPED = (*PRINTED, Shop.NotifyOn.SHIPPED)
 
 
 def on_labels_changed(labels: Iterable[Label], **signal: Any) -> None:
-    ids = [label.pk for label in labels if label.status in (Status.READY, Status.VOIDED, Status.CANCELLED)]
-    _note("label__in", ids, BOUGHT)
+    """A backlog's notices wait for the next tick, since waking the worker at each of its commits would slow it."""
+    ended = [label for label in labels if label.status in (Status.READY, Status.VOIDED, Status.CANCELLED)]
+    is_urgent = any(label.priority == Label.URGENT for label in ended)
+    _note("label__in", [label.pk for label in ended], BOUGHT, wake=is_urgent)
 
 
 def on_packages_printed(package_ids: Sequence[int], **signal: Any) -> None:
@@ -44,7 +46,7 @@ def on_orders_ready(shop: Shop, external_ids: Sequence[str]) -> None:
         run_again(notices)
 
 
-def _note(lookup: str, values: Sequence[int], starts: Sequence[str]) -> None:
+def _note(lookup: str, values: Sequence[int], starts: Sequence[str], *, wake: bool = True) -> None:
     if not values or not (notify_on := dict(Shop.objects.values_list("pk", "notify_on"))):
         return
     for chunk in chunked(values):
@@ -57,15 +59,17 @@ def _note(lookup: str, values: Sequence[int], starts: Sequence[str]) -> None:
             )
             for row in synced.values_list("pk", "shop", "notice")
         ]
+        now = clock.now()
         new = [
-            TrackingNotice(synced_id=pk, shop_id=shop_id, due_at=clock.now())
+            TrackingNotice(synced_id=pk, shop_id=shop_id, due_at=now)
             for pk, shop_id, notice_id in found
             if notice_id is None and notify_on[shop_id] in starts
         ]
         existing = [notice_id for _pk, _shop_id, notice_id in found if notice_id]
         if new:
             TrackingNotice.objects.bulk_create(new, ignore_conflicts=True)
-            wake_worker()
+            if wake:
+                wake_worker()
         if existing:
             run_again(TrackingNotice.objects.filter(pk__in=existing))
 
