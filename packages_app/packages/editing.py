@@ -63,12 +63,6 @@ def fix(
     return current
 
 
-@transaction.atomic
-def change_address(package: Package, address: Address, actor: str) -> list[Package]:
-    """Send the consignment's unbought boxes to `address`. Returns the live boxes that keep another address."""
-    return _readdress(_lock_boxes(package), address, actor)
-
-
 def boxes_going_elsewhere(package: Package) -> list[Package]:
     """The other live boxes of its consignment whose address differs, such as those bought before a correction."""
     if not package.consignment or package.status not in LIVE or package.erased_at:

@@ -30,7 +30,8 @@ from tests.support.labels import new_label, paused_provider
 PORTUGUESE = {"Accept-Language": "pt-BR"}
 # Names, and words that are the same in both languages.
 SAME_IN_BOTH = """labelkeep api url http id status zpl pdf tls starttls easypost shippo shipengine shipstation karrio
-melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english brasil shopify woocommerce utc"""
+melhor envio slack mattermost microsoft teams discord google chat mail logo webhook webhooks english brasil
+shopify woocommerce utc"""
 SHOWS_TEXT = {"message_user", "add_error", "ValidationError", "badge", "SiteProblem", "success", "error", "warning"}
 
 
@@ -84,7 +85,14 @@ def stored_words(house):
     AlertDelivery.objects.create(alert=alert, channel=channel, kind="start", due_at=now)
     endpoint = Endpoint.objects.create(name="zzz", url="http://127.0.0.1:9")
     WebhookDelivery.objects.create(endpoint=endpoint, payload={"type": "zzz", "data": {"id": 1}}, due_at=now)
-    data = [SENDER, label.frozen_shipment, package.label.frozen_shipment, package.recipient_fields, "zzz own admin", f"{now:%b}"]
+    data = [
+        SENDER,
+        label.frozen_shipment,
+        package.label.frozen_shipment,
+        package.recipient_fields,
+        "zzz own admin",
+        f"{now:%b}",
+    ]
     return words(repr(data))
 
 

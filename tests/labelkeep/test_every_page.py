@@ -1,6 +1,7 @@
 """Opens every page that the URL conf has, in each language, on data whose weights, sizes and prices have fractions."""
 
 import re
+import uuid
 from decimal import Decimal
 
 from django.apps import apps
@@ -8,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 
 from labelkeep.sandbox import Fault
 from labels.models import Estimate, Printer, Provider
-from packages_app.models import BoxPreset, FormPreferences, Package, PrintRun, Shop
+from packages_app.models import BoxPreset, FormPreferences, Order, Package, PickList, PrintRun, Shop
 from packages_app.packages.actions import cancel_or_void
 from packages_app.shops.connecting import save_shop
 from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, paste
@@ -19,7 +20,7 @@ from tests.packages_app.samples import typed
 # ruff: noqa: F811
 PARAMETER = re.compile(r"<[^>]+>")
 # The word before a parameter names its model, as `packages` does, unless it is listed here.
-MODEL_NAMES = {"prints": "printrun", "preview": "upload", "jobs": "printjob", "sent": "printout"}
+MODEL_NAMES = {"prints": "printrun", "preview": "upload", "jobs": "printjob", "sent": "printout", "picks": "picklist"}
 NOT_PAGES = re.compile(r"/api/v1/(?!docs)|/set-up/|/admin/r/|.*\.(pdf|png)$|.*\(\?P")
 # Browsers and scripts read these attributes, and know only the decimal point.
 COMMA_FOR_A_MACHINE = re.compile(
@@ -76,6 +77,7 @@ def work_a_day(client, house, post, sandbox, mute):
     client.post(client.post("/handovers/", {"name": "Noon truck"}).url, {"code": "SO-11"})
     paste(client, abroad(1), header=ABROAD, currency="USD")
     assert PrintRun.objects.exists()
+    PickList.objects.create(key=uuid.uuid4(), order_ids=list(Order.objects.values_list("pk", flat=True)))
 
 
 def test_every_page_opens_in_every_language(admin_client, sender, house, post, sandbox, make_provider, settings):

@@ -185,7 +185,8 @@ def _process_form(
         except NotPossible as error:
             form.add_error(None, str(error))
     focus_first_problem(form, default=None if duplicate else focus)
-    return render(request, "packages/form.html", {"form": form, "package": package, "duplicate": duplicate, **context})
+    context = {"form": form, "package": package, "duplicate": duplicate, "replacement_for": None} | context
+    return render(request, "packages/form.html", context)
 
 
 @login_not_required  # The set-up page uses it too. It reveals only a country's address format.

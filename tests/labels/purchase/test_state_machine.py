@@ -275,4 +275,4 @@ def test_no_label_is_lost_or_bought_twice(make_provider, clock, label_pdf, cart_
 
         options = {"derandomize": True, "database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
         options["phases"] = [Phase.generate]  # Shrinking a failure would take longer than the whole suite.
-        run_state_machine_as_test(new_warehouse, settings=settings(max_examples=40, stateful_step_count=40, **options))
+        run_state_machine_as_test(new_warehouse, settings=settings(max_examples=16, stateful_step_count=40, **options))

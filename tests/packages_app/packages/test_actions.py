@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from labels.models import Label, Tracking
@@ -77,7 +78,8 @@ def test_the_api_names_the_bought_box_that_keeps_its_address(api, paused):
 def test_a_box_that_is_not_valid_for_the_new_address_waits_for_a_person(operator, provider):
     first = three_boxes(provider)[0]
 
-    assert editing.change_address(first, replace(first.recipient, postal_code="x"), "shop") == []
+    with transaction.atomic():
+        assert editing._readdress(list(first.boxes), replace(first.recipient, postal_code="x"), "shop") == []
 
     assert {(box.status, box.label.reason_code) for box in first.boxes} == {("needs_attention", "invalid")}
     assert "It must be fixed" in operator.get(first.get_absolute_url()).text
