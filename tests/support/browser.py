@@ -9,6 +9,7 @@ NETWORK_NAME = "warehouse.test"  # Loopback, but to the browser a machine on a p
 # Headless Chromium has no print dialog, and its tab crashes seconds after framed PDFs ask for one, even on a bare page.
 # test_kiosk.py prints for real.
 NOTE_THE_DIALOG = """Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", {
+    configurable: true,
     get() {
         return this.standIn ??= Object.assign(new EventTarget(), {print: () => {
             this.dataset.printed = "yes";

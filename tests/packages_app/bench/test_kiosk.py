@@ -80,26 +80,22 @@ def use_real_focus(page):
     wait_until(lambda: page.evaluate("document.hasFocus()"))
 
 
-def test_scanned_labels_come_out_at_full_size(house, operator, live_server, kiosk, raw_printer):
-    numbers = [registration.register(shipment_input(f"SO-{n}")).label.tracking_number for n in range(2)]
+def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_server, kiosk, raw_printer):
+    numbers = [registration.register(shipment_input(f"SO-{n}")).label.tracking_number for n in range(3)]
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
     kiosk.context.add_cookies([session])
     kiosk.goto(f"{live_server.url}/scan/")
     expect(kiosk.locator("#code")).to_be_focused()
     use_real_focus(kiosk)
 
-    def wait_for_paper(count):
-        deadline = time.monotonic() + 45
-        while len(raw_printer.printed) < count and time.monotonic() < deadline:
-            kiosk.wait_for_timeout(100)  # Playwright holds a new window back until its own loop runs.
-        assert len(raw_printer.printed) == count
-
-    for number in range(2):
-        kiosk.keyboard.type(f"SO-{number}\n")
-        wait_for_paper(number + 1)
-        expect(kiosk.locator("#code")).to_be_focused()
+    kiosk.keyboard.type("SO-0\nSO-1\nSO-2\n")
+    deadline = time.monotonic() + 80
+    while len(raw_printer.printed) < len(numbers) and time.monotonic() < deadline:
+        kiosk.wait_for_timeout(100)  # Playwright holds a new window back until its own loop runs.
+    expect(kiosk.locator("#code")).to_be_focused()
+    expect(kiosk.locator("#unconfirmed-prints")).to_be_hidden()
 
     pages = [page for data in raw_printer.printed for page in pypdfium2.PdfDocument(data)]
-    assert [page.get_size() for page in pages] == [pytest.approx((288, 432), abs=1)] * 2
+    assert [page.get_size() for page in pages] == [pytest.approx((288, 432), abs=1)] * 3
     pictures = [page.render(203 / 72).to_pil() for page in pages]
     assert [zxingcpp.read_barcode(each, zxingcpp.BarcodeFormat.Code128).text for each in pictures] == numbers

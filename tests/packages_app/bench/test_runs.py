@@ -98,7 +98,9 @@ def test_a_stopped_package_is_not_counted_as_one_to_print(operator, batch):
     assert "Print what is ready (4)" in operator.get(batch.get_absolute_url()).text
     assert "4 to print" in operator.get("/batches/").text
     assert len(paper(operator, press(operator, batch, "new"))) == 4
-    assert re.findall(r"Print (?:all|what|those).*\(\d\)", operator.get(batch.get_absolute_url()).text) == ["Print all (4)"]
+    assert re.findall(r"Print (?:all|what|those).*\(\d\)", operator.get(batch.get_absolute_url()).text) == [
+        "Print all (4)"
+    ]
 
 
 def test_a_tablet_records_a_print_at_the_tap_without_what_was_printed_meanwhile(operator, batch):

@@ -100,6 +100,46 @@ def test_quick_scans_each_reach_the_dialog_and_a_lost_one_is_named(house, screen
     assert wait_until(lambda: Printout.objects.count() == Package.objects.count())
 
 
+def test_a_scanned_label_that_reached_no_dialog_is_named_until_it_does(house, screen):
+    registration.register(shipment_input())
+    screen.goto(screen.url.replace("/bench/", "/scan/"))
+    screen.route("**/labels.pdf?*", lambda route: route.abort(), times=1)
+    screen.keyboard.type("SO-1\n")
+    expect(screen.locator("#unconfirmed-names")).to_have_text("SO-1")
+    screen.reload()
+    screen.locator("#unconfirmed-names button").click()
+    expect(screen.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    wait_until(lambda: screen.evaluate("sessionStorage.getItem('unconfirmed-prints')") == "[]")
+    expect(screen.locator("#unconfirmed-prints")).to_be_hidden()
+
+
+# As in Chrome, a dialog only takes the focus and gives it back. The second request is dropped.
+DROP_THE_SECOND_PRINT = """() => {
+    let requests = 0, hasFocus = true;
+    document.hasFocus = () => hasFocus;
+    Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", {get() {
+        return Object.assign(new EventTarget(), {print: () => {
+            if (++requests === 2) return;
+            this.dataset.printed = "yes";
+            for (const name of ["blur", "focus"]) {
+                hasFocus = name === "focus";
+                dispatchEvent(new Event(name));
+            }
+        }});
+    }});
+}"""
+
+
+def test_a_print_that_the_browser_drops_is_asked_for_again(house, screen):
+    for number in range(2):
+        registration.register(shipment_input(f"SO-{number}"))
+    screen.goto(screen.url.replace("/bench/", "/scan/"))
+    screen.evaluate(f"({DROP_THE_SECOND_PRINT})()")
+    screen.keyboard.type("SO-0\nSO-1\n")
+    expect(screen.locator(".print-frame[data-printed]")).to_have_count(2, timeout=40_000)
+    expect(screen.locator(".print-frame")).to_have_count(2)
+
+
 def register_and_next(screen):
     screen.goto(screen.url.replace("/bench/", "/register/"))
     screen.select_option("#id_country", "US")

@@ -1,12 +1,7 @@
-// Prints that start without a click: after a scan, after registering, and on opening a print run.
+// Prints that start without a click: after registering, and on opening a print run.
 import { byId, refreshLiveParts } from "../dom.js";
 import { focusNextStep, withButtonsLocked } from "./buttons.js";
 import { canPrintFromFrame, fetchPdf, NEW_TAB_MS, openPrintDialog } from "./dialog.js";
-
-function printScanned() {
-  const url = byId("scanned-pdf")?.href;
-  if (url && canPrintFromFrame) openPrintDialog(() => fetchPdf(url));
-}
 
 // The server returns each label or ticket once, and then an empty reply.
 async function printRegistered({ url, csrf }) {
@@ -37,7 +32,6 @@ byId("tap-form")?.addEventListener("submit", () => {
 });
 
 document.cookie = `needs_tap=${canPrintFromFrame ? 0 : 1}; path=/; samesite=lax`;
-document.addEventListener("scanned", printScanned);
 addEventListener("pageshow", printRun);
 
 // The buttons are locked meanwhile, because pressing Enter would print the label a second time.

@@ -7,6 +7,7 @@ export const NEW_TAB_MS = 1000; // Enough for a form to open its PDF in a new ta
 const FETCH_TIMEOUT_MS = 180_000;
 const FRAME_TIMEOUT_MS = 60_000;
 const DIALOG_OPENS_WITHIN_MS = 30_000;
+const RETRY_AFTER_MS = [5000, 10_000];
 const PAUSE_BETWEEN_PRINTS_MS = 600;
 
 // Phones and tablets cannot print a PDF from a frame, so there it opens in a new tab.
@@ -14,6 +15,7 @@ export const canPrintFromFrame = navigator.pdfViewerEnabled && !matchMedia("(poi
 
 let queue = Promise.resolve();
 let dialogClosed; // That of the latest print.
+let dialogTakesFocus = false; // Until that is seen in this browser, a repeated request could print a second copy.
 
 export async function fetchOrReload(url, options) {
   const reply = await fetch(url, { ...options, redirect: "manual", signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
@@ -41,36 +43,57 @@ export function openPrintDialog(getPdf) {
     }
   });
   queue = printed.then(async (hadPdf) => {
-    if (!hadPdf) return;
-    await dialogClosed;
+    if (!hadPdf) return false;
+    const hadDialog = await dialogClosed;
     await new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS));
+    return hadDialog;
   });
   return printed;
 }
 
-// Chrome sends no afterprint for a PDF. Its dialog takes the focus and gives it back, even in kiosk mode.
-function watchDialog(frame) {
-  const giveUpAt = performance.now() + DIALOG_OPENS_WITHIN_MS;
-  let hadFocus = document.hasFocus();
-  let isOpen = false;
-  let timer;
-  return new Promise((resolve) => {
-    frame.contentWindow.addEventListener("afterprint", resolve);
-    timer = setInterval(() => {
-      const hasFocus = document.hasFocus();
-      isOpen ||= hadFocus && !hasFocus;
-      hadFocus = hasFocus;
-      if (isOpen ? hasFocus : performance.now() > giveUpAt) resolve();
-    }, 20);
-  }).then(() => clearInterval(timer));
+// Resolves when the prints so far have ended, to whether the last one's dialog was seen.
+export const dialogsClosed = () => queue;
+
+// Resolves once the dialog has been asked for.
+async function printInFrame(pdf) {
+  // The previous frame is kept, because its print may not have finished.
+  [...document.querySelectorAll(".print-frame")].slice(0, -1).forEach(removeFrame);
+  dialogClosed = showDialogOrRetry(await loadFrame(pdf), pdf).catch(() => false);
 }
 
-function printInFrame(pdf) {
-  // The previous frame is kept, because its print may not have finished.
-  for (const old of [...document.querySelectorAll(".print-frame")].slice(0, -1)) {
-    URL.revokeObjectURL(old.src);
-    old.remove();
+// Chrome drops a request that comes while it still spools the print before, and that frame never prints afterwards.
+// Nothing tells when spooling ends, so a request that opens no dialog is made again from a new frame.
+async function showDialogOrRetry(frame, pdf) {
+  for (const withinMs of RETRY_AFTER_MS) {
+    if (!dialogTakesFocus || !document.hasFocus()) break;
+    if (await showDialog(frame, withinMs)) return true;
+    removeFrame(frame); // So that it cannot print late, as a second copy.
+    frame = await loadFrame(pdf);
   }
+  return showDialog(frame, DIALOG_OPENS_WITHIN_MS);
+}
+
+// Resolves to true when the dialog closes, or to false if none opens in time.
+// Chrome sends no afterprint for a PDF. Its dialog takes the focus and gives it back, even in kiosk mode.
+function showDialog(frame, withinMs) {
+  const watching = new AbortController();
+  const options = { signal: watching.signal };
+  const focused = document.activeElement;
+  return new Promise((resolve) => {
+    const giveUp = setTimeout(resolve, withinMs, false);
+    frame.contentWindow.addEventListener("afterprint", () => resolve(true));
+    addEventListener("blur", () => {
+      if (document.hasFocus()) return; // It only went to a frame.
+      dialogTakesFocus = true;
+      clearTimeout(giveUp);
+      addEventListener("focus", () => resolve(true), options);
+    }, options);
+    frame.contentWindow.print();
+    if (document.activeElement === frame) focused.focus({ preventScroll: true });
+  }).finally(() => watching.abort());
+}
+
+function loadFrame(pdf) {
   byId("print-frame")?.removeAttribute("id");
   const frame = Object.assign(document.createElement("iframe"), {
     id: "print-frame",
@@ -79,15 +102,14 @@ function printInFrame(pdf) {
     ariaHidden: "true",
     src: URL.createObjectURL(pdf),
   });
-  const focused = document.activeElement;
   document.body.append(frame);
   return new Promise((resolve, reject) => {
     setTimeout(reject, FRAME_TIMEOUT_MS);
-    frame.addEventListener("load", () => {
-      dialogClosed = watchDialog(frame);
-      frame.contentWindow.print();
-      if (document.activeElement === frame) focused.focus({ preventScroll: true });
-      resolve();
-    });
+    frame.addEventListener("load", () => resolve(frame));
   });
+}
+
+function removeFrame(frame) {
+  URL.revokeObjectURL(frame.src);
+  frame.remove();
 }
