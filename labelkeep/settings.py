@@ -1,4 +1,4 @@
-"""Settings come from the environment; `docs/configuration.md` lists the names."""
+"""Settings come from the environment; `docs/reference/configuration.md` lists the names."""
 
 import os
 from pathlib import Path

@@ -86,5 +86,5 @@ def _explain(error: Exception) -> str:
         case ImproperlyConfigured():
             return str(error)
         case WrongEncryptionKey():
-            return f"{error} Set LABELKEEP_SECRET_KEY to it, or see “The secret key” in docs/configuration.md."
+            return f"{error} Set LABELKEEP_SECRET_KEY to it, or see docs/reference/configuration.md#the-secret-key."
     return ""

@@ -1,4 +1,4 @@
-"""The locks that packages are changed under. `docs/architecture.md` gives the order in which locks are taken.
+"""The locks that packages are changed under. `docs/explanation/architecture.md` gives their order.
 
 Call these inside a transaction. SQLite has one writer at a time, so there the transaction is the lock.
 """
