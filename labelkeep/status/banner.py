@@ -72,7 +72,7 @@ def _cause(guards: Guards) -> str:
     else:
         return ""
     local = timezone.localtime(moment or now)
-    time = date_format(local, "H:i" if local.date() == timezone.localdate(now) else "j M, H:i")
+    time = date_format(local, "H:i" if local.date() == timezone.localdate(now) else _("M j, H:i"))
     return text % {"name": guards.provider.name, "time": time}
 
 

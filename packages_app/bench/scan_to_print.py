@@ -113,4 +113,4 @@ def _already_printed(box: Package) -> tuple[str, str, str]:
 
 
 def _format_time(at: datetime | None) -> str:
-    return date_format(timezone.localtime(at), "j M, H:i")
+    return date_format(timezone.localtime(at), _("M j, H:i"))

@@ -94,7 +94,7 @@ def _refusal(handover: Handover, package: Package, code: str) -> LoadResult | No
 def _loaded_before(handover: Handover, package: Package) -> LoadResult:
     other = package.loaded.handover
     at = timezone.localtime(other.closed_at or package.loaded_at)
-    facts = {"name": other.name, "when": formats.date_format(at, "j M, H:i"), "who": package.loaded.loaded_by}
+    facts = {"name": other.name, "when": formats.date_format(at, _("M j, H:i")), "who": package.loaded.loaded_by}
     if other.closed_at:
         return LoadResult(_("Already shipped"), _("It left with “%(name)s” on %(when)s.") % facts, package)
     if other != handover:

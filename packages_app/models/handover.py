@@ -36,7 +36,8 @@ class Handover(models.Model):
 
     def default_name(self) -> str:
         truck = self.carrier[:70] or translation.gettext("Truck")
-        return f"{truck} {formats.date_format(timezone.localtime(self.created_at), 'j M, H:i')}"
+        started = formats.date_format(timezone.localtime(self.created_at), translation.gettext("M j, H:i"))
+        return f"{truck} {started}"
 
 
 class LoadedBox(models.Model):

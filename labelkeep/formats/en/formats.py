@@ -1,2 +1,1 @@
-DATETIME_FORMAT = "j M Y, H:i:s"  # Retries are seconds apart.
-MONTH_DAY_FORMAT = "j F"
+DATETIME_FORMAT = "M j, Y, H:i:s"  # Retries are seconds apart.

@@ -43,7 +43,7 @@ def _bars(first: date, last: date) -> tuple[list[date], Callable[[date], date], 
     """The first day of each bar, how to find a day's bar, and the format of its name."""
     length = (last - first).days + 1
     if length <= MAX_DAYS_BY_DAY:
-        return [first + timedelta(days=index) for index in range(length)], lambda day: day, "j M"
+        return [first + timedelta(days=index) for index in range(length)], lambda day: day, _("M j")
     years = range(first.year, last.year + 1)
     if length > MAX_DAYS_BY_MONTH:
         return [date(year, 1, 1) for year in years], lambda day: day.replace(month=1, day=1), "Y"

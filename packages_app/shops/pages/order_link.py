@@ -50,7 +50,7 @@ def _tracking(order: Order, shop: Shop, notice: TrackingNotice | None) -> str:
     if notice.numbers and notice.sent_at:
         sent = {
             "numbers": ", ".join(notice.numbers),
-            "time": date_format(timezone.localtime(notice.sent_at), "j M Y, H:i"),
+            "time": date_format(timezone.localtime(notice.sent_at), _("M j, Y, H:i")),
         }
         return f"{_('%(numbers)s, sent on %(time)s.') % sent} {remark}".strip()
     return f"{_('Not sent.')} {remark}".strip()

@@ -20,7 +20,7 @@ def ship(package):
 
 
 def test_the_first_day_says_how_to_begin(operator):
-    assert "Register the first" in operator.get("/").text
+    assert "Your first package is three steps away" in operator.get("/").text
 
 
 def test_each_figure_leads_to_exactly_its_packages(operator, house, refused, make_provider, sandbox):
