@@ -20,6 +20,7 @@ from tests.upgrade import old_site
 from tests.upgrade.old_site import EXPECTED, FILES, PACKAGES, package
 
 MAY_CHANGE = {"reason", "next_attempt_at"}  # Wording, and a time that is "now" for a label that is due.
+LEASE_RAN_OUT = ("working", "in_doubt")  # The reason of the purchase in flight, if the server takes 10 s to start.
 NOT_USERS_DATA = {"django_migrations", "django_content_type", "auth_permission", "sqlite_sequence"}
 # The lease of the process that was storing a batch. A job takes its place, and stores the UNSTORED rows.
 LEASES = {("packages_app_batch", "storing_until")}
@@ -86,7 +87,7 @@ def differences(old, new, path):
         return [each for name in names for each in differences(old[name], new.get(name, ...), f"{path} {name}")]
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [each for pair in zip(old, new, strict=True) for each in differences(*pair, path)]
-    return [] if old == new else [f"{path}: {old!r} became {new!r}"]
+    return [] if old == new or (old, new) == LEASE_RAN_OUT else [f"{path}: {old!r} became {new!r}"]
 
 
 def with_queued_unprinted(answer):
