@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -49,27 +50,35 @@ class RedisServer:
 
 
 class PostgreSQLServer:
-    """It keeps its port and its data. `stop` is a crash, which the next `start` must recover from."""
+    """It keeps its port and its data. `stop` is a crash, which the next `start` must recover from.
 
-    def __init__(self, options=""):
-        self._options = options
+    With `keep_in`, the data is in that folder and outlasts the server.
+    """
+
+    def __init__(self, options="", keep_in=None):
+        self._options, self._keep_in = options, keep_in
         self._program = require("pg_ctl", folder_pattern="usr/lib/postgresql/*/bin")
         self.port = free_port()
         self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
         self._is_running = False
 
     def __enter__(self):
-        self._home = tempfile.mkdtemp(prefix="labelkeep-postgresql-")
+        self._home = self._keep_in or Path(tempfile.mkdtemp(prefix="labelkeep-postgresql-"))
+        self._home.mkdir(mode=0o700, exist_ok=True)
         self._user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         if self._user:
             shutil.chown(self._home, self._user)
-        self._control("init", "-o", "-A trust -U postgres -E UTF8 --no-sync")
+        if not (self._home / "db").exists():
+            self._control("init", "-o", "-A trust -U postgres -E UTF8 --no-sync")
         self.start()
         return self
 
     def __exit__(self, *exception):
-        self.stop()
-        shutil.rmtree(self._home)
+        if self._keep_in:
+            self._control("stop", "-m", "fast")  # A crash would lose the statistics that autovacuum goes by.
+        else:
+            self.stop()
+            shutil.rmtree(self._home)
 
     def start(self):
         self._control("start", "-l", "log", "-o", f"-h 127.0.0.1 -p {self.port} -k {self._home} {self._options}")
