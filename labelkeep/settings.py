@@ -24,7 +24,8 @@ if os.environ.get("DATABASE_URL"):
         "pool": {"min_size": 1, "max_size": 12, "timeout": 10, "reconnect_timeout": 5},
         "connect_timeout": 5,
         # A process that freezes inside a transaction must not keep a provider's lock.
-        "options": "-c idle_in_transaction_session_timeout=30s",
+        # On large tables JIT would spend 300 ms compiling a query that runs in 2.
+        "options": "-c idle_in_transaction_session_timeout=30s -c jit=off",
         **DATABASES["default"].get("OPTIONS", {}),
     }
 else:

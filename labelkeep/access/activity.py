@@ -1,9 +1,9 @@
 """Who registered, printed, voided or decided what."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
 from django.urls import reverse
@@ -11,29 +11,15 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from labelkeep.access.models import Activity, Person
-from labels.admin.display import LargeTableAdmin, label_search_filter, truncated
+from labelkeep.access.models import Activity
+from labels.admin.display import LargeTableAdmin, UncountedMixin, label_search_filter, truncated
 from labels.models import Event, Label
-from packages_app.models import ApiToken
+from labels.models.label import HAS_ACTOR, UNCOMMON_KIND
 from packages_app.validation import clean_text
 
 AUTOMATIC_KINDS = [Event.Kind.PENDING, Event.Kind.READY, Event.Kind.NEEDS_ATTENTION, Event.Kind.SPARE_PURCHASE]
 CREATING_ACTIONS = {"registered": gettext_lazy("Registered"), "edited": gettext_lazy("Edited")}
 ACTIONS = CREATING_ACTIONS | {kind.value: kind.label for kind in Event.Kind if kind not in AUTOMATIC_KINDS}
-LAST_PAGE = 10**6
-
-
-class UncountedChangeList(ChangeList):
-    """Pages with no total, because counting would compute the action of every event in the table."""
-
-    def get_results(self, request: HttpRequest) -> None:
-        page, size = min(max(self.page_num, 1), LAST_PAGE), self.list_per_page
-        found = list(self.queryset[(page - 1) * size : page * size + 1])
-        self.result_list = found[:size]
-        self.result_count = self.full_result_count = len(self.result_list)
-        self.can_show_all = self.multi_page = self.show_admin_actions = self.show_full_result_count = False
-        self.newer = self.get_query_string({PAGE_VAR: page - 1}) if page > 1 else ""
-        self.older = self.get_query_string({PAGE_VAR: page + 1}) if len(found) > size else ""
 
 
 class ActionFilter(admin.SimpleListFilter):
@@ -48,9 +34,9 @@ class ActionFilter(admin.SimpleListFilter):
             return queryset
         # These filters narrow the rows before the costly `action` annotation is evaluated.
         if action == "edited":
-            queryset = queryset.filter(label__in=Label.objects.filter(replaces__isnull=False))
+            queryset = queryset.filter(label__in=Label.objects.filter(replaces__gt=0))  # A range uses the index.
         elif action not in CREATING_ACTIONS:
-            queryset = queryset.filter(kind=action)
+            queryset = queryset.filter(UNCOMMON_KIND, kind=action)
         return queryset.filter(action=action)
 
 
@@ -60,17 +46,15 @@ class DayFilter(admin.DateFieldListFilter):
         self.title = _("date")
 
 
-class ActivityAdmin(LargeTableAdmin):
+class ActivityAdmin(UncountedMixin, LargeTableAdmin):
     list_display = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_display_links = None
     fields = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_filter = [ActionFilter, ("at", DayFilter)]
     search_fields = ["actor"]
     search_help_text = gettext_lazy("A person’s or token’s name, or a whole reference or tracking number.")
+    ordering = ["-at", "-id"]
     sortable_by = ()
-
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
-        return UncountedChangeList
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Activity]:
         # A label's first event records its creation, whatever its kind. An edit cancels a label and creates another.
@@ -82,15 +66,14 @@ class ActivityAdmin(LargeTableAdmin):
             When(Q(kind=Event.Kind.CANCELLED) & was_replaced, then=Value("")),
             default="kind",
         )
-        events = super().get_queryset(request).exclude(actor="")
+        events = super().get_queryset(request).filter(HAS_ACTOR)
         return events.annotate(action=action).filter(action__in=ACTIONS).prefetch_related("label")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         if term := clean_text(search_term):
-            by_name = Q(actor__iexact=term) | Q(actor__iendswith=f" {term}")
+            names = [name for name in _actors() if f" {name}".casefold().endswith(f" {term}".casefold())]
             labels = Label.objects.filter(label_search_filter(term))
-            is_label = labels.exists() and not _is_a_name(term)  # Then an index finds it.
-            queryset = queryset.filter(Q(label__in=labels) if is_label else by_name | Q(label__in=labels))
+            queryset = queryset.filter(Q(actor__in=names) | Q(label__in=labels if labels.exists() else []))
         return queryset, False
 
     @admin.display(description=gettext_lazy("who"))
@@ -115,5 +98,9 @@ class ActivityAdmin(LargeTableAdmin):
         return truncated(event.translated_note)
 
 
-def _is_a_name(term: str) -> bool:
-    return Person.objects.filter(username__iexact=term).exists() or ApiToken.objects.filter(name__iexact=term).exists()
+def _actors() -> Iterator[str]:
+    """Steps through the index from one name to the next, where DISTINCT would read every event."""
+    names = Event.objects.filter(HAS_ACTOR).order_by("actor").values_list("actor", flat=True)
+    name: str | None = ""
+    while name := names.filter(actor__gt=name).first():
+        yield name

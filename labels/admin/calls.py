@@ -10,7 +10,15 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from labels.admin.display import LargeTableAdmin, ReadOnlyMixin, badge, format_due, label_search_filter, truncated
+from labels.admin.display import (
+    LargeTableAdmin,
+    ReadOnlyMixin,
+    UncountedMixin,
+    badge,
+    format_due,
+    label_search_filter,
+    truncated,
+)
 from labels.models import Attempt, Label, Void
 
 
@@ -59,7 +67,7 @@ class CallAdmin(LargeTableAdmin):
 
 
 @admin.register(Attempt)
-class AttemptAdmin(AttemptColumns, CallAdmin):
+class AttemptAdmin(AttemptColumns, UncountedMixin, CallAdmin):
     list_display = [
         "started_at",
         "label_link",

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.db.models import Q
 from django.http import HttpRequest
 from django.utils import timezone
@@ -11,6 +12,8 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+
+LAST_PAGE = 10**6
 
 
 class ReadOnlyMixin:
@@ -32,6 +35,24 @@ class LargeTableAdmin(ReadOnlyMixin, admin.ModelAdmin):
     list_select_related = ()  # A join can make SQLite sort the whole table; the few related rows are prefetched.
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+
+class UncountedChangeList(ChangeList):
+    """Pages with no total, where counting would read every row. Its pagination.html includes `_newer_older.html`."""
+
+    def get_results(self, request: HttpRequest) -> None:
+        page, size = min(max(self.page_num, 1), LAST_PAGE), self.list_per_page
+        found = list(self.queryset[(page - 1) * size : page * size + 1])
+        self.result_list = found[:size]
+        self.result_count = self.full_result_count = len(self.result_list)
+        self.can_show_all = self.multi_page = self.show_admin_actions = self.show_full_result_count = False
+        self.newer = self.get_query_string({PAGE_VAR: page - 1}) if page > 1 else ""
+        self.older = self.get_query_string({PAGE_VAR: page + 1}) if len(found) > size else ""
+
+
+class UncountedMixin:
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return UncountedChangeList
 
 
 def badge(tone: str, text: object) -> str:

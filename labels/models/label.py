@@ -233,6 +233,11 @@ class CustomsForm(models.Model):
         return f"Form of label {self.label_id}"
 
 
+# A query must repeat these conditions for SQLite to use the indexes of events, which spare automatic events the cost.
+HAS_ACTOR = ~Q(actor="")
+UNCOMMON_KIND = ~Q(kind="pending") & ~Q(kind="ready")
+
+
 class Event(models.Model):
     """Something that happened to a label, written in the same transaction as the change."""
 
@@ -261,6 +266,11 @@ class Event(models.Model):
     class Meta:
         verbose_name = _("event")
         verbose_name_plural = _("events")
+        indexes = [
+            models.Index(name="event_time", fields=["at", "id"], condition=HAS_ACTOR),
+            models.Index(name="event_actor", fields=["actor", "at", "id"], condition=HAS_ACTOR),
+            models.Index(name="event_uncommon", fields=["kind", "at", "id"], condition=HAS_ACTOR & UNCOMMON_KIND),
+        ]
 
     def __str__(self) -> str:
         return self.get_kind_display()

@@ -5,13 +5,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from tests.support.labels import claim, new_labels
-
-
-def plan_of(queries, *fragments):
-    [sql] = [query["sql"] for query in queries if all(fragment in query["sql"] for fragment in fragments)]
-    with connection.cursor() as cursor:
-        cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}")
-        return "\n".join(str(row[-1]) for row in cursor.fetchall())
+from tests.support.query_plans import plan_of
 
 
 def analyze():

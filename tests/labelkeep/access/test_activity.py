@@ -1,11 +1,16 @@
 import re
 
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from labels.models import Event
 from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.senders import save_sender
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.support.product import RECIPIENT, SENDER
+from tests.support.query_plans import plan_of
 
 
 def found(client, **query):
@@ -53,3 +58,27 @@ def test_the_pages_lead_through_every_record_and_keep_the_search(admin_client, h
     assert [len(found(admin_client, p=page)) for page in (1, 2, 3, 10**30)] == [50, 50, 1, 0]
     first, last = (admin_client.get("/admin/access/activity/", {"q": "bo", "p": page}).text for page in (1, 2))
     assert re.findall(r'href="([^"]*)">(?:Older|. Newer)', first + last) == ["?p=2&amp;q=bo", "?p=1&amp;q=bo"]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
+@pytest.mark.parametrize(
+    ("query", "step"),
+    [
+        ({"did": "voided"}, "USING INDEX event_uncommon (kind=?)"),
+        ({"did": "edited"}, "(replaces_id>?)"),
+        ({"q": "ana"}, "USING INDEX event_actor (actor=?)"),
+        ({"q": "A-1"}, "SEARCH labels_event USING INDEX labels_event_label_id"),
+        ({"at__gte": "2020-01-01 00:00Z"}, "USING INDEX event_time (at>?)"),
+    ],
+)
+def test_no_filter_reads_every_event(admin_client, house, query, step):
+    save_sender(SENDER)
+    box = {"recipient": RECIPIENT, "weight_g": 500, "reference": "A-1"}
+    registration.register(ShipmentInput.from_json(box), actor="ana")
+
+    with CaptureQueriesContext(connection) as queries:
+        admin_client.get("/admin/access/activity/", query)
+
+    plan = plan_of(queries, 'ORDER BY "labels_event"."at" DESC')
+    assert step in plan
+    assert "SCAN labels_event" not in plan
