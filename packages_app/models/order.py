@@ -133,6 +133,7 @@ class Order(models.Model):
         indexes = [
             models.Index(name="order_status", fields=["status", "id"]),
             models.Index(name="order_with_problems", fields=["status", "id"], condition=Q(problem_fields__gt="")),
+            models.Index(name="order_source", fields=["source", "status", "id"]),
             models.Index(name="order_match_reference", fields=["match_reference"]),
             models.Index(name="order_match_name", fields=["match_name", "created_at"]),
             models.Index(name="order_combined", fields=["combined_into"], condition=Q(combined_into__isnull=False)),

@@ -2,7 +2,7 @@
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from labels.encryption import EncryptedTextField
 from labels.models import Job
 from labels.validators import BaseURLValidator
+from packages_app.models.order import Order, OrderStatus
 
 SOURCE_PREFIX = "shop:"
 
@@ -50,6 +51,10 @@ class Shop(models.Model):
     def source(self) -> str:
         """The `Order.source` of its orders."""
         return f"{SOURCE_PREFIX}{self.pk}"
+
+    def orders(self, status: OrderStatus | None = None) -> QuerySet[Order]:
+        """Naming every status lets the database seek by id in the index `order_source`."""
+        return Order.objects.filter(source=self.source, status__in=[status] if status else OrderStatus.values)
 
     @classmethod
     def names_by_source(cls) -> dict[str, str]:

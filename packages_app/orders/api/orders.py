@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from django.db.models import QuerySet
-from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import P, QueryEx, Router
@@ -84,16 +83,15 @@ def list_orders(
     offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
 ) -> HttpResponse:
     """Oldest first, so that new orders never shift a page."""
-    matching = Order.objects.all()
     if shop:
-        matching = matching.filter(source__in=[each.source for each in Shop.objects.filter(name=shop).only("pk")])
+        named = Shop.objects.filter(name=shop).only("pk").first()
+        matching = named.orders(status) if named else Order.objects.none()
+    else:
+        matching = Order.objects.filter(status=status) if status else Order.objects.all()
     if reference is not None:
-        matching = matching.filter(match_reference=reference_key(reference))
-    if status and reference is not None:
-        # An expression keeps the planner off the status index, which would read every order with that status.
-        matching = matching.alias(lower_status=Lower("status")).filter(lower_status=status.value)
-    elif status:
-        matching = matching.filter(status=status)
+        # Given the ids, the planner does not read every order of that shop or status.
+        same = Order.objects.filter(match_reference=reference_key(reference))
+        matching = matching.filter(pk__in=same.values("pk"))
     page = Order.objects.filter(pk__in=matching.order_by("pk").values("pk")[offset : offset + limit]).order_by("pk")
     _refresh_stale(page)
     reply = OrderList(items=stored_orders(page), count=matching.count())

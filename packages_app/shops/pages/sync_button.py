@@ -62,7 +62,7 @@ def _outcome(shop_health: ShopHealth, *, has_ended: bool, newest: int) -> tuple[
         level, text = messages.WARNING, _("The sync of %(name)s has not started yet. If this goes on, tell an admin.")
     elif shop_health.is_failing:
         level, text = messages.WARNING, _("%(name)s could not be synced. Labelkeep keeps trying.")
-    elif count := Order.objects.filter(pk__gt=newest, source=shop.source).count():
+    elif count := shop.orders().filter(pk__gt=newest).count():
         level = messages.SUCCESS
         text = ngettext("%(name)s is synced: %(count)s new order.", "%(name)s is synced: %(count)s new orders.", count)
     else:

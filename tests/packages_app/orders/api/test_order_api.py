@@ -2,10 +2,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from packages_app.models import BoxPreset, Order, Product, Rule
+from packages_app.models import BoxPreset, Order, Product, Rule, Shop
 from packages_app.orders.updating import refresh_later
 from tests.packages_app.batches.api_calls import upload
 from tests.packages_app.samples import RECIPIENT
+from tests.support.query_plans import plan_of
 
 pytestmark = pytest.mark.usefixtures("house")
 
@@ -127,3 +128,19 @@ def test_an_order_follows_a_new_rule_before_the_worker_comes(api):
     refresh_later()
 
     assert get(api, sent["id"])["reason_code"] == "rule"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
+@pytest.mark.parametrize(
+    ("query", "step"),
+    [
+        ({"shop": "store"}, "COVERING INDEX order_source (source=? AND status=?)"),
+        ({"shop": "store", "reference": "7"}, "id=?)"),
+        ({"status": "shipped", "reference": "7"}, "id=?)"),
+    ],
+)
+def test_the_list_reads_only_the_orders_that_match(api, query, step):
+    Shop.objects.create(name="store", kind="woocommerce", url="https://store.example")
+    with CaptureQueriesContext(connection) as queries:
+        api.get("/api/v1/orders", query)
+    assert step in plan_of(queries, "COUNT(*)")
