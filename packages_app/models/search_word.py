@@ -14,6 +14,9 @@ from packages_app.validation.text import folded
 WORD_LENGTH = 40
 MAX_WORDS = 200
 MIN_PART_LENGTH = 3
+# A search first reads this many of the latest rows for each hit that it wants. A word that is too rare to be found that
+# way has few enough entries in the index to read them all.
+ROWS_SCANNED_PER_HIT = 30
 SEPARATORS = re.compile(r"[\s,./_@+-]+")
 
 

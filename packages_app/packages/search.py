@@ -10,12 +10,13 @@ from django.db.models import Max, Q, QuerySet
 from labels.models import Label
 from packages_app.models import Package, PackageWord
 from packages_app.models.package import TICKET_PREFIX, number_key, search_key, starts_with
+from packages_app.models.search_word import ROWS_SCANNED_PER_HIT
 from packages_app.packages.filters import filter_packages
 from packages_app.packages.reshipping import reshipped_as
 from packages_app.packages.word_index import candidates, typed_words
 
 PAGE_SIZE = 50
-SCAN_WINDOW = 3000
+MAX_SAME_NUMBER = 3000
 MAX_EXACT = 10
 TICKET = re.compile(rf"(?:{TICKET_PREFIX}|#)?([0-9]{{1,15}})", re.IGNORECASE)
 
@@ -53,7 +54,7 @@ def _with_number(scope: QuerySet[Package], text: str) -> list[int]:
         return []
     number = number_key(key) if key.isdecimal() else ""
     same = Package.objects.filter(Q(search_number=number) if number else Q(search_reference=key))
-    ids = list(same.values_list("pk", flat=True)[:SCAN_WINDOW])
+    ids = list(same.values_list("pk", flat=True)[:MAX_SAME_NUMBER])
     return list(scope.filter(pk__in=ids).order_by("-pk").values_list("pk", flat=True)[:MAX_EXACT])
 
 
@@ -77,12 +78,11 @@ def matching_ids(
     ids, found = scope.values_list("pk", flat=True), set[int]()
     # A common text fills the page from the next rows, where the index would return every match.
     if spellings := _spellings(text):
+        rows = limit * ROWS_SCANNED_PER_HIT
         if after is not None:
-            window = Q(pk__lte=after + SCAN_WINDOW)
+            window = Q(pk__lte=after + rows)
         else:
-            window = Q(
-                pk__gte=(before or newest or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - SCAN_WINDOW
-            )
+            window = Q(pk__gte=(before or newest or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - rows)
         found.update(ids.filter(window, reduce(or_, map(_has_words, spellings)))[:limit])
     # One query for each kind of match: joined by OR, they can make the planner scan the whole table.
     for match in matches(text) if len(found) < limit else _code_matches(text):

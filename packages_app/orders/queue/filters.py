@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from packages_app.models import Order, OrderStatus, OrderWord, Package
 from packages_app.models.order import reference_key
+from packages_app.models.search_word import ROWS_SCANNED_PER_HIT
 from packages_app.packages import word_index
 
 MAX_ID = 2**31 - 1
@@ -72,14 +73,16 @@ class OrderFilters(forms.Form):
             found = found | same_number if words else same_number
         return Q(**columns) & found & _only(self.chosen.get("only", ""))
 
-    def found_by_index(self) -> list[int]:
-        """The orders of any age that have the searched number, and the latest that have the searched words."""
-        ids = Order.objects.order_by("-pk").values_list("pk", flat=True)
+    def found_by_index(self, before: int) -> list[int]:
+        """Of the orders with a lower id: those with the searched number, and the latest with the searched words."""
+        ids = Order.objects.filter(pk__lt=before).order_by("-pk").values_list("pk", flat=True)
         searches = [Q(match_reference=key)] if (key := reference_key(self.text)) else []
         if words := word_index.typed_words(self.text):
             has_words = Q(*(Q(search_text__contains=word) for word in words))
-            searches.append(Q(is_indexed=False) & has_words)
-            if long_words := [word for word in words if len(word) >= MIN_WORD_LENGTH]:
+            latest = Q(pk__gte=before - MAX_OLDER_MATCHES * ROWS_SCANNED_PER_HIT) & has_words
+            searches += [latest, Q(is_indexed=False) & has_words]
+            long_words = [word for word in words if len(word) >= MIN_WORD_LENGTH]
+            if long_words and ids.filter(latest)[:MAX_OLDER_MATCHES].count() < MAX_OLDER_MATCHES:
                 searches.append(word_index.candidates(OrderWord, long_words) & has_words)
         return [pk for search in searches for pk in ids.filter(search)[:MAX_OLDER_MATCHES]]
 

@@ -64,16 +64,24 @@ class Listing:
         return {status: edge[0] for status, edge in edges.items() if edge[1:]}
 
     @cached_property
-    def orders(self) -> QuerySet[Order]:
+    def parts(self) -> list[QuerySet[Order]]:
+        """The list's orders, each in one part. A part is one stretch of an index, and is quicker to read by itself."""
+        orders, oldest = self._filtered.order_by(), self._oldest_ids
         if self.tab == PROBLEMS:
-            return self._filtered.filter(HAS_PROBLEMS).order_by()
-        if not self._oldest_ids:
-            return self._filtered.filter(status__in=self.statuses).order_by()
-        ids = Order.objects.values("pk")
-        recent = [ids.filter(status=status, pk__gte=self._oldest_ids.get(status, 0)) for status in self.statuses]
-        older = Order.objects.filter(pk__in=self.filters.found_by_index()).values_list("pk", "status")
-        found = ids.filter(pk__in=[pk for pk, status in older if status in self.statuses])
-        return self._filtered.filter(pk__in=recent[0].union(*recent[1:], found, all=True)).order_by()
+            return [orders.filter(HAS_PROBLEMS)]
+        if not oldest:
+            return [orders.filter(status__in=self.statuses)]
+        recent = [orders.filter(status=status, pk__gte=oldest.get(status, 0)) for status in self.statuses]
+        found = Order.objects.filter(pk__in=self.filters.found_by_index(before=max(oldest.values())))
+        older = [pk for pk, status in found.values_list("pk", "status") if pk < oldest.get(status, 0)]
+        return [*recent, orders.filter(status__in=oldest, pk__in=older)] if older else recent
+
+    @property
+    def orders(self) -> QuerySet[Order]:
+        if len(self.parts) == 1:
+            return self.parts[0]
+        first, *others = (part.values("pk") for part in self.parts)
+        return Order.objects.filter(pk__in=first.union(*others, all=True))
 
     def in_order(self, ids: list[int]) -> "list[int] | QuerySet[Order, int]":
         """Put the list's ids, given from lowest to highest, in its order. History starts with the latest."""

@@ -10,14 +10,14 @@ with `with_selection`.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import wraps
-from itertools import accumulate
-from operator import sub
+from functools import cached_property, wraps
+from itertools import accumulate, chain
+from operator import itemgetter, sub
 from typing import Self
 
 from django.contrib import messages
 from django.core import signing
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Field, QuerySet, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -46,6 +46,7 @@ READINESS = Case(
     When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=Readiness.READY.value),
     When(status=OrderStatus.OPEN, erased_at=None, then=Readiness.HAS_PROBLEMS.value),
     default=Readiness.NOT_OPEN.value,
+    output_field=Field(),  # For an IntegerField, Django would convert every row in Python.
 )
 Shown = tuple[int, int, int]  # An order's id, version and readiness. A plain tuple, since a page may hold 50,000.
 
@@ -55,8 +56,10 @@ class Selection:
     shown: list[Shown]  # Ordered by id.
 
     @classmethod
-    def of_all(cls, orders: QuerySet[Order]) -> Self:
-        return cls(sorted(orders.values_list("pk", "version", READINESS)))
+    def of_all(cls, parts: Iterable[QuerySet[Order]]) -> Self:
+        """An order that changes status between two parts' queries is in both."""
+        rows = chain.from_iterable(part.values_list("pk", "version", READINESS) for part in parts)
+        return cls(sorted({row[0]: row for row in rows}.values()))
 
     @classmethod
     def of_one(cls, order: Order) -> Self:
@@ -85,12 +88,12 @@ class Selection:
     def token(self) -> str:
         """The gaps between ids are nearly all alike, so they compress to very little."""
         ids = self.ids
-        columns = list(map(sub, ids, [0, *ids])), [each[1] for each in self.shown], [each[2] for each in self.shown]
+        columns = list(map(sub, ids, [0, *ids])), self._column(1), self._column(2)
         return signing.Signer(salt=SALT).sign_object(columns, compress=True)
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
-        return [each[0] for each in self.shown]
+        return self._column(0)
 
     @property
     def versions_to_buy(self) -> dict[int, int]:
@@ -100,8 +103,11 @@ class Selection:
 
     @property
     def counts(self) -> "SelectionCounts":
-        readiness = [each[2] for each in self.shown]
+        readiness = self._column(2)
         return SelectionCounts(*(readiness.count(each.value) for each in Readiness))
+
+    def _column(self, place: int) -> list[int]:
+        return list(map(itemgetter(place), self.shown))
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,7 +73,7 @@ def row(request: HttpRequest, pk: int) -> HttpResponse:
 def arrivals(request: HttpRequest) -> HttpResponse:
     """Says how many orders have come since the page was drawn. The list itself stays as it is."""
     newest = whole_number(request.GET.get("newest", "")) or 0
-    if count := _listing(request).orders.filter(pk__gt=newest).count():
+    if count := sum(part.filter(pk__gt=newest).count() for part in _listing(request).parts):
         return render(request, "orders/queue/_arrivals.html", {"count": count})
     return HttpResponse("")
 
@@ -84,7 +84,7 @@ def _listing(request: HttpRequest, scope: QuerySet[Order] | None = None) -> List
 
 def _read_page(request: HttpRequest, listing: Listing) -> tuple[Selection, Page, list[int]]:
     """Everything that matches, the page that was asked for, and the ids on it."""
-    matching = Selection.of_all(listing.orders)
+    matching = Selection.of_all(listing.parts)
     page = Paginator(range(len(matching)), PAGE_SIZE).get_page(request.GET.get("page"))
     ids = listing.in_order(matching.ids)[page.start_index() - 1 : page.end_index()] if matching else []
     return matching, page, list(ids)

@@ -1,6 +1,7 @@
 """An upload's preview, and the list of what became of each of its rows."""
 
 from django.contrib import messages
+from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -26,7 +27,10 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         if not (reading.is_confirmed or upload.carried_over) or reading.has_questions:
             return redirect("orders:columns", upload.pk)
         import_with_warnings(request, upload, reading)
-    orders = Order.objects.filter(upload_rows__upload=upload).order_by("upload_rows__row", "pk")
+    # Without the range, PostgreSQL joins a large upload to its orders by reading every order.
+    ids = upload.rows.aggregate(lowest=Min("order", default=0), highest=Max("order", default=0))
+    orders = Order.objects.filter(upload_rows__upload=upload, pk__range=(ids["lowest"], ids["highest"]))
+    orders = orders.order_by("upload_rows__row", "pk")
     context = {
         "upload": upload,
         "tallies": summary.tallies(upload),

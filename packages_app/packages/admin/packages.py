@@ -1,13 +1,14 @@
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.formats import number_format
 from django.utils.translation import gettext_lazy as _
 
 from packages_app.models import Package
 from packages_app.packages import search
+from packages_app.packages.filters import filter_packages
+from packages_app.packages.list_query import MAX_FOUND
 from packages_app.validation import clean_text
 
 
@@ -74,7 +75,14 @@ class PackageAdmin(admin.ModelAdmin):
     sortable_by = ["id"]
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        return queryset.filter(reduce(or_, search.matches(clean_text(search_term)))), False
+        if not (text := clean_text(search_term)):
+            return queryset, False
+        scope = filter_packages(request.GET.get("status__exact", ""), searching=True)
+        found = search.matching_ids(scope, text, MAX_FOUND + 1)
+        if len(found) > MAX_FOUND:
+            number = number_format(MAX_FOUND, force_grouping=True)
+            self.message_user(request, _("Only the latest %(number)s matches are listed.") % {"number": number})
+        return queryset.filter(pk__in=found[:MAX_FOUND]), False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

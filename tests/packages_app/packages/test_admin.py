@@ -51,3 +51,13 @@ def test_packages_can_be_found_and_read_but_not_changed(sender, house, admin_cli
     assert "Ada Quill" in admin_client.get(f"{url}{package.pk}/change/").text
     for page in ("change", "delete"):
         assert admin_client.post(f"{url}{package.pk}/{page}/").status_code == 403
+
+
+def test_a_search_says_when_it_lists_only_the_latest(sender, house, admin_client, monkeypatch):
+    monkeypatch.setattr("packages_app.packages.admin.packages.MAX_FOUND", 1)
+    _first, second = register(shipment_input("SO-1")), register(shipment_input("SO-2"))
+
+    page = admin_client.get("/admin/packages_app/package/", {"q": "quill", "status__exact": "ready"})
+
+    assert list(page.context["cl"].result_list) == [second]
+    assert "Only the latest 1 matches" in page.text

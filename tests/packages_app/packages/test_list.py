@@ -29,7 +29,7 @@ def listed(operator, **query):
 
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_any_word_finds_a_package_until_it_is_erased(sender, house, monkeypatch, is_indexed):
-    monkeypatch.setattr(search, "SCAN_WINDOW", 0)
+    monkeypatch.setattr(search, "ROWS_SCANNED_PER_HIT", 0)
     package = register(replace(shipment_input("AB-994455-X", **KING), items=[Item(sku="MUG-BLUE")]))
     register(shipment_input("OTHER"))
     if is_indexed:
@@ -48,6 +48,7 @@ def test_any_word_finds_a_package_until_it_is_erased(sender, house, monkeypatch,
 
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_any_word_finds_an_old_order_until_it_is_erased(operator, house, monkeypatch, is_indexed):
+    monkeypatch.setattr("packages_app.orders.queue.filters.ROWS_SCANNED_PER_HIT", 0)
     monkeypatch.setattr("packages_app.orders.queue.listing.RECENT_FINISHED", 1)
     order = order_for("AB-994455-X", recipient=RECIPIENT | KING, items=[{"sku": "MUG-BLUE"}])
     order_actions.cancel([order.pk, order_for("OTHER").pk])

@@ -33,7 +33,7 @@ def test_a_package_is_found_by_each_thing_that_an_operator_knows(sender, house):
 
 @pytest.mark.parametrize("window", [1, 3000])
 def test_paging_walks_both_ways_without_gaps(sender, house, monkeypatch, window):
-    monkeypatch.setattr(search, "SCAN_WINDOW", window)
+    monkeypatch.setattr(search, "ROWS_SCANNED_PER_HIT", window)
     monkeypatch.setattr(search, "PAGE_SIZE", 2)
     newest_first = [register(shipment_input(f"R{number}")) for number in range(5)][::-1]
 

@@ -1,0 +1,43 @@
+"""The list's queries are shaped so that they never read every order."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from packages_app.models import Upload
+from packages_app.orders import actions
+from tests.packages_app.orders.samples import order_for
+from tests.support.query_plans import plan_of
+
+pytestmark = pytest.mark.usefixtures("house", "sender")
+
+
+def plan_of_selection(client, url):
+    if connection.vendor == "postgresql":  # The choices that it makes for large tables.
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_nestloop = off")
+    with CaptureQueriesContext(connection) as queries:
+        client.get(url)
+    return plan_of(queries, '"version" AS "version", CASE')
+
+
+def test_a_preview_reads_only_its_own_stretch_of_orders(operator):
+    upload = Upload.objects.create(title="orders.csv", is_imported=True)
+    for row in (1, 2):
+        upload.rows.create(row=row, outcome="new", order=order_for(f"A{row}"))
+
+    plan = plan_of_selection(operator, upload.get_absolute_url())
+
+    if connection.vendor == "postgresql":
+        assert any("Index Cond" in step and "(id >= " in step for step in plan.splitlines())
+    else:
+        assert "(upload_id=?)" in plan.splitlines()[0]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL chooses by statistics.")
+def test_a_finished_tab_reads_only_its_latest_orders(operator, monkeypatch):
+    monkeypatch.setattr("packages_app.orders.queue.listing.RECENT_FINISHED", 1)
+    actions.cancel([order_for("A").pk, order_for("B").pk])
+
+    assert "(status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled")
+    assert "(source=? AND status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled&source=file")
