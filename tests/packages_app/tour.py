@@ -166,6 +166,8 @@ class Tour:
         yield self.scan(order.code, "Scan 1 more item")
         yield self.scan("HAT", "Wrong item")
         yield self.scan("MUG", "Weigh the box")
+        self.page.get_by_role("button", name="Put this order aside").click()
+        expect(self.page.locator("#scan-result h2")).to_contain_text("Put aside")
 
     def printing(self):
         yield self.at("/prints/all/")
