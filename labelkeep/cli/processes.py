@@ -1,6 +1,5 @@
 """The long-running commands: what each starts, and the order in which it stops."""
 
-import gc
 import os
 import signal
 import socket
@@ -13,7 +12,7 @@ from django.db import connection
 
 from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
-from labelkeep.cli import web_server
+from labelkeep.cli import memory, web_server
 from labelkeep.demo import practice_shop, seed
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
@@ -43,6 +42,7 @@ class StopSignal:
 
 
 def serve(listener: socket.socket, *, with_worker: bool) -> None:
+    memory.share_between_threads()
     stop = StopSignal()
     with ExitStack() as stack:  # Stops in reverse order.
         embedded_sandbox.resume()
@@ -62,16 +62,9 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
             stack.enter_context(embedded.beat())
         stack.callback(dispatcher.stop)
 
-        _collect_garbage_less()
+        memory.collect_garbage_less()
         click.echo(startup_message)
         stop.wait()
-
-
-def _collect_garbage_less() -> None:
-    """By default, Python would walk all of Django and every row of a large file again and again while reading it."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000)
 
 
 def run_worker() -> None:

@@ -24,8 +24,8 @@ from labels.documents.pdfium import PDFIUM_LOCK, open_unlocked
 Size = tuple[float, float]
 
 _UNPRINTABLE_MARGIN = 4 * mm  # Of an office printer.
-_PAGES_PER_CHUNK = 100
-_PAGES_PER_OPENING = 500  # PDFium keeps all that it has read until the document is closed.
+_PAGES_PER_CHUNK = 50
+_PAGES_PER_OPENING = 250  # PDFium keeps all that it has read until the document is closed.
 
 
 class Slot(NamedTuple):

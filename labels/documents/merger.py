@@ -10,7 +10,7 @@ from labels.documents.page import new_canvas
 from labels.documents.pdf_writer import PdfWriter
 from labels.documents.pdfium import PDFIUM_LOCK, open_locked
 
-_MAX_BUFFERED_PAGES = 100  # Limits PDFium's memory use.
+_MAX_BUFFERED_PAGES = 50  # Limits PDFium's memory use.
 
 
 class PdfMerger:

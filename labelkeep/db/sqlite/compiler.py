@@ -61,7 +61,7 @@ class SQLInsertCompiler(compiler.SQLInsertCompiler):
                 placeholders.append("%s")
                 parameters.append(column)
             elif all(value is column[0] for value in column):  # One expression for all rows, such as their default.
-                sql, shared = self.field_as_sql(field, None, column[0])
+                sql, shared = self.field_as_sql(field, None, column[0])  # type: ignore[arg-type]
                 placeholders.append(sql)
                 parameters += [[each] * len(column) for each in shared]
             else:
