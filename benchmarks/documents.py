@@ -1,22 +1,32 @@
-"""Time labels, carriers' files, or sheets, ZPL and lists: python -m benchmarks.documents [merge|papers]"""
+"""Time documents: python -m benchmarks.documents [labels|papers|merge [COUNT]|png [COUNT]]
 
+`papers` are sheets, ZPL and lists. `merge` makes one PDF of carriers' PDFs, and `png` of their pictures.
+"""
+
+import io
 import os
+import random
 import resource
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 import django
-from django.core.management import call_command
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.support import HOUSE, Timer, call, cpu_s, memory_mb, scratch_product
+from labels.chunking import chunked
 from labels.items import Item
 from labels.pages import Slip
 from labels.shipment import Address, Shipment
+from tests.support.product import Product
 
 SENDER = Address(
     company="Harbor Supply Co.", street1="417 Commercial Street", city="Portland", state="ME", postal_code="04101",
@@ -85,31 +95,76 @@ def papers() -> None:
     report("handover of 5,000", partial(documents.handover_pdf, "Truck", datetime.now(UTC), rows, "a4"), 1)
 
 
-def merge_carriers_files() -> None:
-    from labels import documents
+def store_batch(count: int, file_for: Callable[[int], bytes]) -> int:
+    """A batch whose labels are carriers' files. Returns its id."""
     from labels.models import Label, LabelFile, Provider
+    from packages_app.models import Batch, Package, Sender
 
-    provider = Provider.objects.create(name="acme", kind="http")
-    done = {"frozen_shipment": {}, "provider": provider, "status": "ready", "step": "stored", "tracking_number": "1"}
-    labels = Label.objects.bulk_create(Label(**done) for _ in range(10_000))
-    # Each embeds its fonts, as most carriers' files do.
-    samples = [done | {"frozen_shipment": shipment(row).to_json(), "drawn": True} for row in range(10_000)]
-    files = (documents.labels_pdf([Label(**sample)]) for sample in samples)
-    for start in range(0, len(labels), 200):
-        LabelFile.objects.bulk_create(
-            LabelFile(label_id=label.pk, content=next(files)) for label in labels[start : start + 200]
+    provider, sender = Provider.objects.get(), Sender.objects.get()
+    batch = Batch.objects.create(provider=provider, sender=sender)
+    done = {"frozen_shipment": {}, "provider": provider, "status": "ready", "step": "stored"}
+    for rows in chunked(range(count), 200):
+        labels = Label.objects.bulk_create(Label(tracking_number=str(row), **done) for row in rows)
+        pairs = list(zip(rows, labels, strict=True))
+        LabelFile.objects.bulk_create(LabelFile(label=label, content=file_for(row)) for row, label in pairs)
+        Package.objects.bulk_create(
+            Package(batch=batch, row=row, label=label, sender=sender, status="ready", recipient_fields={})
+            for row, label in pairs
         )
-    for count, repeats in ((1, 100), (200, 5), (10_000, 1)):
-        report(f"carriers' PDFs, {count:,}", partial(documents.labels_pdf, labels[:count]), repeats)
-    for label in labels:
-        label.test = True
-    report("marked as tests, 200", partial(documents.labels_pdf, labels[:200]), 3)
+    return batch.pk
+
+
+def distinct_pdf(row: int) -> bytes:
+    """40 KB that it shares with no other file."""
+    canvas = Canvas(None, pagesize=(288, 432))
+    canvas.drawString(20, 400, f"Ship to Customer {row}, {row} Market Street")
+    canvas.drawImage(ImageReader(Image.frombytes("L", (195, 200), random.randbytes(39_000))), 20, 20)
+    canvas.showPage()
+    return canvas.getpdfdata()
+
+
+def distinct_png(row: int, label: Image.Image) -> bytes:
+    picture, file = label.copy(), io.BytesIO()
+    ImageDraw.Draw(picture).text((30, 4), f"Parcel {row}")
+    picture.save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
+def merge_carriers_files(product: Product, kind: str, count: int) -> None:
+    """Through the API of a running site, whose processor time and memory are reported."""
+    from labels import documents
+    from labels.models import Label, Provider
+
+    sample = Label(
+        frozen_shipment=shipment(1).to_json(), provider=Provider(pk=1), drawn=True, tracking_number="94" * 11
+    )
+    picture = Image.open(io.BytesIO(documents.label_png(sample)))
+    batch = store_batch(count, partial(distinct_png, label=picture) if kind == "png" else distinct_pdf)
+    server = product.serve()
+
+    def download(paper: str) -> int:
+        with call(product, "GET", f"/batches/{batch}/labels.pdf", params={"paper": paper}, stream=True) as reply:
+            return sum(map(len, reply.iter_content(1 << 20)))
+
+    for paper, clients in [("4x6", 1)] if kind == "png" else [("4x6", 1), ("4x6", 6), ("a4", 2)]:
+        at_start = cpu_s(server.pid)
+        with Timer() as timer, ThreadPoolExecutor(clients) as pool:
+            size = min(pool.map(download, [paper] * clients))
+        print(
+            f"{count:,} files on {paper}, {clients} at once: {timer.seconds:.1f} s "
+            f"(CPU {cpu_s(server.pid) - at_start:.1f} s), {size / 1e6:.0f} MB; peak so far {memory_mb(server)} MB",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(LABELKEEP_DATA_DIR=scratch, DJANGO_SETTINGS_MODULE="labelkeep.settings")
+    work, *counts = sys.argv[1:] or ["labels"]
+    with scratch_product() as site:
+        site.configure(HOUSE)
+        os.environ.update(LABELKEEP_DATA_DIR=str(site.data), DJANGO_SETTINGS_MODULE="labelkeep.settings")
         django.setup()
-        call_command("migrate", verbosity=0)
-        {"": main, "merge": merge_carriers_files, "papers": papers}["".join(sys.argv[1:])]()
-        print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+        if work in ("merge", "png"):
+            merge_carriers_files(site, work, int(counts[0]) if counts else 10_000)
+        else:
+            {"labels": main, "papers": papers}[work]()
+            print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
