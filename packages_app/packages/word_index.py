@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from labels.chunking import chunked_for_writing
@@ -50,7 +50,9 @@ def catch_up(rows: QuerySet[Any], table: WordTable, words_of: Callable[[Any], It
 def _index(rows: list[Any], table: Any, words_of: Callable[[Any], Iterable[str]]) -> None:
     ids = [row.pk for row in rows]
     table.objects.filter(owner__in=ids).delete()
-    table.objects.bulk_create(table(owner_id=row.pk, word=word) for row in rows for word in words_of(row))
+    with connection.cursor() as cursor:  # A model instance for each word would take longer than storing the row did.
+        insert = f"INSERT INTO {table._meta.db_table} (owner_id, word) VALUES (%s, %s)"
+        cursor.executemany(insert, [(row.pk, word) for row in rows for word in words_of(row)])
     table.owner.field.related_model.objects.filter(pk__in=ids).update(is_indexed=True)
 
 
