@@ -1,3 +1,4 @@
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.packages_app.tour import Tour
@@ -27,8 +28,9 @@ def faults_of(page):
     return found
 
 
-def test_axe_finds_no_serious_fault_on_any_page(house, post, sandbox, make_provider, operator, live_server, page):
-    stops = Tour(page, live_server.url, operator).stops(house, post, sandbox, make_provider("acme", sandbox))
+@pytest.mark.parametrize("leg", ["exceptions", "shipping", "entering"])
+def test_axe_finds_no_serious_fault_on_any_page(leg, house, post, sandbox, make_provider, operator, live_server, page):
+    stops = Tour(page, live_server.url, operator).stops(leg, house, post, sandbox, make_provider("acme", sandbox))
     assert [f"{stop}, {fault}" for stop in stops for fault in faults_of(page)] == []
 
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")

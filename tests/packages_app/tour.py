@@ -38,12 +38,14 @@ class Tour:
         expect(self.page.locator("#scan-result h2")).to_contain_text(verdict)
         return f"scan: {verdict}"
 
-    def empty(self):
-        get_user_model().objects.create_superuser("maria", password="dock door seven")
-        yield self.at("/sign-in/")
-        expect(self.page.get_by_label("Username")).to_be_visible()
+    def sign_in(self):
         session = {"name": "sessionid", "value": self.client.cookies["sessionid"].value, "url": self.url}
         self.page.context.add_cookies([session])
+
+    def empty(self):
+        yield self.at("/sign-in/")
+        expect(self.page.get_by_label("Username")).to_be_visible()
+        self.sign_in()
         lists = ("/", "/packages/", "/packages/unused/", "/batches/", "/batches/new/", "/handovers/")
         yield from map(self.at, (*lists, "/scan/", "/bench/", "/printers/", "/password/"))
 
@@ -178,7 +180,7 @@ class Tour:
         self.at("/scan/")
         yield self.scan("TWO", "Printing 2 labels")
         yield self.scan("WAITS", "No label yet")
-        yield self.scan("TWO", "Already printed")
+        yield self.scan("TWO", "Already on its way")
         PrintJob.objects.update(state=PrintJob.State.UNSURE, due_at=None, last_error="The connection broke.")
         self.client.post(f"/printers/{printer.pk}/test/")
         yield self.at("/printers/")
@@ -192,11 +194,14 @@ class Tour:
         shipped = Label.objects.get(package__reference="SO-11").package.get_absolute_url()
         yield from map(self.at, (truck, shipped, "/handovers/", "/packages/", "/"))
 
-    def stops(self, house, post, sandbox, provider):
-        for part in (self.empty(), self.orders(post), self.entry(post), self.batch()):
+    def stops(self, leg, house, post, sandbox, provider):
+        parts = {
+            "entering": (self.empty(), self.orders(post), self.entry(post)),
+            "shipping": (self.batch(), self.packages(post, sandbox, provider), self.printing(), self.truck()),
+            "exceptions": (self.exceptions(post, house), self.picking()),
+        }
+        get_user_model().objects.create_superuser("maria", password="dock door seven")
+        if leg != "entering":
+            self.sign_in()
+        for part in parts[leg]:
             yield from part
-        yield from self.packages(post, sandbox, provider)
-        yield from self.exceptions(post, house)
-        yield from self.picking()
-        yield from self.printing()
-        yield from self.truck()
