@@ -34,8 +34,7 @@ def get_label(
         return _not_ready(package)
     _refuse_if_stopped(package)
     response = papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
-    record_fetched(Package.objects.filter(pk=id))
-    return response
+    return _recording_the_fetch(response, id)
 
 
 @router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
@@ -49,8 +48,7 @@ def get_label_zpl(
         return _not_ready(package)
     _refuse_if_stopped(package)
     response = formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
-    record_fetched(Package.objects.filter(pk=id))
-    return response
+    return _recording_the_fetch(response, id)
 
 
 @router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
@@ -62,6 +60,20 @@ def get_forms(request: HttpRequest, id: int) -> HttpResponse:
     if not package.label.has_forms:
         return error(404, "no_forms", "The carrier gave no customs forms for this package.")
     return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
+
+
+def _recording_the_fetch(response: HttpResponse, package_id: int) -> HttpResponse:
+    """The record is written once the label has been sent, so the caller does not wait for its commit."""
+    close = response.close
+
+    def record_and_close() -> None:
+        try:
+            record_fetched(Package.objects.filter(pk=package_id))
+        finally:
+            close()
+
+    response.close = record_and_close  # type: ignore[method-assign]
+    return response
 
 
 def record_fetched(packages: QuerySet[Package]) -> None:
