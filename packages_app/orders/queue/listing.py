@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, OrderBy, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -76,19 +76,19 @@ class Listing:
         older = [pk for pk, status in found.values_list("pk", "status") if pk < oldest.get(status, 0)]
         return [*recent, orders.filter(status__in=oldest, pk__in=older)] if older else recent
 
-    @property
-    def orders(self) -> QuerySet[Order]:
-        if len(self.parts) == 1:
-            return self.parts[0]
-        first, *others = (part.values("pk") for part in self.parts)
-        return Order.objects.filter(pk__in=first.union(*others, all=True))
-
-    def in_order(self, ids: list[int]) -> "list[int] | QuerySet[Order, int]":
-        """Put the list's ids, given from lowest to highest, in its order. History starts with the latest."""
+    def in_order(self, ids: list[int], page: slice) -> list[int]:
+        """A page of the list's ids, which are given from lowest to highest. History starts with the latest."""
         is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
-        if ordering := [*self.filters.ordering(), *self._filtered.query.order_by]:
-            return self.orders.order_by(*ordering, "-pk" if is_history else "pk").values_list("pk", flat=True)
-        return ids[::-1] if is_history else ids
+        chosen, own_order = self.filters.ordering(), self._filtered.query.order_by
+        if not (chosen or own_order):
+            return (ids[::-1] if is_history else ids)[page]
+        # A union can be sorted only by the columns that it selects.
+        keys = {f"key_{place}": each for place, each in enumerate(chosen)}
+        columns = {name: each.expression for name, each in keys.items()}
+        first, *others = (part.annotate(**columns).values_list("id", *columns) for part in self.parts)
+        ordering = [OrderBy(F(name), descending=each.descending, nulls_last=True) for name, each in keys.items()]
+        rows = first.union(*others, all=True) if others else first
+        return [row[0] for row in rows.order_by(*ordering, *own_order, "-id" if is_history else "id")[page]]
 
     @cached_property
     def tabs(self) -> list[Tab]:

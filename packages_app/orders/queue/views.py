@@ -86,5 +86,5 @@ def _read_page(request: HttpRequest, listing: Listing) -> tuple[Selection, Page,
     """Everything that matches, the page that was asked for, and the ids on it."""
     matching = Selection.of_all(listing.parts)
     page = Paginator(range(len(matching)), PAGE_SIZE).get_page(request.GET.get("page"))
-    ids = listing.in_order(matching.ids)[page.start_index() - 1 : page.end_index()] if matching else []
-    return matching, page, list(ids)
+    ids = listing.in_order(matching.ids, slice(page.start_index() - 1, page.end_index())) if matching else []
+    return matching, page, ids

@@ -59,6 +59,8 @@ def test_old_finished_orders_are_still_found_by_number_or_name(operator, monkeyp
     assert listed(operator, status="all") == ["OPEN", "C", "B"]
     assert "Older finished orders are not listed" in operator.get("/orders/?status=cancelled").text
     assert listed(operator, status="all", q="a") == ["OPEN", "C", "B", "A"]
+    assert listed(operator, status="all", q="a", sort="number") == ["A", "B", "C", "OPEN"]
+    assert listed(operator, status="all", q="a", sort="-recipient") == ["A", "OPEN", "C", "B"]
     assert listed(operator, status="cancelled", q="zelda") == ["A"]
 
 
