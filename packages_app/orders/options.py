@@ -26,5 +26,5 @@ def option_text(value: object) -> str:
         case Money(amount, currency) if amount:
             return money(amount, currency)
         case date():
-            return date_format(value, _("M j, Y"))
+            return date_format(value, str(_("M j, Y")))
     return str(_("None")) if value else ""
