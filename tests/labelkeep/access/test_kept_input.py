@@ -9,7 +9,9 @@ from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT
 
 PASSWORD = "dock door seven"
-TYPED_VALUES = """() => [...new FormData(document.forms.package)].filter(([name]) => !name.startsWith("csrf"))"""
+# Nobody types `residential`: it is the address check's answer, which the page asks for again in its own time.
+TYPED_VALUES = """() => [...new FormData(document.forms.package)]
+    .filter(([name]) => !["csrfmiddlewaretoken", "residential"].includes(name))"""
 
 
 @pytest.mark.parametrize(
@@ -24,6 +26,7 @@ def test_signing_in_leads_to_the_forms_page_even_without_a_csrf_cookie(db, refer
 
 
 def sign_in(page, name):
+    page.wait_for_url("**/sign-in/**")
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
@@ -59,6 +62,8 @@ def test_what_was_typed_comes_back_unsent_and_only_to_who_typed_it(live_server, 
     assert page.evaluate(TYPED_VALUES) == typed
     page.context.clear_cookies(name=settings.CSRF_COOKIE_NAME)
     page.press("#id_weight", "Enter")
+    expect(page.get_by_role("link", name="Back to the form")).to_be_visible()
+    page.wait_for_load_state()
     page.get_by_role("link", name="Back to the form").click()
     expect(page.locator("#kept-input")).to_be_visible()
     assert page.evaluate(TYPED_VALUES) == typed

@@ -117,7 +117,8 @@ def test_the_last_packages_ticket_is_printed_from_the_next_form(form, make_provi
 def test_boxes_that_were_printed_since_their_page_was_drawn_are_not_printed_again(form, operator, live_server):
     first = register(ShipmentInput.from_json(details("TWO") | {"more_boxes": [{"weight_g": 900}]}))
     form.goto(f"{live_server.url}{first.get_absolute_url()}#print-boxes")
-    operator.post("/scan/", {"code": "TWO"})
+    operator.post("/scan/", {"code": "TWO"}, headers={"X-Print-Frame": "1"})
+    assert first.printouts.count() == 1
     form.locator("#print-boxes").press("Enter")
 
     expect(form.get_by_text("No label is waiting to be printed")).to_be_visible()
