@@ -5,6 +5,7 @@ import pytest
 from tests.support.programs import require
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+EXPECT_TIMEOUT_MS = 15_000
 NETWORK_NAME = "warehouse.test"  # Loopback, but to the browser a machine on a plain-HTTP network.
 # Headless Chromium has no print dialog, and its tab crashes seconds after framed PDFs ask for one, even on a bare page.
 # test_kiosk.py prints for real.
@@ -26,7 +27,7 @@ def page(monkeypatch):
 
     # Playwright keeps an event loop on this thread, which Django would take for async code.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=EXPECT_TIMEOUT_MS)
     errors = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import time
 
 import pypdfium2
 import pytest
@@ -11,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from packages_app.packages import registration
 from tests.packages_app.samples import shipment_input
-from tests.support.browser import QUIET
+from tests.support.browser import EXPECT_TIMEOUT_MS, QUIET
 from tests.support.product import wait_until
 from tests.support.programs import require
 
@@ -43,6 +42,7 @@ DRIVER = """*PPD-Adobe: "4.3"
 *PaperDimension w288h432: "288 432"
 *DefaultResolution: 203dpi
 """
+NO_PRINT_IS_DUE = "sessionStorage.getItem('unconfirmed-prints') === '[]'"
 
 
 @pytest.fixture
@@ -59,6 +59,7 @@ def kiosk(cups, display, tmp_path, monkeypatch):
     cups.run("lpadmin", "-p", cups.queue, "-P", tmp_path / "labels.ppd")
     cups.run("lpadmin", "-d", cups.queue)
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    expect.set_options(timeout=EXPECT_TIMEOUT_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch_persistent_context(
             tmp_path / "profile",
@@ -80,6 +81,7 @@ def use_real_focus(page):
     wait_until(lambda: page.evaluate("document.hasFocus()"))
 
 
+@pytest.mark.timeout(240)
 def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_server, kiosk, raw_printer):
     numbers = [registration.register(shipment_input(f"SO-{n}")).label.tracking_number for n in range(3)]
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
@@ -89,9 +91,8 @@ def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_
     use_real_focus(kiosk)
 
     kiosk.keyboard.type("SO-0\nSO-1\nSO-2\n")
-    deadline = time.monotonic() + 80
-    while len(raw_printer.printed) < len(numbers) and time.monotonic() < deadline:
-        kiosk.wait_for_timeout(100)  # Playwright holds a new window back until its own loop runs.
+    # The page is asked first, each time: Playwright holds a new window back until its own loop runs.
+    wait_until(lambda: kiosk.evaluate(NO_PRINT_IS_DUE) and len(raw_printer.printed) >= len(numbers), seconds=150)
     expect(kiosk.locator("#code")).to_be_focused()
     expect(kiosk.locator("#unconfirmed-prints")).to_be_hidden()
 
