@@ -22,12 +22,14 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
     page.locator("#order-panel [name=weight]").fill("700 g")
     assert faults_of(page) == []
     page.keyboard.press("Enter")
-    expect(page.locator("tr.is-open")).to_contain_text("700 g")
+    expect(page.locator("tr.is-open")).to_contain_text("1 lb 8.7 oz")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 2 orders")
     page.keyboard.press("Escape")
     expect(page.get_by_role("link", name="B", exact=True)).to_be_focused()
 
     page.get_by_role("link", name="Next").click()
+    expect(page.get_by_label("Select D")).to_be_visible()
+    page.wait_for_load_state()
     page.get_by_label("Select D").check()
     page.keyboard.press("Enter")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
@@ -38,6 +40,7 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
     page.keyboard.insert_text("2 kg")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Changed 3 orders.")).to_be_visible()
+    expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
 
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
