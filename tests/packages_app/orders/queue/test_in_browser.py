@@ -35,6 +35,8 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
     assert not Batch.objects.exists()
     page.keyboard.press("a")
+    expect(page.locator("#pick-selected")).to_be_focused()
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#set-weight")).to_be_focused()
     page.keyboard.insert_text("2 kg")
