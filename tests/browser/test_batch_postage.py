@@ -7,9 +7,9 @@ from tests.support.product import table_for
 from tests.support.stand_ins import easypost
 
 ORDERS = """\
-Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Currency,Weight,Shipping Method
-SO-1,Ada Quill,1 Harbor Lane,Portland,ME,04101,US,,Stoneware mug,1,12.50,USD,300 g,Express
-SO-2,Bo Marsh,2 Bay St,Toronto,ON,M5H 2N2,CA,4165550100,Stoneware mug,2,12.50,USD,600 g,Standard"""
+Order,Name,Address,City,State,Zip,Country,Phone,Item name,Quantity,Item price,Currency,Weight,Shipping Method,HS code
+SO-1,Ada Quill,1 Harbor Lane,Portland,ME,04101,US,,Stoneware mug,1,12.50,USD,300 g,Express,
+SO-2,Bo Marsh,2 Bay St,Toronto,ON,M5H 2N2,CA,4165550100,Stoneware mug,2,12.50,USD,600 g,Standard,691200"""
 
 
 def test_from_shipping_methods_to_printed_forms(product, page):

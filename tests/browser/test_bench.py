@@ -12,6 +12,7 @@ def test_a_late_label_prints_by_itself_when_the_printer_is_back(product, sandbox
     product.serve()
     create_admin(page, product)
     page.goto(f"{product.url}/admin/labels/printer/add/")
+    page.get_by_role("heading", name="Advanced").click()
     for name, value in {"name": "Zebra", "address": "127.0.0.1", "port": raw_printer.port}.items():
         page.fill(f"#id_{name}", str(value))
     page.click("[name=_save]")

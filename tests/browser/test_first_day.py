@@ -16,10 +16,14 @@ def fill_address(page, address):
         box.select_option(value) if field == "country" else box.fill(value)
 
 
+def weight_box(page):
+    return page.get_by_role("textbox", name="Weight")
+
+
 def register(page, reference):
     page.get_by_role("link", name="Register", exact=True).click()
     fill_address(page, RECIPIENT)
-    page.get_by_label("Weight").fill("2 lb 3 oz")
+    weight_box(page).fill("2 lb 3 oz")
     page.get_by_label("Reference").fill(reference)
     page.get_by_role("button", name="Register and get the label").click()
 
@@ -78,10 +82,10 @@ def test_the_demo_shows_an_outage_and_touches_nothing_real(product, page):
     page.goto(product.link)
     expect(page.locator("tbody .badge.ready")).to_have_count(5)
     page.goto(f"{product.url}/register/")
-    page.get_by_label("Weight").fill("2 kg")
+    weight_box(page).fill("2 kg")
     page.get_by_role("button", name="Switch the carrier off").click()
     expect(page.get_by_text("The sandbox carrier is off")).to_be_visible()
-    expect(page.get_by_label("Weight")).to_have_value("2 kg")
+    expect(weight_box(page)).to_have_value("2 kg")
     register(page, "SO-9")
     expect(page.get_by_text("Sandbox is unavailable")).to_be_visible()
     page.get_by_role("button", name="Switch the carrier on").click()
