@@ -95,4 +95,5 @@ def test_the_demo_shows_an_outage_and_touches_nothing_real(product, page):
         page.get_by_role("link", name=re.compile("ledger")).click()
     expect(ledger.value.get_by_text("SO-9")).to_be_visible()
     assert [path.name for path in product.data.iterdir()] == ["demo"]
-    assert {cookie["name"] for cookie in page.context.cookies()} == {"demo_sessionid", "demo_csrftoken"}
+    # `needs_tap` describes the browser, so a real site on this host would give it the same value.
+    assert {cookie["name"] for cookie in page.context.cookies()} == {"demo_sessionid", "demo_csrftoken", "needs_tap"}
