@@ -8,7 +8,8 @@ from django.db.utils import ConnectionHandler
 from labels.providers.http.settings import HttpSettings
 
 BEFORE, AFTER = ("labels", "0009_restore_and_erasure"), ("labels", "0010_adapter_settings")
-COLUMNS = {name: f"the {name}" for name in HttpSettings.model_fields} | {
+NEVER_COLUMNS = {"tracking_url_expression", "price_expression", "currency_expression", "honored_options"}
+COLUMNS = {name: f"the {name}" for name in HttpSettings.model_fields if name not in NEVER_COLUMNS} | {
     "harmless_503": True,
     "request_expression": "é" * 10_001,  # Longer than the admin allows, but the site file has no limit.
 }
@@ -37,6 +38,6 @@ def test_the_columns_move_into_the_json_field_and_back(providers_at):
 
     custom, standard = providers_at(AFTER)
     assert (custom.adapter_settings, custom.api_key, standard.adapter_settings) == (COLUMNS, "secret", {})
-    assert HttpSettings.model_validate(custom.adapter_settings).model_dump() == COLUMNS
+    assert HttpSettings.model_validate(custom.adapter_settings).model_dump(exclude=NEVER_COLUMNS) == COLUMNS
 
     assert providers_at(BEFORE).values(*COLUMNS).get(name="custom") == COLUMNS
