@@ -1,5 +1,6 @@
 import csv
 import io
+import time
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -70,6 +71,11 @@ def test_the_totals_equal_the_carriers_ledger(operator, sandbox, provider, clock
         usd = report["amounts"]["USD"]
         assert (usd.charged, usd.refunded, usd.refund_due) == (kept + first.price, first.price, 0)
         assert (usd.labels, usd.voided, usd.rescued) == (6, 1, 2)
+        counting.catch_up()
+    for _try in range(100):  # PostgreSQL's own clock has not been moved on, so it may need a moment to pass the margin.
+        if not counting.has_work():
+            break
+        time.sleep(0.1)
         counting.catch_up()
     assert not counting.has_work()
     assert operator.get("/").context["summary"].spent[0].amount == kept
