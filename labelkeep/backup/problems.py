@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from fallback_worker.monitoring.problems import SiteProblem
+from fallback_worker.monitoring.problems.base import SiteProblem
 from labelkeep.backup.models import Restore, Schedule
 
 

@@ -12,7 +12,7 @@ from django.utils.timezone import localtime
 
 from fallback_worker.models import AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring import heartbeats, problems
-from fallback_worker.monitoring.problems import SiteProblem
+from fallback_worker.monitoring.problems.base import SiteProblem
 from labelkeep.health import readiness
 from labels.models import Label, Provider, Status
 from labels.purchase.explain import explain

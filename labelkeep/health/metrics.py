@@ -15,6 +15,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 
 from fallback_worker.models import AlertDelivery, Role
 from fallback_worker.monitoring import counters, heartbeats, problems
+from fallback_worker.monitoring.problems import providers as provider_problems
+from fallback_worker.monitoring.problems.base import Backlog
+from fallback_worker.monitoring.problems.voids import voids_under_way
 from labelkeep.status import dead_letters
 from labels import clock
 from labels.models import Event, Health, Label, Provider, Reason, Status, Void
@@ -65,9 +68,9 @@ def _totals() -> Iterator[Metric]:
 
 
 def _providers() -> Iterator[Metric]:
-    now, waiting = clock.now(), problems.backlogs()
+    now, waiting = clock.now(), provider_problems.backlogs()
     rows = {health.provider.name: health for health in Health.objects.select_related("provider")}
-    backlogs = {name: waiting.get(health.pk, problems.Backlog(0, now)) for name, health in rows.items()}
+    backlogs = {name: waiting.get(health.pk, Backlog(0, now)) for name, health in rows.items()}
     ages = {name: max(0, (now - backlog.since).total_seconds()) for name, backlog in backlogs.items()}
     in_flight = {
         name: health.provider.calls_under_way(queue.in_flight(health.pk, now).count()) for name, health in rows.items()
@@ -107,7 +110,7 @@ def _problems() -> Iterator[Metric]:
     reasons = {reason: 0 for reason in dead_letters.TITLES if reason != Reason.INVALID} | dict(stuck)
     yield _gauge("labels_needing_attention", "Labels that wait for a person.", "reason", reasons)
     voids: dict[str, int] = {Void.State.WAITING: 0, Void.State.REFUNDING: 0}
-    voids |= {state: backlog.count for state, backlog in problems.voids_under_way().items()}
+    voids |= {state: backlog.count for state, backlog in voids_under_way().items()}
     voids[Void.State.BY_HAND] = Void.objects.filter(state=Void.State.BY_HAND).count()
     yield _gauge("voids_open", "Voids that are not done yet.", "state", voids)
     unsent = AlertDelivery.objects.filter(due_at__isnull=False).count()

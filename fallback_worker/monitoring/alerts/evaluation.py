@@ -14,7 +14,7 @@ from django.utils import translation
 from fallback_worker.models import Alert, AlertDelivery, Channel, Monitoring
 from fallback_worker.monitoring import problems
 from fallback_worker.monitoring.alerts.endings import Ending, ending_of
-from fallback_worker.monitoring.problems import SiteProblem
+from fallback_worker.monitoring.problems.base import SiteProblem
 from labels import clock
 
 logger = logging.getLogger(__name__)

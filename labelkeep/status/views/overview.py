@@ -15,6 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from fallback_worker.monitoring import heartbeats, problems
+from fallback_worker.monitoring.problems.attention import stuck_manifests
+from fallback_worker.monitoring.problems.voids import recent_spares, voids_under_way
 from labelkeep.status import dead_letters, hourly_stats
 from labelkeep.status.charts import charts_of
 from labelkeep.status.providers import provider_statuses
@@ -41,8 +43,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     packages = dead_letters.matching(reason).select_related("label__provider").order_by("pk")
     page = Paginator(packages, PAGE_SIZE).get_page(request.GET.get("page"))
     voids = Void.objects.filter(state=Void.State.BY_HAND).select_related("provider", "label").order_by("pk")
-    spares = problems.recent_spares(now).exclude(state=Void.State.BY_HAND).select_related("provider", "label")
-    under_way = problems.voids_under_way()
+    spares = recent_spares(now).exclude(state=Void.State.BY_HAND).select_related("provider", "label")
+    under_way = voids_under_way()
     context = {
         "now": now,
         "problems": problems.current(),
@@ -55,7 +57,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "reason": reason,
         "page": page,
         "rows": [(package, explain_status(package).text) for package in page],
-        "manifests": problems.stuck_manifests(now).select_related("provider").order_by("-pk")[:PAGE_SIZE],
+        "manifests": stuck_manifests(now).select_related("provider").order_by("-pk")[:PAGE_SIZE],
         "voids": Paginator(voids, PAGE_SIZE).page(1),
         "spares": spares.order_by("-created_at")[:PAGE_SIZE],
         "under_way": [(Void.State(state).label, backlog) for state, backlog in sorted(under_way.items())],

@@ -236,7 +236,7 @@ def test_a_check_that_crashes_raises_an_alert_and_resolves_no_other(settle, prov
     Provider.objects.update(paused=True)
     assert settle() == [START]
 
-    monkeypatch.setattr(problems, "backlogs", lambda: 1 / 0)
+    monkeypatch.setattr(problems.providers, "backlogs", lambda: 1 / 0)
     assert settle() == ["Labelkeep: A check for problems crashes"]
 
 

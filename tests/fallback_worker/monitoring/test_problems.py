@@ -117,7 +117,7 @@ def test_a_price_to_approve_is_named_and_a_refund_under_way_is_not_a_problem(pro
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a small table whole.")
 def test_voids_are_found_without_reading_them_all():
     assert "void_by_hand" in Void.objects.filter(state="by_hand").explain()
-    assert "void_spare" in problems.recent_spares(timezone.now()).explain()
+    assert "void_spare" in problems.voids.recent_spares(timezone.now()).explain()
 
 
 def test_the_number_of_queries_does_not_grow(make_provider, sandbox, clock, django_assert_max_num_queries):
