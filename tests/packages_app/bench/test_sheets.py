@@ -7,6 +7,7 @@ from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import line, pages_of, run_batch
 from tests.packages_app.samples import shipment_input, typed
+from tests.support.keyboard import scan_keys
 
 
 def test_the_place_counts_every_page_and_belongs_to_the_bench(house, operator):
@@ -54,7 +55,7 @@ def test_a_refresh_keeps_every_choice_and_a_print_moves_the_place_on(house, oper
     place.select_option("2")
     refresh(screen)
     place.focus()
-    screen.keyboard.type("4 1\n")
+    scan_keys(screen, "4 1\n")
     expect(place).to_have_value("2")
     with screen.expect_request(lambda request: "label.pdf?start=2" in request.url):
         screen.click("#print")
@@ -64,7 +65,7 @@ def test_a_refresh_keeps_every_choice_and_a_print_moves_the_place_on(house, oper
 def test_a_scan_presses_no_button_and_sends_no_form(house, screen, live_server):
     screen.goto(live_server.url + registration.register(shipment_input()).get_absolute_url())
     expect(screen.locator("#print")).to_be_focused()
-    screen.keyboard.type("42 A\n", delay=70)
+    scan_keys(screen, "42 A\n", gap_ms=70)
     expect(screen.locator("#scan-ignored")).to_be_visible()
 
     screen.goto(f"{live_server.url}/register/")
@@ -72,10 +73,7 @@ def test_a_scan_presses_no_button_and_sends_no_form(house, screen, live_server):
     for name in typed().keys() - {"token", "country", "reference"}:
         screen.fill(f"#id_{name}", typed()[name])
     screen.focus("#id_reference")
-    cdp = screen.context.new_cdp_session(screen)
-    now = screen.evaluate("Date.now() / 1000")
-    for key, text in (*zip("SO-77", "SO-77", strict=True), ("Enter", "\r")):  # One instant, however busy the machine.
-        cdp.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "text": text, "timestamp": now})
+    scan_keys(screen, "SO-77\n")
     screen.wait_for_timeout(500)
     expect(screen.locator("#id_reference")).to_have_value("SO-77")
     assert (Package.objects.count(), Printout.objects.count()) == (1, 0)

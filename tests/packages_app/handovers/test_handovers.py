@@ -14,6 +14,7 @@ from packages_app.packages import filters, registration
 from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, shipment_input
+from tests.support.keyboard import scan_keys
 
 
 @pytest.fixture
@@ -185,7 +186,7 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     expect(page.get_by_role("link", name="Keep loading")).to_be_focused()
     keys.press("Shift+Tab")
     page.wait_for_load_state()
-    keys.type(f"{numbers[2]}\n\n")
+    scan_keys(page, f"{numbers[2]}\n\n")
     expect(page.locator("#scan-ignored")).to_be_visible()
     page.wait_for_timeout(400)
     assert Handover.objects.get().closed_at is None

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from packages_app.models import Batch, Order, Package
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.test_accessibility import faults_of
+from tests.support.keyboard import press
 
 
 def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, page, monkeypatch):
@@ -15,32 +16,31 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
     expect(page.locator("#order-summary")).to_contain_text("Expected total")
     expect(page.locator("#buy-all")).to_have_text("Buy for 3 orders")
 
-    for key in "jxjx":
-        page.keyboard.press(key)
+    press(page, *"jxjx")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 1 order")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     page.locator("#order-panel [name=weight]").fill("700 g")
     assert faults_of(page) == []
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("tr.is-open")).to_contain_text("1 lb 8.7 oz")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 2 orders")
-    page.keyboard.press("Escape")
+    press(page, "Escape")
     expect(page.get_by_role("link", name="B", exact=True)).to_be_focused()
 
     page.get_by_role("link", name="Next").click()
     expect(page.get_by_label("Select D")).to_be_visible()
     page.wait_for_load_state()
     page.get_by_label("Select D").check()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
     assert not Batch.objects.exists()
-    page.keyboard.press("a")
+    press(page, "a")
     expect(page.locator("#pick-selected")).to_be_focused()
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    press(page, "Tab")
+    press(page, "Enter")
     expect(page.locator("#set-weight")).to_be_focused()
     page.keyboard.insert_text("2 kg")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.get_by_text("Changed 3 orders.")).to_be_visible()
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
 

@@ -5,6 +5,7 @@ from packages_app.models import Package
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details
+from tests.support.keyboard import press
 
 COUNT_KEYS = "addEventListener('keydown', () => { sessionStorage.keys = Number(sessionStorage.keys ?? 0) + 1; }, true)"
 
@@ -27,7 +28,7 @@ def choose_ada(page):
     expect(page.get_by_role("option", name="Ada Quill")).to_be_visible()
     page.keyboard.press("ArrowDown")
     expect(page.get_by_role("option", name="Ada Quill", selected=True)).to_be_visible()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#id_weight")).to_be_focused()
 
 
