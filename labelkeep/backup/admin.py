@@ -19,6 +19,7 @@ from labels.models import PrintJob, Status
 from labels.providers.base import Purchase
 from labels.purchase import restoring, settling
 from packages_app.common.admin import SinglePageAdmin
+from packages_app.models import RestoreGap
 
 MATCHES = "restore_matches"
 OVERVIEW_URL = "admin:backup_restore_changelist"
@@ -42,6 +43,7 @@ class RestoreAdmin(SinglePageAdmin):
             path("", view(self.overview), name="backup_restore_changelist"),
             path("missing.csv", view(self.download), name="backup_restore_missing"),
             path("match/", view(self.match), name="backup_restore_match"),
+            path("complete/", view(self.complete), name="backup_restore_complete"),
         ]
 
     def _latest(self, request: HttpRequest) -> Restore | None:
@@ -61,6 +63,7 @@ class RestoreAdmin(SinglePageAdmin):
             context |= {
                 "restore": restore,
                 "form": form,
+                "gap": RestoreGap.latest(),
                 "has_listing": missing_list.of(restore).exists(),
                 "to_ask": restoring.in_doubt().filter(status=Status.PENDING).count(),
                 "to_decide": restoring.in_doubt().filter(status=Status.NEEDS_ATTENTION).count(),
@@ -68,6 +71,12 @@ class RestoreAdmin(SinglePageAdmin):
                 "unsure_prints": PrintJob.objects.filter(state=PrintJob.State.UNSURE).count(),
             }
         return render(request, "admin/backup/restore.html", context)
+
+    def complete(self, request: HttpRequest) -> HttpResponse:
+        if self._latest(request) and "is_complete" in request.POST:
+            post_restore.close_gap(request.user.get_username())
+            self.message_user(request, _("The list is marked as complete."))
+        return redirect(OVERVIEW_URL)
 
     def download(self, request: HttpRequest) -> HttpResponse:
         if not (restore := self._latest(request)):

@@ -9,6 +9,7 @@ from labels.models import Label, Status
 from labels.purchase import endings
 from labels.purchase.endings import Ending
 from packages_app.models import Order, Package
+from packages_app.shops import outbox
 
 PACKAGES_PER_STEP = 100  # Their files are in memory together.
 
@@ -35,6 +36,8 @@ def catch_up(old: Comparison) -> None:
         for label in endings.carry_over({pk: ending for pk, (_, _, ending) in by_label.items()}):
             package, changed, _ = by_label[label.pk]
             _update_package(package, label, changed)
+        # Their shops may not have been told yet. A notice looks before it sends.
+        outbox.on_packages_printed([package.pk for package, _ in pairs if package.printed_at])
 
 
 def _pair(chunk: Sequence[ChangedPackage]) -> list[tuple[Package, ChangedPackage]]:

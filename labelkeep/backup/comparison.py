@@ -31,6 +31,7 @@ CHANGED_PACKAGES_SQL = """
                 WHEN l.tracking_number != '' OR l.purchase_id != '' THEN 'bought' ELSE 'changed' END AS change,
            p.id, kept.id AS kept_id, p.batch_id, p.row, p.piece, p.reference, p.is_return, p.status, p.weight_g,
            p.recipient_fields, p.printed_at, p.erased_at, p.label_id, p.label_id IS NOT kept.label_id AS is_edited,
+           p.request_key,
            l.frozen_shipment, l.key, l.account, l.draft, l.spent_on, l.cancel_requested, l.tracking_number, l.carrier,
            l.service, l.purchase_id, l.file_url, l.form_urls, l.price, l.currency, l.test, l.sscc, l.drawn,
            provider.name AS provider_name, kept_provider.id AS kept_provider_id,
@@ -58,6 +59,14 @@ QUEUED_ORDERS_SQL = """
     SELECT o.source_details, o.edits, o.weight_g FROM main.packages_app_queuedorder queued
     JOIN main.packages_app_order o ON o.id = queued.order_id
     WHERE queued.batch_id NOT IN (SELECT id FROM backup.packages_app_batch) ORDER BY queued.batch_id, queued.row
+"""
+ORDERS_UNDER_ANOTHER_REFERENCE_SQL = """
+    SELECT o.source_details, max(l.tracking_number) FROM main.packages_app_order o
+    JOIN main.packages_app_package p ON p.order_id = ifnull(o.combined_into_id, o.id)
+    JOIN main.labels_label l ON l.id = p.label_id
+    WHERE o.id NOT IN (SELECT id FROM backup.packages_app_order) AND p.status NOT IN ('voided', 'cancelled')
+      AND (o.combined_into_id IS NOT NULL OR p.reference != ifnull(json_extract(o.source_details, '$.reference'), ''))
+    GROUP BY o.id
 """
 CHANGED_ORDERS_SQL = """
     SELECT o.id, kept.combined_into_id AS lead_id, o.status, o.reason, o.reason_note AS note, o.source_state,
@@ -148,7 +157,12 @@ def compare(old: Path, backup: Path) -> Comparison | None:
             numbers.update(db.execute("SELECT series, last FROM main.labels_serial"))
             db.row_factory = sqlite3.Row
             packages = [_changed_package(row, providers) for row in db.execute(CHANGED_PACKAGES_SQL)]
-            unstored = (*_staged_rows(db), *_queued_orders(db), *_earlier_list(db))
+            unstored = (
+                *_staged_rows(db),
+                *_queued_orders(db),
+                *_orders_under_another_reference(db),
+                *_earlier_list(db),
+            )
             packages += [ChangedPackage(listed=listed) for listed in unstored]
             has_orders = _has_table(db, "packages_app_order")
             orders = [ChangedOrder(**row) for row in db.execute(CHANGED_ORDERS_SQL)] if has_orders else None
@@ -170,6 +184,7 @@ def _changed_package(row: sqlite3.Row, providers: dict[int, Provider]) -> Change
         change=row["change"],
         package_number=row["id"],
         reference=row["reference"],
+        request_key=row["request_key"] and uuid.UUID(row["request_key"]),
         is_return=bool(row["is_return"]),
         takes_reference=row["status"] in LIVE and row["label_id"] is not None,
         status=row["status"],
@@ -239,6 +254,15 @@ def _queued_orders(db: sqlite3.Connection) -> Iterator[MissingPackage]:
         for source_details, edits, weight_g in db.execute(QUEUED_ORDERS_SQL):
             details = OrderDetails.from_json(json.loads(source_details)).with_edits(json.loads(edits))
             yield _unstored(details.to_json() | {"weight_g": weight_g})
+
+
+def _orders_under_another_reference(db: sqlite3.Connection) -> Iterator[MissingPackage]:
+    """Lost orders that shared another's box or were given another reference, as their source would send them again."""
+    if _has_table(db, "packages_app_order"):
+        for source_details, number in db.execute(ORDERS_UNDER_ANOTHER_REFERENCE_SQL):
+            listed = _unstored(json.loads(source_details))
+            listed.tracking_number, listed.status = number, Status.READY if number else Status.PENDING
+            yield listed
 
 
 def _unstored(details: dict[str, Any]) -> MissingPackage:

@@ -17,6 +17,7 @@ from labels.purchase import endings
 from labels.purchase.endings import Ending
 from packages_app.common.spreadsheets import as_text
 from packages_app.models import MissingPackage
+from packages_app.models.order import reference_key
 
 ADDRESS = ["name", "company", "street1", "number", "street2", "city", "state", "postal_code", "country"]
 HEADER = ["change", "package", "reference", "status", "provider", "tracking_number", "label_url", "weight_g", *ADDRESS]
@@ -29,6 +30,7 @@ def store(restore: Restore, listed: Sequence[MissingPackage]) -> None:
         here = set(labels.values_list("reference", "tracking_number"))
         for each in chunk:
             each.restore_number = restore.pk
+            each.match_reference = reference_key(each.reference)
             is_here = (each.reference, each.tracking_number) in here
             if is_here and (each.tracking_number or each.change != MissingPackage.Change.REGISTERED):
                 each.takes_reference = False
@@ -38,16 +40,15 @@ def store(restore: Restore, listed: Sequence[MissingPackage]) -> None:
 def not_listed(sales: Iterable[tuple[str, str]], in_doubt: QuerySet[Label]) -> list[tuple[str, str]]:
     """Of these references and tracking numbers, those that neither a list nor a label in doubt accounts for."""
     listed = set(MissingPackage.objects.values_list("tracking_number", flat=True))
-    doubtful = set(in_doubt.values_list("reference", flat=True))
+    doubtful = set(in_doubt.values_list("reference", flat=True)) - {""}
     return [(reference, number) for reference, number in sales if number not in listed and reference not in doubtful]
 
 
 def add_sales(restore: Restore, sales: Iterable[tuple[str, str]]) -> None:
     """Where the replaced database could not be read, a provider's export is the only record of the lost packages."""
     for chunk in chunked_for_writing(sales):
-        MissingPackage.objects.bulk_create(
+        sold = [
             MissingPackage(
-                restore_number=restore.pk,
                 change=MissingPackage.Change.REGISTERED,
                 status=Status.READY,
                 reference=reference,
@@ -55,7 +56,8 @@ def add_sales(restore: Restore, sales: Iterable[tuple[str, str]]) -> None:
                 takes_reference=True,
             )
             for reference, number in chunk
-        )
+        ]
+        store(restore, sold)
 
 
 def of(restore: Restore) -> QuerySet[MissingPackage]:

@@ -16,7 +16,7 @@ from labels.chunking import chunked
 from labels.models import Event, Label, PrintJob, Serial, Status
 from labels.purchase import restoring
 from packages_app.batches import queueing
-from packages_app.models import AutoPrint, Batch, MissingPackage, Upload
+from packages_app.models import AutoPrint, Batch, MissingPackage, RestoreGap, Upload
 
 
 def last_known_change() -> datetime:
@@ -68,6 +68,8 @@ def prepare(
             small_series=sorted(small_series),
             last_label_id=_last_label_id(),
         )
+        if restore.missing is None:
+            RestoreGap.objects.create(since=since, until=restore.restored_at)
         MissingPackage.objects.filter(restore_number__in=merged).update(restore_number=restore.pk)
         missing_list.store(restore, [changed.listed for changed in old.packages] if old else [])
         return restore
@@ -98,3 +100,8 @@ def confirm(restore: Restore, last_serials: Mapping[str, int], actor: str, *, tr
         for series, last in last_serials.items():
             Serial.objects.filter(series=series, last__lt=last).update(last=last)
         restoring.resume()
+
+
+def close_gap(actor: str) -> None:
+    """The list now has every sale that was lost, so a reference that is not on it is new."""
+    RestoreGap.objects.filter(closed_at=None).update(closed_at=timezone.now(), closed_by=actor)

@@ -46,7 +46,7 @@ def unknown_sales(content: bytes) -> list[tuple[str, str]]:
         (storable(reference, 100), number) for reference, numbers in _read(content)[0].items() for number in numbers
     ]
     taken = numbers_in_use([number for _reference, number in sales])
-    return [(reference, number) for reference, number in sales if reference and number not in taken]
+    return [(reference, number) for reference, number in sales if number not in taken]
 
 
 def match(content: bytes, in_doubt: QuerySet[Label]) -> Matches:

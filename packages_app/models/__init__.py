@@ -2,7 +2,7 @@ from packages_app.models.autofill import BoxPreset, Contact, FormPreferences
 from packages_app.models.batch import Batch, QueuedOrder, SkippedRow, StoreJob
 from packages_app.models.bench import AutoPrint, Bench
 from packages_app.models.handover import Handover, LoadedBox
-from packages_app.models.missing import MissingPackage
+from packages_app.models.missing import MissingPackage, RestoreGap
 from packages_app.models.order import Order, OrderReason, OrderStatus
 from packages_app.models.package import Package
 from packages_app.models.picking import OrderPrintout, PickList
@@ -48,6 +48,7 @@ __all__ = [
     "Printout",
     "Product",
     "QueuedOrder",
+    "RestoreGap",
     "ResultsExport",
     "Rule",
     "Sender",

@@ -1,9 +1,12 @@
 """The list of what a restore lost. Its purchases are real, so their references stay taken."""
 
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from packages_app.models.order import MAX_REFERENCE_LENGTH
 from packages_app.models.package import SEARCH_KEY_LENGTH, search_key
 
 
@@ -21,6 +24,8 @@ class MissingPackage(models.Model):
     change = models.CharField(max_length=10, choices=Change)
     package_number = models.BigIntegerField(null=True, db_index=True, help_text="It may not exist here.")
     reference = models.TextField(blank=True, db_index=True)
+    match_reference = models.CharField(max_length=MAX_REFERENCE_LENGTH, blank=True, db_index=True, editable=False)
+    request_key = models.UUIDField(null=True, db_index=True, editable=False)
     is_return = models.BooleanField("return", default=False)
     takes_reference = models.BooleanField(default=False, help_text="It may have a label that no package here has.")
     status = models.CharField(max_length=20)
@@ -51,3 +56,23 @@ class MissingPackage(models.Model):
             message = _("%(reference)s may already have a label, which a restore from a backup left out.")
         recipient = self.recipient_fields.get("name") or self.recipient_fields.get("company")
         return message % {"reference": self.reference or recipient, "number": self.tracking_number}
+
+
+class RestoreGap(models.Model):
+    """The time that a restore lost, where the replaced database could not list what was bought in it."""
+
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True, help_text="When an admin said that the list is complete.")
+    closed_by = models.CharField(max_length=160, blank=True)
+
+    def __str__(self) -> str:
+        return f"Gap until {self.until}"
+
+    @classmethod
+    def latest(cls) -> Self | None:
+        return cls.objects.order_by("pk").last()
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None

@@ -12,6 +12,7 @@ from packages_app.models import MissingPackage, Order, OrderReason, OrderStatus,
 from packages_app.models.order import customer_key, reference_key
 from packages_app.models.package import LIVE, search_key
 from packages_app.orders.identity import is_same_customer
+from packages_app.packages import restore_gap
 from packages_app.packages.duplicates import lost_without_reference
 
 
@@ -28,8 +29,11 @@ class _Use(NamedTuple):
 
 def reconcile(orders: Sequence[Order]) -> list[tuple[Order, list[int]]]:
     """Hold, in memory, the orders whose reference is taken. Returns those that own packages, with the packages' ids."""
-    _hold_lost_recipients([order for order in orders if not (order.reference or order.allow_duplicate)])
-    orders = [order for order in orders if order.reference and not order.allow_duplicate]
+    orders = [order for order in orders if not order.allow_duplicate]
+    for order in restore_gap.orders_that_may_repeat(orders):
+        order.set_status(OrderStatus.ON_HOLD, OrderReason.LOST_IN_RESTORE)
+    _hold_lost_recipients([order for order in orders if not order.reference])
+    orders = [order for order in orders if order.reference]
     if not orders:
         return []
     uses, lost = _uses_of(orders), _lost_in_restore(orders)
@@ -85,7 +89,9 @@ def _uses_of(orders: Sequence[Order]) -> dict[str, list[_Use]]:
 
 def _lost_in_restore(orders: Sequence[Order]) -> dict[str, str]:
     """Tracking numbers, where known, by the key of the reference."""
-    references = {text for order in orders for text in (order.reference, reference_key(order.reference))}
-    lost = MissingPackage.objects.filter(reference__in=references, is_return=False, takes_reference=True)
+    keys = {reference_key(order.reference) for order in orders}
+    # A list that was carried over from 0.1.0 has no keys.
+    is_same = Q(match_reference__in=keys) | Q(reference__in={order.reference for order in orders})
+    lost = MissingPackage.objects.filter(is_same, is_return=False, takes_reference=True)
     rows = lost.order_by("tracking_number").values_list("reference", "tracking_number")
     return {reference_key(reference): number for reference, number in rows}

@@ -101,9 +101,12 @@ def _recipient_key(fields: dict[str, str]) -> tuple[str, ...]:
 
 
 def refuse_duplicate(shipment: Shipment, package: Package, *, allowed: bool) -> None:
+    earlier: Package | MissingPackage | None
     if allowed:
-        return
-    if shipment.reference:
+        # The duplicate that this request allows may be the very package that a restore lost.
+        lost = MissingPackage.objects.filter(request_key=package.request_key, takes_reference=True)
+        earlier = lost.first() if package.request_key and not package.pk else None
+    elif shipment.reference:
         earlier = find_duplicate(
             shipment.reference, is_return=shipment.is_return, consignment=package.consignment, piece=shipment.piece
         )

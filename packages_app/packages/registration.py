@@ -13,7 +13,7 @@ from labels.purchase import intake, waiting
 from labels.shipment import Shipment
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Package, Sender
-from packages_app.packages import customs, editing
+from packages_app.packages import customs, editing, restore_gap
 from packages_app.packages.duplicates import Duplicate, refuse_duplicate
 from packages_app.packages.locking import lock_references
 from packages_app.packages.reshipping import AlreadyReshipped, lock_for_replacing, lock_for_reshipping
@@ -169,3 +169,4 @@ def _save_boxes(boxes: Sequence[Package], shipments: Sequence[Shipment], provide
             package.save()
         packages_stored.send(Package, packages=boxes, labels=labels)
         package_registered.send(Package, package=first)
+        restore_gap.hold_if_it_may_repeat(boxes)

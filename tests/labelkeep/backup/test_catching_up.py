@@ -170,6 +170,7 @@ def test_a_lost_reference_stays_refused_through_a_second_restore(site, provider,
         with pytest.raises(Duplicate, match=number):
             register("N-3", provider)
 
+    post_restore.close_gap("root")
     register("N-4", provider), register("N-3", provider, allow_duplicate=True)
     run_for(clock, 1, provider)
     assert purchases_sent(sandbox) == 3
