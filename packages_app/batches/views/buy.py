@@ -10,8 +10,9 @@ from packages_app.batches import actions, from_upload
 from packages_app.batches.queueing import OrderToBuy
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor
-from packages_app.models import Batch, Order, OrderStatus
+from packages_app.models import Batch, OrderStatus
 from packages_app.orders.queue.filters import OrderFilters
+from packages_app.orders.queue.listing import Listing
 from packages_app.orders.queue.quotes import ShownPrices, quote_key, total_key
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
 from packages_app.validation import Invalid
@@ -55,5 +56,4 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
 
 def _still_open(versions: dict[int, int], filters: OrderFilters) -> list[int]:
     """In the list's order, which is then the order of printing."""
-    is_open = Order.objects.filter(status=OrderStatus.OPEN).order_by(*filters.ordering(), "pk")
-    return [pk for pk in is_open.values_list("pk", flat=True) if pk in versions]
+    return [pk for pk in Listing(filters, OrderStatus.OPEN.value).read().ids if pk in versions]

@@ -4,8 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.db.models import Count, F, Q
-from django.db.models.expressions import OrderBy
+from django.db.models import Count, Q
 from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
@@ -86,13 +85,16 @@ class OrderFilters(forms.Form):
                 searches.append(word_index.candidates(OrderWord, long_words) & has_words)
         return [pk for search in searches for pk in ids.filter(search)[:MAX_OLDER_MATCHES]]
 
-    def ordering(self) -> list[OrderBy]:
-        """Empty unless a column was chosen. Orders with no value come last either way."""
+    @property
+    def is_descending(self) -> bool:
+        return self.sort_by.startswith("-")
+
+    def sort_keys(self) -> list[Any]:
+        """Empty unless a column was chosen."""
         if not self.sort_by:
             return []
-        column = F(SORT_COLUMNS[self.sort_by.lstrip("-")])
-        keys: list[Any] = [Length(column), column] if self.sort_by.endswith("number") else [column]  # 99 before 100.
-        return [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
+        column = SORT_COLUMNS[self.sort_by.lstrip("-")]
+        return [Length(column), column] if self.sort_by.endswith("number") else [column]  # 99 before 100.
 
 
 def _only(choice: str) -> Q:

@@ -1,16 +1,21 @@
 """Which orders a list holds: its tab, narrowed by its filters."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
+from typing import Any
 
-from django.db.models import Count, F, OrderBy, Q, QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from packages_app.models import Order, OrderStatus
 from packages_app.models.order import IN_QUEUE
+from packages_app.orders.queue.columns import read_columns
 from packages_app.orders.queue.filters import OrderFilters
+from packages_app.orders.queue.selection import READINESS, Selection
 
 PROBLEMS, ALL = "problems", "all"
 FINISHED = [status for status in OrderStatus if status not in IN_QUEUE]
@@ -26,6 +31,7 @@ TITLES = {
     ALL: _("All"),
 }
 HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
+TAB = Case(When(HAS_PROBLEMS, then=Value(PROBLEMS)), default="status")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,15 +41,22 @@ class Tab:
     count: int
 
 
+@dataclass(frozen=True, slots=True)
+class Contents:
+    matching: Selection
+    ids: list[int]  # In the list's order.
+    tabs: list[Tab]
+
+
 class Listing:
     """`scope` limits it to some orders, such as an upload's. It then starts with all of them, in their own order."""
 
     def __init__(self, filters: OrderFilters, tab: str, scope: QuerySet[Order] | None = None) -> None:
         self.filters, self.is_scoped = filters, scope is not None
         self.tab = tab if tab in TITLES else ALL if self.is_scoped else OrderStatus.OPEN.value
-        self._filtered = (Order.objects.all() if scope is None else scope).filter(
-            filters.condition(), combined_into=None
-        )
+        orders = Order.objects.all() if scope is None else scope
+        self._own_order = orders.query.order_by
+        self._filtered = orders.filter(filters.condition(), combined_into=None).order_by()
 
     @property
     def statuses(self) -> list[str]:
@@ -52,6 +65,30 @@ class Listing:
     @property
     def leaves_out_older(self) -> bool:
         return bool(self._oldest_ids)
+
+    def count_after(self, newest: int) -> int:
+        newer = Q(pk__gt=newest) & (HAS_PROBLEMS if self.tab == PROBLEMS else Q())
+        return sum(part.filter(newer).count() for part in self._parts(self.statuses))
+
+    def read(self) -> Contents:
+        """One pass over the orders gives the counts of the tabs, what Buy would buy, and the order of every page."""
+        chosen = self.filters.sort_keys()
+        wanted = ["pk", TAB, "version", READINESS, *chosen, *self._own_order]
+        parts = [read_columns(part, *wanted) for part in self._parts({*IN_QUEUE, *self.statuses})]
+        ids, tabs, *columns = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
+        own_tabs = {PROBLEMS} if self.tab == PROBLEMS else {*self.statuses}
+        if OrderStatus.OPEN in own_tabs:
+            own_tabs.add(PROBLEMS)
+        is_listed = list(map(own_tabs.__contains__, tabs))
+        # By id, since an order that changes status between two parts' queries is in both.
+        versions, readiness, *keys = (dict(compress(zip(ids, each, strict=True), is_listed)) for each in columns)
+        matching = Selection(versions, readiness)
+
+        is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
+        in_order = matching.ids[::-1] if is_history else matching.ids
+        for place, values in reversed(list(enumerate(keys))):
+            in_order = _sorted(in_order, values, descending=place < len(chosen) and self.filters.is_descending)
+        return Contents(matching, in_order, self._tabs(Counter(tabs)))
 
     @cached_property
     def _oldest_ids(self) -> dict[str, int]:
@@ -63,41 +100,28 @@ class Listing:
         }
         return {status: edge[0] for status, edge in edges.items() if edge[1:]}
 
-    @cached_property
-    def parts(self) -> list[QuerySet[Order]]:
-        """The list's orders, each in one part. A part is one stretch of an index, and is quicker to read by itself."""
-        orders, oldest = self._filtered.order_by(), self._oldest_ids
-        if self.tab == PROBLEMS:
-            return [orders.filter(HAS_PROBLEMS)]
+    def _parts(self, statuses: Collection[str]) -> list[QuerySet[Order]]:
+        """A part is one stretch of an index, and is quicker to read by itself. A scope is one part, of any status."""
+        orders, oldest = self._filtered, self._oldest_ids
+        if self.is_scoped:
+            return [orders]
+        recent = [orders.filter(status=status, pk__gte=oldest.get(status, 0)) for status in statuses]
         if not oldest:
-            return [orders.filter(status__in=self.statuses)]
-        recent = [orders.filter(status=status, pk__gte=oldest.get(status, 0)) for status in self.statuses]
+            return recent
         found = Order.objects.filter(pk__in=self.filters.found_by_index(before=max(oldest.values())))
         older = [pk for pk, status in found.values_list("pk", "status") if pk < oldest.get(status, 0)]
         return [*recent, orders.filter(status__in=oldest, pk__in=older)] if older else recent
 
-    def in_order(self, ids: list[int], page: slice) -> list[int]:
-        """A page of the list's ids, which are given from lowest to highest. History starts with the latest."""
-        is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
-        chosen, own_order = self.filters.ordering(), self._filtered.query.order_by
-        if not (chosen or own_order):
-            return (ids[::-1] if is_history else ids)[page]
-        # A union can be sorted only by the columns that it selects.
-        keys = {f"key_{place}": each for place, each in enumerate(chosen)}
-        columns = {name: each.expression for name, each in keys.items()}
-        first, *others = (part.annotate(**columns).values_list("id", *columns) for part in self.parts)
-        ordering = [OrderBy(F(name), descending=each.descending, nulls_last=True) for name, each in keys.items()]
-        rows = first.union(*others, all=True) if others else first
-        return [row[0] for row in rows.order_by(*ordering, *own_order, "-id" if is_history else "id")[page]]
-
-    @cached_property
-    def tabs(self) -> list[Tab]:
+    def _tabs(self, counts: Counter[str]) -> list[Tab]:
         """Only a scoped list counts its finished orders."""
-        counted = self._filtered if self.is_scoped else self._filtered.filter(status__in=IN_QUEUE)
-        by_status = (
-            counted.order_by().values_list("status").annotate(all=Count("*"), bad=Count("pk", filter=HAS_PROBLEMS))
-        )
-        counts = Counter[str]()
-        for status, count, with_problems in by_status:
-            counts.update({status: count, PROBLEMS: with_problems, ALL: count if self.is_scoped else 0})
-        return [Tab(name, str(title), counts[name]) for name, title in TITLES.items()]
+        counts[ALL] = counts.total()
+        counts[OrderStatus.OPEN.value] += counts[PROBLEMS]
+        counted = TITLES if self.is_scoped else (*IN_QUEUE, PROBLEMS)
+        return [Tab(name, str(title), counts[name] if name in counted else 0) for name, title in TITLES.items()]
+
+
+def _sorted(ids: list[int], values: dict[int, Any], *, descending: bool) -> list[int]:
+    """Equal values keep their order, and orders with no value come last either way."""
+    without = [pk for pk in ids if values[pk] is None]
+    with_value = [pk for pk in ids if values[pk] is not None] if without else ids
+    return sorted(with_value, key=values.__getitem__, reverse=descending) + without

@@ -50,7 +50,7 @@ class Pricing:
 def price(listed: Selection, to_buy: dict[int, int], on_page: Collection[int]) -> Pricing:
     """`to_buy` gives versions by id. An order that has changed since it was shown gets no price."""
     sample = list(to_buy)[:: math.ceil(len(to_buy) / MAX_PRICED) or 1]
-    versions = {pk: version for pk, version, _readiness in listed.shown}
+    versions = listed.versions
     resolver, checked = Resolver(), list[CheckedOrder]()
     for ids in chunked({*on_page, *sample}):
         orders = [order for order in Order.objects.filter(pk__in=ids) if order.version == versions.get(order.pk)]

@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, wraps
-from itertools import accumulate, chain
-from operator import itemgetter, sub
+from itertools import accumulate
+from operator import sub
 from typing import Self
 
 from django.contrib import messages
 from django.core import signing
-from django.db.models import Case, Field, QuerySet, When
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -46,68 +46,62 @@ READINESS = Case(
     When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=Readiness.READY.value),
     When(status=OrderStatus.OPEN, erased_at=None, then=Readiness.HAS_PROBLEMS.value),
     default=Readiness.NOT_OPEN.value,
-    output_field=Field(),  # For an IntegerField, Django would convert every row in Python.
 )
-Shown = tuple[int, int, int]  # An order's id, version and readiness. A plain tuple, since a page may hold 50,000.
 
 
 @dataclass(frozen=True)
 class Selection:
-    shown: list[Shown]  # Ordered by id.
+    """Both mappings are by id. They hold plain numbers, since a page may stand for 50,000 orders."""
 
-    @classmethod
-    def of_all(cls, parts: Iterable[QuerySet[Order]]) -> Self:
-        """An order that changes status between two parts' queries is in both."""
-        rows = chain.from_iterable(part.values_list("pk", "version", READINESS) for part in parts)
-        return cls(sorted({row[0]: row for row in rows}.values()))
+    versions: dict[int, int]
+    readiness: dict[int, int]
 
     @classmethod
     def of_one(cls, order: Order) -> Self:
-        return cls([(order.pk, order.version, Readiness.of(order))])
+        return cls({order.pk: order.version}, {order.pk: Readiness.of(order)})
 
     @classmethod
     def from_tokens(cls, tokens: Iterable[str]) -> Self:
         """Raises `BadSignature` for a page that this site did not draw."""
-        latest: dict[int, Shown] = {}
+        latest = cls({}, {})
         for token in tokens:
             gaps, versions, readiness = signing.Signer(salt=SALT).unsign_object(token)
-            latest |= {each[0]: each for each in zip(accumulate(gaps), versions, readiness, strict=True)}
-        return cls(sorted(latest.values()))
+            ids = list(accumulate(gaps))
+            latest.versions.update(zip(ids, versions, strict=True))
+            latest.readiness.update(zip(ids, readiness, strict=True))
+        return latest
 
     def ticked_in(self, data: QueryDict) -> "Selection":
         if "everything" in data:
             return self
         values = data.getlist("order") + (data.getlist("on_page") if "whole_page" in data else [])
-        ticked = {whole_number(text) for value in values for text in value.split(",")}
-        return Selection([each for each in self.shown if each[0] in ticked])
+        ticked = self.versions.keys() & {whole_number(text) for value in values for text in value.split(",")}
+        return Selection({pk: self.versions[pk] for pk in ticked}, {pk: self.readiness[pk] for pk in ticked})
 
     def __len__(self) -> int:
-        return len(self.shown)
+        return len(self.versions)
 
     @property
     def token(self) -> str:
         """The gaps between ids are nearly all alike, so they compress to very little."""
         ids = self.ids
-        columns = list(map(sub, ids, [0, *ids])), self._column(1), self._column(2)
-        return signing.Signer(salt=SALT).sign_object(columns, compress=True)
+        columns = map(sub, ids, [0, *ids]), map(self.versions.get, ids), map(self.readiness.get, ids)
+        return signing.Signer(salt=SALT).sign_object(list(map(list, columns)), compress=True)
 
     @cached_property
     def ids(self) -> list[int]:
-        return self._column(0)
+        return sorted(self.versions)
 
     @property
     def versions_to_buy(self) -> dict[int, int]:
-        """By id, of the orders that were open and had no problem."""
-        ready = Readiness.READY.value
-        return {pk: version for pk, version, readiness in self.shown if readiness == ready}
+        """In the order of their ids, of the orders that were open and had no problem."""
+        versions, readiness, ready = self.versions, self.readiness, Readiness.READY.value
+        return {pk: versions[pk] for pk in self.ids if readiness[pk] == ready}
 
-    @property
+    @cached_property
     def counts(self) -> "SelectionCounts":
-        readiness = self._column(2)
+        readiness = list(self.readiness.values())
         return SelectionCounts(*(readiness.count(each.value) for each in Readiness))
-
-    def _column(self, place: int) -> list[int]:
-        return list(map(itemgetter(place), self.shown))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,8 @@ from packages_app.common.views import PAGE_SIZE
 from packages_app.models import Order
 from packages_app.orders.queue.choices import Choices
 from packages_app.orders.queue.filters import ONLY, OrderFilters
-from packages_app.orders.queue.listing import Listing
+from packages_app.orders.queue.listing import Contents, Listing
 from packages_app.orders.queue.rows import refresh_stale, rows_for
-from packages_app.orders.queue.selection import Selection
 from packages_app.orders.steps.views import open_steps
 
 
@@ -41,18 +40,19 @@ def render_list(
     """
     listing = _listing(request, scope)
     newest = Order.objects.aggregate(newest=Max("pk"))["newest"] or 0
-    matching, page, ids = _read_page(request, listing)
-    if refresh_stale(ids):  # A rule may have moved some to another tab.
-        matching, page, ids = _read_page(request, listing)
+    contents, page = _read_page(request, listing)
+    if refresh_stale(list(page)):  # A rule may have moved some to another tab.
+        contents, page = _read_page(request, listing)
     own = {
         "listing": listing,
         "filters": listing.filters,
         "only_choices": ONLY,
         "choices": Choices.load(),
-        "matching": matching,
-        "counts": matching.counts,
+        "tabs": contents.tabs,
+        "matching": contents.matching,
+        "counts": contents.matching.counts,
         "page": page,
-        "rows": rows_for(ids),
+        "rows": rows_for(list(page)),
         "newest": newest,
         "batch_title": batch_title,
     }
@@ -73,7 +73,7 @@ def row(request: HttpRequest, pk: int) -> HttpResponse:
 def arrivals(request: HttpRequest) -> HttpResponse:
     """Says how many orders have come since the page was drawn. The list itself stays as it is."""
     newest = whole_number(request.GET.get("newest", "")) or 0
-    if count := sum(part.filter(pk__gt=newest).count() for part in _listing(request).parts):
+    if count := _listing(request).count_after(newest):
         return render(request, "orders/queue/_arrivals.html", {"count": count})
     return HttpResponse("")
 
@@ -82,9 +82,6 @@ def _listing(request: HttpRequest, scope: QuerySet[Order] | None = None) -> List
     return Listing(OrderFilters(request.GET), request.GET.get("status", ""), scope)
 
 
-def _read_page(request: HttpRequest, listing: Listing) -> tuple[Selection, Page, list[int]]:
-    """Everything that matches, the page that was asked for, and the ids on it."""
-    matching = Selection.of_all(listing.parts)
-    page = Paginator(range(len(matching)), PAGE_SIZE).get_page(request.GET.get("page"))
-    ids = listing.in_order(matching.ids, slice(page.start_index() - 1, page.end_index())) if matching else []
-    return matching, page, ids
+def _read_page(request: HttpRequest, listing: Listing) -> tuple[Contents, Page]:
+    contents = listing.read()
+    return contents, Paginator(contents.ids, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -30,7 +30,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     # Without the range, PostgreSQL joins a large upload to its orders by reading every order.
     ids = upload.rows.aggregate(lowest=Min("order", default=0), highest=Max("order", default=0))
     orders = Order.objects.filter(upload_rows__upload=upload, pk__range=(ids["lowest"], ids["highest"]))
-    orders = orders.order_by("upload_rows__row", "pk")
+    orders = orders.order_by("upload_rows__row")
     context = {
         "upload": upload,
         "tallies": summary.tallies(upload),

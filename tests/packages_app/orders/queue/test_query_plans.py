@@ -12,13 +12,13 @@ from tests.support.query_plans import plan_of
 pytestmark = pytest.mark.usefixtures("house", "sender")
 
 
-def plan_of_selection(client, url):
+def plan_of_selection(client, url, *fragments):
     if connection.vendor == "postgresql":  # The choices that it makes for large tables.
         with connection.cursor() as cursor:
             cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_nestloop = off")
     with CaptureQueriesContext(connection) as queries:
         client.get(url)
-    return plan_of(queries, '"version" AS "version", CASE')
+    return plan_of(queries, '"column_0"', *fragments)
 
 
 def test_a_preview_reads_only_its_own_stretch_of_orders(operator):
@@ -39,5 +39,5 @@ def test_a_finished_tab_reads_only_its_latest_orders(operator, monkeypatch):
     monkeypatch.setattr("packages_app.orders.queue.listing.RECENT_FINISHED", 1)
     actions.cancel([order_for("A").pk, order_for("B").pk])
 
-    assert "(status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled")
-    assert "(source=? AND status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled&source=file")
+    assert "(status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled", "= 'cancelled'")
+    assert "(source=? AND status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled&source=file", "= 'cancelled'")
