@@ -21,6 +21,7 @@ from packages_app.models import Order, Package
 from packages_app.orders.queue import filters, listing
 from packages_app.packages import list_query
 from packages_app.reports.deliveries import Group
+from tests.packages_app.orders.queue.pages import form_of
 from tests.support.product import Process, Product
 
 TARGET_MS = 200
@@ -39,13 +40,16 @@ def paths() -> list[str]:
             "q=ada", "source=file", "page=900", "sort=-number&page=900", "status=all&sort=recipient",
             "status=shipped&source=shop:1",
         ],
-        f"/batches/preview/{UPLOAD}/": ["status=problems", "sort=weight", "q=ada", "page=900"],
+        f"/batches/preview/{UPLOAD}/": ["status=problems", "sort=weight", "q=ada", "page=900", "sort=-number&page=900"],
         f"/batches/preview/{UPLOAD}/rows/": ["show=held"],
         "/orders/products/": ["q=mug", "show=unweighed"],
         "/packages/": [
             *searches, *(f"sort={column}" for column in list_query.SORT_COLUMNS), "status=ready", "status=pending",
             "status=to_print", "q=T77123", "q=10077", "q=so&status=ready", "before=500", "carrier=UPS", "shop=shop:1",
             month, f"{month}&sort=cost", f"{month}&q=quill", f"{month}&q=ada", "q=quill&sort=cost", "q=ada&sort=date",
+            "carrier=DHL", "shop=api", "shop=file&sort=cost", "shop=shop:1&carrier=UPS&status=ready",
+            f"{month}&carrier=UPS", f"{month}&shop=shop:1", "carrier=DHL&q=quill",
+            "first_day=2000-01-01&carrier=DHL&shop=shop:1",
         ],
         "/reports/": ["first_day=2000-01-01&by=service", f"{month}&by=shop"],
         "/reports/deliveries/": [f"show={group}" for group in Group.values],
@@ -75,6 +79,13 @@ def paths() -> list[str]:
     return list(dict.fromkeys([*plain, *queries, *with_queries, *admin_lists]))
 
 
+def requests_to_time(client: Client, only: str) -> list[tuple[str, dict[str, list[str]] | None]]:
+    """Each path, with the form to post to it. The Orders list posts its own for its counts and its total."""
+    form = form_of(client.get("/orders/"))
+    totals = [(f"/orders/selected/{name}/", form) for name in ("counts", "prices")]
+    return [each for each in (*((path, None) for path in paths()), *totals) if re.search(only, each[0])]
+
+
 def cpu_seconds(process: Process) -> float:
     fields = Path(f"/proc/{process.pid}/stat").read_text().split()
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
@@ -98,16 +109,19 @@ def pages(product: Product, repeat: int, only: str) -> None:
     headers = {"Authorization": f"Bearer {product.token}"}
     client = Client(headers=headers, SERVER_NAME="localhost")
     client.force_login(User.objects.get_or_create(username="admin", is_staff=True, is_superuser=True)[0])
+    to_time = requests_to_time(client, only)
+    product.http.cookies.clear()
     product.http.cookies.update({name: cookie.value for name, cookie in client.cookies.items()})
     found = []
-    for path in filter(re.compile(only).search, paths()):
+    for path, form in to_time:
         took = []
         for _ in range(1 + max(repeat, 2)):
             with Timer() as timer:
-                product.http.get(product.url + path, headers=headers).raise_for_status()
+                send = product.http.post if form else product.http.get
+                send(product.url + path, data=form, headers=headers).raise_for_status()
             took.append(timer.seconds)
         with CaptureQueriesContext(connection) as queries:
-            client.get(path, follow=True)
+            client.post(path, form) if form else client.get(path, follow=True)
         found.append((p95_ms(took[1:]), took[0] * 1000, len(queries), path))
     for p95, first, query_count, path in sorted(found, reverse=True):
         print(f"p95 {p95:4.0f} ms, first {first:4.0f} ms, {query_count:2} queries: {path}")

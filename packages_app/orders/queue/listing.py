@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, compress
 from typing import Any
 
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -15,7 +15,7 @@ from packages_app.models import Order, OrderStatus
 from packages_app.models.order import IN_QUEUE
 from packages_app.orders.queue.columns import read_columns
 from packages_app.orders.queue.filters import OrderFilters
-from packages_app.orders.queue.selection import READINESS, Selection
+from packages_app.orders.queue.selection import READINESS, Readiness, Selection
 
 PROBLEMS, ALL = "problems", "all"
 FINISHED = [status for status in OrderStatus if status not in IN_QUEUE]
@@ -31,7 +31,6 @@ TITLES = {
     ALL: _("All"),
 }
 HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
-TAB = Case(When(HAS_PROBLEMS, then=Value(PROBLEMS)), default="status")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,22 +72,20 @@ class Listing:
     def read(self) -> Contents:
         """One pass over the orders gives the counts of the tabs, what Buy would buy, and the order of every page."""
         chosen = self.filters.sort_keys()
-        wanted = ["pk", TAB, "version", READINESS, *chosen, *self._own_order]
+        wanted = ["pk", "status", READINESS, "version", *chosen, *self._own_order]
         parts = [read_columns(part, *wanted) for part in self._parts({*IN_QUEUE, *self.statuses})]
-        ids, tabs, *columns = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
-        own_tabs = {PROBLEMS} if self.tab == PROBLEMS else {*self.statuses}
-        if OrderStatus.OPEN in own_tabs:
-            own_tabs.add(PROBLEMS)
-        is_listed = list(map(own_tabs.__contains__, tabs))
+        ids, statuses, *columns = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
+        has_problems = list(map(Readiness.HAS_PROBLEMS.value.__eq__, columns[0]))
+        is_listed = has_problems if self.tab == PROBLEMS else list(map(set(self.statuses).__contains__, statuses))
         # By id, since an order that changes status between two parts' queries is in both.
-        versions, readiness, *keys = (dict(compress(zip(ids, each, strict=True), is_listed)) for each in columns)
+        readiness, versions, *keys = (dict(compress(zip(ids, each, strict=True), is_listed)) for each in columns)
         matching = Selection(versions, readiness)
 
         is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
         in_order = matching.ids[::-1] if is_history else matching.ids
         for place, values in reversed(list(enumerate(keys))):
             in_order = _sorted(in_order, values, descending=place < len(chosen) and self.filters.is_descending)
-        return Contents(matching, in_order, self._tabs(Counter(tabs)))
+        return Contents(matching, in_order, self._tabs(Counter(statuses), sum(has_problems)))
 
     @cached_property
     def _oldest_ids(self) -> dict[str, int]:
@@ -105,17 +102,23 @@ class Listing:
         orders, oldest = self._filtered, self._oldest_ids
         if self.is_scoped:
             return [orders]
-        recent = [orders.filter(status=status, pk__gte=oldest.get(status, 0)) for status in statuses]
+        recent = [orders.filter(self._recent(status)) for status in statuses]
         if not oldest:
             return recent
         found = Order.objects.filter(pk__in=self.filters.found_by_index(before=max(oldest.values())))
         older = [pk for pk, status in found.values_list("pk", "status") if pk < oldest.get(status, 0)]
         return [*recent, orders.filter(status__in=oldest, pk__in=older)] if older else recent
 
-    def _tabs(self, counts: Counter[str]) -> list[Tab]:
+    def _recent(self, status: str) -> Q:
+        """Without the upper end, PostgreSQL would go on through every open order."""
+        if status not in self._oldest_ids:
+            return Q(status=status)
+        newest = Order.objects.filter(status=status).aggregate(newest=Max("pk", default=0))["newest"]
+        return Q(status=status, pk__range=(self._oldest_ids[status], newest))
+
+    def _tabs(self, counts: Counter[str], with_problems: int) -> list[Tab]:
         """Only a scoped list counts its finished orders."""
-        counts[ALL] = counts.total()
-        counts[OrderStatus.OPEN.value] += counts[PROBLEMS]
+        counts.update({ALL: counts.total(), PROBLEMS: with_problems})
         counted = TITLES if self.is_scoped else (*IN_QUEUE, PROBLEMS)
         return [Tab(name, str(title), counts[name] if name in counted else 0) for name, title in TITLES.items()]
 

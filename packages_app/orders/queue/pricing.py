@@ -21,7 +21,8 @@ from packages_app.orders.resolving import Resolver
 from packages_app.orders.services import has_rates
 from packages_app.packages.locking import lock_references
 
-MAX_PRICED = 1000  # More than this are sampled evenly, and the others count at the average.
+MAX_PRICED = 1000
+SAMPLE_SIZE = 300  # Of more orders than that, about this many are priced, and the others count at their average.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ class Pricing:
 
 def price(listed: Selection, to_buy: dict[int, int], on_page: Collection[int]) -> Pricing:
     """`to_buy` gives versions by id. An order that has changed since it was shown gets no price."""
-    sample = list(to_buy)[:: math.ceil(len(to_buy) / MAX_PRICED) or 1]
+    sample = list(to_buy)[:: math.ceil(len(to_buy) / SAMPLE_SIZE) if len(to_buy) > MAX_PRICED else 1]
     versions = listed.versions
     resolver, checked = Resolver(), list[CheckedOrder]()
     for ids in chunked({*on_page, *sample}):

@@ -26,7 +26,8 @@ class Tally:
 def tallies(upload: Upload) -> list[Tally]:
     """An order on hold also counts as new, changed or known."""
     counts = upload.rows.aggregate(**{each.value: Count("pk", filter=Q(outcome=each)) for each in RowOutcome})
-    counts[HELD] = rows_of(upload, HELD).count()
+    # From the held orders, which are mostly far fewer than the rows.
+    counts |= UploadRow.objects.filter(KINDS[HELD][1]).aggregate(**{HELD: Count("pk", filter=Q(upload=upload))})
     return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
 
 

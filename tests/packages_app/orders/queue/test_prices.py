@@ -65,6 +65,7 @@ def test_a_total_for_other_orders_is_not_recorded(operator):
 
 def test_orders_beyond_the_sample_are_estimated(operator, monkeypatch):
     monkeypatch.setattr("packages_app.orders.queue.pricing.MAX_PRICED", 1)
+    monkeypatch.setattr("packages_app.orders.queue.pricing.SAMPLE_SIZE", 1)
     order_for("A"), order_for("B"), order_for("C")
     response, _form = priced(operator, on_page=[])
     assert "2 estimated" in response.text

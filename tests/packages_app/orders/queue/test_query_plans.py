@@ -39,5 +39,7 @@ def test_a_finished_tab_reads_only_its_latest_orders(operator, monkeypatch):
     monkeypatch.setattr("packages_app.orders.queue.listing.RECENT_FINISHED", 1)
     actions.cancel([order_for("A").pk, order_for("B").pk])
 
-    assert "(status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled", "= 'cancelled'")
-    assert "(source=? AND status=? AND id>?)" in plan_of_selection(operator, "/orders/?status=cancelled&source=file", "= 'cancelled'")
+    assert "(status=? AND id>? AND id<?)" in plan_of_selection(operator, "/orders/?status=cancelled", "= 'cancelled'")
+    assert "(source=? AND status=? AND id>? AND id<?)" in plan_of_selection(
+        operator, "/orders/?status=cancelled&source=file", "= 'cancelled'"
+    )
