@@ -116,7 +116,7 @@ class TrackingNotice(Job):
     sent_at = models.DateTimeField(_("sent"), null=True)
 
     class Meta:
-        indexes = [models.Index(name="notice_state", fields=["state", "shop", "created_at"])]
+        indexes = [models.Index(name="notice_by_state", fields=["state", "id", "shop"])]
         verbose_name = _("tracking notice")
         verbose_name_plural = _("tracking notices")
 
