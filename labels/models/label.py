@@ -134,6 +134,7 @@ class Label(models.Model):
                 name="label_spending", fields=["provider", "spent_on", "price"], condition=Q(spent_on__isnull=False)
             ),
             models.Index(name="label_bought", fields=["bought_at"], condition=Q(bought_at__isnull=False)),
+            models.Index(name="label_carrier", fields=["carrier", "id"], condition=Q(carrier__gt="")),
             models.Index(name="label_status", fields=["status", "id"]),
         ]
         constraints = [

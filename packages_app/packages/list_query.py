@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import Any
 
 from django import forms
@@ -14,15 +14,14 @@ from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
 
-from labels.models import Label, Status
+from labels.models import Status
 from packages_app.models import Package
-from packages_app.packages import search
+from packages_app.packages import latest, search
 from packages_app.packages.filters import ListFilter, filter_packages
 from packages_app.validation import clean_text
 
-# Packages pile up without end. A sort, or a filter by carrier or shop, reads this many, so that it stays quick.
-MAX_READ = 10_000
-MAX_FOUND = 1000  # The same, for a search.
+MAX_FOUND = 1000  # A search among more than `latest.MAX_READ` packages stops at this many.
+MAX_PAGE = 10_000
 SORT_COLUMNS: dict[str, list[Any]] = {
     "number": [Length("search_reference"), F("search_reference")],  # 99 before 100.
     "recipient": [F("search_name")],
@@ -38,7 +37,7 @@ class NumberedPage:
     packages: list[Package]
     previous: int | None
     next: int | None
-    limited_to: int | None  # How many of the latest were read, if there are more.
+    leaves_out_older: bool  # They might belong on this page.
 
 
 def _day_field() -> forms.DateField:
@@ -60,7 +59,7 @@ class ListQuery(forms.Form):
     )
     before = forms.IntegerField(min_value=0, max_value=2**62, required=False)
     after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
-    page = forms.IntegerField(min_value=1, max_value=MAX_READ, required=False)
+    page = forms.IntegerField(min_value=1, max_value=MAX_PAGE, required=False)
 
     def __init__(self, query: QueryDict) -> None:
         super().__init__(query)
@@ -83,31 +82,42 @@ class ListQuery(forms.Form):
         return list(self._filtered_and_sorted(matching)[:limit])
 
     def _numbered_page(self, number: int) -> NumberedPage:
-        has_days = self.chosen.keys() & {"first_day", "last_day"}
-        latest = self._in_days().order_by("-created_at" if has_days else "-pk").values_list("pk", flat=True)
-        if self.text:
-            newest = latest.first() if has_days else None
-            found = search.matching_ids(self._in_days(), self.text, MAX_FOUND + 1, newest=newest)
-            limit, has_more, read = MAX_FOUND, len(found) > MAX_FOUND, Package.objects.filter(pk__in=found[:MAX_FOUND])
-        else:
-            has_more = bool(latest[MAX_READ : MAX_READ + 1])
-            limit, read = MAX_READ, Package.objects.filter(pk__in=latest[:MAX_READ])
+        read, is_all = self._to_read()
         start = (number - 1) * search.PAGE_SIZE
         ids = list(self._filtered_and_sorted(read)[start : start + search.PAGE_SIZE + 1])
+        has_next = len(ids) > search.PAGE_SIZE
         return NumberedPage(
             search.load(ids[: search.PAGE_SIZE]),
             previous=number - 1 or None,
-            next=number + 1 if len(ids) > search.PAGE_SIZE else None,
-            limited_to=limit if has_more else None,
+            next=number + 1 if has_next else None,
+            leaves_out_older=not is_all and bool(self.sort_by or not has_next),
         )
 
-    def _in_days(self) -> QuerySet[Package]:
+    def _to_read(self) -> tuple[QuerySet[Package], bool]:
+        """The packages to filter and sort, and whether they hold every match. They do if any one filter is narrow."""
+        has_days = bool(self.chosen.keys() & {"first_day", "last_day"})
+        newest_first = self._in_days().order_by("-created_at" if has_days else "-pk")
+        in_days = latest.among(newest_first)
+        readers = {"shop": latest.of_shop, "carrier": latest.of_carrier}
+        others = [read(self.chosen[name]) for name, read in readers.items() if name in self.chosen]
+        # Days come first, since choosing them is the way to older packages.
+        best = max([in_days, *others] if has_days else [*others, in_days], key=attrgetter("is_all"))
+        if self.text and not best.is_all:
+            newest = newest_first.values_list("pk", flat=True).first() if has_days else None
+            found = search.matching_ids(self._in_days(), self.text, MAX_FOUND + 1, newest=newest)
+            return Package.objects.filter(pk__in=found[:MAX_FOUND]), len(found) <= MAX_FOUND
+        read = Package.objects.filter(best.condition)
+        if best is not in_days:
+            read = self._in_days(searching=True).filter(pk__in=read.values("pk"))
+        return read.filter(search.has_text(self.text)), best.is_all
+
+    def _in_days(self, *, searching: bool = False) -> QuerySet[Package]:
         days = Q()
         if first := self.chosen.get("first_day"):
             days &= Q(created_at__gte=timezone.make_aware(datetime.combine(first, time.min)))
         if last := self.chosen.get("last_day"):
             days &= Q(created_at__lte=timezone.make_aware(datetime.combine(last, time.max.replace(fold=1))))
-        return filter_packages(self.tab, searching=bool(self.text or days)).filter(days)
+        return filter_packages(self.tab, searching=bool(searching or self.text or days)).filter(days)
 
     def _filtered_and_sorted(self, packages: QuerySet[Package]) -> "QuerySet[Package, int]":
         if carrier := self.chosen.get("carrier"):
@@ -117,8 +127,3 @@ class ListQuery(forms.Form):
         keys = SORT_COLUMNS.get(self.sort_by.lstrip("-"), [])
         ordering = [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
         return packages.order_by(*ordering, "-pk").values_list("pk", flat=True)
-
-
-def recent_carriers() -> set[str]:
-    latest = Label.objects.order_by("-pk").values("pk")[:MAX_READ]
-    return set(Label.objects.filter(pk__in=latest).values_list("carrier", flat=True).distinct()) - {""}

@@ -82,7 +82,8 @@ def matching_ids(
         if after is not None:
             window = Q(pk__lte=after + rows)
         else:
-            window = Q(pk__gte=(before or newest or Package.objects.aggregate(last=Max("pk"))["last"] or 0) - rows)
+            start = before or newest or Package.objects.aggregate(last=Max("pk", default=0))["last"]
+            window = Q(pk__range=(start - rows, start + rows))
         found.update(ids.filter(window, reduce(or_, map(_has_words, spellings)))[:limit])
     # One query for each kind of match: joined by OR, they can make the planner scan the whole table.
     for match in matches(text) if len(found) < limit else _code_matches(text):
@@ -111,6 +112,16 @@ def matches(text: str) -> list[Q]:
     if key := search_key(text):  # An erased package has no words, and keeps its reference.
         found.append(starts_with("search_reference", key))
     return found
+
+
+def has_text(text: str) -> Q:
+    """What `matches` finds, for rows that are few enough to be read one by one."""
+    if not text:
+        return Q()
+    found = [*_code_matches(text), *map(_has_words, _spellings(text))]
+    if key := search_key(text):
+        found.append(starts_with("search_reference", key))
+    return reduce(or_, found)
 
 
 def _code_matches(text: str) -> list[Q]:

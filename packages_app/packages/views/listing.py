@@ -10,9 +10,9 @@ from labels.models import Status
 from packages_app.common.views import version_of
 from packages_app.models import Shop
 from packages_app.models.order import API, FILE
-from packages_app.packages import filters, search
+from packages_app.packages import filters, latest, search
 from packages_app.packages.filters import ListFilter
-from packages_app.packages.list_query import ListQuery, recent_carriers
+from packages_app.packages.list_query import ListQuery
 from packages_app.packages.status import explain_status
 
 TABS = [
@@ -44,7 +44,7 @@ def package_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "query": query,
-        "carriers": sorted(recent_carriers() | {query.chosen.get("carrier", "")} - {""}),
+        "carriers": sorted({*latest.all_carriers(), query.chosen.get("carrier", "")} - {""}),
         "shops": Shop.names_by_source() | {FILE: _("File"), API: _("API")},
         "rows": rows,
         "text": text,

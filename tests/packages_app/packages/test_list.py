@@ -78,11 +78,34 @@ def test_the_list_and_its_export_follow_the_filters_and_the_sort(operator, house
     assert listed(operator, first_day=timezone.localdate()) == ["99", "100"]
     assert listed(operator, last_day=timezone.localdate() - timedelta(days=1)) == ["=7"]
 
-    monkeypatch.setattr("packages_app.packages.list_query.MAX_READ", 2)
+    monkeypatch.setattr("packages_app.packages.latest.MAX_READ", 2)
     assert "Only the latest" in operator.get("/packages/?sort=number").text
     file = operator.get("/packages/export/?format=csv&sort=number").getvalue().decode("utf-8-sig")
     rows = [(row["reference"], row["cost"]) for row in csv.DictReader(io.StringIO(file))]
     assert rows == [("'=7", ""), ("99", "5.00"), ("100", "")]
+
+
+def test_a_narrow_filter_reaches_packages_of_any_age(operator, house, monkeypatch):
+    monkeypatch.setattr("packages_app.packages.latest.MAX_READ", 2)
+    monkeypatch.setattr("packages_app.packages.list_query.MAX_FOUND", 1)
+    buy(order_for("OLD"))
+    for reference in "ABC":
+        register(shipment_input(reference))
+    Label.objects.update(carrier="UPS")
+    Label.objects.filter(reference="OLD").update(carrier="DHL")
+
+    for narrow in ({"carrier": "DHL"}, {"shop": "file"}):
+        for more in ({}, {"status": "ready"}, {"first_day": "2020-01-01"}, {"q": "ada"}, {"sort": "cost"}):
+            assert listed(operator, **narrow, **more) == ["OLD"]
+        for more in ({"status": "voided"}, {"last_day": "2020-01-01"}, {"q": "nobody"}):
+            assert listed(operator, **narrow, **more) == []
+        assert "Only the latest" not in operator.get("/packages/", narrow).text
+    assert listed(operator, shop="file", carrier="UPS") == []
+
+    page = operator.get("/packages/?carrier=UPS")
+    assert page.context["carriers"] == ["DHL", "UPS"]
+    assert listed(operator, carrier="UPS") == ["C", "B"]
+    assert "Only the latest" in page.text
 
 
 def test_voiding_many_names_them_first_and_leaves_a_delivered_one_unchecked(operator, house):

@@ -1,0 +1,55 @@
+"""The latest packages that pass one filter, found through that filter's index.
+
+Packages pile up without end. The list applies its other filters and its sort to these alone, so that it stays quick.
+"""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from labels.models import Label
+from packages_app.models import Order, OrderStatus, Package
+from packages_app.models.order import IN_QUEUE
+
+MAX_READ = 10_000
+MAX_CARRIERS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Latest:
+    condition: Q
+    is_all: bool  # No older package passes the filter.
+
+
+def among(newest_first: QuerySet[Package]) -> Latest:
+    ids = newest_first.values("pk")
+    return Latest(Q(pk__in=ids[:MAX_READ]), is_all=not ids[MAX_READ : MAX_READ + 1])
+
+
+def of_carrier(carrier: str) -> Latest:
+    labels = _with_carrier().filter(carrier=carrier).order_by("-pk").values("pk")
+    return Latest(Q(label__in=labels[:MAX_READ]), is_all=not labels[MAX_READ : MAX_READ + 1])
+
+
+def of_shop(source: str) -> Latest:
+    """The index of sources is in order of id only within a status."""
+    ids = Order.objects.filter(source=source).order_by("-pk").values_list("pk", flat=True)
+    finished = (ids.filter(status=status) for status in OrderStatus if status not in IN_QUEUE)
+    too_old = max((pk for each in finished for pk in each[MAX_READ : MAX_READ + 1]), default=0)
+    orders = ids.filter(status__in=OrderStatus.values, pk__gt=too_old)
+    return Latest(Q(order__in=orders), is_all=not too_old)
+
+
+def all_carriers() -> list[str]:
+    """It steps from one name to the next in their index, where DISTINCT would read every label."""
+    names, found = _with_carrier().order_by("carrier").values_list("carrier", flat=True), list[str]()
+    name = names.first()
+    while name and len(found) < MAX_CARRIERS:
+        found.append(name)
+        name = names.filter(carrier__gt=name).first()
+    return found
+
+
+def _with_carrier() -> QuerySet[Label]:
+    """This condition lets the database use the index of carriers."""
+    return Label.objects.filter(carrier__gt="")
