@@ -27,7 +27,6 @@ def import_orders(shop: Shop, read: Sequence[ShopOrder], known: dict[str, str]) 
 
     An order that someone else has imported since then is left, because their reading may be the later one.
     """
-    read = remainders.without_returned_items(shop, read)
     changed = {order.id: order for order in read if _digest(order) != known.get(order.id)}
     for ids in chunked(list(changed), ROWS_PER_TRANSACTION):
         stored = SyncedOrder.objects.filter(shop=shop, external_id__in=ids)

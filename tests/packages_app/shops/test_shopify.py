@@ -285,6 +285,45 @@ def test_voiding_an_earlier_part_leaves_the_later_one_alone(transactional_db, ho
     assert (Order.objects.count(), Package.objects.exclude(warning="").count()) == (2, 0)
 
 
+@pytest.mark.parametrize(("was_imported", "status"), [(True, "on_hold"), (False, "open")])
+def test_the_items_of_a_cancelled_fulfillment_return_after_a_later_box(
+    transactional_db, house, shop, connect, was_imported, status
+):
+    connect(shop)
+    reference = shop.place()
+    if was_imported:
+        sync()
+    shop.ship_by_hand(reference)
+    [by_hand] = shop.store.fulfillments.values()
+    shop.store.add_work(shop.order(reference), [shop.store.line("LAMP")])
+    sync()
+    later = buy(Order.objects.get(status="open")).packages.get()
+    print_labels(later), tell(), sync()
+    shop.store.cancel_fulfillment(by_hand)
+    sync()
+
+    returned = Order.objects.exclude(pk=later.order_id).get()
+    skus = [line["sku"] for line, _quantity in by_hand["taken"]]
+    assert (returned.status, [item.sku for item in returned.details.items]) == (status, skus)
+    order_actions.release([returned.pk])
+    last = buy(returned).packages.get()
+    print_labels(last), sync(), tell(), sync()
+    assert (shop.told(reference), shop.is_shipped(reference)) == ([number(later), number(last)], True)
+    assert (Order.objects.count(), Package.objects.exclude(warning="").count()) == (2, 0)
+
+
+def test_a_fulfillment_that_replaces_a_cancelled_one_in_the_same_second_ends_the_same_part(shop, connector):
+    reference = shop.place()
+    [order] = swept(connector)
+    shop.ship_by_hand(reference)
+    shop.store.cancel_fulfillment(*shop.store.fulfillments.values())
+    shop.ship_by_hand(reference)
+    cancelled, second = shop.store.fulfillments.values()
+    cancelled["updatedAt"] = second["createdAt"]
+    shop.add_item(reference)
+    assert [each.earlier_ids for each in swept(connector)] == [(order.id,)]
+
+
 def test_a_new_order_and_a_cancellation_do_not_wait_for_a_long_round(db, house, shop, connect, monkeypatch):
     saved, references = connect(shop), [shop.place() for _ in range(2 * shop.page_size + 1)]
     syncing.sync(saved, ShopifyConnector(saved))

@@ -53,7 +53,9 @@ query Orders($ids: [ID!]!) {
       risk { recommendation }
       shippingAddress { name company address1 address2 city provinceCode zip countryCodeV2 phone }
       localizedFields(first: 3, countryCodes: [BR]) { nodes { key value } }
-      fulfillments { id status requiresShipping location { id } trackingInfo { company number url } }
+      fulfillments {
+        id status createdAt updatedAt requiresShipping location { id } trackingInfo { company number url }
+      }
       fulfillmentOrders(first: 2) { ...FulfillmentOrders }
     }
   }

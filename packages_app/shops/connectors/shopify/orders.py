@@ -27,8 +27,7 @@ SURELY_VISIBLE = timedelta(days=59)  # An app without `read_all_orders` sees the
 
 
 def shop_order(part: Part, *, is_test_shop: bool) -> ShopOrder:
-    is_current = part.id.position == len(part.fulfillments)
-    work = (part.ready or part.held) if is_current else []
+    work = (part.ready or part.held) if part.is_current else []
     state = _state(part, has_work=bool(work) and (is_test_shop or not part.order.test))
     details = _details(part.order, work) if work else None
     return ShopOrder(id=str(part.id), state=state, details=details, earlier_ids=tuple(map(str, part.id.earlier)))
@@ -43,7 +42,7 @@ def _state(part: Part, *, has_work: bool) -> SourceState:
     order = part.order
     if order.cancelled_at or order.display_financial_status in UNDONE_STATUSES:
         return SourceState.CANCELLED
-    if part.fulfillment:
+    if part.fulfillment or (part.precedes_a_fulfillment and not has_work):
         return SourceState.SHIPPED
     if not has_work:
         return SourceState.NOTHING_TO_SHIP

@@ -2,9 +2,11 @@
 
 Fulfillment orders come and go: an upsell adds one, and a hold or a cancelled fulfillment moves lines to a new one. So a
 part is everything that an order has to send from one location. A fulfillment there ends the part, and whatever is left
-over becomes the next one.
+over becomes the next one. Cancelling a fulfillment opens its own part again, and the later parts stay as they are.
 """
 
+import itertools
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -20,7 +22,7 @@ HELD_STATUSES = ("ON_HOLD", "SCHEDULED")
 class PartId:
     order: int
     location: int
-    position: int  # How many fulfillments from this location come before it.
+    position: int  # Among the parts of this location, from 0.
     created_on: date  # Shopify hides an old order just as it does a deleted one, and only this tells them apart.
 
     def __str__(self) -> str:
@@ -48,12 +50,25 @@ class Part:
     @property
     def fulfillments(self) -> list[Fulfillment]:
         """All that stand at its location, oldest first."""
-        return _fulfillments_at(self.order, self.id.location)
+        return list(self._by_position.values())
 
     @property
     def fulfillment(self) -> Fulfillment | None:
         """The one that ended this part."""
-        return next(iter(self.fulfillments[self.id.position :]), None)
+        return self._by_position.get(self.id.position)
+
+    @property
+    def is_current(self) -> bool:
+        """Whatever is still to ship from its location belongs to it."""
+        return self.id.position == _first_free(self._by_position)
+
+    @property
+    def precedes_a_fulfillment(self) -> bool:
+        return any(position > self.id.position for position in self._by_position)
+
+    @property
+    def _by_position(self) -> dict[int, Fulfillment]:
+        return _fulfillments_at(self.order, self.id.location)
 
     @property
     def ready(self) -> list[FulfillmentOrder]:
@@ -84,22 +99,26 @@ def lines_to_ship(fulfillment_order: FulfillmentOrder) -> list[Line]:
 
 
 def open_parts(order: Order) -> list[Part]:
-    return [part for part in _last_parts(order) if part.ready or part.held]
+    return [part for part in all_parts(order) if part.is_current and (part.ready or part.held)]
 
 
 def all_parts(order: Order) -> list[Part]:
-    return [Part(each, order) for last in _last_parts(order) for each in (*last.id.earlier, last.id)]
-
-
-def _last_parts(order: Order) -> list[Part]:
     return [
-        Part(PartId(number_in(order.id), place, len(_fulfillments_at(order, place)), order.created_at.date()), order)
+        Part(PartId(number_in(order.id), place, position, order.created_at.date()), order)
         for place in sorted({number_in(each.location_id) for each in order.fulfillment_orders.nodes})
+        for position in range(max(_fulfillments_at(order, place), default=-1) + 2)
     ]
 
 
-def _fulfillments_at(order: Order, location: int) -> list[Fulfillment]:
-    found = (each for each in order.fulfillments if each.stands and each.requires_shipping)
-    return sorted(
-        (each for each in found if number_in(each.location_id) == location), key=lambda each: number_in(each.id)
-    )
+def _fulfillments_at(order: Order, location: int) -> dict[int, Fulfillment]:
+    """Those that stand, by the position of their part. Each ended the part that was current when it was made."""
+    found = (each for each in order.fulfillments if each.requires_shipping and number_in(each.location_id) == location)
+    placed: list[tuple[int, Fulfillment]] = []
+    for each in sorted(found, key=lambda each: number_in(each.id)):
+        taken = {position for position, earlier in placed if earlier.stood_at(each.created_at)}
+        placed.append((_first_free(taken), each))
+    return {position: each for position, each in placed if each.stands}
+
+
+def _first_free(positions: Collection[int]) -> int:
+    return next(position for position in itertools.count() if position not in positions)

@@ -82,6 +82,8 @@ class Tracking(Shape):
 
 class Fulfillment(Node):
     status: str
+    created_at: datetime
+    updated_at: datetime
     requires_shipping: bool
     location_id: str = _at("location", "id", default="0")
     tracking_info: list[Tracking]
@@ -90,6 +92,10 @@ class Fulfillment(Node):
     def stands(self) -> bool:
         """A cancelled one keeps its tracking numbers."""
         return self.status not in ("CANCELLED", "ERROR", "FAILURE")
+
+    def stood_at(self, moment: datetime) -> bool:
+        """Shopify gives no time of cancellation, which is the last change that one has."""
+        return self.stands or self.updated_at > moment
 
     @property
     def numbers(self) -> set[str]:

@@ -1,7 +1,7 @@
 """A Shopify shop's orders, held in the shapes of its API, and the resolvers that read and change them."""
 
 import itertools
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 ACTIONS = {"OPEN": ["CREATE_FULFILLMENT"], "IN_PROGRESS": ["CREATE_FULFILLMENT"], "ON_HOLD": ["RELEASE_HOLD"]}
 ADDRESS = {"name": "Ada Quill", "city": "New York", "provinceCode": "NY", "zip": "10007", "countryCodeV2": "US"}
@@ -25,10 +25,14 @@ class Store:
         self.orders, self.work, self.fulfillments = {}, {}, {}
         self.scopes = list(SCOPES)
         self._serials = itertools.count(1001)
+        self._seconds = itertools.count()
 
     def _new(self, kind, **fields):
         serial = next(self._serials)
         return {"__typename": kind, "id": f"gid://shopify/{kind}/{serial}", "serial": serial} | fields
+
+    def _next_second(self):
+        return (datetime(2027, 1, 1, tzinfo=UTC) + timedelta(seconds=next(self._seconds))).isoformat()
 
     def line(self, sku, quantity=1, weight=400, unit="GRAMS", **fields):
         price = {"shopMoney": {"amount": "12.50", "currencyCode": "USD"}}
@@ -117,6 +121,7 @@ class Store:
             "location": chosen[0]["assignedLocation"]["location"],
             "requiresShipping": any(line["requiresShipping"] for line, _quantity in taken),
         }
+        made["createdAt"] = made["updatedAt"] = self._next_second()
         made["order"]["fulfillments"].append(made)
         self.fulfillments[made["id"]] = made
         return self.track(made, given.get("trackingInfo", {}), given.get("notifyCustomer"))
@@ -134,7 +139,7 @@ class Store:
     def cancel_fulfillment(self, fulfillment):
         """It keeps its numbers, and its lines return in a new fulfillment order."""
         if fulfillment["status"] != "CANCELLED":
-            fulfillment["status"] = "CANCELLED"
+            fulfillment.update(status="CANCELLED", updatedAt=self._next_second())
             lines = [
                 line | self._new("FulfillmentOrderLineItem", remainingQuantity=quantity)
                 for line, quantity in fulfillment["taken"]
