@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from labelkeep.backup.comparison import Comparison
 from labels.models import Label, Provider, Serial
-from labels.providers.house import MAX_SKIP_DIVISOR, PLAIN_PREFIX, UNKNOWN_SERIES, series_capacity, series_start
+from labels.providers.house import PLAIN_PREFIX, first_serial, series_capacity
 from packages_app.models import Batch, Handover, Order, Package, PrintRun
 
 logger = logging.getLogger(__name__)
@@ -20,18 +20,20 @@ TABLES = [model._meta.db_table for model in (Package, Label, Batch, Handover, Pr
 STATE_FILE = "labelkeep-numbers.json"  # Records the values that a restore skipped to, for the next restore.
 MIN_GAP = 100_000
 GAP_PER_SECOND = 10  # The gap grows with the clock, so a second restore of one backup lands beyond the first.
+MAX_SKIP_DIVISOR = 10  # Skipping ahead on an estimate may use at most a tenth of a series' remaining serials.
 
 
 def skip_ahead(since: datetime, old: Comparison | None, folders: Sequence[Path]) -> list[str]:
     """Advance every sequence. Returns the GS1 series with too few numbers left to skip any."""
     now, earlier_restores = timezone.now(), [state for folder in folders if (state := _read(folder))]
     in_replaced = old.numbers if old else {}
-    series = {PLAIN_PREFIX, *Provider.objects.exclude(gs1_prefix="").values_list("gs1_prefix", flat=True)}
-    series |= {
-        name for each in (in_replaced, *(last for _, last in earlier_restores)) for name in each if name.isdigit()
-    }
-    in_backup = {UNKNOWN_SERIES: 0} | {name: series_start(name) for name in series}
+    # A GS1 series that none of these knows is left out, so that it starts afresh at a random serial.
+    elsewhere = (name for each in (in_replaced, *(last for _, last in earlier_restores)) for name in each)
+    in_backup = dict.fromkeys([PLAIN_PREFIX, *filter(str.isdigit, elsewhere)], 0)
     in_backup |= dict(Serial.objects.values_list("series", "last"))
+    for provider in Provider.objects.filter(kind="house"):
+        if first := first_serial(provider):
+            in_backup[provider.gs1_prefix] = max(in_backup.get(provider.gs1_prefix, 0), first - 1)
     in_backup |= {table: _last_id(table) for table in TABLES}
 
     skipped_to, small = {}, []

@@ -1,24 +1,40 @@
 """Labelkeep's own numbers, for a company's own trucks. They are not postage, and need no network."""
 
-from django.db.models import F
+import secrets
+
+from django.db.models import BigIntegerField, F
+from django.db.models.functions import Greatest
 from django.utils.translation import gettext_noop
+from pydantic import Field
 from stdnum import ean
 
 from labels.models import Provider, Serial
 from labels.providers.base import Adapter, Purchase
 from labels.providers.errors import AccountTrouble
+from labels.providers.settings import AdapterSettings
 
 PLAIN_PREFIX = "LK"
 PLAIN_DIGITS = 11
 SSCC_DIGITS = 17  # Before the check digit: an extension digit, the company's prefix and a serial.
-UNKNOWN_SERIES = "*"  # After a restore, this row holds the starting serial for series that are not in the backup.
-MAX_SKIP_DIVISOR = 10  # Skipping ahead on an estimate may use at most a tenth of a series' remaining serials.
+
+
+class HouseSettings(AdapterSettings):
+    admin_heading = gettext_noop("SSCC numbers")
+
+    first_serial: int = Field(
+        default=0,
+        ge=0,
+        lt=10**13,
+        title=gettext_noop("first serial"),
+        description=gettext_noop("No lower one is issued. With 0, a new prefix starts at a random serial."),
+    )
 
 
 class HouseAdapter(Adapter):
     title = gettext_noop("House labels (not postage)")
     offline = True
     may_draw = True
+    settings_model = HouseSettings
 
     @classmethod
     def issue(cls, provider: Provider, count: int) -> list[Purchase]:
@@ -29,7 +45,7 @@ class HouseAdapter(Adapter):
                 carrier=provider.name,
                 sscc=bool(prefix),
             )
-            for serial in _reserve_serials(prefix or PLAIN_PREFIX, count, series_capacity(prefix))
+            for serial in _reserve_serials(prefix, count, first_serial(provider))
         ]
 
     def probe(self) -> None:
@@ -40,18 +56,27 @@ def series_capacity(prefix: str) -> int:
     return 10 ** (SSCC_DIGITS - len(prefix) if prefix else PLAIN_DIGITS) - 1
 
 
-def series_start(series: str) -> int:
-    skipped = Serial.objects.filter(series=UNKNOWN_SERIES).values_list("last", flat=True).first() or 0
-    return min(skipped, series_capacity(series) // MAX_SKIP_DIVISOR)
+def first_serial(provider: Provider) -> int:
+    """0 if no admin has chosen one."""
+    return HouseAdapter.settings_for(provider).first_serial if provider.gs1_prefix else 0
 
 
-def _reserve_serials(series: str, count: int, capacity: int) -> range:
+def _random_start(prefix: str) -> int:
+    """Another site, or an earlier install, may use the same prefix. Those that count from 1 have the first tenth."""
+    tenth = series_capacity(prefix) // 10
+    return tenth + secrets.randbelow(4 * tenth)
+
+
+def _reserve_serials(prefix: str, count: int, first: int) -> range:
     """The update locks the row until the caller commits, so no two processes get the same number."""
+    series = prefix or PLAIN_PREFIX
     row = Serial.objects.filter(series=series)
-    with_room = row.filter(last__lte=capacity - count)
-    if not with_room.update(last=F("last") + count):
-        Serial.objects.get_or_create(series=series, defaults={"last": series_start(series)})
-        if not with_room.update(last=F("last") + count):
+    advanced = Greatest(F("last"), first - 1, output_field=BigIntegerField()) + count
+    with_room = row.alias(advanced=advanced).filter(advanced__lte=series_capacity(prefix))
+    if not with_room.update(last=advanced):
+        start = _random_start(prefix) if prefix and not first else 0
+        Serial.objects.get_or_create(series=series, defaults={"last": start})
+        if not with_room.update(last=advanced):
             raise AccountTrouble(f"The numbers of the series {series} are used up.")
     last = row.values_list("last", flat=True).get()
     return range(last - count + 1, last + 1)

@@ -82,7 +82,7 @@ def test_unstored_rows_and_waiting_print_jobs_are_in_doubt_too(house):
 
 def test_a_small_sscc_series_goes_on_from_the_number_that_an_admin_gives(make_provider, client, admin_user):
     prefix = "061414112345"
-    provider = make_provider("own", gs1_prefix=prefix)
+    provider = make_provider("own", gs1_prefix=prefix, adapter_settings={"first_serial": 1})
     new_labels(provider, 3)
     record = restore()
     client.force_login(admin_user)
@@ -95,12 +95,14 @@ def test_a_small_sscc_series_goes_on_from_the_number_that_an_admin_gives(make_pr
     assert new_label(provider).tracking_number == make_sscc(prefix, 12_051)
 
 
-def test_a_prefix_that_the_backup_never_knew_does_not_start_from_one(make_provider):
+def test_a_prefix_that_the_backup_never_used_does_not_start_where_it_did_before(make_provider):
+    at_random = make_provider("random", gs1_prefix="0614141")
+    chosen = make_provider("chosen", gs1_prefix="9521234", adapter_settings={"first_serial": 5_000_001})
     resume(restore())
 
-    for prefix, skipped in {"0614141": 100_000 + 36_000, "061414112345": 9_999}.items():
-        label = new_label(make_provider(prefix, gs1_prefix=prefix))
-        assert label.tracking_number in {make_sscc(prefix, skipped + 1 + 10 * late_s) for late_s in range(3)}
+    assert not Serial.objects.filter(series="0614141").exists()
+    assert new_label(at_random).tracking_number > make_sscc("0614141", 10**9 - 1)
+    assert new_label(chosen).tracking_number > make_sscc("9521234", 5_000_000 + 100_000 + 36_000)
 
 
 def test_an_export_settles_what_it_shows_clearly(make_provider, sandbox, client, admin_user):

@@ -1,9 +1,11 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 from stdnum import ean
 
 from labels.models import Serial, Status
+from labels.providers.house import make_sscc
 from labels.purchase.provider_changes import save_provider
 from tests.support.labels import fresh, new_label, new_labels, one_round
 
@@ -18,6 +20,25 @@ def test_a_gs1_prefix_makes_ssccs(make_provider):
     Serial.objects.create(series="9521234", last=11)
     label = new_label(make_provider("own", gs1_prefix="9521234"))
     assert (label.tracking_number, label.sscc) == ("095212340000000129", True)
+
+
+def test_fresh_installs_with_one_prefix_issue_different_ssccs(make_provider, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", random.Random(1).randrange)
+    provider, numbers = make_provider("own", gs1_prefix="9521234"), set()
+    for _ in range(5):
+        Serial.objects.all().delete()
+        numbers |= {label.tracking_number for label in new_labels(provider, 10)}
+    assert len(numbers) == 50
+    assert make_sscc("9521234", 10**9 - 1) < min(numbers) < max(numbers) < make_sscc("9521234", 5 * 10**9 + 10)
+
+
+def test_the_first_serial_moves_a_series_forward_and_never_back(make_provider):
+    issued = [
+        new_label(make_provider(str(first), gs1_prefix="9521234", adapter_settings={"first_serial": first}))
+        for first in (12, 5_000_000_000, 1)
+    ]
+    serials = (12, 5_000_000_000, 5_000_000_001)
+    assert [label.tracking_number for label in issued] == [make_sscc("9521234", serial) for serial in serials]
 
 
 def test_the_serial_carries_into_the_extension_digit_and_a_full_series_holds_the_provider(make_provider):
