@@ -51,6 +51,7 @@ class Draft:
     rates: list[Rate]
     remember: dict[str, Any] = field(default_factory=dict)  # Saved before buying; see `PurchaseRequest.draft`.
     remarks: str = ""  # Why some carriers gave no rate.
+    outage: str = ""  # What was said of carriers that are down for now, and that might have had a better rate.
     unpriced: bool = False  # The provider gives no rates, but can still sell the label.
 
 

@@ -1,6 +1,7 @@
-"""What carriers say through EasyPost and Shippo, and whether it means that the wanted carrier is down."""
+"""What carriers say through a provider, and whether it means that the wanted carrier is down."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labels.carriers import Carrier, carrier_key, recognize
@@ -57,15 +58,24 @@ def join_remarks(remarks: list[Remark]) -> str:
     return join_sentences([str(remark) for remark in remarks if remark.text])
 
 
-def raise_if_rates_are_missing(rates: list[Rate], remarks: list[Remark], shipment: Shipment) -> None:
-    """Raises CarrierDown, to retry, if a carrier that is down might have had the rate to buy."""
-    if shipment.named_service and choose(rates, shipment.service):
-        return
+def outage_among(down: list[Remark], rates: list[Rate], shipment: Shipment, others: Sequence[Remark] = ()) -> str:
+    """For `Draft.outage`: what was said of the carriers that are down and might have had the rate to buy.
+
+    Raises CarrierDown, to retry, if they leave no rate to buy at all. `others` tell which further carriers exist.
+    """
+    chosen = choose(rates, shipment.service)
+    if chosen and shipment.named_service:
+        return ""
     answered = {carrier_key(rate.carrier) for rate in rates}
-    silent = [remark for remark in remarks if remark.is_outage and carrier_key(remark.carrier) not in answered]
-    carriers = answered | {carrier_key(remark.carrier) for remark in remarks}
-    if outages := [remark for remark in silent if _is_wanted(remark.carrier, shipment, carriers)]:
-        raise CarrierDown(join_remarks(outages))
+    carriers = answered | {carrier_key(remark.carrier) for remark in (*down, *others)}
+    silent = [remark for remark in down if carrier_key(remark.carrier) not in answered]
+    outage = join_remarks([remark for remark in silent if _is_wanted(remark.carrier, shipment, carriers)])
+    if outage and not chosen:
+        raise CarrierDown(outage)
+    return outage
+
+
+def raise_if_no_login_works(rates: list[Rate], remarks: list[Remark]) -> None:
     if not rates and remarks and all(LOGIN_FAILED.search(remark.text) for remark in remarks):
         raise AccountTrouble(join_remarks(remarks))
 

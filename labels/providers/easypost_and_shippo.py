@@ -16,7 +16,8 @@ from labels.providers.carrier_remarks import (
     join_remarks,
     join_sentences,
     major_carrier,
-    raise_if_rates_are_missing,
+    outage_among,
+    raise_if_no_login_works,
 )
 from labels.providers.json_values import Json, as_dict, as_text, without_empty
 from labels.providers.translate import street_lines
@@ -76,12 +77,13 @@ def build_draft(
     offered: list[Rate], remarks: list[Remark], shipment: Shipment, remember: Json, is_usable: Callable[[Rate], bool]
 ) -> Draft:
     """Leaves out the rates that cannot honor the shipment's options, and those that `is_usable` rejects."""
-    raise_if_rates_are_missing(offered, remarks, shipment)
     rates = [rate for rate in offered if _honors_options(rate, shipment) and is_usable(rate)]
+    outage = outage_among([remark for remark in remarks if remark.is_outage], rates, shipment, remarks)
+    raise_if_no_login_works(offered, remarks)
     if left_out := ", ".join(rate.name for rate in offered if rate not in rates):
         text = _("These cannot take the package with its options: %(services)s") % {"services": left_out}
         remarks = [*remarks, Remark("", text)]
-    return Draft(rates=rates, remember=remember, remarks=join_remarks(remarks))
+    return Draft(rates=rates, remember=remember, remarks=join_remarks(remarks), outage=outage)
 
 
 def _honors_options(rate: Rate, shipment: Shipment) -> bool:

@@ -25,6 +25,7 @@ from labels.providers.errors import (
 )
 from labels.providers.transport import Stopwatch, Transport
 from labels.purchase.crashes import log_crash
+from labels.purchase.spending import wait_or_note_outage
 from labels.rates import choose
 from labels.shipment import CHEAPEST, FASTEST
 
@@ -105,7 +106,9 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
     label, order = call.label, request_for(call.label)
     match call.attempt.call:
         case CallKind.DRAFT:
-            draft = _with_chosen_rate(adapter.draft(order.shipment), order.shipment.service, call.provider)
+            offered = adapter.draft(order.shipment)
+            draft = _with_chosen_rate(offered, order.shipment.service, call.provider)
+            draft |= wait_or_note_outage(offered.outage, label, call.provider, call.attempt.started_at)
             earlier = order if label.draft and label.account == call.provider.account else None
             return {"draft": _with_reservation(adapter, replace(order, draft=draft), earlier)}
         case CallKind.BUY:

@@ -1,8 +1,9 @@
 """Spending limits: whether a priced label may be bought without a person's approval."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Sum
 from django.utils import timezone
@@ -11,8 +12,24 @@ from django.utils.translation import gettext as _
 
 from labels.models import Label, Provider
 from labels.money import Money
+from labels.providers.connection import safe_message
+from labels.providers.errors import CarrierDown
 
 MIN_PRICE_RISE = Decimal(1)  # A smaller rise over the quote never needs approval, whatever its percentage.
+MAX_WAIT_FOR_CARRIER = timedelta(minutes=15)
+OUTAGE_KEY = "outage"  # Stored in the drafts of pending labels.
+
+
+def wait_or_note_outage(outage: str, label: Label, provider: Provider, now: datetime) -> dict[str, Any]:
+    """The best rate may be that of a carrier that is down, so the label waits for it, and then a person approves.
+
+    Raises CarrierDown while it waits. Returns what to add to its draft.
+    """
+    if not outage:
+        return {}
+    if label.approved_price is None and now - label.waiting_since < MAX_WAIT_FOR_CARRIER:
+        raise CarrierDown(outage)
+    return {OUTAGE_KEY: safe_message(CarrierDown(outage), provider)}
 
 
 def _format_amount(number: Decimal) -> str:
@@ -44,6 +61,9 @@ class Budget:
         if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
             return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
+        if outage := label.draft.get(OUTAGE_KEY):
+            message = _("It costs %(price)s, but a carrier that may have a better offer is still down. %(outage)s")
+            return message % (amounts | {"outage": outage})
         if (
             not label.pay_on_use
             and provider.max_daily_spend is not None

@@ -69,7 +69,7 @@ class Replay(RawServer):
         self.replies = [
             (recorded[step]["response"]["status"], recorded[step]["response"]["body"].encode()) for step in steps
         ]
-        return connect(Provider(kind=self.kind, url=self.url, api_key=self.api_key), self.url)
+        return connect(Provider(test=True, kind=self.kind, url=self.url, api_key=self.api_key), self.url)
 
 
 def purchase_request(rate_id="rate", key="key", **remembered):

@@ -23,7 +23,9 @@ from labels.providers.easypost import payloads, replies
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
 from labels.providers.errors import InDoubt, ProviderError, PurchaseFailed, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_text
+from labels.providers.label_fees import label_fee_field, with_label_fee
 from labels.providers.postage_api import PostageApi, path_segment
+from labels.providers.settings import AdapterSettings
 from labels.providers.translate import street_problems
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
@@ -34,12 +36,17 @@ FAILURE_CODES = ("SHIPMENT.POSTAGE.FAILURE", "SHIPMENT.PURCHASE.FAILURE")
 CARRIER_TIMEOUT_CODES = ("SHIPMENT.POSTAGE.NO_RESPONSE", "SHIPMENT.POSTAGE.TIMED_OUT")
 
 
+class EasyPostSettings(AdapterSettings):
+    label_fee: float = label_fee_field(0.08)
+
+
 class EasyPostAdapter(PostageApi):
     title = "EasyPost"
     usual_services = ("USPS Ground Advantage", "USPS Priority", "USPS Express", "USPS Priority Mail International")
     default_url = "https://api.easypost.com/v2"
     refund_days = 30  # USPS's refund window, which is the shortest.
     street_limit = STREET_LIMIT
+    settings_model = EasyPostSettings
 
     @classmethod
     def is_test_key(cls, key: str) -> bool | None:
@@ -76,7 +83,7 @@ class EasyPostAdapter(PostageApi):
 
     def draft(self, shipment: Shipment) -> Draft:
         created = self.read(self.send("POST", "/shipments", {"shipment": payloads.shipment_json(shipment)}), "id")
-        return replies.draft(created, shipment)
+        return with_label_fee(replies.draft(created, shipment), self.provider)
 
     def buy(self, request: PurchaseRequest) -> Purchase:
         body = payloads.purchase_json(request.draft["rate"]["id"], request.shipment)

@@ -57,16 +57,12 @@ class KarrioAdapter(PostageApi):
 
     def draft(self, shipment: Shipment) -> Draft:
         body = self.read(self.send("POST", "/shipments", self._shipment_json(shipment) | {"label_type": "PDF"}))
-        return Draft(
-            rates=replies.rates(body, shipment),
-            remember={"shipment_id": body["id"]},
-            remarks=replies.remarks(body, shipment),
-        )
+        return replace(replies.draft(body, shipment), remember={"shipment_id": body["id"]})
 
     def rates(self, shipment: Shipment) -> list[Rate]:
         """Uses the proxy endpoint, which creates no shipment in Karrio."""
         body = self.read(self.send("POST", "/proxy/rates", self._shipment_json(shipment)))
-        return replies.rates(body, replace(shipment, service=""))
+        return replies.draft(body, replace(shipment, service="")).rates
 
     def buy(self, request: PurchaseRequest) -> Purchase:
         choice = {"selected_rate_id": request.draft["rate"]["id"], "label_type": "PDF"}

@@ -3,8 +3,9 @@
 from django.utils.translation import gettext as _
 
 from labels.models import TrackingStage
-from labels.providers.base import CarrierScan, Purchase, TrackingInfo
+from labels.providers.base import CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
+from labels.providers.carrier_remarks import Remark, join_remarks, outage_among
 from labels.providers.errors import AccountTrouble, CarrierDown, InDoubt, ProviderError, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text, decode_base64
 from labels.providers.karrio import connectors
@@ -75,16 +76,24 @@ def _codes(problems: list[Json]) -> set[str]:
     return {as_text(problem.get("code")) for problem in problems}
 
 
-def rates(body: Json, shipment: Shipment) -> list[Rate]:
+def draft(body: Json, shipment: Shipment) -> Draft:
+    rates = _rates(body, shipment)
+    down = [
+        Remark(_carrier(problem), as_text(problem.get("message")) or code)
+        for problem in as_dicts(body.get("messages"))
+        if (code := as_text(problem.get("code"))) in OUTAGE_CODES
+    ]
+    if down and not choose(rates, shipment.service):  # A connector can sell other carriers' services.
+        raise CarrierDown(join_remarks(down))
+    return Draft(rates=rates, remarks=_remarks(body, shipment), outage=outage_among(down, rates, shipment))
+
+
+def _rates(body: Json, shipment: Shipment) -> list[Rate]:
     quotes = [quote for quote in _quotes(body) if not connectors.ignored_by(quote, shipment)]
-    found = [rate for quote in quotes if (rate := _rate(quote, shipment))]
-    messages = as_dicts(body.get("messages"))
-    if not choose(found, shipment.service) and _codes(messages) & OUTAGE_CODES:
-        raise CarrierDown(error_message(messages))
-    return found
+    return [rate for quote in quotes if (rate := _rate(quote, shipment))]
 
 
-def remarks(body: Json, shipment: Shipment) -> str:
+def _remarks(body: Json, shipment: Shipment) -> str:
     """Why some carriers have no rate."""
     problems = as_dicts(body.get("messages"))
     for quote in _quotes(body):

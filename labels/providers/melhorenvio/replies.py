@@ -7,14 +7,15 @@ from django.utils.translation import gettext_lazy
 
 from labels.models import TrackingStage
 from labels.providers.base import CarrierScan, Draft, Purchase, TrackingInfo
-from labels.providers.errors import AccountTrouble, CarrierDown, NotProcessed, ProviderError
+from labels.providers.carrier_remarks import Remark, outage_among
+from labels.providers.errors import AccountTrouble, NotProcessed, ProviderError
 from labels.providers.json_values import Json, as_dict, as_dicts, as_int, as_text
 from labels.providers.melhorenvio.checks import CURRENCY
 from labels.providers.postage_api import path_segment
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
-from labels.rates import Rate, choose
+from labels.rates import Rate
 from labels.shipment import Shipment
 
 TRACKING_PAGE = "https://www.melhorrastreio.com.br/rastreio/"
@@ -40,7 +41,7 @@ MILESTONES = {
 
 
 def draft(offers: list[Json], shipment: Shipment) -> Draft:
-    rates, remarks, is_wanted_down = [], [], False
+    rates, remarks, down = [], [], []
     for offer in offers:
         service_id, price = as_int(offer.get("id")), amount(offer.get("price"))
         carrier, service = as_text(as_dict(offer.get("company")).get("name")), as_text(offer.get("name"))
@@ -49,15 +50,14 @@ def draft(offers: list[Json], shipment: Shipment) -> Draft:
         if (problem := as_text(offer.get("error"))) or price is None:
             remarks.append(f"{carrier} {service}: {problem}")
             names = ("", service.casefold(), f"{carrier} {service}".casefold(), str(service_id))
-            is_wanted_down |= bool(IS_DOWN.search(problem)) and shipment.named_service.casefold() in names
+            if IS_DOWN.search(problem) and shipment.named_service.casefold() in names:
+                down.append(Remark(f"{carrier} {service}", problem))
         elif shipment.options.signature and not as_dict(offer.get("additional_services")).get("receipt"):
             remarks.append(f"{carrier} {service}: " + _("It takes no signature."))
         else:
             days, code = as_int(offer.get("delivery_time")), str(service_id)
             rates.append(Rate(carrier=carrier, service=service, amount=price, currency=CURRENCY, days=days, code=code))
-    if is_wanted_down and not choose(rates, shipment.service):
-        raise CarrierDown(" ".join(remarks))
-    return Draft(rates=rates, remarks=" ".join(remarks))
+    return Draft(rates=rates, remarks=" ".join(remarks), outage=outage_among(down, rates, shipment))
 
 
 def is_cancelled(order: Json) -> bool:

@@ -8,9 +8,9 @@ from labels.models import TrackingStage
 from labels.options import DutyPayer
 from labels.providers.base import AddressAdvice, CarrierScan, Draft, Purchase, TrackingInfo
 from labels.providers.carrier_errors import ambiguous_carrier_error
+from labels.providers.carrier_remarks import Remark, outage_among
 from labels.providers.errors import (
     AccountTrouble,
-    CarrierDown,
     InDoubt,
     NotProcessed,
     ProviderError,
@@ -23,7 +23,7 @@ from labels.providers.shipengine import payloads
 from labels.providers.statuses import error_for
 from labels.providers.translate import amount, moment
 from labels.providers.transport import Reply
-from labels.rates import Rate, choose
+from labels.rates import Rate
 from labels.shipment import Address, Shipment
 
 ACCOUNT_CODES = {
@@ -120,11 +120,15 @@ def draft(body: Json, shipment: Shipment, carriers: list[Json]) -> Draft:
     quotes = [quote for quote in as_dicts(rate_response.get("rates")) if _honors(quote, shipment)]
     rates = [rate for quote in quotes if (rate := _rate(quote, shipment, carriers))]
     errors = as_dicts(rate_response.get("errors"))
-    if not choose(rates, shipment.service):
-        if rate_response.get("status") == "working" or any(map(_is_carrier_outage, errors)):
-            raise CarrierDown(_error_message(errors) or "The carriers have not all answered yet.")
-        if errors and not rates and all(map(_is_about_account, errors)):
-            raise AccountTrouble(_error_message(errors))
+    down = [
+        Remark(as_text(item.get("carrier_name")), as_text(item.get("message")) or _code(item))
+        for item in filter(_is_carrier_outage, errors)
+    ]
+    if rate_response.get("status") == "working":
+        down.append(Remark("", "The carriers have not all answered yet."))
+    outage = outage_among(down, rates, shipment)
+    if errors and not rates and all(map(_is_about_account, errors)):
+        raise AccountTrouble(_error_message(errors))
     reasons = [
         {"message": reason}
         for invalid in as_dicts(rate_response.get("invalid_rates"))
@@ -133,7 +137,7 @@ def draft(body: Json, shipment: Shipment, carriers: list[Json]) -> Draft:
     remember: Json = {"shipment_id": shipment_id}
     if payloads.is_return_label(shipment):
         remember["carrier_ids"] = {as_text(quote.get("rate_id")): as_text(quote.get("carrier_id")) for quote in quotes}
-    return Draft(rates=rates, remember=remember, remarks=_error_message(errors + reasons))
+    return Draft(rates=rates, remember=remember, remarks=_error_message(errors + reasons), outage=outage)
 
 
 def _honors(quote: Json, shipment: Shipment) -> bool:

@@ -19,7 +19,9 @@ from labels.providers.carrier_remarks import join_sentences
 from labels.providers.easypost_and_shippo import STREET_LIMIT, address_json
 from labels.providers.errors import CarrierWasDown, NotProcessed, ProviderError, Queued, Refused
 from labels.providers.json_values import Json, as_dict, as_dicts, as_text
+from labels.providers.label_fees import label_fee_field, with_label_fee
 from labels.providers.postage_api import PostageApi, path_segment
+from labels.providers.settings import AdapterSettings
 from labels.providers.shippo import checks, payloads, replies
 from labels.providers.transport import Reply
 from labels.shipment import Address, Shipment
@@ -27,6 +29,10 @@ from labels.shipment import Address, Shipment
 # Where a carrier's token is not simply its name.
 CARRIER_TOKENS = {"evri": "hermes_uk", "evri_uk": "hermes_uk", "correos": "correos_espana", "asendia": "asendia_us"}
 MANIFEST_CARRIERS = ("usps", "canadapost", "australiapost", "dhlecommerce")
+
+
+class ShippoSettings(AdapterSettings):
+    label_fee: float = label_fee_field(0.07)
 
 
 class ShippoAdapter(PostageApi):
@@ -41,6 +47,7 @@ class ShippoAdapter(PostageApi):
     default_url = "https://api.goshippo.com"
     refund_days = 90
     street_limit = STREET_LIMIT
+    settings_model = ShippoSettings
 
     @classmethod
     def is_test_key(cls, key: str) -> bool | None:
@@ -74,7 +81,7 @@ class ShippoAdapter(PostageApi):
 
     def draft(self, shipment: Shipment) -> Draft:
         created = self.read(self.send("POST", "/shipments", payloads.shipment_json(shipment)), "rates")
-        return replies.draft(created, shipment)
+        return with_label_fee(replies.draft(created, shipment), self.provider)
 
     def buy(self, request: PurchaseRequest) -> Purchase:
         metadata = f"{request.shipment.reference[:60]} {request.key}"

@@ -103,7 +103,8 @@ def test_a_user_who_may_only_view_sees_them_as_text(client, django_user_model):
 
 def test_the_add_page_has_a_section_for_each_kind_with_settings(admin_client):
     headings = [heading for heading, _ in admin_client.get(f"{LIST}add/").context["adminform"].fieldsets]
-    assert headings[3:6] == ["When a reply is lost", "Acme Parcels", "A system with its own protocol"]
+    assert headings[3:6] == ["When a reply is lost", "Acme Parcels", "EasyPost"]
+    assert "A system with its own protocol" in headings
     assert headings.index("Melhor Envio") < headings.index("Spending")
 
 
