@@ -9,6 +9,7 @@ from typing import Any
 import click
 import waitress
 from waitress import wasyncore
+from waitress.task import ThreadedTaskDispatcher
 
 THREADS = 64  # More than `waiting_room.MAX_WAITERS`, so that requests which wait for a label leave some for pages.
 STOP_TIMEOUT_S = 120  # How long a stop waits for the requests that have begun.
@@ -37,6 +38,32 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class ThreadsOnDemand(ThreadedTaskDispatcher):
+    """Starts a thread only when all the others are busy.
+
+    Waitress would start them all and use each in turn, and every thread opens its own connection to SQLite, reads the
+    schema, and prepares each statement anew.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._resizing = threading.Lock()
+        self._is_stopping = False
+
+    def add_task(self, task: Any) -> None:
+        super().add_task(task)
+        with self._resizing:
+            with self.lock:
+                needed = self.active_count + len(self.queue)
+            if not self._is_stopping and len(self.threads) < min(needed, THREADS):
+                self.set_thread_count(len(self.threads) + 1)
+
+    def shutdown(self, cancel_pending: bool = True, timeout: int = 5) -> bool:
+        with self._resizing:
+            self._is_stopping = True
+        return super().shutdown(cancel_pending, timeout)
+
+
 class WebServer:
     def __init__(self, listener: socket.socket) -> None:
         from django.conf import settings
@@ -45,7 +72,7 @@ class WebServer:
         self._server: Any = waitress.create_server(
             get_wsgi_application(),
             sockets=[listener],
-            threads=THREADS,
+            _dispatcher=ThreadsOnDemand(),
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
