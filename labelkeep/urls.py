@@ -19,8 +19,8 @@ urlpatterns = [
     path("set-up/<str:token>/", set_up, name="set-up"),
     path("practice-carrier/", views.switch_sandbox, name="practice-carrier"),
     path("admin/", admin.site.urls),
-    path("", include("labelkeep.status.urls")),
     path("", include("packages_app.urls")),
+    path("", include("labelkeep.status.urls")),
 ]
 
 handler400 = views.bad_request

@@ -19,6 +19,7 @@ for calls in (packages, package_papers, actions, warnings, lookups, orders, batc
     api.add_router("", calls.router)
 
 urlpatterns = [
+    path("api/v1/", api.urls),
     path("", include(reports_urls)),
     path("", include(packages_urls)),
     path("", include(orders_urls)),
@@ -26,5 +27,4 @@ urlpatterns = [
     path("", include(bench_urls)),
     path("", include(handovers_urls)),
     path("", include(shops_urls)),
-    path("api/v1/", api.urls),
 ]

@@ -13,6 +13,7 @@ from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks.erasing import on_packages_erased
 from labels import clock
 from labels.chunking import chunked
+from labels.compiled_queries import compiled
 from labels.models import Label, Status, TrackingStage
 from labels.signals import stage_changed, status_changed
 from packages_app.batches.progress import progress_of
@@ -59,10 +60,13 @@ def payload(kind: str, data: dict[str, Any], at: datetime) -> dict[str, Any]:
     return {"type": kind, "timestamp": at.isoformat(), "data": data}
 
 
+_enabled_endpoints = compiled(lambda: Endpoint.objects.filter(enabled=True).only(*SUBSCRIPTION_FIELDS.values()))
+
+
 def _subscribers() -> dict[str, list[int]]:
     """The ids of the endpoints that subscribe to each status. A status with no subscriber is left out."""
     by_status = defaultdict(list)
-    for endpoint in Endpoint.objects.filter(enabled=True).only(*SUBSCRIPTION_FIELDS.values()):
+    for endpoint in _enabled_endpoints():
         for status, field in SUBSCRIPTION_FIELDS.items():
             if getattr(endpoint, field):
                 by_status[status].append(endpoint.pk)

@@ -4,6 +4,8 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from labels.compiled_queries import compiled
+
 
 class Logo(models.Model):
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
@@ -19,4 +21,7 @@ class Logo(models.Model):
 
     @classmethod
     def current(cls) -> bytes | None:
-        return next((bytes(png) for png in cls.objects.values_list("png", flat=True)), None)
+        return next((bytes(logo.png) for logo in _logos()), None)
+
+
+_logos = compiled(Logo.objects.all)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 from pydantic import Field
 from stdnum import ean
 
+from labels.compiled_queries import compiled
 from labels.models import Provider, Serial
 from labels.providers.base import Adapter, Purchase
 from labels.providers.errors import AccountTrouble
@@ -28,6 +29,9 @@ class HouseSettings(AdapterSettings):
         title=gettext_noop("first serial"),
         description=gettext_noop("No lower one is issued. With 0, a new prefix starts at a random serial."),
     )
+
+
+_serial = compiled(lambda series: Serial.objects.filter(series=series))
 
 
 class HouseAdapter(Adapter):
@@ -78,7 +82,7 @@ def _reserve_serials(prefix: str, count: int, first: int) -> range:
         Serial.objects.get_or_create(series=series, defaults={"last": start})
         if not with_room.update(last=advanced):
             raise AccountTrouble(f"The numbers of the series {series} are used up.")
-    last = row.values_list("last", flat=True).get()
+    last = _serial(series)[0].last
     return range(last - count + 1, last + 1)
 
 

@@ -54,7 +54,8 @@ class Changes:
             Attempt.objects.filter(label_id__in=self._settled_label_ids, unsettled=True).update(unsettled=False)
         _update_changed_fields(self._watched)
         for model, rows in self._new.items():
-            model._default_manager.bulk_create(rows)
+            if rows:
+                model._default_manager.bulk_create(rows)
         changed = [row for row, old in self._watched if isinstance(row, Label) and row.status != old["status"]]
         if changed:
             signals.status_changed.send(Label, labels=changed)

@@ -9,6 +9,8 @@ from django.db import DatabaseError, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from labels.compiled_queries import compiled
+
 RECORD_USE_EVERY = timedelta(minutes=5)
 
 
@@ -43,7 +45,7 @@ class ApiToken(models.Model):
 
     @classmethod
     def find(cls, secret: str) -> "ApiToken | None":
-        return cls.objects.filter(digest=_digest(secret), revoked_at=None).first()
+        return next(iter(_valid_tokens(_digest(secret))), None)
 
     def record_use(self) -> None:
         now = timezone.now()
@@ -59,6 +61,9 @@ class ApiToken(models.Model):
     @property
     def actor(self) -> str:
         return f"API: {self.name}"
+
+
+_valid_tokens = compiled(lambda digest: ApiToken.objects.filter(digest=digest, revoked_at=None))
 
 
 class SecretRequest(models.Model):

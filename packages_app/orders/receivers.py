@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from labels import clock
 from labels.chunking import chunked
+from labels.compiled_queries import compiled
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
 from labels.options import NO_OPTIONS, DutyPayer, ShipmentOptions
@@ -22,6 +23,8 @@ from packages_app.orders.statuses import source_state
 from packages_app.orders.updating import copy_status_to_combined, locked
 from packages_app.packages.options import clean_options
 from packages_app.packages.shipments import SIZES
+
+_orders_numbered = compiled(lambda key: Order.objects.filter(match_reference=key).only("status"))
 
 
 def on_status_changed(labels: Iterable[Label], **signal: Any) -> None:
@@ -47,8 +50,8 @@ def on_package_registered(package: Package, **signal: Any) -> None:
         copy_status_to_combined([package.order_id])
         on_package_edited(package, actor="")
     elif package.reference and not package.is_return:
-        same = Order.objects.filter(match_reference=reference_key(package.reference)).values_list("pk", "status")
-        _follow_up_soon([pk for pk, status in same if status in IN_QUEUE])
+        same = _orders_numbered(reference_key(package.reference))
+        _follow_up_soon([order.pk for order in same if order.status in IN_QUEUE])
 
 
 def _check_replacing(package: Package) -> None:

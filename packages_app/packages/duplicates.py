@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labels.chunking import chunked
+from labels.compiled_queries import compiled
 from labels.shipment import Address, Shipment
 from packages_app.models import MissingPackage, Package
 from packages_app.models.package import LIVE, search_key
@@ -51,6 +52,7 @@ class ReferenceUse(NamedTuple):
 
 
 PACKAGE_COLUMNS = [name for name in ReferenceUse._fields if name != "missing"]
+_any_lost = compiled(lambda: MissingPackage.objects.only("pk").order_by()[:1])
 
 
 def uses_of(references: Iterable[str], *, is_return: bool = False) -> Iterator[ReferenceUse]:
@@ -58,12 +60,14 @@ def uses_of(references: Iterable[str], *, is_return: bool = False) -> Iterator[R
     wanted = set(references) - {""}
     for keys in chunked(set(map(search_key, wanted))):
         packages = Package.objects.filter(search_reference__in=keys, is_return=is_return)
+        if "" in keys:  # A reference of punctuation alone shares its key with every package that has none.
+            packages = packages.exclude(reference="")
         # The status is checked in Python. In SQL it could make the planner choose the far less selective status index.
-        for status, *columns in packages.exclude(reference="").values_list("status", *PACKAGE_COLUMNS):
+        for status, *columns in packages.values_list("status", *PACKAGE_COLUMNS):
             use = ReferenceUse(*columns)
             if status in LIVE and use.reference in wanted:
                 yield use
-    for chunk in chunked(wanted):
+    for chunk in chunked(wanted) if _any_lost() else ():
         lost = MissingPackage.objects.filter(reference__in=chunk, is_return=is_return, takes_reference=True)
         for missing in lost.order_by("-tracking_number"):  # One with a number says more, so it comes first.
             yield ReferenceUse(None, missing.reference, None, None, 1, {}, missing)

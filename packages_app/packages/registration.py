@@ -8,6 +8,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
+from labels.compiled_queries import compiled
 from labels.models import Label, Provider, Status
 from labels.purchase import intake, waiting
 from labels.shipment import Shipment
@@ -26,6 +27,9 @@ from packages_app.validation import Invalid
 # What a package that is sent a second time takes from the first.
 REPLACEMENT_KEEPS = ("items", "metadata", "shipping_method", "order_id")
 RESHIP_KEEPS = (*REPLACEMENT_KEEPS, "batch_id", "row", "consignment", "replacement_for_id")
+
+_first_provider = compiled(lambda: Provider.objects.in_use()[:1])
+_first_sender = compiled(lambda: Sender.objects.all()[:1])
 
 
 def register(
@@ -142,14 +146,14 @@ def start_and_wait(package: Package, wait: float = waiting.WAIT_S) -> Package:
 
 
 def default_provider() -> Provider:
-    if provider := Provider.objects.in_use().first():
-        return provider
+    if found := _first_provider():
+        return found[0]
     raise Invalid({"provider": _("No label provider is set up yet. An admin can add one.")})
 
 
 def default_sender() -> Sender:
-    if sender := Sender.objects.first():
-        return sender
+    if found := _first_sender():
+        return found[0]
     raise Invalid({"sender": _("No sender address is set up yet. An admin can add one.")})
 
 

@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from labels import clock
 from labels.chunking import chunked
+from labels.compiled_queries import compiled
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
 from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
@@ -15,6 +16,8 @@ from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
 BOUGHT = (Shop.NotifyOn.BOUGHT,)
 PRINTED = (*BOUGHT, Shop.NotifyOn.PRINTED)
 SHIPPED = (*PRINTED, Shop.NotifyOn.SHIPPED)
+
+_shops = compiled(lambda: Shop.objects.only("notify_on"))
 
 
 def on_labels_changed(labels: Iterable[Label], **signal: Any) -> None:
@@ -47,7 +50,7 @@ def on_orders_ready(shop: Shop, external_ids: Sequence[str]) -> None:
 
 
 def _note(lookup: str, values: Sequence[int], starts: Sequence[str], *, wake: bool = True) -> None:
-    if not values or not (notify_on := dict(Shop.objects.values_list("pk", "notify_on"))):
+    if not values or not (notify_on := {shop.pk: shop.notify_on for shop in _shops()}):
         return
     for chunk in chunked(values):
         orders = Package.objects.filter(**{lookup: chunk}).values("order")

@@ -1,13 +1,14 @@
 """The API calls that fetch one package's papers, and mark its label as printed."""
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.db.models import BigAutoField, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Router
 
 from labels.chunking import chunked_for_writing
+from labels.compiled_queries import compiled
 from labels.models import Status
 from labels.purchase.actions import NotPossible
 from packages_app.api.errors import error
@@ -21,6 +22,7 @@ from packages_app.packages.api.schemas import Error, StoredPackage
 from packages_app.packages.locking import hold_packages
 
 router = Router(tags=["Packages"])
+_to_fetch = compiled(lambda pk: Package.objects.filter(pk=pk).only("status", "label", "warning", "fetched_at"))
 
 
 @router.get("/packages/{int:id}/label.pdf", **pdf_call("Get its label", "get_label", 409, 410, 422))
@@ -29,12 +31,12 @@ def get_label(
 ) -> HttpResponse:
     """409 unless the package is `ready` with no `warning`. Fetching it does not count as printing."""
     formats.check(paper, start=start)
-    package = get_object_or_404(Package.objects.only("status", "label", "warning"), pk=id)
+    package = _package_to_fetch(id)
     if package.status != Status.READY:
         return _not_ready(package)
     _refuse_if_stopped(package)
     response = papers.pdf_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.pdf", paper, start)
-    return _recording_the_fetch(response, id)
+    return _recording_the_fetch(response, package)
 
 
 @router.get("/packages/{int:id}/label.zpl", **zpl_call("Get its label as ZPL", "get_label_zpl"))
@@ -43,12 +45,12 @@ def get_label_zpl(
 ) -> HttpResponse:
     """409 unless the package is `ready` with no `warning`. Fetching it does not count as printing."""
     formats.check(paper, dpi=dpi)
-    package = get_object_or_404(Package, pk=id)
+    package = _package_to_fetch(id)
     if package.status != Status.READY:
         return _not_ready(package)
     _refuse_if_stopped(package)
     response = formats.zpl_response(papers.document(Kind.LABEL, [package], slips=slips), f"label-{id}.zpl", paper, dpi)
-    return _recording_the_fetch(response, id)
+    return _recording_the_fetch(response, package)
 
 
 @router.get("/packages/{int:id}/forms.pdf", **pdf_call("Get its customs forms", "get_forms", 409))
@@ -62,13 +64,20 @@ def get_forms(request: HttpRequest, id: int) -> HttpResponse:
     return papers.forms_response([package.label], f"customs-{package.pk}.pdf")
 
 
-def _recording_the_fetch(response: HttpResponse, package_id: int) -> HttpResponse:
+def _package_to_fetch(pk: int) -> Package:
+    if pk <= BigAutoField.MAX_BIGINT and (found := _to_fetch(pk)):
+        return found[0]
+    raise Http404
+
+
+def _recording_the_fetch(response: HttpResponse, package: Package) -> HttpResponse:
     """The record is written once the label has been sent, so the caller does not wait for its commit."""
     close = response.close
 
     def record_and_close() -> None:
         try:
-            record_fetched(Package.objects.filter(pk=package_id))
+            if not package.fetched_at:
+                _mark_fetched([package.pk])
         finally:
             close()
 
@@ -79,9 +88,13 @@ def _recording_the_fetch(response: HttpResponse, package_id: int) -> HttpRespons
 def record_fetched(packages: QuerySet[Package]) -> None:
     """The caller has these labels now, so they may be erased. A repeat writes nothing."""
     for chunk in chunked_for_writing(packages.filter(fetched_at=None).order_by("pk").values_list("pk", flat=True)):
-        with transaction.atomic():
-            hold_packages(chunk)
-            Package.objects.filter(pk__in=chunk).update(fetched_at=timezone.now())
+        _mark_fetched(chunk)
+
+
+def _mark_fetched(ids: list[int]) -> None:
+    with transaction.atomic():
+        hold_packages(ids)
+        Package.objects.filter(pk__in=ids).update(fetched_at=timezone.now())
 
 
 def _refuse_if_stopped(package: Package) -> None:
