@@ -1,7 +1,6 @@
 """Export stored labels as one PDF, or as a PNG."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache
@@ -18,10 +17,10 @@ from labels.documents.carrier_files import draw_form_image, is_pdf
 from labels.documents.errors import BadFile
 from labels.documents.label import LabelContent, draw_label
 from labels.documents.merger import PdfMerger
-from labels.documents.normalize import ASSUME_ALIKE_AFTER, normalize_pdf
+from labels.documents.normalize import normalize_pdf
 from labels.documents.page import HEIGHT
 from labels.documents.pdfium import PDFIUM_LOCK, open_locked, open_unlocked
-from labels.documents.pictures import PicturePages
+from labels.documents.pictures import picture_pdf
 from labels.documents.rendering import PICTURES, PRINTING, Renderer, pixel_size
 from labels.documents.slip import draw_slip
 from labels.documents.watermark import watermark_pdf
@@ -60,8 +59,6 @@ def write_labels(
     renderer: Renderer = PRINTING,
 ) -> None:
     """As `labels_pdf`, into an empty file. Only a few carriers' files are in memory at a time."""
-    upright_streaks: Counter[tuple[int, str, str]] = Counter()
-    pictures = PicturePages()
     logo = cache(Logo.current)  # Read once, and only if a label is drawn.
     with closing(PdfMerger(localization.gettext("Labels"), file)) as merger:
         for label, content in _with_files(labels):
@@ -70,15 +67,10 @@ def write_labels(
             if content is None:
                 draw_label(merger.canvas, _label_content(label, captions.get(label.pk, "") if captions else "", logo))
             else:
-                source = label.provider_id, label.carrier, label.service
                 with _errors_with_reference(label):
-                    pdf = content if is_pdf(content) else pictures.pdf_of(content, source)
+                    pdf = content if is_pdf(content) else picture_pdf(content)
                 with _errors_with_reference(label), open_unlocked(pdf) as (document, _page_count):
-                    changed = False
-                    if is_pdf(content):
-                        assume_upright = upright_streaks[source] >= ASSUME_ALIKE_AFTER
-                        changed = normalize_pdf(document, renderer, assume_upright=assume_upright)
-                        upright_streaks[source] = 0 if changed else upright_streaks[source] + 1
+                    changed = is_pdf(content) and normalize_pdf(document, renderer)
                     with PDFIUM_LOCK:
                         if label.test:
                             watermark_pdf(document)

@@ -6,7 +6,7 @@ the paper is too short, the label is squeezed lengthwise.
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import IO, NamedTuple
 
@@ -25,7 +25,6 @@ Size = tuple[float, float]
 
 _UNPRINTABLE_MARGIN = 4 * mm  # Of an office printer.
 _PAGES_PER_CHUNK = 50
-_PAGES_PER_OPENING = 250  # PDFium keeps all that it has read until the document is closed.
 
 
 class Slot(NamedTuple):
@@ -90,7 +89,7 @@ def paper_layout(paper: str) -> PaperLayout:
     return _LAYOUTS[paper]
 
 
-def count_pages(pdf: bytes | IO[bytes]) -> int:
+def count_pages(pdf: bytes) -> int:
     with open_unlocked(pdf) as (_document, count):
         return count
 
@@ -100,18 +99,18 @@ def on_paper(pdf: bytes, paper: str, *, start: int = 1) -> bytes:
     if paper == "4x6":
         return pdf
     file = io.BytesIO()
-    write_on_paper(file, pdf, paper, start=start)
+    write_on_paper(file, [pdf], paper, start=start)
     return file.getvalue()
 
 
-def write_on_paper(file: IO[bytes], pdf: bytes | IO[bytes], paper: str, *, start: int = 1) -> None:
-    """As `on_paper`, into an empty file."""
+def write_on_paper(file: IO[bytes], pdfs: Iterable[bytes], paper: str, *, start: int = 1) -> None:
+    """As `on_paper`, into an empty file. The PDFs follow one another without a gap, and are read one at a time."""
     size, slots = paper_layout(paper)
     if len(slots) > 1 and not 1 <= start <= len(slots):
         raise ValueError(f"The first free place must be from 1 to {len(slots)}.")
     writer = PdfWriter(file)
     sheets: list[list[tuple[int, tuple[float, ...]]]] = []
-    for position, (form, page_size) in enumerate(_pages_as_xobjects(pdf, writer), start - 1):
+    for position, (form, page_size) in enumerate(_pages_as_xobjects(pdfs, writer), start - 1):
         if not sheets or position % len(slots) == 0:
             sheets.append([])
         slot = slots[position % len(slots)].for_page(page_size)
@@ -126,11 +125,11 @@ def _matrix(page: Size, slot: Slot, paper_height: float) -> pypdfium2.PdfMatrix:
     return unit.scale(slot.width, slot.height).translate(slot.left, paper_height - slot.top - slot.height)
 
 
-def _pages_as_xobjects(pdf: bytes | IO[bytes], writer: PdfWriter) -> Iterator[tuple[int, Size]]:
+def _pages_as_xobjects(pdfs: Iterable[bytes], writer: PdfWriter) -> Iterator[tuple[int, Size]]:
     """PDFium's own imposition makes form XObjects 30 times faster than converting pages one by one."""
-    for pages in chunked(range(count_pages(pdf)), _PAGES_PER_OPENING):
-        with open_unlocked(pdf) as (document, _count):
-            for chunk in chunked(pages, _PAGES_PER_CHUNK):
+    for pdf in pdfs:
+        with open_unlocked(pdf) as (document, count):
+            for chunk in chunked(range(count), _PAGES_PER_CHUNK):
                 file = io.BytesIO()
                 with PDFIUM_LOCK, closing(pypdfium2.PdfDocument.new()) as part:
                     part.import_pages(document, chunk)

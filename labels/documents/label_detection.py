@@ -16,6 +16,7 @@ _MIN_SIZE = (3.3, 4.8)  # A smaller block on a page with other content could be 
 _CELLS_PER_INCH = 25
 _BAND = re.compile(b"\1+(?:\0{1,2}\1+)*")  # A run of inked cells with gaps of at most two.
 _MIN_INK_SHARE = 0.08  # Of a label's area. Ordinary text has less.
+_LINES_SAMPLED = 96  # Along a 6 in label that is one every 1.6 mm, so several cross any barcode.
 _PAPER_LEVEL = 192  # This gray, and any lighter one, is not ink.
 _INK_THRESHOLD = [255 * (level < _PAPER_LEVEL) for level in range(256)]
 
@@ -45,8 +46,20 @@ def rotation_to_upright(label: Image.Image, text_rotation: int | None = None) ->
     typical, other = (90, 270) if label.width > label.height else (0, 180)
     if text_rotation in (typical, other):
         return text_rotation or 0
-    rotations = {round(-barcode.rotation / 90) * 90 % 360 for barcode in _barcodes(label)}
+    if typical in _barcode_rotations(_sampled_lines(label, is_sideways=typical == 90)):
+        return typical
+    rotations = _barcode_rotations(label)
     return other if other in rotations and typical not in rotations else typical
+
+
+def _sampled_lines(label: Image.Image, *, is_sideways: bool) -> Image.Image:
+    """A few lines across the bars, which is far quicker to read than the whole label."""
+    size = (_LINES_SAMPLED, label.height) if is_sideways else (label.width, _LINES_SAMPLED)
+    return label.resize(size, Image.Resampling.NEAREST)
+
+
+def _barcode_rotations(image: Image.Image) -> set[int]:
+    return {round(-barcode.rotation / 90) * 90 % 360 for barcode in _barcodes(image)}
 
 
 def _barcodes(image: Image.Image) -> list[zxingcpp.Barcode]:

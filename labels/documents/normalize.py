@@ -16,23 +16,20 @@ from labels.documents.rendering import Renderer, pixel_size, single_page
 
 Rect = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
 
-# Detecting a page's orientation takes far longer than merging it, so stop once this many of a service were alike.
-ASSUME_ALIKE_AFTER = 20
 _SHEET_SIZES = ((8.5, 11), (8.27, 11.69))  # Letter and A4, in inches.
 _LARGEST_SHEET_POINTS = 1224
 _QUIET_ZONE_FACTOR = 1.06  # A label that has to shrink gets a margin, since its barcode may reach the edge of its ink.
 _LETTERS_SAMPLED = 40
 
 
-def normalize_pdf(document: pypdfium2.PdfDocument, renderer: Renderer, *, assume_upright: bool = False) -> bool:
-    """Returns whether any page changed. With `assume_upright`, pages that are already 4x6 are not inspected.
+def normalize_pdf(document: pypdfium2.PdfDocument, renderer: Renderer) -> bool:
+    """Returns whether any page changed.
 
     Call without PDFium's lock, so that others can use it while a page is rendered.
     """
     with PDFIUM_LOCK:
         sizes = [document.get_page_size(index) for index in range(len(document))]
-    inspected = [(index, size) for index, size in enumerate(sizes) if not (assume_upright and _is_4x6(size))]
-    return sum(_normalize_page(document, index, size, renderer) for index, size in inspected) > 0
+    return sum(_normalize_page(document, index, size, renderer) for index, size in enumerate(sizes)) > 0
 
 
 def has_label_shape(size: tuple[int, int]) -> bool:

@@ -6,7 +6,6 @@ Purchases never take this lock, and pages are rendered elsewhere: see `pdfium_pr
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import IO
 
 import pypdfium2
 
@@ -21,7 +20,7 @@ def open_locked(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 @contextmanager
-def open_unlocked(content: bytes | IO[bytes]) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
+def open_unlocked(content: bytes) -> Iterator[tuple[pypdfium2.PdfDocument, int]]:
     """Yield the document and its page count without the lock. For long work, which locks for each step."""
     with PDFIUM_LOCK:
         document = pypdfium2.PdfDocument(content)

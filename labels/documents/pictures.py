@@ -1,11 +1,9 @@
-"""Make a PDF page of a carrier's picture. PDF can hold a PNG's compressed pixels, so most are copied undecoded."""
+"""Make a PDF page of a carrier's picture. PDF can hold a PNG's compressed pixels, so most are copied as they are."""
 
 import io
 import struct
 import zlib
-from collections import defaultdict, deque
-from collections.abc import Hashable
-from functools import cache
+from collections import defaultdict
 from typing import NamedTuple
 
 import pypdfium2
@@ -14,7 +12,7 @@ from PIL import Image
 from labels.documents.carrier_files import decode_image, to_grayscale
 from labels.documents.label_detection import rotation_to_upright
 from labels.documents.localization import gettext as _
-from labels.documents.normalize import ASSUME_ALIKE_AFTER, has_label_shape, normalize_image
+from labels.documents.normalize import has_label_shape, normalize_image
 from labels.documents.page import PAGE_POINTS
 from labels.documents.pdf_writer import PdfWriter
 
@@ -28,23 +26,12 @@ class _Pixels(NamedTuple):
     compressed: bytes
 
 
-class PicturePages:
-    """Remembers how each source's pictures were turned, since finding that out takes far longer than the rest."""
-
-    def __init__(self) -> None:
-        self._rotations: dict[Hashable, deque[int]] = defaultdict(lambda: deque(maxlen=ASSUME_ALIKE_AFTER))
-
-    def pdf_of(self, content: bytes, source: Hashable) -> bytes:
-        """One 4x6 page with the label upright."""
-        gray = cache(lambda: to_grayscale(decode_image(content)))
-        pixels = _png_pixels(content)
-        size = pixels.size if pixels else gray().size
-        if not has_label_shape(size):
-            return _page_pdf(_compress(normalize_image(gray())), 0)
-        latest = self._rotations[source, size]
-        if len(latest) < ASSUME_ALIKE_AFTER or len(set(latest)) > 1:
-            latest.append(rotation_to_upright(gray()))
-        return _page_pdf(pixels or _compress(gray()), latest[-1])
+def picture_pdf(content: bytes) -> bytes:
+    """One 4x6 page with the label upright."""
+    gray = to_grayscale(decode_image(content))
+    if not has_label_shape(gray.size):
+        return _page_pdf(_compress(normalize_image(gray)), 0)
+    return _page_pdf(_png_pixels(content) or _compress(gray), rotation_to_upright(gray))
 
 
 def _page_pdf(pixels: _Pixels, rotation: int) -> bytes:

@@ -29,7 +29,7 @@ from packages_app.models import Package, Printout, PrintRun
 from packages_app.models.order import gift_message_of
 
 Kind = Printout.Kind
-MAX_LABELS_IN_MEMORY = 500
+MAX_LABELS_IN_MEMORY = 200
 _NEVER_CACHED = {"Cache-Control": "no-store"}  # A label may have been voided since.
 # Long PDFs take turns, so that memory does not grow with the number of requests. More at once would end no sooner.
 _LONG_PDFS = threading.BoundedSemaphore(2)
@@ -76,9 +76,7 @@ def document(kind: str, packages: Sequence[Package], *, slips: bool = False) -> 
 
 def labels_document(captions: Mapping[int, str], *, slips: bool = False) -> bytes:
     """`captions` maps each label's id to its caption, in print order."""
-    file = io.BytesIO()
-    _write_labels(file, captions, slips)
-    return file.getvalue()
+    return _labels_pdf(_without_erased(captions), captions, slips)
 
 
 def labels_response(
@@ -88,23 +86,31 @@ def labels_response(
     if len(captions) <= MAX_LABELS_IN_MEMORY:
         return pdf_response(labels_document(captions, slips=slips), name, paper, start)
     with _LONG_PDFS, ExitStack() as unless_sent:
-        file = unless_sent.enter_context(tempfile.TemporaryFile())
+        file, ids = unless_sent.enter_context(tempfile.TemporaryFile()), _without_erased(captions)
         if paper == "4x6":
-            _write_labels(file, captions, slips)
+            _write_labels(file, ids, captions, slips)
         else:
-            with tempfile.TemporaryFile() as pages:
-                _write_labels(pages, captions, slips)
-                write_on_paper(file, pages, paper, start=start)
+            parts = (_labels_pdf(part, captions, slips) for part in chunked(ids, MAX_LABELS_IN_MEMORY))
+            write_on_paper(file, parts, paper, start=start)
         file.seek(0)
         unless_sent.pop_all()  # The response closes it.
     return FileResponse(file, content_type="application/pdf", filename=name, headers=_NEVER_CACHED)
 
 
-def _write_labels(file: IO[bytes], captions: Mapping[int, str], slips: bool) -> None:
-    ids = list(captions)
-    if len(ids) > 1:
-        erased = {pk for chunk in chunked(ids) for pk in _erased(chunk)}
-        ids = [pk for pk in ids if pk not in erased] or ids  # If all are erased, printing them raises `Erased`.
+def _without_erased(label_ids: Iterable[int]) -> list[int]:
+    """If all are erased they are kept, so that printing them raises `Erased`."""
+    ids = list(label_ids)
+    erased = {pk for chunk in chunked(ids) for pk in _erased(chunk)} if len(ids) > 1 else set()
+    return [pk for pk in ids if pk not in erased] or ids
+
+
+def _labels_pdf(ids: list[int], captions: Mapping[int, str], slips: bool) -> bytes:
+    file = io.BytesIO()
+    _write_labels(file, ids, captions, slips)
+    return file.getvalue()
+
+
+def _write_labels(file: IO[bytes], ids: list[int], captions: Mapping[int, str], slips: bool) -> None:
     chunks = list(chunked(ids))
     with_slips = {
         package.label_id: slip

@@ -1,5 +1,4 @@
 import io
-from unittest.mock import Mock
 
 import pypdfium2
 import pytest
@@ -8,7 +7,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from labels.documents import BadFile, check_file, forms_pdf, label_png, labels_pdf, pictures
+from labels.documents import BadFile, check_file, forms_pdf, label_png, labels_pdf
 from labels.documents.pdfium import open_locked
 from labels.documents.rendering import PICTURES, single_page
 from labels.models import CustomsForm, Label, LabelFile, Provider
@@ -268,18 +267,31 @@ def test_every_kind_of_png_prints_dot_for_dot_and_an_opaque_one_is_copied(stored
     assert (content[start : start + 2000] in pdf) == ("A" not in mode)
 
 
-def test_pictures_are_turned_as_those_before_them_only_while_they_are_alike(stored, monkeypatch):
-    monkeypatch.setattr(pictures, "ASSUME_ALIKE_AFTER", 2)
-    decoded = Mock(wraps=pictures.decode_image)
-    monkeypatch.setattr(pictures, "decode_image", decoded)
-    files = [encoded(label_picture().rotate(turn, expand=True)) for turn in (0, 180, 180, 180, 180, 90)]
-    for page in pages(labels_pdf(map(stored, files))):
-        assert_upright_and_full_size(page)
-    assert decoded.call_count == 4
+def scanned_pdf(picture):
+    canvas = Canvas(None, pagesize=(288, 432))
+    canvas.drawImage(ImageReader(picture), 0, 0, 288, 432)
+    canvas.showPage()
+    return canvas.getpdfdata()
 
 
-def test_a_png_that_was_damaged_in_storage_is_refused_even_after_many_good_ones(stored, monkeypatch):
-    monkeypatch.setattr(pictures, "ASSUME_ALIKE_AFTER", 1)
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda turn: encoded(label_picture().rotate(turn)),
+        lambda turn: encoded(label_picture().rotate(turn + 90, expand=True)),
+        lambda turn: scanned_pdf(label_picture().rotate(turn)),
+        lambda turn: label_on_sheet((288, 432), 0, 0, 0, turn),
+    ],
+    ids=["picture", "sideways picture", "scan", "text"],
+)
+def test_each_file_is_turned_by_itself_however_many_before_it_were_alike(stored, make):
+    alike, other = make(0), make(180)
+    with open_locked(labels_pdf(map(stored, [*[alike] * 21, other]))) as document:
+        last = single_page(document, 21)
+    assert_upright_and_full_size(pages(last)[0])
+
+
+def test_a_png_that_was_damaged_in_storage_is_refused(stored):
     content = encoded(label_picture())
     with pytest.raises(BadFile, match="damaged"):
         labels_pdf([stored(content), stored(content[:-500])])
