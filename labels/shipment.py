@@ -86,6 +86,8 @@ class Shipment(Serializable):
     notes: Annotated[tuple[str, ...], omitted_when(())] = ()  # Free lines on a label that Labelkeep draws.
     customs: Annotated[Customs | None, omitted_when(None)] = None
     quoted: Annotated[Money | None, omitted_when(None)] = None  # The price that the operator was shown.
+    # Bought by a scan with no price to go by, so it is held to what such labels usually cost.
+    price_unseen: Annotated[bool, omitted_when(False)] = False
     options: Annotated[ShipmentOptions, omitted_when(NO_OPTIONS)] = NO_OPTIONS
     # Of the customer's address, where an address check or a person has said which it is.
     residential: Annotated[bool | None, omitted_when(None)] = None

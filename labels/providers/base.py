@@ -204,9 +204,8 @@ class Adapter:
     @classmethod
     def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
         """Whether to get rates before buying. A provider with a cap always does, whatever this returns."""
-        return not cls.offline and (
-            has_cap(provider) or shipment.quoted is not None or shipment.service in (CHEAPEST, FASTEST)
-        )
+        is_limited = has_cap(provider) or shipment.quoted is not None or shipment.price_unseen
+        return not cls.offline and (is_limited or shipment.service in (CHEAPEST, FASTEST))
 
     @classmethod
     def declares_rates(cls, provider: Provider) -> bool:

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
+from statistics import median_low
 from typing import Any
 
 from django.db.models import Sum
@@ -16,6 +17,9 @@ from labels.providers.connection import safe_message
 from labels.providers.errors import CarrierDown
 
 MIN_PRICE_RISE = Decimal(1)  # A smaller rise over the quote never needs approval, whatever its percentage.
+MAX_TIMES_USUAL = 2  # For a price that nobody has seen.
+MAX_WITH_NO_USUAL_PRICE = Decimal(25)  # In any currency.
+LABELS_FOR_USUAL_PRICE = 200
 MAX_WAIT_FOR_CARRIER = timedelta(minutes=15)
 OUTAGE_KEY = "outage"  # Stored in the drafts of pending labels.
 
@@ -61,6 +65,8 @@ class Budget:
         if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
             return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
+        if label.shipment.price_unseen and (reason := self._unusual_price(label, price)):
+            return reason
         if outage := label.draft.get(OUTAGE_KEY):
             message = _("It costs %(price)s, but a carrier that may have a better offer is still down. %(outage)s")
             return message % (amounts | {"outage": outage})
@@ -76,6 +82,30 @@ class Budget:
     def _exceeds_quote(self, label: Label, price: Decimal, quote: Money) -> bool:
         allowed = max(MIN_PRICE_RISE, quote.amount * self.provider.quote_tolerance_percent / 100)
         return quote.currency != label.currency or price - quote.amount > allowed
+
+    def _unusual_price(self, label: Label, price: Decimal) -> str:
+        amounts = {"price": f"{_format_amount(price)} {label.currency}"}
+        if (usual := self._usual_price(label)) is None:
+            message = _("It costs %(price)s, and there is no earlier label to compare that with.")
+            return message % amounts if price > MAX_WITH_NO_USUAL_PRICE else ""
+        if price <= max(usual * MAX_TIMES_USUAL, usual + MIN_PRICE_RISE):
+            return ""
+        message = _("It costs %(price)s, and a label usually costs %(usual)s.")
+        return message % (amounts | {"usual": f"{_format_amount(usual)} {label.currency}"})
+
+    def _usual_price(self, label: Label) -> Decimal | None:
+        """The median of the provider's latest labels: those of the same service, if there are any."""
+        service = label.draft.get("rate", {}).get("service")
+        latest = [(each, price) for each, currency, price in self._latest_prices if currency == label.currency]
+        prices = [price for each, price in latest if each == service] or [price for _each, price in latest]
+        return median_low(prices) if prices else None
+
+    @cached_property
+    def _latest_prices(self) -> list[tuple[str, str, Decimal]]:
+        latest = Label.objects.filter(bought_at__isnull=False).order_by("-bought_at")
+        rows = latest.values_list("provider", "service", "currency", "price")[:LABELS_FOR_USUAL_PRICE]
+        # The provider is checked in Python, so that one with few labels does not cause a walk through all the others'.
+        return [(service, currency, price) for pk, service, currency, price in rows if pk == self.provider.pk and price]
 
     def spend(self, label: Label) -> None:
         if label.pay_on_use:

@@ -11,10 +11,14 @@ from packages_app.signals import before_buying
 
 
 def buy_order(order: Order, actor: str) -> None:
-    """Store its packages, unless it has changed since it was read, is not open or has a problem. Nothing waits."""
+    """Store its packages, unless it has changed since it was read, is not open or has a problem. Nothing waits.
+
+    It is held to the price that the queue last showed for it, or else to the usual one.
+    """
     before_buying.send(Order, order_ids=[order.pk])
     with transaction.atomic():
         lock_references(exclusive=True)
         still_open = Order.objects.filter(pk=order.pk, status=OrderStatus.OPEN, combined_into=None, erased_at=None)
         if found := locked(still_open):
-            make_packages(new_batch(actor), [QueuedOrder(order_id=order.pk, version=order.version)], found)
+            entry = QueuedOrder(order_id=order.pk, version=order.version, quoted=found[0].quote)
+            make_packages(new_batch(actor), [entry], found)

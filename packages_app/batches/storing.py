@@ -17,6 +17,7 @@ from packages_app.models import Batch, Order, OrderReason, OrderStatus, Package,
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.explaining import explain
 from packages_app.orders.resolving import Defaults, Resolver
+from packages_app.orders.services import has_rates
 from packages_app.orders.updating import Update, locked
 from packages_app.packages import duplicates
 from packages_app.packages.shipments import SIZES
@@ -112,7 +113,7 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     for entry, checked in kept:
         order, problems = checked.resolved.order, problems_of(checked)
         consignment = uuid.uuid4() if len(checked.shipments) > 1 else None
-        for shipment in _held_to_quote(checked, entry):
+        for shipment in _held_to_price(batch, checked, entry):
             package = _build_package(batch, entry, checked, shipment, problems)
             package.consignment, package.replaces_id = consignment, earlier.get((order.pk, shipment.piece))
             package.allow_duplicate = order.allow_duplicate or (
@@ -135,7 +136,10 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     return {provider.pk for provider in to_buy}
 
 
-def _held_to_quote(checked: CheckedOrder, entry: QueuedOrder) -> Sequence[Shipment]:
+def _held_to_price(batch: Batch, checked: CheckedOrder, entry: QueuedOrder) -> Sequence[Shipment]:
+    """Whoever buys a batch has seen what it may cost. An order bought by itself may have had no price at all."""
+    if not batch.pk and entry.quoted is None and has_rates(checked.resolved.provider, checked.resolved.service):
+        return [replace(box, price_unseen=True) for box in checked.shipments]
     if entry.quoted is None or checked.problems:
         return checked.shipments
     shares = split_quote(entry.quoted, checked.shipments, checked.resolved.provider)

@@ -38,6 +38,7 @@ class ShipmentInput(BoxInput):
 
     recipient: Address = field(default_factory=Address)  # The customer, also on a return.
     reference: str = ""
+    price_unseen: bool = False
     service: str = ""
     invoice_number: str = ""
     notes: tuple[str, ...] = ()

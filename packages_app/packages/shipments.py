@@ -89,6 +89,7 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         weight_g=given.weight_g,  # type: ignore[arg-type]  # None only when `problems` says so.
         customs=customs,
         quoted=given.quoted,
+        price_unseen=given.price_unseen,
         notes=notes,
         options=options,
         residential=given.residential,

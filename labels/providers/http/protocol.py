@@ -124,7 +124,8 @@ class HttpProtocol:
 
 
 def shipment_json(shipment: Shipment) -> dict[str, Any]:
-    return {name: value for name, value in shipment.to_json().items() if name not in ("quoted", "lacks_tax_numbers")}
+    internal = ("quoted", "price_unseen", "lacks_tax_numbers")
+    return {name: value for name, value in shipment.to_json().items() if name not in internal}
 
 
 def _path_segment(value: str) -> str:

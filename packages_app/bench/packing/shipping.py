@@ -13,14 +13,16 @@ from packages_app.batches.single import buy_order
 from packages_app.bench import printouts
 from packages_app.bench.commands import Command, command_in
 from packages_app.bench.options import PrintOptions
-from packages_app.bench.packing import finding
+from packages_app.bench.packing import finding, prices
 from packages_app.bench.packing.contents import SESSION_KEY, Packing
+from packages_app.bench.packing.prices import PriceQuestion
 from packages_app.bench.scan_to_print import ScanResult, print_scanned
 from packages_app.models import Order, OrderStatus, Package, Printout
 from packages_app.models.order import reference_key
 from packages_app.orders import actions as order_actions
 from packages_app.orders.explaining import explain
 from packages_app.packages import scanning
+from packages_app.packages.status import explain_status
 from packages_app.validation import parse_weight
 
 
@@ -32,6 +34,7 @@ class Step:
     wants_items: bool = False
     wants_weight: bool = False
     tickets: list[Package] = field(default_factory=list)  # Printed by this scan, or to be printed by a tap.
+    price_question: PriceQuestion | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,18 +46,33 @@ class Packer:
     needs_tap: bool = False
 
     def waiting_step(self) -> Step | None:
-        """What the order on the bench waits for. It changes nothing."""
+        """What the order on the bench waits for. A price that is no longer on the screen cannot be confirmed."""
+        self.session.pop(prices.SESSION_KEY, None)
         packing = Packing.resume(self.session)
         return self._prompt(packing) if packing else None
 
     def scan(self, code: str) -> Step:
         text, packing = scanning.bare_code(code), Packing.resume(self.session)
+        asked = self.session.pop(prices.SESSION_KEY, None)
+        if asked and command_in(text) == Command.CONFIRM:
+            return self.approve_price(*asked)
+        if asked and command_in(text) == Command.CANCEL:
+            return Step(ScanResult("wait", _("Put aside"), _("It waits under Needs attention. Scan the next order.")))
         step = self._scan_while_packing(packing, text) if packing else self._first_scan(text)
         if step.packing and (step.wants_items or step.wants_weight):
             step.packing.keep(self.session)
         else:
             self.session.pop(SESSION_KEY, None)
         return step
+
+    def approve_price(self, order_id: int | None, version: str) -> Step:
+        """If the price is no longer the one that was shown, the packer is asked again."""
+        self.session.pop(prices.SESSION_KEY, None)
+        if not (order := Order.objects.filter(pk=order_id or 0, erased_at=None).first()):
+            return Step(ScanResult("wait", _("Scan an order first")))
+        if (question := PriceQuestion.about(scanning.boxes_of(order))) and question.version == version:
+            question.approve(self.options.actor)
+        return replace(self._print(order), packing=Packing.of(order))
 
     def scale_reading(self, order_id: int | None, weight: str) -> Step:
         """A reading that was taken for another order is not used."""
@@ -163,6 +181,12 @@ class Packer:
         if not (boxes := scanning.boxes_of(order)):
             return Step(ScanResult("wait", _("No label yet"), _("A batch is buying it. Scan it again in a moment.")))
         result = print_scanned(order.code, boxes, self.options, needs_tap=self.needs_tap)
+        if question := PriceQuestion.about(result.boxes):
+            self.session[prices.SESSION_KEY] = [order.pk, question.version]
+            reasons = [explain_status(box).text for box in result.boxes if box.label in question.labels]
+            text = " ".join([*reasons, _("It is not bought yet. Check the weight and the address.")])
+            result = replace(result, sound="wait", title=_("Approve this price?"), text=text)
+            return Step(result, price_question=question)
         is_delayed = all(box.status == Status.PENDING for box in result.boxes)
         return self._print_tickets(result) if is_delayed else Step(result)
 

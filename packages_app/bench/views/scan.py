@@ -46,6 +46,8 @@ def _scanned(request: HttpRequest, packer: Packer) -> Step:
     if again := selected_ids(request):
         found = list(Package.objects.filter(pk__in=again).order_by("pk"))
         return Step(print_scanned("", found, packer.options, again=True, needs_tap=packer.needs_tap))
+    if "approve" in request.POST:
+        return packer.approve_price(whole_number(request.POST.get("order", "")), request.POST["approve"])
     if "weight" in request.POST:
         return packer.scale_reading(whole_number(request.POST.get("order", "")), request.POST["weight"])
     return packer.scan(request.POST.get("code", ""))
