@@ -11,11 +11,16 @@ from django.db import connection, models
 from django.db.models import QuerySet
 
 from labels import documents, signals
+from labels.chunking import IDS_PER_QUERY, chunked
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Provider, Reason, Status, Step, Tracking, Void
 from labels.providers.base import Purchase
 from labels.rates import Rate
 
 FIRST_TRACKING_DELAY = timedelta(hours=4)  # There is no point in tracking a box that is still on the bench.
+
+
+def for_update(labels: QuerySet[Label], *, skip_locked: bool = False) -> QuerySet[Label]:
+    return labels.select_for_update(skip_locked=skip_locked, of=("self",), no_key=True)
 
 
 class Changes:
@@ -34,7 +39,10 @@ class Changes:
         self._settled_label_ids: list[int] = []
 
     def lock(self, labels: QuerySet[Label], *, limit: int | None = None, skip_locked: bool = False) -> list[Label]:
-        locked = list(labels.select_for_update(skip_locked=skip_locked, of=("self",), no_key=True)[:limit])
+        return self.watch_locked(list(for_update(labels, skip_locked=skip_locked)[:limit]))
+
+    def watch_locked(self, locked: list[Label]) -> list[Label]:
+        """For labels that were read with `for_update`."""
         for label in locked:
             self.watch(label)
         return locked
@@ -201,21 +209,30 @@ def _snapshot(row: models.Model) -> dict[str, Any]:
 
 
 def _update_changed_fields(watched: Iterable[tuple[models.Model, dict[str, Any]]]) -> None:
-    """One prepared statement for each set of changed fields. `bulk_update` takes six times as long."""
+    """One statement for each set of changed fields. `bulk_update` takes many times as long to build the same."""
     groups: dict[tuple[type[models.Model], tuple[Any, ...]], list[models.Model]] = defaultdict(list)
     for row, old in watched:
         new = row.__dict__
         if fields := tuple(field for field in row._meta.fields if new[field.attname] != old[field.attname]):
             groups[type(row), fields].append(row)
     for (model, fields), rows in groups.items():
-        _update(model, fields, rows)
+        for chunk in chunked(rows, IDS_PER_QUERY // (2 * len(fields) + 1)):
+            _update(model, fields, chunk)
 
 
 def _update(model: type[models.Model], fields: Sequence[Any], rows: Sequence[models.Model]) -> None:
     with connection.cursor() as cursor:
-        db, quote = cursor.db, connection.ops.quote_name
-        assignments = ", ".join(f"{quote(field.column)} = %s" for field in fields)
-        cursor.executemany(
-            f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE {quote(str(model._meta.pk.column))} = %s",
-            [[*(field.get_db_prep_save(getattr(row, field.attname), db) for field in fields), row.pk] for row in rows],
-        )
+        db, quote = cursor.db, cursor.db.ops.quote_name
+        key, ids = quote(str(model._meta.pk.column)), [row.pk for row in rows]
+        assignments, parameters = [], []
+        for field in fields:
+            column, values = quote(field.column), [getattr(row, field.attname) for row in rows]
+            if values.count(values[0]) == len(values):
+                assignments.append(f"{column} = %s")
+                parameters.append(field.get_db_prep_save(values[0], db))
+            else:  # No row reaches the ELSE, which tells PostgreSQL the type of the values.
+                assignments.append(f"{column} = CASE {key} {'WHEN %s THEN %s ' * len(rows)}ELSE {column} END")
+                for pk, value in zip(ids, values, strict=True):
+                    parameters += pk, field.get_db_prep_save(value, db)
+        table, places = quote(model._meta.db_table), ", ".join(["%s"] * len(ids))
+        cursor.execute(f"UPDATE {table} SET {', '.join(assignments)} WHERE {key} IN ({places})", parameters + ids)

@@ -4,22 +4,25 @@ The provider's Health row is locked throughout, which is what makes its guards h
 """
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from labels import adapter_registry, clock, real_time
 from labels.chunking import ROWS_PER_TRANSACTION
+from labels.compiled_query import CompiledQuery
 from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, CallKind, Label, Reason, Step
 from labels.providers.transport import Stopwatch
 from labels.purchase import queue, standby
 from labels.purchase.calls import LabelCall, ProviderCall, Result
-from labels.purchase.changes import Changes
+from labels.purchase.changes import Changes, for_update
 from labels.purchase.crashes import attention_on_crash, require_readable_shipment
 from labels.purchase.intake import issue_offline
 from labels.purchase.outcomes import ResultHandler, record_probe
@@ -32,12 +35,22 @@ from labels.resilience.guards import Guards, lock_health
 
 POLL_S = 0.25  # Used while another process holds all the slots; it refills them itself, urgent labels first.
 
+Waiting = Callable[..., QuerySet[Label]]  # One of `queue`'s queries, which take a provider's id and the time.
+
+_lock_by_id = CompiledQuery(lambda ids: for_update(Label.objects.filter(pk__in=ids).order_by("pk")))
+_leased = CompiledQuery(lambda provider_id, now: queue.in_flight(provider_id, now).values_list("pk"))
+
+
+@CompiledQuery
+def _lock_next(*arguments: Any, waiting: Waiting, only_urgent: bool, limit: int) -> QuerySet[Label]:
+    labels = waiting(*arguments)
+    return for_update(labels.filter(priority=Label.URGENT) if only_urgent else labels, skip_locked=True)[:limit]
+
 
 @dataclass
 class CycleReport:
     calls: list[ProviderCall] = field(default_factory=list)
     slots: int | None = None  # If set, this process may run that many calls at once, and the others are on standby.
-    standby_route: tuple[str, int] | None = None  # Standby calls stay only if they have this URL and generation.
     next_cycle_in_s: float | None = None  # Set when labels are due that this cycle could not take.
     changed_label_ids: set[int] = field(default_factory=set)
     target_provider_ids: set[int] = field(default_factory=set)
@@ -66,7 +79,7 @@ def record_and_claim(
         if claim:
             cycle.claim_next(len(in_flight), maintain=maintain)
         elif follow_up and cycle.report.changed_label_ids and not cycle.guards.is_unhealthy:
-            cycle.claim(queue.due(provider_id, cycle.now).filter(pk__in=cycle.report.changed_label_ids), len(in_flight))
+            cycle.claim(queue.due_among, list(cycle.report.changed_label_ids), own_calls=len(in_flight))
         return cycle.finish()
 
 
@@ -83,20 +96,19 @@ class Cycle:
         self.health_changes = Changes(self.now)
         self.health_changes.watch(self.health)
         self.report = CycleReport()
+        self.lease = uuid.uuid4()
         self.standby_count = 0
 
     def finish(self) -> CycleReport:
         self.changes.save()
         self.health_changes.save()
-        if standby.is_allowed(self.guards):
-            self.report.standby_route = self.guards.url, self.health.generation
         return self.report
 
     def record(self, results: Sequence[Result], unsent: Sequence[LabelCall]) -> None:
         was_unhealthy = self.guards.is_unhealthy
         ids = {result.call.label.pk for result in results if isinstance(result.call, LabelCall)}
         ids |= {call.label.pk for call in unsent}
-        locked = self.changes.lock(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
+        locked = self.changes.watch_locked(_lock_by_id(list(ids))) if ids else []
         labels = {label.pk: label for label in locked}
         bought = [result.purchase.tracking_number for result in results if result.purchase]
         numbers = TrackingNumbers(self.provider, bought, self.now)
@@ -108,7 +120,7 @@ class Cycle:
                     ResultHandler(label, result.call, result, self.guards, self.failover, self.changes, numbers).apply()
         for call in unsent:
             if label := labels.get(call.label.pk):
-                standby.put_back(label, call, self.changes)
+                standby.put_back(label, call, self.provider, self.changes)
         self._save(locked)
         self.standby_count = standby.count_for(self.provider.max_concurrency, results)
         if was_unhealthy and not self.guards.is_unhealthy:
@@ -145,27 +157,29 @@ class Cycle:
         if guards.begin_probe():
             self.report.calls.append(ProviderCall(provider=provider, url=guards.url, generation=self.health.generation))
         if guards.serves_only_paid:
-            self.claim(queue.due(provider.pk, self.now).filter(step=Step.BOUGHT), own_calls, for_paid=True)
+            self.claim(queue.due_and_paid, own_calls=own_calls, for_paid=True)
         if not guards.block:
-            waiting = queue.trial_candidates if guards.is_unhealthy else queue.due
-            self.claim(waiting(provider.pk, self.now), own_calls)
+            self.claim(queue.trial_candidates if guards.is_unhealthy else queue.due, own_calls=own_calls)
         if guards.is_unhealthy and not guards.is_paused and self.failover.available_fallbacks:
             self._fail_over()
 
-    def claim(self, waiting: QuerySet[Label], own_calls: int, *, for_paid: bool = False) -> None:
-        offline, leased_count = self.provider.adapter.offline, queue.in_flight(self.provider.pk, self.now).count()
-        slots = self.guards.free_slots(leased_count, for_paid=for_paid)
+    def claim(self, waiting: Waiting, *label_ids: list[int], own_calls: int, for_paid: bool = False) -> None:
+        arguments = self.provider.pk, self.now, *label_ids
+        offline, leased_count = self.provider.adapter.offline, len(_leased(self.provider.pk, self.now))
+        slots, only_urgent = self.guards.free_slots(leased_count, for_paid=for_paid), False
         if standby.is_allowed(self.guards) and not offline:
-            waiting, slots = self._with_standby(waiting, own_calls, max(0, leased_count - own_calls))
+            slots, only_urgent = self._with_standby(own_calls, max(0, leased_count - own_calls))
         limit = ROWS_PER_TRANSACTION if offline and slots else int(min(slots, self.guards.tokens))
         if not limit:
             # No timer is needed if this process holds the slots: the end of each call starts a cycle.
-            if (slots or leased_count > own_calls or not own_calls) and not self.guards.block and waiting.exists():
+            needs_timer = (slots or leased_count > own_calls or not own_calls) and not self.guards.block
+            if needs_timer and waiting(*arguments).exists():
                 self.report.next_cycle_in_s = self.guards.token_wait_s if slots else POLL_S
             return
 
         queue.prefer_index_order()
-        labels = self.changes.lock(waiting, limit=limit, skip_locked=True)
+        labels = _lock_next(*arguments, waiting=waiting, only_urgent=only_urgent, limit=limit)
+        self.changes.watch_locked(labels)
         doubts, to_issue = queue.unsettled_attempts(labels), []
         for label in labels:
             with attention_on_crash(self.changes, label):
@@ -182,17 +196,17 @@ class Cycle:
             # Trial labels are claimed even when not due, so without a delay a postponed one would cause a busy loop.
             self.report.next_cycle_in_s = POLL_S if self.guards.is_unhealthy else self.guards.token_wait_s
 
-    def _with_standby(self, waiting: QuerySet[Label], own_calls: int, other_calls: int) -> tuple[QuerySet[Label], int]:
-        """Which labels to claim, and how many. Other processes count a standby call as a slot that is taken."""
+    def _with_standby(self, own_calls: int, other_calls: int) -> tuple[int, bool]:
+        """How many labels to claim, and whether only urgent ones. To other processes a standby call is a taken slot."""
         total = self.provider.max_concurrency
         slots = self.report.slots = max(0, total - other_calls)
         # Only the process with most of the slots keeps standby calls, and so takes over the rest as they come free.
         if other_calls > slots:
-            return waiting, max(0, slots - own_calls)
+            return max(0, slots - own_calls), False
         if (room := slots + self.standby_count - own_calls) > 0 or own_calls <= slots:
-            return waiting, max(0, room)
+            return max(0, room), False
         # The next free slot would go to a standby call, so a label that someone waits for must join them now.
-        return waiting.filter(priority=Label.URGENT), max(0, slots + standby.most(total) + 1 - own_calls)
+        return max(0, slots + standby.most(total) + 1 - own_calls), True
 
     def _plan(self, label: Label, unsettled: list[Attempt]) -> CallKind | None:
         for attempt in unsettled:
@@ -205,7 +219,7 @@ class Cycle:
 
     def _reserve_or_defer(self, label: Label, kind: CallKind) -> bool:
         """Reserve the look-up slot or the budget for a call. If that fails, defer the label and return False."""
-        if kind == CallKind.LOOK_UP and (later := self.guards.reserve_look_up()):
+        if kind == CallKind.LOOK_UP and (later := self.guards.reserve_look_up(self._may_wait_s)):
             self.changes.schedule(label, later, Reason.IN_DOUBT, label.last_error)
             return False
         if kind == CallKind.BUY and label.is_unbought and label.price is not None:
@@ -215,8 +229,16 @@ class Cycle:
             self.budget.spend(label)
         return True
 
+    @property
+    def _may_wait_s(self) -> float:
+        return standby.MAX_WAIT_S if self.standby_count else 0
+
+    @cached_property
+    def _traits(self) -> dict[str, Any]:
+        return asdict(self.provider.adapter.traits(self.provider))
+
     def _lease_for_call(self, label: Label, kind: CallKind, earlier_unsettled: list[Attempt]) -> None:
-        provider, lease = self.provider, uuid.uuid4()
+        provider, lease = self.provider, self.lease
         attempt = Attempt(
             label_id=label.pk,
             provider_id=provider.pk,
@@ -224,7 +246,7 @@ class Cycle:
             url=self.guards.url,
             account=provider.account,
             key=label.key,
-            traits=asdict(provider.adapter.traits(provider)),
+            traits=self._traits,
             started_at=self.now,
             deadline=self.now + timedelta(seconds=provider.timeout_s),
             unsettled=kind == CallKind.BUY,

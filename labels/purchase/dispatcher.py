@@ -1,7 +1,7 @@
 """The loop that makes a process's provider calls: run a cycle, start its calls, wait for results, repeat.
 
 A process has one loop, run by whichever comes first, a web request's helper thread or a Celery task. It alone
-touches the database, so one commit serves every call that ended meanwhile and no call holds a connection.
+writes to the database, so one commit serves every call that ended meanwhile and no call holds a connection.
 """
 
 import contextlib
@@ -21,6 +21,7 @@ from labels.purchase import queue
 from labels.purchase.calls import LabelCall, ProviderCall, Result, perform
 from labels.purchase.cycle import CycleReport, record_and_claim
 from labels.purchase.provider_queue import ProviderQueue
+from labels.purchase.standby import LastCheck
 from labels.signals import crashed
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class Dispatcher:
         self._stopping_since: float | None = None
         self._loop_thread = ThreadPoolExecutor(1, "labelkeep-dispatch")
         self._call_threads = ThreadPoolExecutor(MAX_THREADS, "labelkeep-call")
+        self._last_check = LastCheck()
 
     def start(self, provider_ids: Iterable[int], *, for_s: float) -> None:
         """Claim these providers' labels for a while, in the background. Calls once begun are always finished."""
@@ -115,6 +117,8 @@ class Dispatcher:
                 self._running = False
                 self._changed.notify_all()
             raise
+        finally:
+            self._last_check.close()
 
     def _next_queue(self) -> ProviderQueue | None:
         with self._changed:
@@ -202,15 +206,20 @@ class Dispatcher:
         if report.target_provider_ids:
             self._enqueue(report.target_provider_ids, max(provider_queue.claim_until, time.monotonic() + RENEW_EVERY_S))
         for call in to_start:
-            self._call_threads.submit(self._make_calls, provider_queue, call)
+            self._call_threads.submit(self._make_calls, provider_queue, call, has_waited=call not in report.calls)
 
-    def _make_calls(self, provider_queue: ProviderQueue, call: ProviderCall | None) -> None:
+    def _make_calls(self, provider_queue: ProviderQueue, call: ProviderCall | None, *, has_waited: bool) -> None:
         """Make the call, and go on in its slot for as long as there are standby calls."""
         while call:
+            if has_waited and isinstance(call, LabelCall) and not self._last_check.may_leave(call):
+                with self._changed:
+                    provider_queue.withdraw(call)
+                    self._changed.notify_all()
+                return
             result = perform(call)
             with self._changed:
                 record_at = provider_queue.record_at
-                call = provider_queue.end_call(result)
+                call, has_waited = provider_queue.end_call(result), True
                 if provider_queue.record_at < record_at:
                     self._changed.notify_all()
 

@@ -24,10 +24,13 @@ def save_provider(provider: Provider, *, same_account: bool = False) -> None:
         provider.account = uuid.uuid4() if is_new_account else stored.account
         if is_new_account:  # Another account has other prices, and a test account's are made up.
             Quote.objects.filter(provider=provider).delete()
+        guards = Guards(health, clock.now())
         if is_new_account or credentials_changed or stored.urls != provider.urls:
             health.generation += 1
             health.url_index = 0
-        Guards(health, clock.now()).try_again_now()
+        elif not guards.is_unhealthy:  # Standby calls were claimed under the old settings, so they must not leave.
+            health.generation += 1
+        guards.try_again_now()
         health.save()
         # With no default marked, the oldest provider is it. One that returns from the archive must not take over.
         if stored.archived and not provider.archived and (current := Provider.objects.in_use().first()):

@@ -52,30 +52,41 @@ class ProviderQueue:
 
     def admit(self, report: CycleReport) -> list[ProviderCall]:
         """Take a cycle's calls, and return those to start now. A new call takes a free slot however slow its commit."""
-        if self.standby_left_s <= 0 or any((c.url, c.generation) != report.standby_route for c in self.on_standby):
+        if self.standby_left_s <= 0:
             self.end_standby()
-        to_start = report.calls
-        if report.slots is not None:
+        to_start = []
+        if report.slots is None:
+            to_start += report.calls
+            self.in_flight.update(report.calls)
+        else:
             self.slots = report.slots
             self.on_standby += [call for call in report.calls if isinstance(call, LabelCall)]
             self.on_standby.sort(key=lambda call: not _is_urgent(call))
-            free = max(0, self.slots - len(self.in_flight))
-            to_start, self.on_standby = list(self.on_standby[:free]), self.on_standby[free:]
-        self.in_flight.update(to_start)
+        to_start += iter(self._take_slot, None)
         self.record_at = math.inf
         self._schedule_recording()
         return to_start
 
     def end_call(self, result: Result) -> LabelCall | None:
-        """Returns the standby call that takes the slot. After a failure there is none until the guards have seen it."""
+        """Returns the standby call that takes the slot."""
         self.in_flight.remove(result.call)
         self.results.append(result)
-        successor = None
-        has_slot = len(self.in_flight) < self.slots and not any(each.error for each in self.results)
-        if has_slot and self.on_standby and self.standby_left_s > 0:
-            self.in_flight.add(successor := self.on_standby.pop(0))
+        successor = self._take_slot() if self.standby_left_s > 0 else None
         self._schedule_recording()
         return successor
+
+    def withdraw(self, call: LabelCall) -> None:
+        """It was given a slot but may not leave. What stopped it is likely to stop the other standby calls too."""
+        self.in_flight.remove(call)
+        self.unsent.append(call)
+        self.end_standby()
+
+    def _take_slot(self) -> LabelCall | None:
+        """After a failure, no standby call leaves until the guards have seen it."""
+        if not self.on_standby or len(self.in_flight) >= self.slots or any(each.error for each in self.results):
+            return None
+        self.in_flight.add(call := self.on_standby.pop(0))
+        return call
 
     def _schedule_recording(self) -> None:
         """Results are gathered only while nobody waits for them, and the standby calls will outlast their commit."""

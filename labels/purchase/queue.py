@@ -36,6 +36,14 @@ def due(provider_id: int, now: datetime) -> QuerySet[Label]:
     return unclaimed(provider_id, now).filter(next_attempt_at__lte=now).order_by("priority", "pk")
 
 
+def due_among(provider_id: int, now: datetime, label_ids: list[int]) -> QuerySet[Label]:
+    return due(provider_id, now).filter(pk__in=label_ids)
+
+
+def due_and_paid(provider_id: int, now: datetime) -> QuerySet[Label]:
+    return due(provider_id, now).filter(step=Step.BOUGHT)
+
+
 def in_flight(provider_id: int, now: datetime) -> QuerySet[Label]:
     return Label.objects.filter(provider_id=provider_id, lease_until__gt=now)
 

@@ -3,10 +3,20 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
+
+from labels.compiled_query import CompiledQuery
 from labels.models import Label, Provider
 from labels.providers.base import Purchase
 
 REUSED_AFTER = timedelta(days=90)  # Carriers issue old numbers again after some months.
+
+
+@CompiledQuery
+def _with_numbers(numbers: list[str]) -> QuerySet[Label]:
+    """It filters by nothing else, so that the database can only choose the index of numbers."""
+    labels = Label.objects.filter(tracking_number__in=numbers)
+    return labels.only("provider_id", "tracking_number", "reference", "bought_at")
 
 
 class TrackingNumbers:
@@ -14,10 +24,7 @@ class TrackingNumbers:
 
     def __init__(self, provider: Provider, numbers: Collection[str], now: datetime) -> None:
         self.provider = provider
-        # Filtered here and not in the query, so that the database can only choose the index of numbers.
-        found = Label.objects.filter(tracking_number__in=set(numbers) - {""}).only(
-            "provider_id", "tracking_number", "reference", "bought_at"
-        )
+        found = _with_numbers(given) if (given := [number for number in numbers if number]) else []
         self._holders = {
             label.tracking_number: label
             for label in found

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from labels.models import Health, Reason
+from labels.compiled_query import CompiledQuery
+from labels.models import Health, Provider, Reason
 from labels.resilience.circuit import Circuit
 
 ACCOUNT_HOLD = timedelta(minutes=1)
@@ -15,9 +16,17 @@ DEFAULT_RETRY_AFTER_S = 5
 MAX_RETRY_AFTER_S = 3600  # A mistaken header must not stop the warehouse for days.
 
 
+_locked_health = CompiledQuery(lambda provider_id: Health.objects.select_for_update().filter(pk=provider_id))
+_provider = CompiledQuery(lambda provider_id: Provider.objects.filter(pk=provider_id))
+
+
 def lock_health(provider_id: int) -> Health:
     """The provider is not joined: after waiting for the lock, PostgreSQL would return its row from before the wait."""
-    return Health.objects.select_for_update().get(pk=provider_id)
+    if not (found := _locked_health(provider_id)):
+        raise Health.DoesNotExist
+    [health] = found
+    [health.provider] = _provider(provider_id)
+    return health
 
 
 @dataclass(frozen=True)
@@ -134,12 +143,12 @@ class Guards:
         else:
             health.throttled_until = max(health.throttled_until or until, until)
 
-    def reserve_look_up(self) -> datetime | None:
-        """None if a look-up may go now; otherwise when to ask again."""
+    def reserve_look_up(self, may_wait_s: float = 0) -> datetime | None:
+        """None if a look-up may go now, or within `may_wait_s`; otherwise when to ask again."""
         if interval_s := self.provider.adapter.look_up_interval_s(self.provider):
             if self.health.look_up_at and self.health.look_up_at > self.now:
                 return self.health.look_up_at
-            self.health.look_up_at = self.now + timedelta(seconds=interval_s)
+            self.health.look_up_at = self.now + timedelta(seconds=may_wait_s + interval_s)
         return None
 
     def try_again_now(self) -> None:
