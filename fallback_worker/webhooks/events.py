@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from itertools import compress
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
@@ -13,7 +14,7 @@ from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks.erasing import on_packages_erased
 from labels import clock
 from labels.chunking import chunked
-from labels.compiled_queries import compiled
+from labels.compiled_query import CompiledQuery
 from labels.models import Label, Status, TrackingStage
 from labels.signals import stage_changed, status_changed
 from packages_app.batches.progress import progress_of
@@ -60,29 +61,28 @@ def payload(kind: str, data: dict[str, Any], at: datetime) -> dict[str, Any]:
     return {"type": kind, "timestamp": at.isoformat(), "data": data}
 
 
-_enabled_endpoints = compiled(lambda: Endpoint.objects.filter(enabled=True).only(*SUBSCRIPTION_FIELDS.values()))
+_subscriptions = CompiledQuery(
+    lambda: Endpoint.objects.filter(enabled=True).values_list("pk", *SUBSCRIPTION_FIELDS.values())
+)
+_packages_of = CompiledQuery(
+    lambda label_ids: Package.objects.filter(label_id__in=label_ids).order_by("pk").only(*PACKAGE_FIELDS)
+)
 
 
 def _subscribers() -> dict[str, list[int]]:
     """The ids of the endpoints that subscribe to each status. A status with no subscriber is left out."""
     by_status = defaultdict(list)
-    for endpoint in _enabled_endpoints():
-        for status, field in SUBSCRIPTION_FIELDS.items():
-            if getattr(endpoint, field):
-                by_status[status].append(endpoint.pk)
+    for pk, *is_subscribed in _subscriptions():
+        for status in compress(SUBSCRIPTION_FIELDS, is_subscribed):
+            by_status[status].append(pk)
     return dict(by_status)
 
 
 def _labels_changed(labels: Sequence[Label], **signal: Any) -> None:
     subscribers = _subscribers() if any(label.status in SUBSCRIPTION_FIELDS for label in labels) else {}
-    by_id = {label.pk: label for label in labels if label.status in subscribers}
-    ids = list(by_id)
-    for chunk in chunked(ids):
-        packages = Package.objects.filter(label_id__in=chunk).order_by("pk")
-        _create_deliveries(
-            ((each, by_id[each.label_id]) for each in packages.values_list(*PACKAGE_FIELDS, named=True)),
-            subscribers,
-        )
+    by_id: dict[int | None, Label] = {label.pk: label for label in labels if label.status in subscribers}
+    for chunk in chunked(by_id):
+        _create_deliveries(((each, by_id[each.label_id]) for each in _packages_of(chunk)), subscribers)
 
 
 def _packages_stored(packages: Sequence[Package], labels: Iterable[Label], **signal: Any) -> None:
@@ -121,7 +121,7 @@ def _announce(event: str, packages: QuerySet[Package], details: Callable[[Packag
         )
 
 
-def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
+def _event_data(package: Package, label: Label | None) -> dict[str, Any]:
     """It gives the reason's code but not its text, since a provider's error may quote the address."""
     return {
         "id": package.id,
@@ -143,14 +143,14 @@ def _event_data(package: Any, label: Label | None) -> dict[str, Any]:
     }
 
 
-def _priority(package: Any, label: Label | None) -> int:
+def _priority(package: Package, label: Label | None) -> int:
     """Batches take turns row by row, so a small one does not wait for a large one."""
     if package.batch_id is None and label and label.priority == Label.URGENT:
         return WebhookDelivery.URGENT
     return (package.row or 0) + 1
 
 
-def _create_deliveries(changed: Iterable[tuple[Any, Label | None]], subscribers: dict[str, list[int]]) -> None:
+def _create_deliveries(changed: Iterable[tuple[Package, Label | None]], subscribers: dict[str, list[int]]) -> None:
     now = timezone.now()
     events = ((_event_data(package, label), _priority(package, label)) for package, label in changed)
     WebhookDelivery.objects.bulk_create(

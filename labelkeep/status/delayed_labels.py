@@ -10,12 +10,15 @@ from django.utils import timezone
 
 from labelkeep.status.models import BatchActivity, DelayedPackage
 from labels.chunking import IDS_PER_QUERY, chunked
+from labels.compiled_query import CompiledQuery
 from labels.models import Label, Status
 from labels.purchase.waiting import WAIT_S
 from packages_app.models import ApiToken, Package
 
 WAIT = timedelta(seconds=WAIT_S)
 STALL_AFTER = timedelta(seconds=30)
+
+_activity = CompiledQuery(lambda provider_id: BatchActivity.objects.filter(pk=provider_id))
 
 
 def record_delayed(labels: Iterable[Label], **signal: Any) -> None:
@@ -37,7 +40,9 @@ def record_delayed(labels: Iterable[Label], **signal: Any) -> None:
 
 def _delayed_by_stall(provider_id: int, labels: list[Label], now: datetime) -> list[Label]:
     waiting_since = min(label.created_at for label in labels)
-    activity = BatchActivity.objects.get_or_create(provider_id=provider_id, defaults={"moved_at": waiting_since})[0]
+    activity, *_ = _activity(provider_id) or BatchActivity.objects.get_or_create(
+        provider_id=provider_id, defaults={"moved_at": waiting_since}
+    )
     if now - activity.moved_at > WAIT:  # No need to write at every commit.
         if now - max(activity.moved_at, waiting_since) > STALL_AFTER:
             activity.resumed_at = now

@@ -11,15 +11,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from http import HTTPStatus
 from http.client import RemoteDisconnected
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import requests
 from django.utils.translation import gettext as _
 from requests.adapters import HTTPAdapter
+from requests.structures import CaseInsensitiveDict
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
@@ -105,7 +106,7 @@ class Transport:
         remaining_s = max(0.001, self.timeout_s - self.stopwatch.elapsed_s)
         try:
             all_headers = {"User-Agent": "Labelkeep", "Accept": "application/json, */*", **(headers or {})}
-            prepared = requests.Request(method, url, headers=all_headers, json=body, data=form, params=params).prepare()
+            prepared = _prepare(method, url, params, all_headers, body, form)
             timeouts = min(CONNECT_S, remaining_s), remaining_s
             exchange.proxy = proxy_for(url)
             proxies = {"all": exchange.proxy} if exchange.proxy else {}
@@ -129,6 +130,26 @@ class Transport:
     def check_send_deadline(self) -> None:
         if self.stopwatch.elapsed_s > self.leave_within_s:
             raise NotProcessed(_("The call was held up too long to be sent."))
+
+
+def _prepare(
+    method: str, url: str, params: Mapping[str, str] | None, headers: Mapping[str, str], body: Any, form: Any
+) -> requests.PreparedRequest:
+    """As `Request.prepare`, without cookies and hooks."""
+    prepared = requests.PreparedRequest()
+    prepared.url = _prepared_url(url, urlencode(params or {}, doseq=True))
+    prepared.prepare_method(method)
+    prepared.prepare_headers(headers)
+    prepared.prepare_body(form, None, body)
+    prepared.prepare_auth(None)  # A user name and password in the URL.
+    return prepared
+
+
+@lru_cache(32)
+def _prepared_url(url: str, query: str) -> str | None:
+    prepared = requests.PreparedRequest()
+    prepared.prepare_url(url, query)
+    return prepared.url
 
 
 def _raise_for_proxy_status(method: str, status: int) -> None:
@@ -235,12 +256,25 @@ class _TrackedHTTPAdapter(HTTPAdapter):
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
         super().init_poolmanager(*args, **kwargs)
         self.poolmanager.pool_classes_by_scheme = _POOLS
+        self._pool_by_proxy: dict[str | None, Any] = {}
 
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
         """A tunnel is opened while connecting, so a request counts as sent only once it enters the tunnel."""
         manager = super().proxy_manager_for(proxy, proxy_ssl_context=_tls_context(), **options)
         manager.pool_classes_by_scheme = _POOLS
         return manager
+
+    def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
+        """An adapter serves one origin, so its pool need not be looked up again."""
+        if (proxy := proxies.get("all")) not in self._pool_by_proxy:
+            self._pool_by_proxy[proxy] = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        return self._pool_by_proxy[proxy]
+
+    def build_response(self, req: Any, resp: Any) -> requests.Response:
+        """Only what a `Reply` needs. Cookies are never kept."""
+        response = requests.Response()
+        response.status_code, response.headers, response.raw = resp.status, CaseInsensitiveDict(resp.headers), resp
+        return response
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         if isinstance(conn, _TLSPool):

@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from labels import clock
 from labels.chunking import chunked
-from labels.compiled_queries import compiled
+from labels.compiled_query import CompiledQuery
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
 from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
@@ -16,8 +16,6 @@ from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
 BOUGHT = (Shop.NotifyOn.BOUGHT,)
 PRINTED = (*BOUGHT, Shop.NotifyOn.PRINTED)
 SHIPPED = (*PRINTED, Shop.NotifyOn.SHIPPED)
-
-_shops = compiled(lambda: Shop.objects.only("notify_on"))
 
 
 def on_labels_changed(labels: Iterable[Label], **signal: Any) -> None:
@@ -49,19 +47,20 @@ def on_orders_ready(shop: Shop, external_ids: Sequence[str]) -> None:
         run_again(notices)
 
 
+_notify_on = CompiledQuery(lambda: Shop.objects.values_list("pk", "notify_on"))
+
+
+@CompiledQuery
+def _synced(values: list[int], *, lookup: str, path: str) -> QuerySet[SyncedOrder, tuple[int, int, int | None]]:
+    orders = Package.objects.filter(**{lookup: values}).values("order")
+    return SyncedOrder.objects.filter(**{f"{path}__in": orders}).values_list("pk", "shop", "notice")
+
+
 def _note(lookup: str, values: Sequence[int], starts: Sequence[str], *, wake: bool = True) -> None:
-    if not values or not (notify_on := {shop.pk: shop.notify_on for shop in _shops()}):
+    if not values or not (notify_on := dict(_notify_on())):
         return
     for chunk in chunked(values):
-        orders = Package.objects.filter(**{lookup: chunk}).values("order")
-        found = [
-            row
-            for synced in (
-                SyncedOrder.objects.filter(order__in=orders),
-                SyncedOrder.objects.filter(order__combined_into__in=orders),
-            )
-            for row in synced.values_list("pk", "shop", "notice")
-        ]
+        found = [row for path in ("order", "order__combined_into") for row in _synced(chunk, lookup=lookup, path=path)]
         now = clock.now()
         new = [
             TrackingNotice(synced_id=pk, shop_id=shop_id, due_at=now)
