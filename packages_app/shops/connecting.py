@@ -22,6 +22,10 @@ MAX_RETRY_AFTER_S = 3600
 MAY_CALL = Q(shop__paused=False) & ~Exists(RestorePause.objects.all())
 
 
+class Paused(NotProcessed):
+    """The shop was paused while its job was running."""
+
+
 @transaction.atomic
 def save_shop(shop: Shop) -> None:
     shop.save()
@@ -35,11 +39,13 @@ def sync_now(shop: Shop) -> None:
 
 
 def connector_for_job(job: ShopSync | TrackingNotice) -> Connector:
-    """It keeps the job's lease alive, and makes no request once another process has taken the job over."""
+    """It keeps the job's lease alive. It makes no request once the shop is paused, or another process has the job."""
     renewed_at = time.monotonic()
 
     def before_request() -> float:
         nonlocal renewed_at
+        if not type(job).objects.filter(MAY_CALL, pk=job.pk).exists():
+            raise Paused
         if time.monotonic() - renewed_at > RENEW_EVERY_S:
             if not extend_lease(job, TIMEOUT_S):
                 raise NotProcessed("Another process has taken this job over.")

@@ -23,7 +23,7 @@ from packages_app.imports import SourceState
 from packages_app.models import Package, Shop, TrackingNotice
 from packages_app.models.package import LIVE
 from packages_app.packages.reshipping import replaced_ids
-from packages_app.shops.connecting import MAY_CALL, asked_to_wait_until, connector_for_job, safe_message
+from packages_app.shops.connecting import MAY_CALL, Paused, asked_to_wait_until, connector_for_job, safe_message
 from packages_app.shops.connectors.base import TIMEOUT_S, Connector, Parcel
 from packages_app.shops.importing import import_orders
 
@@ -69,6 +69,8 @@ def _send_to_shop(own: QuerySet[TrackingNotice]) -> int:
 def _run(notice: TrackingNotice, was_throttled: threading.Event) -> dict[str, Any]:
     try:
         state, remark = _bring_in_line(notice, connector_for_job(notice))
+    except Paused:
+        return {"due_at": clock.now(), "tries": notice.tries, "last_error": notice.last_error}
     except Refused as error:
         state, remark = State.REFUSED, safe_message(error, notice.shop)
     except ProviderError as error:

@@ -15,7 +15,7 @@ from packages_app.imports import SourceState
 from packages_app.models import OrderStatus, Shop, ShopSync, SyncedOrder
 from packages_app.orders.following import LEFT_THE_BUILDING
 from packages_app.orders.statuses import ENDED_STATES
-from packages_app.shops.connecting import MAY_CALL, asked_to_wait_until, connector_for_job, safe_message
+from packages_app.shops.connecting import MAY_CALL, Paused, asked_to_wait_until, connector_for_job, safe_message
 from packages_app.shops.connectors.base import TIMEOUT_S, Connector
 from packages_app.shops.importing import digests_of, import_orders
 from packages_app.validation import Invalid
@@ -41,6 +41,8 @@ def sync_due() -> int:
 def _run_round(job: ShopSync) -> dict[str, Any]:
     try:
         sync(job.shop, connector_for_job(job))
+    except Paused:  # No failure of the shop. The round starts again as soon as it is resumed.
+        return {"due_at": clock.now(), "tries": job.tries, "last_error": job.last_error}
     except Exception as error:
         ShopSync.objects.filter(pk=job.pk, failing_since=None).update(failing_since=clock.now())
         if isinstance(error, ProviderError):
