@@ -1,8 +1,8 @@
 """Put labels through carrier faults, kills and server crashes, then audit them against the carriers' ledgers.
 
 The orders come from a shop, which is told the tracking. Run `python -m benchmarks.drill`. It exits with 1 if a label
-was lost or bought twice, or a buyer was told twice, wrongly or not at all. The seed fixes the faults and the victims;
-where exactly each blow lands depends on timing.
+was lost or bought twice, or a buyer was told twice, wrongly or not at all. It also does if no kill cut a purchase
+short, since it then proves little. The seed fixes the faults; where exactly each blow lands depends on timing.
 """
 
 import contextlib
@@ -15,12 +15,13 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 import requests
 
 from benchmarks.shop import connect, emails_by_order, place_orders
-from benchmarks.support import Timer
+from benchmarks.support import Timer, ports_called
 from labelkeep.sandbox import Fault, Sandbox
 from labelkeep.sandbox.woocommerce.running import PracticeShop
 from tests.faults.audit import AuditResult, audit
@@ -28,7 +29,6 @@ from tests.faults.stack import TERMS, Stack, running_stack
 from tests.support.product import table_for, wait_until
 
 ROLES = ["web", "web", "worker", "worker", "beat"]
-VICTIM_ODDS = [2, 2, 3, 3, 1]
 DELIVERIES = {"keyed": "number", "askable": "pdf", "mute": "url"}
 SHARES = {"keyed": 5, "askable": 4, "mute": 1}
 SETTINGS = {"timeout_s": 5, "settle_s": 2, "max_concurrency": 24}
@@ -44,10 +44,21 @@ FAULTS_IN_1000 = {
     Fault.THROTTLED: 1,
 }
 SHOP_FAULTS_IN_1000 = {Fault.NONE: 980, Fault.UNAVAILABLE: 3, Fault.DROP: 3, Fault.LOSE_REPLY: 10, Fault.GARBLED: 4}
+CUT_SHORT = "of those, at a carrier when their process was killed"
+LEFT_TO_A_PERSON = """
+    SELECT name, calls, count(*) FROM labels_label label JOIN labels_provider provider ON provider.id = provider_id,
+    LATERAL (
+        SELECT string_agg(call || ' ' || coalesce(nullif(outcome, ''), 'unanswered'), ', ' ORDER BY id) AS calls
+        FROM labels_attempt WHERE label_id = label.id AND outcome NOT IN ('not_processed', 'throttled')
+    ) history
+    WHERE status = 'needs_attention' AND reason_code = 'in_doubt' GROUP BY 1, 2
+"""
 BROKEN_TO_BUYERS = ("told twice", "told a wrong number", "never told")
 SINGLES_A_ROUND = 5  # Packages with no order, beside the shop's.
 CRASH_EVERY = 10  # Rounds between crashes of Redis, of PostgreSQL and of a carrier.
 OUTAGE_S = 2
+LATENCY_S = 0.2
+AIM_S = 30  # The longest wait for purchases to reach the carriers.
 
 
 class Drill:
@@ -58,11 +69,12 @@ class Drill:
         self.references: list[str] = []
         self.blows: Counter[str] = Counter()
         self.processes: list[Any] = []
+        self.keys_at_kills: set[str] = set()
 
     def set_up(self, labels: int, closing: contextlib.ExitStack) -> None:
         for name, terms in TERMS.items():
             carrier = self.stack.carriers[name] = closing.enter_context(Sandbox(delivers=DELIVERIES[name], **terms))
-            carrier.switches.latency_s, carrier.switches.retry_after_s = 0.05, 1
+            carrier.switches.latency_s, carrier.switches.retry_after_s = LATENCY_S, 1
             carrier.script(*self.random.choices(list(FAULTS_IN_1000), list(FAULTS_IN_1000.values()), k=2 * labels))
         tables = [table_for(self.stack.carriers[name], name=name, **TERMS[name], **SETTINGS) for name in TERMS]
         self.stack.product.configure(*tables)
@@ -87,12 +99,14 @@ class Drill:
                 clients.submit(self._send, "/batches", {"orders": ids, "provider": provider}, f"{provider}-{number}")
                 for provider, ids in orders.items()
             ]
-            time.sleep(self.random.uniform(0.1, 1.5))
+            self._wait_for_purchases(min(self.random.randint(1, 12), 1 + labels // 20))
             carrier = self.random.choice(list(self.stack.carriers.values()))
             crashes = {2: ("Redis", self.stack.redis), 5: ("PostgreSQL", self.stack.database), 8: ("carrier", carrier)}
             if crash := crashes.get(number % CRASH_EVERY):
                 self._crash(*crash)
-            self._kill()
+                self._kill(self.random.randrange(len(ROLES)))
+            else:
+                self._kill(self._busiest_buyer())
             for each in sent:
                 each.result()
 
@@ -118,17 +132,32 @@ class Drill:
 
         wait_until(accepted, 180)
 
+    def _keys_at_carriers(self) -> list[str]:
+        return [key for carrier in self.stack.carriers.values() for key in carrier.keys_in_progress]
+
+    def _wait_for_purchases(self, count: int) -> None:
+        """Until the carriers are working on that many. If they never are, the blow falls all the same."""
+        give_up_at = time.monotonic() + AIM_S
+        while len(self._keys_at_carriers()) < count and time.monotonic() < give_up_at:
+            time.sleep(0.005)
+
+    def _busiest_buyer(self) -> int:
+        """The place of the process with the most connections to the carriers that are working on a purchase."""
+        ports = {urlsplit(each.url).port for each in self.stack.carriers.values() if each.keys_in_progress}
+        calls = [sum(port in ports for port in ports_called(process.pid)) for process in self.processes]
+        return calls.index(max(calls))
+
     def _crash(self, name: str, server: Any) -> None:
         server.stop()
         time.sleep(OUTAGE_S)
         server.start()
         self.blows[f"{name} crashes"] += 1
 
-    def _kill(self) -> None:
+    def _kill(self, place: int) -> None:
         if dead := [process for process in self.processes if process.poll() is not None]:
             raise click.ClickException(f"A process ended by itself:\n{dead[0].output}")
-        [place] = self.random.choices(range(len(ROLES)), VICTIM_ODDS)
         self.processes[place].kill()
+        self.keys_at_kills.update(self._keys_at_carriers())
         self.processes[place].wait()
         self.blows[f"{ROLES[place]} kills"] += 1
         self.processes[place] = self.stack.start(ROLES[place])
@@ -157,18 +186,17 @@ class Drill:
     def report(self) -> tuple[dict[str, int], bool]:
         audit_results = audit(self.stack, self.references)
         counts, buyers = Counter(audit_results.values()), self._audit_buyers(audit_results)
-        [(cut_short,)] = self.stack.sql("SELECT count(*) FROM labels_attempt WHERE call = 'buy' AND ended_at IS NULL")
+        unanswered = self.stack.sql("SELECT key::text FROM labels_attempt WHERE call = 'buy' AND ended_at IS NULL")
+        cut_short = sum(key in self.keys_at_kills for (key,) in unanswered)
         outcomes = self.stack.sql("SELECT outcome, count(*) FROM labels_attempt WHERE outcome <> '' GROUP BY 1")
-        asked = self.stack.sql(
-            "SELECT name, count(*) FROM labels_label JOIN labels_provider provider ON provider.id = provider_id"
-            " WHERE status = 'needs_attention' AND reason_code = 'in_doubt' GROUP BY 1"
-        )
+        asked = self.stack.sql(LEFT_TO_A_PERSON)
         figures = {
             "labels": len(audit_results),
             **dict(sorted(self.blows.items())),
-            "purchases cut short by a kill": cut_short,
+            "purchases left in doubt by a blow": len(unanswered),
+            CUT_SHORT: cut_short,
             **{f"calls {outcome}": count for outcome, count in sorted(outcomes)},
-            **{f"left to a person at {name}": count for name, count in sorted(asked)},
+            **{f"left to a person at {name}, after: {calls}": count for name, calls, count in sorted(asked)},
             **{result.value: counts[result] for result in AuditResult},
             **buyers,
         }
@@ -200,6 +228,8 @@ def main(labels: int, kills: int, seed: int) -> None:
         click.echo(logs.getvalue(), err=True)
     for name, figure in ({"seed": seed, "seconds": round(timer.seconds)} | figures).items():
         click.echo(f"{figure:>8,}  {name}")
+    if not figures[CUT_SHORT]:
+        raise click.ClickException("No kill cut a purchase short, so this run proves little.")
     sys.exit(0 if kept_promise else 1)
 
 

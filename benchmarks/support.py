@@ -95,3 +95,13 @@ def cpu_s(pid: int) -> float:
             stats[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
     family = [fields for each, fields in stats.items() if pid in (each, int(fields[1]))]
     return sum(int(ticks) for fields in family for ticks in fields[11:15]) / os.sysconf("SC_CLK_TCK")
+
+
+def ports_called(pid: int) -> list[int]:
+    """The far port of each IPv4 connection that a process has open. Linux only."""
+    files = set()
+    for path in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(OSError):
+            files.add(str(path.readlink()))
+    rows = (line.split() for line in Path(f"/proc/{pid}/net/tcp").read_text().splitlines()[1:])
+    return [int(row[2].partition(":")[2], 16) for row in rows if f"socket:[{row[9]}]" in files]

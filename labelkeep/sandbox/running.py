@@ -58,6 +58,11 @@ class Sandbox:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"http://{host}:{self.port}"
 
+    @property
+    def keys_in_progress(self) -> list[str]:
+        """Of the purchases that have arrived and are not answered yet."""
+        return self._carrier.keys_in_progress.copy()
+
     def script(self, *faults: Fault) -> None:
         """Queue one fault for each of the next purchases. They wait while it is down."""
         self._carrier.scripted.extend(faults)
