@@ -14,7 +14,7 @@ from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks.erasing import on_packages_erased
 from labels import clock
 from labels.chunking import chunked
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.models import Label, Status, TrackingStage
 from labels.signals import stage_changed, status_changed
 from packages_app.batches.progress import progress_of
@@ -61,10 +61,10 @@ def payload(kind: str, data: dict[str, Any], at: datetime) -> dict[str, Any]:
     return {"type": kind, "timestamp": at.isoformat(), "data": data}
 
 
-_subscriptions = CompiledQuery(
+_subscriptions = compiled(
     lambda: Endpoint.objects.filter(enabled=True).values_list("pk", *SUBSCRIPTION_FIELDS.values())
 )
-_packages_of = CompiledQuery(
+_packages_of = compiled(
     lambda label_ids: Package.objects.filter(label_id__in=label_ids).order_by("pk").only(*PACKAGE_FIELDS)
 )
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from labelkeep.status.models import BatchActivity, DelayedPackage
 from labels.chunking import IDS_PER_QUERY, chunked
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.models import Label, Status
 from labels.purchase.waiting import WAIT_S
 from packages_app.models import ApiToken, Package
@@ -18,7 +18,7 @@ from packages_app.models import ApiToken, Package
 WAIT = timedelta(seconds=WAIT_S)
 STALL_AFTER = timedelta(seconds=30)
 
-_activity = CompiledQuery(lambda provider_id: BatchActivity.objects.filter(pk=provider_id))
+_activity = compiled(lambda provider_id: BatchActivity.objects.filter(pk=provider_id))
 
 
 def record_delayed(labels: Iterable[Label], **signal: Any) -> None:

@@ -15,7 +15,7 @@ from django.db.models import Q, QuerySet
 
 from labels import adapter_registry, clock, real_time
 from labels.chunking import ROWS_PER_TRANSACTION
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, CallKind, Label, Reason, Step
@@ -37,11 +37,11 @@ POLL_S = 0.25  # Used while another process holds all the slots; it refills them
 
 Waiting = Callable[..., QuerySet[Label]]  # One of `queue`'s queries, which take a provider's id and the time.
 
-_lock_by_id = CompiledQuery(lambda ids: for_update(Label.objects.filter(pk__in=ids).order_by("pk")))
-_leased = CompiledQuery(lambda provider_id, now: queue.in_flight(provider_id, now).values_list("pk"))
+_lock_by_id = compiled(lambda ids: for_update(Label.objects.filter(pk__in=ids).order_by("pk")))
+_leased = compiled(lambda provider_id, now: queue.in_flight(provider_id, now).values_list("pk"))
 
 
-@CompiledQuery
+@compiled
 def _lock_next(*arguments: Any, waiting: Waiting, only_urgent: bool, limit: int) -> QuerySet[Label]:
     labels = waiting(*arguments)
     return for_update(labels.filter(priority=Label.URGENT) if only_urgent else labels, skip_locked=True)[:limit]

@@ -15,7 +15,7 @@ from django.db import DEFAULT_DB_ALIAS, Error, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q, QuerySet
 
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.models import CallKind, Label, Provider
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
@@ -47,7 +47,7 @@ def count_for(slots: int, results: Sequence[Result]) -> int:
     return min(most(slots), int(slots * LOOK_AHEAD_S / slowest_s))
 
 
-@CompiledQuery
+@compiled
 def _as_claimed(
     label_id: int, lease: uuid.UUID, cancel_requested: bool, generation: int, claimed_at: datetime
 ) -> QuerySet[Label, tuple[int]]:

@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.models import Label, Provider
 from labels.providers.base import Purchase
 
 REUSED_AFTER = timedelta(days=90)  # Carriers issue old numbers again after some months.
 
 
-@CompiledQuery
+@compiled
 def _with_numbers(numbers: list[str]) -> QuerySet[Label]:
     """It filters by nothing else, so that the database can only choose the index of numbers."""
     labels = Label.objects.filter(tracking_number__in=numbers)

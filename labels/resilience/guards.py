@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.models import Health, Provider, Reason
 from labels.resilience.circuit import Circuit
 
@@ -16,8 +16,8 @@ DEFAULT_RETRY_AFTER_S = 5
 MAX_RETRY_AFTER_S = 3600  # A mistaken header must not stop the warehouse for days.
 
 
-_locked_health = CompiledQuery(lambda provider_id: Health.objects.select_for_update().filter(pk=provider_id))
-_provider = CompiledQuery(lambda provider_id: Provider.objects.filter(pk=provider_id))
+_locked_health = compiled(lambda provider_id: Health.objects.select_for_update().filter(pk=provider_id))
+_provider = compiled(lambda provider_id: Provider.objects.filter(pk=provider_id))
 
 
 def lock_health(provider_id: int) -> Health:

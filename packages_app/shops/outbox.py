@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from labels import clock
 from labels.chunking import chunked
-from labels.compiled_query import CompiledQuery
+from labels.compiled_queries import compiled
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
 from packages_app.models import Package, Shop, SyncedOrder, TrackingNotice
@@ -47,10 +47,10 @@ def on_orders_ready(shop: Shop, external_ids: Sequence[str]) -> None:
         run_again(notices)
 
 
-_notify_on = CompiledQuery(lambda: Shop.objects.values_list("pk", "notify_on"))
+_notify_on = compiled(lambda: Shop.objects.values_list("pk", "notify_on"))
 
 
-@CompiledQuery
+@compiled
 def _synced(values: list[int], *, lookup: str, path: str) -> QuerySet[SyncedOrder, tuple[int, int, int | None]]:
     orders = Package.objects.filter(**{lookup: values}).values("order")
     return SyncedOrder.objects.filter(**{f"{path}__in": orders}).values_list("pk", "shop", "notice")

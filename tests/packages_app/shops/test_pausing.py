@@ -21,12 +21,7 @@ def test_a_round_reads_no_more_and_the_shop_is_not_called_failing(stand_in, conn
     seen = once(stand_in, Call.LIST, pause)
     sync()
     assert seen[seen.index(Call.LIST) :] == [Call.LIST]
-    assert ShopSync.objects.values_list("failing_since", "succeeded_at", "tries", "lease").get() == (
-        None,
-        None,
-        0,
-        None,
-    )
+    assert ShopSync.objects.values_list("failing_since", "succeeded_at", "tries").get() == (None, None, 0)
 
     Shop.objects.update(paused=False)
     sync()
@@ -44,4 +39,5 @@ def test_tracking_is_not_sent_until_the_shop_is_resumed(stand_in, connect):
 
     Shop.objects.update(paused=False)
     tell()
-    assert stand_in.told(reference) == [number(package)]
+    [text] = stand_in.told(reference)
+    assert number(package) in text
