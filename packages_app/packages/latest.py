@@ -27,7 +27,7 @@ def among(newest_first: QuerySet[Package]) -> Latest:
 
 
 def of_carrier(carrier: str) -> Latest:
-    labels = _with_carrier().filter(carrier=carrier).order_by("-pk").values("pk")
+    labels = _with_carrier(carrier=carrier).order_by("-pk").values("pk")
     return Latest(Q(label__in=labels[:MAX_READ]), is_all=not labels[MAX_READ : MAX_READ + 1])
 
 
@@ -42,14 +42,15 @@ def of_shop(source: str) -> Latest:
 
 def all_carriers() -> list[str]:
     """It steps from one name to the next in their index, where DISTINCT would read every label."""
-    names, found = _with_carrier().order_by("carrier").values_list("carrier", flat=True), list[str]()
-    name = names.first()
-    while name and len(found) < MAX_CARRIERS:
+    found: list[str] = []
+    while len(found) < MAX_CARRIERS:
+        later = _with_carrier(carrier__gt=found[-1]) if found else _with_carrier()
+        if not (name := later.order_by("carrier").values_list("carrier", flat=True).first()):
+            break
         found.append(name)
-        name = names.filter(carrier__gt=name).first()
     return found
 
 
-def _with_carrier() -> QuerySet[Label]:
-    """This condition lets the database use the index of carriers."""
-    return Label.objects.filter(carrier__gt="")
+def _with_carrier(**lookups: str) -> QuerySet[Label]:
+    """The index of carriers needs this condition. It comes last, since SQLite seeks to the first of two bounds."""
+    return Label.objects.filter(**lookups).filter(carrier__gt="")

@@ -8,14 +8,14 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import F, OrderBy
 from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
 
-from labels.models import Status
-from packages_app.models import Package
+from labels.models import Label, Status
+from packages_app.models import Order, Package
 from packages_app.packages import latest, search
 from packages_app.packages.filters import ListFilter, filter_packages
 from packages_app.validation import clean_text
@@ -120,10 +120,11 @@ class ListQuery(forms.Form):
         return filter_packages(self.tab, searching=bool(searching or self.text or days)).filter(days)
 
     def _filtered_and_sorted(self, packages: QuerySet[Package]) -> "QuerySet[Package, int]":
-        if carrier := self.chosen.get("carrier"):
-            packages = packages.filter(label__carrier=carrier)
-        if shop := self.chosen.get("shop"):
-            packages = packages.filter(order__source=shop)
+        # With a join, a planner may start from all of the carrier's labels, or all of the shop's orders.
+        packages = packages.alias(
+            carrier=Subquery(Label.objects.filter(pk=OuterRef("label")).values("carrier")),
+            shop=Subquery(Order.objects.filter(pk=OuterRef("order")).values("source")),
+        ).filter(**{name: self.chosen[name] for name in ("carrier", "shop") if name in self.chosen})
         keys = SORT_COLUMNS.get(self.sort_by.lstrip("-"), [])
         ordering = [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
         return packages.order_by(*ordering, "-pk").values_list("pk", flat=True)
