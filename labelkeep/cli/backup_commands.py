@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("target", required=False, type=click.Path())
 def backup(target: str | None) -> None:
-    """Write the database and the secret key to one file, in or at TARGET. Safe while Labelkeep runs.
+    """Write the database and the secret key to one file. Safe while Labelkeep runs.
 
-    A TARGET that ends in a slash is a folder, and is made if need be.
+    TARGET is a new file or a folder. A TARGET that ends in a slash is made if need be.
     """
     startup.load_django()
 
@@ -39,7 +39,7 @@ def restore(file: Path) -> None:
 
 @click.command()
 def restored() -> None:
-    """Make a database safe that was restored by other means, such as pg_restore. Run it before anything else."""
+    """Pause buying after a restore by other means. After pg_restore or a snapshot, run it before anything else."""
     startup.load_django()
 
     from django.conf import settings

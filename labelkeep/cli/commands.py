@@ -70,7 +70,7 @@ def beat() -> None:
 @main.command()
 @click.argument("role", type=click.Choice(["worker", "beat"]))
 def alive(role: str) -> None:
-    """Succeed if this host's worker or beat has a fresh heartbeat."""
+    """Check this host's worker or beat. Exits with 1 unless it has a fresh heartbeat."""
     startup.load_django()
 
     from fallback_worker.monitoring import heartbeats
@@ -94,7 +94,7 @@ def doctor() -> None:
 @main.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def configure(file: Path) -> None:
-    """Set the sender and providers from a TOML file."""
+    """Apply a TOML file of sender, providers and shops."""
     startup.open_site()
 
     from labelkeep.cli import site_file
@@ -120,7 +120,7 @@ def token(name: str) -> None:
 @main.command("reset-password")
 @click.argument("name")
 def reset_password(name: str) -> None:
-    """Ask for a person's new password, and lift any sign-in block."""
+    """Set a person's password. It also lifts any sign-in block."""
     startup.open_site()
 
     from labelkeep.cli.reset_password import prompt_for_new_password

@@ -8,6 +8,7 @@ import click
 from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Min
+from django.template.defaultfilters import pluralize
 from django.utils.timezone import localtime
 
 from fallback_worker.models import AlertDelivery, Channel, Monitoring
@@ -41,8 +42,9 @@ def print_report() -> bool:
         for reason in reasons:
             _print_wrapped(reason, indent="  ")
     if not Channel.objects.filter(enabled=True).exists():
-        _print_wrapped("Nobody would be told of trouble: add an alert channel in the admin.", blank_line_before=True)
-    _print_wrapped(f"{len(found)} problem(s) found." if found else "Nothing is wrong.", blank_line_before=True)
+        _print_wrapped("Nobody would be told of trouble: add an alert channel under Settings.", blank_line_before=True)
+    summary = f"{len(found)} problem{pluralize(found)} found." if found else "Nothing is wrong."
+    _print_wrapped(summary, blank_line_before=True)
     return not found
 
 
@@ -54,10 +56,10 @@ def _redis_problems() -> Iterator[SiteProblem]:
 
 def _configuration_problems(monitoring: Monitoring) -> Iterator[SiteProblem]:
     if not Provider.objects.in_use():
-        yield SiteProblem("providers", "No provider takes labels", "Add one in the admin.", None, "")
+        yield SiteProblem("providers", "No provider takes labels", "Add one under Settings.", None, "")
     failing = AlertDelivery.objects.filter(due_at__isnull=False).exclude(last_error="").order_by("pk")
     for name, error in dict(failing.values_list("channel__name", "last_error")).items():
-        yield SiteProblem("channel", f"Alerts are not reaching {name}", f"{error} Check it in the admin.", None, "")
+        yield SiteProblem("channel", f"Alerts are not reaching {name}", f"{error} Check it in Settings.", None, "")
     if monitoring.ping_error:
         yield SiteProblem("ping", "The outside monitor is not getting its ping", monitoring.ping_error, None, "")
 

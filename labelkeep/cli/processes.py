@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import click
 from django.conf import settings
 from django.db import connection
+from django.template.defaultfilters import pluralize
 
 from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
@@ -38,7 +39,9 @@ class StopSignal:
         while not self._asked:
             time.sleep(0.05)  # Unlike a lock, a sleep is safe beside a signal handler on every system.
         if calls := dispatcher.calls_in_flight:
-            click.echo(f"Finishing {calls} call(s) in flight. Press Ctrl-C again to quit now; nothing will be lost.")
+            click.echo(
+                f"Finishing {calls} call{pluralize(calls)}. Press Ctrl-C again to quit now; nothing will be lost."
+            )
 
 
 def serve(listener: socket.socket, *, with_worker: bool) -> None:

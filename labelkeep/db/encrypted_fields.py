@@ -23,8 +23,15 @@ def forget_unreadable_secrets() -> list[str]:
                 rows.values_list(field).get(pk=pk)
             except WrongEncryptionKey:
                 rows.filter(pk=pk).update(**{field: ""})
-                forgotten.append(f"{field} of {rows.model._meta.verbose_name} {pk}")
+                forgotten.append(_describe(rows.filter(pk=pk), field))
     return forgotten
+
+
+def _describe(row: Any, field: str) -> str:
+    """Only the name is read, since the row's other secrets may be unreadable too."""
+    meta = row.model._meta
+    name = f" “{row.values_list('name', flat=True).get()}”" if hasattr(row.model, "name") else ""
+    return f"{meta.get_field(field).verbose_name} of the {meta.verbose_name}{name}"
 
 
 def _encrypted_columns() -> Iterator[tuple[Any, str]]:

@@ -189,4 +189,4 @@ def test_keys_are_encrypted_and_forgotten_with_a_lost_secret_key(woo, connect, s
 
     settings.SECRET_KEY = "another"
 
-    assert {f"key of shop {shop.pk}", f"secret of shop {shop.pk}"} <= set(forget_unreadable_secrets())
+    assert {f"key of the shop “{shop}”", f"secret of the shop “{shop}”"} <= set(forget_unreadable_secrets())
