@@ -25,7 +25,7 @@ def create() -> None:
 def pip_install(*arguments: str) -> None:
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
     if subprocess.call([*command, *arguments], stdout=sys.stderr):
-        sys.exit("The packages could not be installed, for the reason above; run this again when it is mended.")
+        sys.exit("The packages could not be installed, for the reason above; run this again when it is fixed.")
 
 
 def install(lock_name: str) -> None:

@@ -98,7 +98,7 @@ class SwitchPanel(ABC):
 @dataclass(frozen=True)
 class Panel(SwitchPanel):
     title = "Sandbox carrier"
-    introduction = "A carrier to practise on. Break it, register a package, then mend it and watch the label arrive."
+    introduction = "A carrier to practice on. Break it, register a package, then fix it and watch the label arrive."
     ledger_title = "The carrier’s ledger"
     switch_texts = SWITCHES
 

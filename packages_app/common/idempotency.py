@@ -1,4 +1,4 @@
-"""Recognising a repeated request, so that it creates nothing a second time."""
+"""Recognizing a repeated request, so that it creates nothing a second time."""
 
 import hashlib
 import json

@@ -16,11 +16,11 @@ DISTINCTIVE_POSTCODES = ("CA", "GB", "PT", "BR", "NL")
 
 @dataclass(slots=True)
 class ParsedAddress:
-    """Each letter and digit of the text is in one of `fields`, `recognised` and `unplaced`."""
+    """Each letter and digit of the text is in one of `fields`, `recognized` and `unplaced`."""
 
     country: str = ""
     fields: dict[str, str] = field(default_factory=dict)
-    recognised: list[str] = field(default_factory=list)  # Captions such as "Phone:", and the country's name.
+    recognized: list[str] = field(default_factory=list)  # Captions such as "Phone:", and the country's name.
     unplaced: list[str] = field(default_factory=list)
 
     def put(self, name: str, text: str) -> None:
@@ -61,14 +61,14 @@ def _split_line(line: str, parsed: ParsedAddress) -> list[str]:
     """Move the line's contacts and captioned values into `parsed`, and return the remaining parts."""
     for name, pattern in patterns.CONTACTS:
         while found := pattern.search(line):
-            parsed.recognised.append(found["caption"] or "")
+            parsed.recognized.append(found["caption"] or "")
             parsed.put(name, found["value"])
             line = f"{line[: found.start()]},{line[found.end() :]}"
     parts = []
     for piece in patterns.SEPARATOR.split(line):
         part = piece.strip(" -<>")
         if caption := patterns.CAPTION.match(part):
-            parsed.recognised.append(caption[0])
+            parsed.recognized.append(caption[0])
             part = part[caption.end() :].strip()
             if caption.lastgroup:
                 parsed.put(caption.lastgroup, part)
@@ -92,7 +92,7 @@ def _take_country(parts: list[str], parsed: ParsedAddress) -> str:
             continue
         if len(folded(name)) > 2 or _find_postcode(earlier, rules_for(code)):
             parts[:] = earlier
-            parsed.recognised.append(name)
+            parsed.recognized.append(name)
             return code
     return ""
 
@@ -179,7 +179,7 @@ def _take_street_and_names(parts: list[str], parsed: ParsedAddress) -> None:
         if not number and (found := patterns.STREET_AND_NUMBER.fullmatch(street)):
             street, number = found.groups()
         if found := patterns.NUMBER.match(number):
-            parsed.recognised.append(found["caption"] or "")
+            parsed.recognized.append(found["caption"] or "")
             parsed.put("number", found["value"])
             parsed.put("street2", number[found.end() :])
         else:

@@ -1,4 +1,4 @@
-"""Regular expressions that recognise the parts of a pasted address."""
+"""Regular expressions that recognize the parts of a pasted address."""
 
 import re
 

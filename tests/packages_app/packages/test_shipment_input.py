@@ -17,7 +17,7 @@ RELEASED_KEY = uuid.UUID("84917f54-3bae-8d0d-f32d-e2f36e83274f")
 RELEASED_DIGEST = "1732f89a04f533a0f216f614065334bcc91b9bd24846ceac83ced9856dff4596"
 
 
-def test_a_request_stored_by_the_first_release_is_recognised_when_repeated(api, house, sender):
+def test_a_request_stored_by_the_first_release_is_recognized_when_repeated(api, house, sender):
     stored = Package.objects.create(
         sender=sender,
         recipient_fields=RECIPIENT,

@@ -77,6 +77,6 @@ SOUP = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=20).flatm
 @given(SOUP | st.text(), st.sampled_from(["", "US", "BR", "GB", "HK"]))
 def test_no_letter_or_digit_is_dropped_or_invented(text, usual):
     pasted = parse_address(text, usual)
-    kept = " ".join([*pasted.fields.values(), *pasted.recognised, *pasted.unplaced])
+    kept = " ".join([*pasted.fields.values(), *pasted.recognized, *pasted.unplaced])
 
     assert Counter(filter(str.isalnum, kept)) == Counter(filter(str.isalnum, clean_text(text)))
