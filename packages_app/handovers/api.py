@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import P, QueryEx, Router, Status
+from ninja import Router, Status
 from ninja.decorators import decorate_view
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from labels.chunking import ROWS_PER_TRANSACTION
 from labels.documents import joined_pdf
@@ -15,6 +15,7 @@ from labels.manifests import actions as manifest_actions
 from labels.models import Manifest
 from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
+from packages_app.api.schemas import PDF_RESPONSE, Limit, Offset, RequestBody
 from packages_app.common.idempotency import IdempotencyKey, KeyReused
 from packages_app.common.views import download
 from packages_app.handovers import loading, manifests, scan_to_load, sheet
@@ -24,17 +25,11 @@ from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid, clean_text
 
 BODY_ERRORS = frozenset({400, 401, 404, 409, 413, 422})
-PDF = {
-    "description": "The document.",
-    "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}},
-}
 
 router = Router(tags=["Handovers"])
 
 
-class NewHandover(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class NewHandover(RequestBody):
     name: str = Field(max_length=100)
     carrier: str = Field("", max_length=100, description="As in a package's `carrier`. Empty: any carrier.")
 
@@ -66,9 +61,7 @@ class HandoverList(BaseModel):
     count: int
 
 
-class Boxes(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class Boxes(RequestBody):
     packages: list[Annotated[int, Field(ge=0, le=2**62)]] = Field(min_length=1, max_length=ROWS_PER_TRANSACTION)
 
 
@@ -128,8 +121,8 @@ def _stored(id: int) -> StoredHandover:
 def list_handovers(
     request: HttpRequest,
     status: Literal["open", "closed"] | None = None,
-    limit: QueryEx[int, P(ge=1, le=1000)] = 100,
-    offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
+    limit: Limit = 100,
+    offset: Offset = 0,
 ) -> HandoverList:
     """Oldest first."""
     matching = Handover.objects.filter(closed_at__isnull=status == "open") if status else Handover.objects.all()
@@ -217,7 +210,7 @@ def close_handover(request: HttpRequest, id: int) -> StoredHandover:
     summary="Get the list that the driver signs",
     operation_id="get_handover_list",
     response={frozenset({401, 404, 409}): Error},
-    openapi_extra={"responses": {200: PDF}},
+    openapi_extra={"responses": PDF_RESPONSE},
 )
 def get_handover_list(request: HttpRequest, id: int) -> HttpResponse:
     """409 until it is closed. The manifests that are ready follow the list."""
@@ -259,7 +252,7 @@ def retry_manifest(request: HttpRequest, id: int, manifest_id: int) -> StoredMan
     summary="Get a manifest's file",
     operation_id="get_manifest_file",
     response={frozenset({401, 404, 409}): Error},
-    openapi_extra={"responses": {200: PDF}},
+    openapi_extra={"responses": PDF_RESPONSE},
 )
 def get_manifest_file(request: HttpRequest, id: int, manifest_id: int) -> HttpResponse:
     """409 until it is `ready`, and once its file is no longer kept."""

@@ -10,6 +10,7 @@ from labels.items import Item
 from labels.models import Status
 from labels.money import Money
 from labels.shipment import Customs, Shipment
+from packages_app.api.schemas import RequestBody
 from packages_app.batches.costs import cost_of
 from packages_app.batches.progress import progress_of
 from packages_app.imports import MAX_ROWS
@@ -19,8 +20,8 @@ from packages_app.orders.resolving import ResolvedOrder
 from packages_app.packages.api.schemas import EXAMPLE, Address, SenderTitle, Text
 
 
-class NewBatch(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [{"packages": [EXAMPLE]}]})
+class NewBatch(RequestBody):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"packages": [EXAMPLE]}]})
 
     title: Text | None = None
     sender: SenderTitle = None

@@ -7,14 +7,12 @@ from ninja.params import models as params
 
 from labels.documents import ZPL_DPIS, to_zpl
 from labels.papers import PAPERS, labels_per_sheet
+from packages_app.api.schemas import PDF_RESPONSE
 from packages_app.bench import papers
 from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
 
 MAX_ZPL_LABELS = 1_000  # Each is drawn as a picture.
-PDF = {
-    200: {"description": "The PDF", "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}}}
-}
 ZPL = {200: {"description": "The ZPL", "content": {"text/plain": {"schema": {"type": "string"}}}}}
 
 Paper = Annotated[
@@ -27,7 +25,12 @@ Slips = Annotated[bool, params.Query(False, description="A packing slip after ea
 
 def pdf_call(summary: str, operation_id: str, *errors: int) -> dict[str, Any]:
     response = {200: None, frozenset({401, 404, *errors}): Error}
-    return {"summary": summary, "operation_id": operation_id, "response": response, "openapi_extra": {"responses": PDF}}
+    return {
+        "summary": summary,
+        "operation_id": operation_id,
+        "response": response,
+        "openapi_extra": {"responses": PDF_RESPONSE},
+    }
 
 
 def zpl_call(summary: str, operation_id: str) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from labels.models import Provider
+from packages_app.api.schemas import RequestBody
 from packages_app.imports import MAX_ROWS, SourceState
 from packages_app.models import BoxPreset, Sender
 from packages_app.models.order_details import OrderDetails
@@ -33,9 +34,7 @@ MAX_PROBLEMS = 50
 Length = Annotated[int, Field(gt=0, le=MAX_LENGTH_MM)] | None
 
 
-class OrderBox(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class OrderBox(RequestBody):
     weight_g: Weight = Field(None, description="Packed, with the box.")
     length_mm: Length = None
     width_mm: Length = None
@@ -71,8 +70,8 @@ class NewOrder(OrderBox):
     allow_duplicate: bool = Field(False, description="It repeats no other order, however much it looks like one.")
 
 
-class NewOrders(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [{"orders": [EXAMPLE]}]})
+class NewOrders(RequestBody):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"orders": [EXAMPLE]}]})
 
     orders: list[NewOrder] = Field(min_length=1, max_length=MAX_ROWS)
 

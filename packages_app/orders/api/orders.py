@@ -12,6 +12,7 @@ from ninja.decorators import decorate_view
 from labels.purchase.actions import NotPossible
 from packages_app import imports
 from packages_app.api.errors import body_limit
+from packages_app.api.schemas import Limit, Offset
 from packages_app.models import Order, OrderReason, OrderStatus, Shop
 from packages_app.models.order import API, FILE, IN_QUEUE, reference_key
 from packages_app.orders import actions, following
@@ -79,8 +80,8 @@ def list_orders(
     status: OrderStatus | None = None,
     shop: QueryEx[str | None, P(max_length=1000, description="A shop's name.")] = None,
     reference: QueryEx[str | None, P(max_length=1000, description="Whole; case, `#` and leading zeros aside.")] = None,
-    limit: QueryEx[int, P(ge=1, le=1000)] = 100,
-    offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
+    limit: Limit = 100,
+    offset: Offset = 0,
 ) -> HttpResponse:
     """Oldest first, so that new orders never shift a page."""
     if shop:

@@ -14,6 +14,7 @@ from labels import models as labels
 from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
+from packages_app.api.schemas import Limit, Offset
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import MissingPackage, Package, Sender
 from packages_app.packages import changed, registration
@@ -110,8 +111,8 @@ def list_packages(
     handover: QueryEx[int | None, P(ge=0, le=2**62)] = None,
     updated_since: QueryEx[AwareDatetime | None, P(description="The last poll's `next_updated_since`.")] = None,
     after: QueryEx[int | None, P(ge=0, le=2**62, description="Only ids above this one.")] = None,
-    limit: QueryEx[int, P(ge=1, le=1000)] = 100,
-    offset: QueryEx[int, P(ge=0, le=10_000_000)] = 0,
+    limit: Limit = 100,
+    offset: Offset = 0,
 ) -> PackageList:
     """Oldest first, so that new packages never shift a page. A batch's are in row order."""
     matching = Package.objects.all() if reference is None else Package.objects.with_reference(clean_text(reference))

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 from labels.items import Item
 from labels.models import Status
 from labels.options import DutyPayer, Packaging, Signature
+from packages_app.api.schemas import RequestBody
 from packages_app.models import Package
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.status import explain_status
@@ -50,10 +51,8 @@ def cleaned_json(value: Any) -> Any:
     return clean_text(value) if isinstance(value, str) else value
 
 
-class Address(BaseModel):
+class Address(RequestBody):
     """Fields that the country does not require are optional."""
-
-    model_config = ConfigDict(strict=True, extra="forbid")
 
     name: Text | None = None
     company: Text | None = None
@@ -70,9 +69,7 @@ class Address(BaseModel):
     tax_id: Text | None = Field(None, description="In Brazil, a CPF or CNPJ.")
 
 
-class CustomsLine(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class CustomsLine(RequestBody):
     description: Text
     quantity: int
     unit_value: Text | float = Field(description='The value of one, such as "12.50".')
@@ -82,17 +79,13 @@ class CustomsLine(BaseModel):
     sku: Text | None = None
 
 
-class Customs(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class Customs(RequestBody):
     contents: Text | None = Field(None, description="merchandise (default), gift, documents, sample or returned_goods.")
     currency: Text = Field(description="ISO 4217.")
     lines: list[CustomsLine]
 
 
-class NewItem(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class NewItem(RequestBody):
     sku: Text | None = None
     description: Text | None = None
     quantity: int = Field(1, gt=0, lt=1_000_000)
@@ -108,9 +101,7 @@ class NewItem(BaseModel):
 Items = Annotated[list[NewItem] | None, Field(max_length=1000, description="For the packing slip and customs.")]
 
 
-class Box(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class Box(RequestBody):
     weight_g: int
     length_mm: int | None = Field(None, description="Give all three sizes, or none.")
     width_mm: int | None = None
@@ -118,17 +109,13 @@ class Box(BaseModel):
     customs: Customs | None = Field(None, description="Carriers need it for a package that passes customs.")
 
 
-class Price(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class Price(RequestBody):
     amount: Amount
     currency: Annotated[str, Field(pattern="^[A-Z]{3}$")]
 
 
-class Options(BaseModel):
+class Options(RequestBody):
     """One that the provider does not offer is refused."""
-
-    model_config = ConfigDict(strict=True, extra="forbid")
 
     signature: Annotated[Signature, Field(strict=False)] | None = None
     insurance: Price | None = Field(None, description="The insured value of each box. The fee is part of the price.")
@@ -178,9 +165,7 @@ class RateRequest(AddressedBox):
     is_return: IsReturn = False
 
 
-class Approval(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class Approval(RequestBody):
     price: Amount = Field(description="The package's `price`.")
 
     @property
