@@ -1,9 +1,13 @@
 """The services that people choose from."""
 
-from labels.models import Provider, Quote
+from django.utils.translation import gettext as _
+
+from labels.models import Label, Provider, Quote
 from labels.rates import Rate
+from labels.shipment import Address, Shipment
 
 LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
+LATEST_LABELS = 200
 
 
 def known_services(provider: Provider) -> list[str]:
@@ -12,3 +16,16 @@ def known_services(provider: Provider) -> list[str]:
     distinct = {(rate["carrier"], rate["service"]): rate for rates in quotes for rate in rates}
     names = {Rate.from_json(rate).name for rate in distinct.values()} or set(provider.adapter.usual_services)
     return sorted(names | set(provider.estimates.values_list("service", flat=True)))
+
+
+def default_service_title(provider: Provider) -> str:
+    """What a package that names no service gets, as far as that is known."""
+    if provider.adapter.needs_draft(
+        provider, Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1)
+    ):
+        return _("Default service (the cheapest)")
+    latest = Label.objects.filter(bought_at__isnull=False).order_by("-bought_at")[:LATEST_LABELS]
+    for provider_id, asked, sold in latest.values_list("provider", "frozen_shipment__service", "service"):
+        if provider_id == provider.pk and asked == "" and sold:
+            return _("Default service (last time %(service)s)") % {"service": sold}
+    return _("Default service at %(provider)s") % {"provider": provider.name}

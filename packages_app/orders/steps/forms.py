@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from labels.pricing.services import known_services
+from labels.pricing.services import default_service_title, known_services
 from packages_app.orders.services import BY_RATE, DEFAULT_SERVICE
 from packages_app.orders.steps.methods import Method
 from packages_app.orders.steps.weights import UnweighedProduct
@@ -42,12 +42,13 @@ class ServicesForm(forms.Form):
         super().__init__(data, auto_id=True)
         self.methods = methods
         self.known = {provider: known_services(provider) for provider in {method.provider for method in methods}}
+        defaults = {provider: default_service_title(provider) for provider in self.known}
         for method in methods:
             names = sorted({*self.known[method.provider], method.service} - {"", DEFAULT_SERVICE, *BY_RATE})
             choices = [
                 *([] if method.service else [("", _("Choose a service"))]),
                 *BY_RATE.items(),
-                (DEFAULT_SERVICE, _("Default service at %(provider)s") % {"provider": method.provider.name}),
+                (DEFAULT_SERVICE, defaults[method.provider]),
                 *zip(names, names, strict=True),
             ]
             self.fields[method.field_name] = forms.CharField(

@@ -43,6 +43,7 @@ def test_methods_must_be_decided_and_then_hold_for_the_api_too(operator, api, ca
     step, asked = operator.get(preview).context["steps"]["services"], len(carrier.requests)
     more = re.search(r'hx-get="(/orders/services/[^"]+)"', operator.get(step).text)[1]
     assert len(carrier.requests) == asked
+    assert "Default service (the cheapest)" in operator.get(step).text
     assert '<option value="UPS Express">' in operator.get(html.unescape(more)).text
     pk = carrier.provider.pk
     assert operator.post(step, {f"method-{pk}-standard": "*", f"method-{pk}-next day": "fastest"}).url == preview
