@@ -10,7 +10,6 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.items import Item
@@ -233,7 +232,7 @@ class Package(models.Model):
         ]
 
     def __str__(self) -> str:
-        return gettext("Package %(id)s") % {"id": self.pk}
+        return self.title
 
     def save(self, **options: Any) -> None:
         self.updated_at = Now()

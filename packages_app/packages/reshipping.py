@@ -15,7 +15,7 @@ from packages_app.packages.locking import lock_package, lock_packages
 
 class AlreadyReshipped(NotPossible):
     def __init__(self, replacement: Package, message: str = "") -> None:
-        super().__init__(message or _("Already reshipped as package %(number)s.") % {"number": replacement.pk})
+        super().__init__(message or _("Already reshipped as %(package)s.") % {"package": replacement.title})
         self.replacement = replacement
 
 

@@ -81,10 +81,7 @@ def _describe_kept(who: str, ticked_ids: list[int]) -> str:
     packages = finding.packages(who) | Package.objects.filter(pk__in=ticked_ids, erased_at=None)
     named = list(packages.order_by("pk")[:MAX_NAMED])
     reasons = erasing.reasons_to_keep(named)
-    kept = [
-        _("package %(id)s (%(why)s)") % {"id": package.pk, "why": reasons.get(package.pk, _("not selected"))}
-        for package in named
-    ]
+    kept = [f"{package.title} ({reasons.get(package.pk, _('not selected'))})" for package in named]
     counts = {
         _("more packages"): packages.count() - len(named),
         _("orders"): len(orders.named(who)),

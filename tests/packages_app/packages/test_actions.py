@@ -114,7 +114,7 @@ def test_an_old_ticket_leads_to_the_last_replacement_but_a_voided_label_does_not
     assert scanning.find(first.ticket_code) == [latest]
     assert operator.get("/packages/", {"q": first.ticket_code})["Location"] == latest.get_absolute_url()
     assert scanning.find(first.label.tracking_number) == [first]
-    with pytest.raises(AlreadyReshipped, match=f"package {latest.pk}"):
+    with pytest.raises(AlreadyReshipped, match=f"Package {latest.pk}"):
         registration.store(shipment_input(""), in_place_of=first)
 
 

@@ -70,7 +70,7 @@ def everywhere(refused, provider, sender):
 
 def test_no_table_names_an_erased_recipient(everywhere, admin_client, house):
     other = printed(register(shipment_input("OTHER"), provider=house))
-    assert f"Erase package {everywhere.pk}" in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
+    assert "Erase SO-9" in admin_client.get(PAGE, {"who": "zebulon quixby"}).text
     assert len(tables_naming("Quixby")) >= 9
 
     admin_client.post(PAGE, {"package": everywhere.pk})
@@ -89,7 +89,7 @@ def test_an_earlier_edit_is_found_by_its_own_name_and_erased_alone(provider, sen
     same = {"provider": provider, "sender": sender, "allow_duplicate": False, "actor": "olga"}
     registration.correct(package, shipment_input("SO-9"), label_id=first, **same)
     Health.objects.update(last_error="HTTP 503")
-    assert f"earlier edit of package {package.pk}" in admin_client.get(PAGE, {"who": NAME}).text
+    assert "earlier edit of SO-9" in admin_client.get(PAGE, {"who": NAME}).text
 
     result = admin_client.post(PAGE, {"who": NAME, "edit": [first, fresh(package).label_id]}, follow=True).text
     assert "Earlier edits: 1." in result
@@ -106,8 +106,8 @@ def test_the_result_says_what_was_kept_and_why(in_doubt, house, admin_client):
 
     result = admin_client.post(PAGE, {"who": "Ada Quill", "package": done.pk}, follow=True).text
     assert (
-        f"Kept: package {in_doubt.pk} (its label is unfinished); package {unticked.pk} (not selected); "
-        f"package {unprinted.pk} (its label is not printed yet); rows of a restore’s list: 1."
+        f"Kept: {in_doubt.reference} (its label is unfinished); {unticked.reference} (not selected); "
+        f"{unprinted.reference} (its label is not printed yet); rows of a restore’s list: 1."
     ) in result
 
     assert "Erase LOST from" in admin_client.get(PAGE, {"who": "Ada Quill"}).text
