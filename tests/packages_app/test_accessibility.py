@@ -8,6 +8,8 @@ SERIOUS_FAULTS = """async (options) => {
     return violations.filter(({impact}) => ["serious", "critical"].includes(impact))
         .flatMap(({id, nodes}) => nodes.map(({html}) => `${id}: ${html.slice(0, 120)}`));
 }"""
+SCROLLS_SIDEWAYS = """[...document.querySelectorAll("html, #changelist .results, .form-row")]
+    .some((part) => part.scrollWidth > part.clientWidth)"""
 NARROW_SCREENS = (390, 768)
 # The dark scheme changes nothing but colors.
 RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
@@ -22,7 +24,7 @@ def faults_of(page):
     size = page.viewport_size
     for width in NARROW_SCREENS:
         page.set_viewport_size(size | {"width": width})
-        if page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
+        if page.evaluate(SCROLLS_SIDEWAYS):
             found.append(f"scrolls sideways at {width} px")
     page.set_viewport_size(size)
     return found

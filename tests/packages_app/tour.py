@@ -1,4 +1,4 @@
-"""A day at the bench that passes through every operator's page. Each stop yields its name."""
+"""A day at the bench that passes through every operator's page, and each kind of admin's page. Each stop yields its name."""
 
 from datetime import timedelta
 
@@ -17,6 +17,8 @@ from tests.packages_app.batches.pages import buy, line, paste
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
+
+LONG = "WEBSHOP20270104" * 3  # A reference with no place to break.
 
 
 class Tour:
@@ -72,7 +74,7 @@ class Tour:
 
     def packages(self, post, sandbox, provider):
         customs = {"contents": "merchandise", "currency": "USD", "signer": "Olga", "lines": [MUGS]}
-        abroad = register(ShipmentInput.from_json(details("ABROAD", **TORONTO) | {"customs": customs}), provider=post)
+        abroad = register(ShipmentInput.from_json(details(f"A{LONG}", **TORONTO) | {"customs": customs}), provider=post)
         yield self.at(abroad.get_absolute_url())
         yield self.at(f"/packages/{abroad.pk}/cancel/")
         self.client.post(f"/packages/{abroad.pk}/cancel/")
@@ -84,7 +86,7 @@ class Tour:
         yield self.at(register(ShipmentInput.from_json(boxes), provider=post).get_absolute_url())
         sandbox.script(Fault.REFUSED, Fault.LOSE_REPLY)
         yield self.at(register(shipment_input("REFUSED"), provider=provider).get_absolute_url())
-        yield self.at(f"/packages/{register(shipment_input('DOUBT'), provider=provider).pk}/decide/")
+        yield self.at(f"/packages/{register(shipment_input(LONG), provider=provider).pk}/decide/")
         sandbox.switches.down = True
         yield self.at(register(shipment_input("WAITS"), provider=provider).get_absolute_url())
         earlier = timezone.now() - timedelta(days=5)
@@ -194,10 +196,23 @@ class Tour:
         shipped = Label.objects.get(package__reference="SO-11").package.get_absolute_url()
         yield from map(self.at, (truck, shipped, "/handovers/", "/packages/", "/"))
 
+    def settings(self, provider):
+        self.client.force_login(get_user_model().objects.get(username="maria"))
+        self.sign_in()
+        label = f"/admin/labels/label/{Label.objects.get(reference=LONG).pk}/change/"
+        yield from map(self.at, ("/status/", "/status/doubts/", "/admin/", "/admin/labels/label/", label))
+        yield self.at(f"/admin/labels/provider/{provider.pk}/change/")
+
     def stops(self, leg, house, post, sandbox, provider):
         parts = {
             "entering": (self.empty(), self.orders(post), self.entry(post)),
-            "shipping": (self.batch(), self.packages(post, sandbox, provider), self.printing(), self.truck()),
+            "shipping": (
+                self.batch(),
+                self.packages(post, sandbox, provider),
+                self.printing(),
+                self.truck(),
+                self.settings(provider),
+            ),
             "exceptions": (self.exceptions(post, house), self.picking()),
         }
         get_user_model().objects.create_superuser("maria", password="dock door seven")
