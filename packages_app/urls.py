@@ -6,8 +6,8 @@ from packages_app.batches.api import batches, warnings
 from packages_app.bench import urls as bench_urls
 from packages_app.bench.api import batches as batch_papers
 from packages_app.bench.api import packages as package_papers
-from packages_app.handovers import api as handovers
 from packages_app.handovers import urls as handovers_urls
+from packages_app.handovers.api import handovers, manifests
 from packages_app.orders import urls as orders_urls
 from packages_app.orders.api import orders
 from packages_app.packages import urls as packages_urls
@@ -15,7 +15,18 @@ from packages_app.packages.api import actions, lookups, packages
 from packages_app.reports import urls as reports_urls
 from packages_app.shops.pages import urls as shops_urls
 
-for calls in (packages, package_papers, actions, warnings, lookups, orders, batches, batch_papers, handovers):
+for calls in (
+    packages,
+    package_papers,
+    actions,
+    warnings,
+    lookups,
+    orders,
+    batches,
+    batch_papers,
+    handovers,
+    manifests,
+):
     api.add_router("", calls.router)
 
 urlpatterns = [

@@ -1,24 +1,26 @@
 """The handover calls."""
 
-from datetime import date, datetime
-from typing import Annotated, Literal, Self
+from typing import Literal
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 from ninja.decorators import decorate_view
-from pydantic import BaseModel, Field
 
-from labels.chunking import ROWS_PER_TRANSACTION
-from labels.documents import joined_pdf
-from labels.manifests import actions as manifest_actions
-from labels.models import Manifest
 from packages_app.api.errors import body_limit, error
 from packages_app.api.root import api
-from packages_app.api.schemas import PDF_RESPONSE, Limit, Offset, RequestBody
+from packages_app.api.schemas import PDF_RESPONSE, Limit, Offset
 from packages_app.common.idempotency import IdempotencyKey, KeyReused
 from packages_app.common.views import download
-from packages_app.handovers import loading, manifests, scan_to_load, sheet
+from packages_app.handovers import loading, scan_to_load, sheet
+from packages_app.handovers.api.schemas import (
+    Boxes,
+    HandoverList,
+    Loaded,
+    NewHandover,
+    RefusedBox,
+    StoredHandover,
+)
 from packages_app.models import Handover
 from packages_app.packages.api.packages import MAX_BODY_BYTES, IdempotencyHeader, actor
 from packages_app.packages.api.schemas import Error
@@ -27,80 +29,6 @@ from packages_app.validation import Invalid, clean_text
 BODY_ERRORS = frozenset({400, 401, 404, 409, 413, 422})
 
 router = Router(tags=["Handovers"])
-
-
-class NewHandover(RequestBody):
-    name: str = Field(max_length=100)
-    carrier: str = Field("", max_length=100, description="As in a package's `carrier`. Empty: any carrier.")
-
-
-class StoredHandover(BaseModel):
-    id: int
-    name: str
-    carrier: str | None
-    status: Literal["open", "closed"]
-    count: int = Field(description="Of its boxes. `GET /packages?handover=` lists them.")
-    created_at: datetime
-    closed_at: datetime | None
-
-    @classmethod
-    def of(cls, handover: Handover) -> Self:
-        return cls(
-            id=handover.pk,
-            name=handover.name,
-            carrier=handover.carrier or None,
-            status="closed" if handover.closed_at else "open",
-            count=handover.count,
-            created_at=handover.created_at,
-            closed_at=handover.closed_at,
-        )
-
-
-class HandoverList(BaseModel):
-    items: list[StoredHandover]
-    count: int
-
-
-class Boxes(RequestBody):
-    packages: list[Annotated[int, Field(ge=0, le=2**62)]] = Field(min_length=1, max_length=ROWS_PER_TRANSACTION)
-
-
-class RefusedBox(BaseModel):
-    package_id: int
-    reason: str
-
-
-class Loaded(BaseModel):
-    handover: StoredHandover
-    refused: list[RefusedBox] = Field(description="These are not on it. All the others are.")
-
-
-class StoredManifest(BaseModel):
-    id: int
-    provider: str
-    carrier: str
-    ship_date: date
-    count: int = Field(description="Of its labels.")
-    test: bool
-    status: Manifest.State
-    error: str | None = Field(description="Why it failed, or why the last try did.")
-
-    @classmethod
-    def of(cls, manifest: Manifest) -> Self:
-        return cls(
-            id=manifest.pk,
-            provider=manifest.provider.name,
-            carrier=manifest.carrier,
-            ship_date=manifest.ship_date,
-            count=manifest.count,
-            test=manifest.test,
-            status=Manifest.State(manifest.state),
-            error=manifest.last_error or None,
-        )
-
-
-class ManifestList(BaseModel):
-    items: list[StoredManifest]
 
 
 @api.exception_handler(loading.HandoverRefused)
@@ -218,45 +146,3 @@ def get_handover_list(request: HttpRequest, id: int) -> HttpResponse:
     if not handover.closed_at:
         raise loading.HandoverRefused("Close the handover first, so that the list cannot change after it is signed.")
     return download(sheet.sheet_pdf(handover, handover.closed_at), f"handover-{id}.pdf", "application/pdf")
-
-
-def _manifest(id: int, manifest_id: int) -> Manifest:
-    return get_object_or_404(manifests.of(get_object_or_404(Handover, pk=id)), pk=manifest_id)
-
-
-@router.get(
-    "/handovers/{int:id}/manifests",
-    summary="List its carriers' manifests",
-    operation_id="list_manifests",
-    response={200: ManifestList, frozenset({401, 404}): Error},
-)
-def list_manifests(request: HttpRequest, id: int) -> ManifestList:
-    """Closing the handover asks for them in the background. Poll while any is `waiting` or `making`."""
-    return ManifestList(items=[StoredManifest.of(each) for each in manifests.of(get_object_or_404(Handover, pk=id))])
-
-
-@router.post(
-    "/handovers/{int:id}/manifests/{int:manifest_id}/retry",
-    summary="Ask for a manifest again",
-    operation_id="retry_manifest",
-    response={200: StoredManifest, frozenset({401, 404}): Error},
-)
-def retry_manifest(request: HttpRequest, id: int, manifest_id: int) -> StoredManifest:
-    """Only one that is `failed` or `skipped` changes."""
-    manifest_actions.retry(_manifest(id, manifest_id).pk)
-    return StoredManifest.of(_manifest(id, manifest_id))
-
-
-@router.get(
-    "/handovers/{int:id}/manifests/{int:manifest_id}/manifest.pdf",
-    summary="Get a manifest's file",
-    operation_id="get_manifest_file",
-    response={frozenset({401, 404, 409}): Error},
-    openapi_extra={"responses": PDF_RESPONSE},
-)
-def get_manifest_file(request: HttpRequest, id: int, manifest_id: int) -> HttpResponse:
-    """409 until it is `ready`, and once its file is no longer kept."""
-    files = manifests.files_of(Manifest.objects.filter(pk=_manifest(id, manifest_id).pk))
-    if not files:
-        raise loading.HandoverRefused("This manifest is not ready, or its file is no longer kept.")
-    return download(joined_pdf("Manifest", files), f"manifest-{manifest_id}.pdf", "application/pdf")
