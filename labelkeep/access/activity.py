@@ -6,13 +6,11 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
-from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labelkeep.access.models import Activity
-from labels.admin.display import LargeTableAdmin, UncountedMixin, label_search_filter, truncated
+from labels.admin.display import LabelLinkMixin, LargeTableAdmin, UncountedMixin, label_search_filter, truncated
 from labels.models import Event, Label
 from labels.models.label import HAS_ACTOR, UNCOMMON_KIND
 from packages_app.validation import clean_text
@@ -46,7 +44,7 @@ class DayFilter(admin.DateFieldListFilter):
         self.title = _("date")
 
 
-class ActivityAdmin(UncountedMixin, LargeTableAdmin):
+class ActivityAdmin(LabelLinkMixin, UncountedMixin, LargeTableAdmin):
     list_display = ["at", "who", "did", "label_link", "tracking_number", "details"]
     list_display_links = None
     fields = ["at", "who", "did", "label_link", "tracking_number", "details"]
@@ -83,11 +81,6 @@ class ActivityAdmin(UncountedMixin, LargeTableAdmin):
     @admin.display(description=gettext_lazy("did"))
     def did(self, event: Activity) -> str:
         return str(ACTIONS[event.action])  # type: ignore[attr-defined]
-
-    @admin.display(description=gettext_lazy("label"))
-    def label_link(self, event: Activity) -> str:
-        url = reverse("admin:labels_label_change", args=[event.label_id])
-        return format_html('<a href="{}">{}</a>', url, event.label.reference or event.label_id)
 
     @admin.display(description=gettext_lazy("tracking number"))
     def tracking_number(self, event: Activity) -> str:

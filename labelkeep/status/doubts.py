@@ -8,6 +8,7 @@ from django.db.models import Max, Min, QuerySet
 
 from labelkeep.status import provider_export
 from labels.models import Attempt, Label, Provider, Status, Step
+from labels.models.label import UNFINISHED
 from labels.purchase import restoring
 from labels.purchase.settling import Finding, version_of
 
@@ -33,7 +34,7 @@ def from_ticks(ticked: set[int], numbers: Mapping[int, str], versions: Mapping[i
 
 def from_export(provider: Provider, content: bytes) -> Proposal:
     # Those still pending are matched too, since a listed purchase could be theirs.
-    in_doubt = provider.labels.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION], step=Step.BUY_SENT)
+    in_doubt = provider.labels.filter(status__in=UNFINISHED, step=Step.BUY_SENT)
     versions = {label.pk: version_of(label) for label in in_doubt.only("key", "attempt_count", "provider")}
     matches = provider_export.match(content, in_doubt)
     # After a restore it may have been bought at any provider, so its absence from one export proves nothing.

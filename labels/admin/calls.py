@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labels.admin.display import (
+    LabelLinkMixin,
     LargeTableAdmin,
     ReadOnlyMixin,
     UncountedMixin,
@@ -47,7 +48,7 @@ class AttemptInline(AttemptColumns, ReadOnlyMixin, admin.TabularInline):
         return format_html('<a href="{}">{}</a>', url, localize(localtime(attempt.started_at)))
 
 
-class CallAdmin(LargeTableAdmin):
+class CallAdmin(LabelLinkMixin, LargeTableAdmin):
     search_fields = ["label__reference"]
     search_help_text = gettext_lazy("A label’s whole reference, tracking number or id.")
     sortable_by = ()
@@ -59,11 +60,6 @@ class CallAdmin(LargeTableAdmin):
         if search_term.strip():
             queryset = queryset.filter(label__in=Label.objects.filter(label_search_filter(search_term)))
         return queryset, False
-
-    @admin.display(description=gettext_lazy("label"))
-    def label_link(self, call: Attempt | Void) -> str:
-        url = reverse("admin:labels_label_change", args=[call.label_id])
-        return format_html('<a href="{}">{}</a>', url, call.label.reference or call.label_id)
 
 
 @admin.register(Attempt)

@@ -7,11 +7,13 @@ from django.contrib import admin
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.db.models import Q
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 LAST_PAGE = 10**6
 
@@ -35,6 +37,13 @@ class LargeTableAdmin(ReadOnlyMixin, admin.ModelAdmin):
     list_select_related = ()  # A join can make SQLite sort the whole table; the few related rows are prefetched.
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+
+class LabelLinkMixin:
+    @admin.display(description=gettext_lazy("label"))
+    def label_link(self, row: Any) -> str:
+        url = reverse("admin:labels_label_change", args=[row.label_id])
+        return format_html('<a href="{}">{}</a>', url, row.label.reference or row.label_id)
 
 
 class UncountedChangeList(ChangeList):

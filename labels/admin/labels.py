@@ -27,13 +27,13 @@ from labels.admin.display import (
     truncated,
 )
 from labels.admin.provider_form import ProviderChoiceField
-from labels.models import Event, Label, Provider, Status
+from labels.models import Event, Label, Provider
+from labels.models.label import UNFINISHED
 from labels.purchase import actions, moving
 from labels.purchase.explain import explain, why_not_tried_now
 from labels.shipment import Address
 from labels.units import format_weight
 
-UNFINISHED = [Status.PENDING, Status.NEEDS_ATTENTION]
 UNREADABLE = gettext_lazy("Cannot be read")
 MAX_SELECTED = 900  # The confirmation has a field for each, and Django takes 1,000 fields in a form.
 MAX_NAMED = 20

@@ -20,6 +20,9 @@ class Status(models.TextChoices):
     VOIDED = "voided", _("Voided")
 
 
+UNFINISHED = (Status.PENDING, Status.NEEDS_ATTENTION)
+
+
 class Step(models.TextChoices):
     NEW = "new"
     DRAFTED = "drafted"
@@ -181,7 +184,7 @@ class Label(models.Model):
 
     @property
     def is_unfinished(self) -> bool:
-        return self.status in (Status.PENDING, Status.NEEDS_ATTENTION)
+        return self.status in UNFINISHED
 
     @property
     def is_unbought(self) -> bool:

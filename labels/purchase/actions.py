@@ -16,6 +16,7 @@ from labels import clock, documents
 from labels.chunking import chunked_for_writing
 from labels.jobs.wake_up import wake_worker
 from labels.models import Event, Label, Provider, Reason, Status, Step
+from labels.models.label import UNFINISHED
 from labels.providers.base import Purchase
 from labels.providers.connection import storable
 from labels.purchase import queue
@@ -139,7 +140,7 @@ def for_each_unfinished(labels: QuerySet[Label], actor: str, change: Callable[[L
 
     If an edit has replaced a label by the time it is locked, its successor is taken instead.
     """
-    ids = sorted(labels.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION]).values_list("pk", flat=True))
+    ids = sorted(labels.filter(status__in=UNFINISHED).values_list("pk", flat=True))
     count = 0
     while ids:
         successors: list[int] = []

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from labels.jobs.wake_up import wake_worker
-from labels.models import Attempt, CallKind, Health, Label, Outcome, Provider, Reason, RestorePause, Status, Step
+from labels.models import Attempt, CallKind, Health, Label, Outcome, Provider, Reason, RestorePause, Step
+from labels.models.label import UNFINISHED
 from labels.providers.base import Traits
 from labels.purchase.actions import for_each_unfinished
 from labels.purchase.changes import Changes
@@ -78,5 +79,5 @@ def _provider_can_find(label: Label, provider: Provider) -> bool:
 
 def in_doubt() -> QuerySet[Label]:
     placeholders = Attempt.objects.filter(unsettled=True, url="")
-    unfinished = Label.objects.filter(status__in=[Status.PENDING, Status.NEEDS_ATTENTION], step=Step.BUY_SENT)
+    unfinished = Label.objects.filter(status__in=UNFINISHED, step=Step.BUY_SENT)
     return unfinished.filter(pk__in=placeholders.values("label"))

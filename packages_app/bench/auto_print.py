@@ -7,6 +7,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from labels.models import Event, Status
+from labels.models.label import UNFINISHED
 from packages_app.bench import printouts
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import PrintOptions
@@ -16,7 +17,6 @@ from packages_app.packages.locking import lock_packages
 Kind = Printout.Kind
 SESSION_KEY = "auto_print"  # Holds the ids of the packages that the next page prints through the browser's dialog.
 FINAL_EVENTS = [Event.Kind.READY, Event.Kind.CANCELLED, Event.Kind.VOIDED]
-UNFINISHED = (Status.PENDING, Status.NEEDS_ATTENTION)
 
 
 def after_register(request: HttpRequest, packages: list[Package], **signal: Any) -> None:

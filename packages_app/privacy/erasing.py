@@ -12,6 +12,7 @@ from labels import clock
 from labels.chunking import chunked_for_writing
 from labels.manifests import actions as manifests
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Manifest, PrintJob, Status, Tracking, Void
+from labels.models.label import UNFINISHED
 from labels.purchase.changes import Changes
 from labels.shipment import Address, Shipment
 from packages_app.models import Contact, MissingPackage, Order, Package, PackageWord, Printout, ShipDecision, Upload
@@ -45,7 +46,7 @@ def reasons_to_keep(packages: Sequence[Package]) -> dict[int, str]:
 
 
 def _reason_to_keep(package: Package) -> str:
-    if package.status in (Status.PENDING, Status.NEEDS_ATTENTION):
+    if package.status in UNFINISHED:
         return _("its label is unfinished")
     if package.warning:
         return _("it is stopped until someone voids it or ships it anyway")

@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from labels.models import Status
+from labels.models.label import UNFINISHED
 from labels.purchase.explain import Explanation
 from packages_app.batches import actions, costs
 from packages_app.batches.progress import progress_of, stopped_labels
@@ -24,7 +25,6 @@ from packages_app.models.package import UNPRINTED
 from packages_app.models.print_run import MAX_PAGES
 from packages_app.packages.filters import first_stopped
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
-from packages_app.packages.views.detail import UNFINISHED
 
 SKIPPED_TAB = "left_out"
 BATCHES_PER_PAGE = 20

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from labels.documents import label_png
 from labels.models import Status
+from labels.models.label import UNFINISHED
 from packages_app.bench import papers, printouts, sheets
-from packages_app.bench.auto_print import UNFINISHED
 from packages_app.bench.options import PrintOptions
 from packages_app.bench.sorting import sorted_ids
 from packages_app.bench.views.printers import referring_page

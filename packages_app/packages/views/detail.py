@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from labels.models import Status, Void
+from labels.models.label import UNFINISHED
 from labels.purchase import corrections
 from labels.shipment import Address
 from packages_app.common.views import load_package, version_of
@@ -18,8 +19,6 @@ from packages_app.packages.reshipping import reshipped_as
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 from packages_app.packages.tracking import tracking_summary
 from packages_app.validation.customs import CONTENTS
-
-UNFINISHED = [Status.PENDING, Status.NEEDS_ATTENTION]
 
 
 @require_safe
