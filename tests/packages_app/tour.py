@@ -1,4 +1,4 @@
-"""A day at the bench that passes through every operator's page, and each kind of admin's page. Each stop yields its name."""
+"""A day that passes through every page for operators, and each kind for admins. Each stop yields its name."""
 
 from datetime import timedelta
 
