@@ -4,13 +4,16 @@ import ctypes
 import gc
 import platform
 
-_M_ARENA_MAX = -8  # From glibc's malloc.h.
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
+_LARGE_BLOCK = 2**20
 
 
 def share_between_threads() -> None:
     """Call before threads start. glibc would keep each thread's freed memory for it, so their peaks would add up."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # A large block goes back to the system when it is freed. By default, glibc stops that after the first one.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
 
 
 def collect_garbage_less() -> None:

@@ -1,7 +1,7 @@
 """Start a batch, or stop what is left of it."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone, translation
@@ -76,7 +76,7 @@ def buy(
 
 def import_and_buy(
     batch: Batch,
-    incoming: Sequence[IncomingOrder],
+    incoming: Iterable[IncomingOrder],
     source: str,
     *,
     release: Collection[OrderReason] = (),

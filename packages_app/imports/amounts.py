@@ -1,13 +1,14 @@
 """Parse weights, sizes, prices and quantities, using the header's unit and the column's decimal mark."""
 
 import re
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from babel.numbers import is_currency
 from django.utils.translation import gettext as _
 
 from labels.units import uses_pounds
-from packages_app.imports.mapped_rows import Cells, MappedRow
+from packages_app.imports.mapped_rows import Cells
 from packages_app.imports.table import Table
 from packages_app.imports.vocabulary import unit_in
 from packages_app.validation import parse_length, parse_weight
@@ -28,8 +29,9 @@ class AmountParser:
     """Each method raises ValueError with a message for the operator. An empty weight or size gives None."""
 
     def __init__(
-        self, table: Table, mapping: dict[int, str], rows: list[MappedRow], weight_unit: str, length_unit: str
+        self, table: Table, mapping: dict[int, str], values: Mapping[str, set[str]], weight_unit: str, length_unit: str
     ) -> None:
+        """`values` has the distinct cells of each target."""
         self.weight_unit, self.length_unit = weight_unit, length_unit
         self.needs_weight_unit = False
         headers = {
@@ -42,9 +44,7 @@ class AmountParser:
         self.side_unit = next(
             filter(is_length_unit, self.units.values()), ""
         )  # A unit in one header applies to all three.
-        self.decimal_marks = {
-            target: _decimal_marks_in({row.cells.get(target, "") for row in rows}) for target in headers
-        }
+        self.decimal_marks = {target: _decimal_marks_in(values.get(target, ())) for target in headers}
 
     def _decimal_mark(self, target: str, text: str) -> str | None:
         """The column's decimal mark, if the text uses it: 1,200 is 1.2 beside 0,5, but stays ambiguous beside 0.5."""
@@ -105,5 +105,5 @@ def _currency_in(header: str) -> str:
     return next(filter(is_currency, re.findall(r"\(([A-Z]{3})\)", header)), "")
 
 
-def _decimal_marks_in(cells: set[str]) -> str:
+def _decimal_marks_in(cells: Iterable[str]) -> str:
     return "".join({match[1] or match[2] for cell in cells if (match := DECIMAL_MARK.search(cell))})

@@ -28,7 +28,7 @@ def clean_cell(raw: str) -> str:
         cell = (escaped[1] or escaped[2] or "").strip()
     if cell in EMPTY_MARKERS or cell.lower() in placeholders():
         return ""
-    return raw if cell == raw else cell  # The table holds `raw` already, and a copy would double the memory.
+    return raw if cell == raw else cell  # The cache holds `raw` already.
 
 
 def clean_message(raw: str) -> str:

@@ -1,6 +1,7 @@
 """What an order's rows say of it besides its address and contents: notes, tags, dates, value and ids."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from labels.money import Money
@@ -10,13 +11,14 @@ from packages_app.imports.mapped_rows import MappedRow
 from packages_app.imports.result import ImportedOrder
 from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_problem
 
+DATE_TARGETS = ("ordered_at", "ship_by")
+
 
 class DetailReader:
-    def __init__(self, rows: list[MappedRow], amounts: AmountParser, headers: dict[str, str]) -> None:
+    def __init__(self, values: Mapping[str, set[str]], amounts: AmountParser, headers: dict[str, str]) -> None:
         self.amounts = amounts
         self.ordered_at, self.ship_by = (
-            DateReader({row.cells[target] for row in rows if target in row.cells}, headers.get(target, ""))
-            for target in ("ordered_at", "ship_by")
+            DateReader(values.get(target, set()), headers.get(target, "")) for target in DATE_TARGETS
         )
 
     def fill(self, order: ImportedOrder, rows: list[MappedRow]) -> None:

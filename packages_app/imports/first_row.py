@@ -1,16 +1,16 @@
 """Whether a first row of unknown words is a header, judged by how it differs from the rows under it."""
 
-from packages_app.imports.limits import RawRow
+from packages_app.imports.rows import Rows
 from packages_app.imports.values import has_digit, is_email, is_postcode, is_street
 
 ROWS_COMPARED = 50
 
 
-def first_row_is_header(first: list[str], rows: list[RawRow]) -> bool | None:
+def first_row_is_header(first: list[str], rows: Rows) -> bool | None:
     """None if the file does not show it."""
-    unlike = 0
+    unlike, compared = 0, rows.first(ROWS_COMPARED)
     for column, cell in enumerate(cell.strip()[:80] for cell in first):
-        below = [cells[column].strip()[:80] for _number, cells in rows[:ROWS_COMPARED] if column < len(cells)]
+        below = [cells[column].strip()[:80] for _number, cells in compared if column < len(cells)]
         below = list(filter(None, below))
         if cell and not _is_data(cell) and cell not in below:
             unlike += bool(below) and all(map(_is_data, below))

@@ -1,15 +1,15 @@
 """Group a table's rows into orders. Every row ends up in an order or in the list of skipped ones."""
 
-from collections import deque
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from packages_app.imports.amounts import AmountParser
+from packages_app.imports.amounts import NUMERIC_TARGETS, AmountParser
 from packages_app.imports.cells import SPREADSHEET_ERROR, clean_cell, spreadsheet_error_problem
 from packages_app.imports.contents import BOX_TARGETS, fill_contents, has_item, needs_shipping
-from packages_app.imports.details import DetailReader
+from packages_app.imports.details import DATE_TARGETS, DetailReader
 from packages_app.imports.mapped_rows import CLOSED_STATUSES, HELD_STATUSES, LOCATION_PARTS, MappedRow, map_rows
 from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
@@ -35,6 +35,7 @@ TARGETS_BY_HOLD = {
     SourceState.UNPAID: ("status", "payment_status", "transaction_status"),
     SourceState.HIGH_RISK: ("risk",),
 }
+SURVEYED_TARGETS = frozenset({*NUMERIC_TARGETS, *DATE_TARGETS})
 OPTIONAL_PARTS = frozenset({"company", "street2", "district", "state", "country"})
 
 
@@ -59,17 +60,14 @@ def read_orders(
 ) -> ImportResult:
     """`confirmed` says that a person has checked the mapping, so no question is asked about it."""
     result = ImportResult(unused_columns=unused_columns(table, mapping), unsaid=_unsaid(mapping))
-    groups = _group_rows(map_rows(table, mapping), result.skipped)
-    rows = [row for group in groups for row in group.rows]
-    amounts = AmountParser(table, mapping, rows, weight_unit, length_unit)
+    last_rows, values = _survey(map_rows(table, mapping))
+    amounts = AmountParser(table, mapping, values, weight_unit, length_unit)
     country = country_from_headers(table, mapping) or default_country
     headers = {mapping[column]: header for column, header in enumerate(table.headers) if column in mapping}
-    details, reasons = DetailReader(rows, amounts, headers), _reasons()
-    del rows  # Each order's rows are freed as it is finished.
+    details, reasons = DetailReader(values, amounts, headers), _reasons()
     result.questions = [] if confirmed else open_questions(table, mapping)
     rows_in_doubt = [(question, _rows_with_any(table, question.columns)) for question in result.questions]
-    while groups:
-        group = groups.popleft()
+    for group in _group_rows(map_rows(table, mapping), last_rows, result.skipped):
         order, own_rows = group.order, group.rows
         status = _status(own_rows, order)
         if not status and (reason := _why_no_order(own_rows, order)):
@@ -86,12 +84,24 @@ def read_orders(
             if any(row.number in numbers for row in own_rows):
                 _add_question(order, question)
         if status:
-            result.not_to_ship.append(order)
+            result.not_to_ship.add(order)
             result.skipped.append(SkippedOrder(order.row, order.reference, reasons[status]))
         else:
-            result.orders.append(order)
+            result.orders.add(order)
+            if any(item.value is not None and not item.currency for item in order.items):
+                result.countries_without_currency.add(order.recipient["country"])
     result.skipped.sort(key=lambda entry: entry.row)
     return result
+
+
+def _survey(rows: Iterable[MappedRow]) -> tuple[dict[str, int], dict[str, set[str]]]:
+    """The last row of each reference, and by target, the values that show how a column writes numbers or dates."""
+    last_rows, values = {}, defaultdict(set)
+    for row in rows:
+        last_rows[row.cells.get("reference", "")] = row.number
+        for target in SURVEYED_TARGETS.intersection(row.cells):
+            values[target].add(row.cells[target])
+    return last_rows, values
 
 
 def _unsaid(mapping: dict[int, str]) -> Unsaid:
@@ -124,49 +134,64 @@ def _add_row_problems(order: ImportedOrder, rows: list[MappedRow]) -> None:
             order.add_problem("reference", _("The payment is still pending. Check it before you ship."))
 
 
-def _group_rows(rows: Iterable[MappedRow], skipped: list[SkippedOrder]) -> deque[_OrderRows]:
-    groups = deque[_OrderRows]()
+def _group_rows(
+    rows: Iterable[MappedRow], last_rows: Mapping[str, int], skipped: list[SkippedOrder]
+) -> Iterator[_OrderRows]:
+    """Yields each order as soon as no further row can join it, so that few are in memory at a time."""
     by_reference: dict[str, list[_OrderRows]] = {}
+    complete: list[_OrderRows] = []
     previous = None
     for row in rows:
-        reference, recipient = row.cells.get("reference", ""), recipient_of(row.cells)
-        has_address = not recipient.keys().isdisjoint(LOCATION_PARTS)
-        if has_address:  # The recipient holds these cells now, and they are most of a row's memory.
-            row.cells = {target: cell for target, cell in row.cells.items() if target not in ADDRESS_TARGETS}
-        same_reference = by_reference.setdefault(reference, []) if reference else []
-        group = next(
-            (
-                each
-                for each in reversed(same_reference[-MAX_COMPARED:])
-                if _same_recipient(each.order.recipient, recipient)
-            ),
-            None,
-        )
-        if not reference and has_item(row.cells) and recipient.keys().isdisjoint(IDENTIFYING_PARTS):
-            group = previous  # Merged cells: the order's number and address are on its first row only.
-        if group and _is_another_box(row, group, has_address=has_address):
-            earlier = (rows[0] for rows in group.boxes[-MAX_COMPARED:])
-            if copied := next((each for each in earlier if (each.cells, each.status) == (row.cells, row.status)), None):
-                skipped.append(SkippedOrder(row.number, reference, _("Repeats row %(row)s.") % {"row": copied.number}))
-                continue
-            group.boxes.append([])
-        if group:
-            group.boxes[-1].append(row)
-            group.order.recipient = recipient | group.order.recipient
-        else:
-            group = _OrderRows(ImportedOrder(row.number, reference, recipient), [[row]])
-            if SHORTENED_NUMBER.fullmatch(reference) and "+" in reference:
-                group.order.add_problem("reference", shortened_number_problem(reference), reference)
-            elif SPREADSHEET_ERROR.fullmatch(reference):
-                group.order.add_problem("reference", spreadsheet_error_problem(reference), reference)
-            elif same_reference and not _same_recipient(same_reference[0].order.recipient, recipient):
-                message = _("Row %(row)s has the same reference and another recipient. Check both.")
-                group.order.add_problem("reference", message % {"row": same_reference[0].order.row})
-                same_reference[0].order.add_problem("reference", message % {"row": row.number})
-            groups.append(group)
-            same_reference.append(group)
-        previous = group
-    return groups
+        reference = row.cells.get("reference", "")
+        same_reference = by_reference.setdefault(reference, [])
+        previous = _place_row(row, same_reference, previous, skipped) or previous
+        if not reference or row.number == last_rows[reference]:
+            complete += by_reference.pop(reference)
+        # A row without a reference may still join the order above it.
+        yield from (group for group in complete if group is not previous)
+        complete = [group for group in complete if group is previous]
+    yield from complete
+
+
+def _place_row(
+    row: MappedRow, same_reference: list[_OrderRows], previous: _OrderRows | None, skipped: list[SkippedOrder]
+) -> _OrderRows | None:
+    """Add the row to its order, or start one in `same_reference`. Returns that order, or None for a copy of a row."""
+    reference, recipient = row.cells.get("reference", ""), recipient_of(row.cells)
+    has_address = not recipient.keys().isdisjoint(LOCATION_PARTS)
+    if has_address:  # The recipient holds these cells now.
+        row.cells = {target: cell for target, cell in row.cells.items() if target not in ADDRESS_TARGETS}
+    latest_first = reversed(same_reference[-MAX_COMPARED:])
+    group = next((each for each in latest_first if _same_recipient(each.order.recipient, recipient)), None)
+    if not reference and has_item(row.cells) and recipient.keys().isdisjoint(IDENTIFYING_PARTS):
+        group = previous  # Merged cells: the order's number and address are on its first row only.
+    if group is None:
+        order = ImportedOrder(row.number, reference, recipient)
+        _check_reference(order, same_reference[0].order if same_reference else None)
+        same_reference.append(_OrderRows(order, [[row]]))
+        return same_reference[-1]
+    if _is_another_box(row, group, has_address=has_address):
+        earlier = (rows[0] for rows in group.boxes[-MAX_COMPARED:])
+        if copied := next((each for each in earlier if (each.cells, each.status) == (row.cells, row.status)), None):
+            skipped.append(SkippedOrder(row.number, reference, _("Repeats row %(row)s.") % {"row": copied.number}))
+            return None
+        group.boxes.append([])
+    group.boxes[-1].append(row)
+    group.order.recipient = recipient | group.order.recipient
+    return group
+
+
+def _check_reference(order: ImportedOrder, first: ImportedOrder | None) -> None:
+    """`first` is the file's first order with the same reference."""
+    reference = order.reference
+    if SHORTENED_NUMBER.fullmatch(reference) and "+" in reference:
+        order.add_problem("reference", shortened_number_problem(reference), reference)
+    elif SPREADSHEET_ERROR.fullmatch(reference):
+        order.add_problem("reference", spreadsheet_error_problem(reference), reference)
+    elif first and not _same_recipient(first.recipient, order.recipient):
+        message = _("Row %(row)s has the same reference and another recipient. Check both.")
+        order.add_problem("reference", message % {"row": first.row})
+        first.add_problem("reference", message % {"row": order.row})
 
 
 def _is_another_box(row: MappedRow, group: _OrderRows, *, has_address: bool) -> bool:

@@ -1,11 +1,19 @@
 """The orders that were read from a file, and what the reader left out or could not decide."""
 
+import heapq
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
+from itertools import groupby
 
 from labels.items import Item
 from labels.money import Money
+from labels.serialization import type_adapter
+
+ORDERS_PER_BLOCK = 250
 
 
 class SourceState(StrEnum):
@@ -64,9 +72,40 @@ class ImportedOrder:
     def add_problem(self, name: str, problem: str, typed: str = "") -> None:
         """Record a field's first problem, and the cell that could not be read."""
         if name not in self.problems:
-            self.problems[name] = problem
+            self.problems[name] = str(problem)
             if typed:
                 self.typed[name] = typed
+
+
+class PackedOrders:
+    """Orders that are added in any order, and read back in the file's. They are kept as compressed JSON."""
+
+    def __init__(self) -> None:
+        self.rows: list[int] = []
+        self._loose: list[ImportedOrder] = []
+        self._blocks: dict[int, list[bytes]] = defaultdict(list)  # By the stretch of rows that they are from.
+
+    def add(self, order: ImportedOrder) -> None:
+        self.rows.append(order.row)
+        self._loose.append(order)
+        if len(self._loose) == ORDERS_PER_BLOCK:
+            self._pack()
+
+    def _pack(self) -> None:
+        for stretch, orders in groupby(self._loose, lambda order: order.row // ORDERS_PER_BLOCK):
+            text = type_adapter(list[ImportedOrder]).dump_json(list(orders), exclude_defaults=True)
+            self._blocks[stretch].append(zlib.compress(text, level=1))
+        self._loose = []
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[ImportedOrder]:
+        self._pack()
+        for stretch in sorted(self._blocks):
+            texts = map(zlib.decompress, self._blocks[stretch])
+            orders = (order for text in texts for order in type_adapter(list[ImportedOrder]).validate_json(text))
+            yield from sorted(orders, key=lambda order: order.row)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,17 +141,19 @@ class Unsaid:
 
 @dataclass(slots=True)
 class ImportResult:
-    orders: list[ImportedOrder] = field(default_factory=list)  # Only those whose state is TO_SHIP.
-    not_to_ship: list[ImportedOrder] = field(default_factory=list)  # Those in any other state, read just as fully.
+    orders: PackedOrders = field(default_factory=PackedOrders)  # Only those whose state is TO_SHIP.
+    not_to_ship: PackedOrders = field(default_factory=PackedOrders)  # Those in any other state, read just as fully.
     # The reason for each order in `not_to_ship`, under the same row number, and for each row that is no order.
     skipped: list[SkippedOrder] = field(default_factory=list)
     unused_columns: list[UnusedColumn] = field(default_factory=list)
     # Empty once the mapping is confirmed. Until then, the orders that a question affects also have it as a problem.
     questions: list[ColumnQuestion] = field(default_factory=list)
     needs_weight_unit: bool = False
+    # Where the orders to ship go whose items have a value but no currency.
+    countries_without_currency: set[str] = field(default_factory=set)
     unsaid: Unsaid = field(default_factory=Unsaid)
 
     @property
-    def all_orders(self) -> list[ImportedOrder]:
+    def all_orders(self) -> Iterator[ImportedOrder]:
         """In every state, in the file's order."""
-        return sorted(self.orders + self.not_to_ship, key=lambda order: order.row)
+        return heapq.merge(self.orders, self.not_to_ship, key=lambda order: order.row)

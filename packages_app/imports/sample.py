@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import compress, count
 
 from packages_app.imports.cells import clean_cell
-from packages_app.imports.limits import RawRow
+from packages_app.imports.rows import Rows
 from packages_app.imports.values import Kind, kind_of
 from packages_app.imports.vocabulary import is_footer
 from packages_app.validation.text import folded
@@ -16,7 +16,7 @@ MAX_JUDGED_LENGTH = 120
 
 
 class Sample:
-    def __init__(self, rows: list[RawRow], width: int, header: list[str] | None) -> None:
+    def __init__(self, rows: Rows, width: int, header: list[str] | None) -> None:
         orders = [cells for cells in _chosen(rows, width) if not (header and cells[1:] == header[1:])]
         orders = [cells for cells in orders if not is_footer(cells)] or orders
         self._columns = [
@@ -66,15 +66,16 @@ class Sample:
         return known >= 0.95 * len(rows)
 
 
-def _chosen(rows: list[RawRow], width: int) -> list[list[str]]:
+def _chosen(rows: Rows, width: int) -> list[list[str]]:
     """Runs from all over the file, and the first row that fills each column."""
     if len(rows) <= RUNS * RUN_LENGTH:
         return [cells for _number, cells in rows]
     starts = (run * (len(rows) - RUN_LENGTH) // (RUNS - 1) for run in range(RUNS))
     indexes = {start + offset for start in starts for offset in range(RUN_LENGTH)}
-    unseen = set(range(width))
+    unseen, chosen = set(range(width)), []
     for index, (_number, cells) in enumerate(rows):
-        if filled := unseen.intersection(compress(count(), cells)):
-            unseen -= filled
-            indexes.add(index)
-    return [rows[index][1] for index in sorted(indexes)]
+        filled = unseen and unseen.intersection(compress(count(), cells))
+        if filled or index in indexes:
+            unseen = unseen - filled
+            chosen.append(cells)
+    return chosen

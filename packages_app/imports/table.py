@@ -18,6 +18,7 @@ from packages_app.imports.limits import (
     too_many_bytes,
     too_many_rows,
 )
+from packages_app.imports.rows import Rows
 from packages_app.imports.sample import Sample
 from packages_app.imports.vocabulary import is_footer, meaning_of
 from packages_app.imports.workbooks import is_workbook, workbook_sheets
@@ -31,7 +32,7 @@ MAX_EXAMPLES = 3
 @dataclass(frozen=True)
 class Table:
     headers: list[str]
-    rows: list[RawRow] = field(repr=False)
+    rows: Rows = field(repr=False)
     # False when no row was recognised as a header. `headers` is then the likeliest row, which may be an order.
     has_header: bool
     header_row: RawRow | None = field(default=None, repr=False)
@@ -56,7 +57,7 @@ class Table:
         """The same table, with the row that was taken for its header as the first order."""
         if self.header_row is None:
             return self
-        rows = [self.header_row, *self.rows]
+        rows = Rows.of([self.header_row]) + self.rows
         headers = [_column_name(column) for column in range(max(len(cells) for _number, cells in rows))]
         return Table(headers, rows, has_header=False, sheet=self.sheet, other_sheets=self.other_sheets)
 
@@ -68,7 +69,7 @@ def read_table(content: bytes, *, country: str = "") -> Table:
     if is_workbook(content):
         sheets = workbook_sheets(content)
     else:
-        sheets = {"": delimited_rows(content, country) if content else []}
+        sheets = {"": delimited_rows(content, country) if content else Rows.of([])}
     found = {name: _find_header(rows) for name, rows in sheets.items() if rows}
     if not found:
         raise UnreadableFile(_("The file is empty. Export the orders again, or paste their rows."))
@@ -79,13 +80,13 @@ def read_table(content: bytes, *, country: str = "") -> Table:
 
     sheet = max(found, key=score)
     index, concepts = found[sheet]
-    header, rows = sheets[sheet][index], sheets[sheet][index + 1 :]
-    if concepts and rows and _is_row_of_units(rows[0][1]):
-        units = rows.pop(0)[1]
+    header, rows = sheets[sheet].first(index + 1)[index], sheets[sheet].after(index + 1)
+    if concepts and rows and _is_row_of_units(units := rows.first(1)[0][1]):
+        rows = rows.after(1)
         header = (header[0], [f"{name} {unit}" for name, unit in zip_longest(header[1], units, fillvalue="")])
     if concepts and not rows:
         raise UnreadableFile(_("The file has a header but no orders under it. Export the orders again."))
-    if len(rows) - sum(is_footer(cells) for _number, cells in rows[MAX_ROWS:]) > MAX_ROWS:
+    if len(rows) > MAX_ROWS and len(rows) - sum(is_footer(cells) for _number, cells in rows.after(MAX_ROWS)) > MAX_ROWS:
         raise too_many_rows()
     headers = [clean_text(cell[:200]) or _column_name(column) for column, cell in enumerate(header[1])]
     others = tuple(name for name in found if name != sheet and score(name)[:2] == (True, True))
@@ -93,9 +94,9 @@ def read_table(content: bytes, *, country: str = "") -> Table:
     return Table(headers, rows, bool(is_header), header, sheet, others, header_in_doubt=is_header is None)
 
 
-def _find_header(rows: list[RawRow]) -> tuple[int, set[str]]:
+def _find_header(rows: Rows) -> tuple[int, set[str]]:
     """The header's index and the concepts that it names. With no header, the first data row's index and none."""
-    top = [[cell for cell in cells if cell.strip()] for _number, cells in rows[:MAX_TITLE_ROWS]]
+    top = [[cell for cell in cells if cell.strip()] for _number, cells in rows.first(MAX_TITLE_ROWS)]
     concepts = [_concepts_in(cells) for cells in top]
     best = max(range(len(top)), key=lambda index: len(concepts[index]))
     if concepts[best]:

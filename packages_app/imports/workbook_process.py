@@ -1,4 +1,4 @@
-"""A script that turns the workbook on its input into JSON on its output.
+"""A script that turns the workbook on its input into lines of JSON on its output.
 
 The reader fills in every cell between a sheet's corners, and aborts its process when memory runs out. A few bytes of
 a damaged or sparse file can cause that, so it runs apart from the server, with a ceiling on its memory.
@@ -8,6 +8,7 @@ import contextlib
 import io
 import json
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 MAX_MEMORY = 640 * 2**20
@@ -24,14 +25,16 @@ def cell_text(cell: Any) -> str:
     return str(getattr(cell, "value", cell))
 
 
-def read(content: bytes, max_rows: int) -> dict[str, Any]:
+def read(content: bytes, max_rows: int) -> Iterator[dict[str, Any]]:
+    """Each sheet's name, its rows and its end. A refusal is the last record."""
     import python_calamine as calamine
 
     try:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
     except calamine.PasswordError:
-        return {"refused": "password"}
-    sheets, cells, characters = [], 0, 0
+        yield {"refused": "password"}
+        return
+    cells, characters = 0, 0
     for metadata in workbook.sheets_metadata:
         if metadata.typ != calamine.SheetTypeEnum.WorkSheet or metadata.visible != calamine.SheetVisibleEnum.Visible:
             continue
@@ -40,17 +43,20 @@ def read(content: bytes, max_rows: int) -> dict[str, Any]:
             continue
         cells += (sheet.end[0] + 1) * sheet.width
         if cells > MAX_CELLS:
-            return {"refused": "range"}
-        rows = []
+            yield {"refused": "range"}
+            return
+        yield {"sheet": metadata.name}
+        rows = 0
         for number, row in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
             texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in row]
             if any(map(str.strip, texts)):
-                rows.append((number, texts))
+                rows += 1
                 characters += sum(map(len, texts))
-                if len(rows) > max_rows or characters > MAX_CHARACTERS:
-                    return {"refused": "rows" if len(rows) > max_rows else "size"}
-        sheets.append((metadata.name, rows))
-    return {"sheets": sheets}
+                if rows > max_rows or characters > MAX_CHARACTERS:
+                    yield {"refused": "rows" if rows > max_rows else "size"}
+                    return
+                yield {"row": number, "cells": texts}
+        yield {"end": metadata.name}
 
 
 if __name__ == "__main__":
@@ -59,4 +65,5 @@ if __name__ == "__main__":
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-    sys.stdout.write(json.dumps(read(sys.stdin.buffer.read(), int(sys.argv[1])), separators=(",", ":")))
+    for record in read(sys.stdin.buffer.read(), int(sys.argv[1])):
+        sys.stdout.write(json.dumps(record, separators=(",", ":")) + "\n")

@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterator
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -20,6 +22,7 @@ from packages_app.imports.limits import (
     too_many_bytes,
     too_many_rows,
 )
+from packages_app.imports.rows import Rows
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -31,25 +34,34 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((ZIP_SIGNATURE, OLE_SIGNATURE))
 
 
-def workbook_sheets(content: bytes) -> dict[str, list[RawRow]]:
+def workbook_sheets(content: bytes) -> dict[str, Rows]:
     """The rows that are not empty, for each visible sheet."""
     if content.startswith(ZIP_SIGNATURE) and _unpacked_size(content) > MAX_BYTES:
         raise too_many_bytes()
     command = [sys.executable, "-P", workbook_process.__file__, str(MAX_NONEMPTY_ROWS)]
     try:
-        output = json.loads(
-            subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True).stdout
-        )
+        output = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True).stdout
     except subprocess.TimeoutExpired:
         raise not_a_table() from None
     except subprocess.CalledProcessError as error:
         raise _error_for("range" if OUT_OF_MEMORY.search(error.stderr) else "") from None
-    if "refused" in output:
-        raise _error_for(output["refused"])
-    for _name, rows in output["sheets"]:
-        for _number, cells in rows:
-            del cells[MAX_COLUMNS:]
-    return {name: [(number, cells) for number, cells in rows] for name, rows in output["sheets"]}
+    records = map(json.loads, io.BytesIO(output))
+    sheets = {}
+    for record in records:
+        name = _checked(record)["sheet"]
+        sheets[name] = Rows.of(_rows_until_end_of_sheet(records))
+    return sheets
+
+
+def _rows_until_end_of_sheet(records: Iterator[dict[str, Any]]) -> Iterator[RawRow]:
+    while "row" in (record := _checked(next(records))):
+        yield record["row"], record["cells"][:MAX_COLUMNS]
+
+
+def _checked(record: dict[str, Any]) -> dict[str, Any]:
+    if "refused" in record:
+        raise _error_for(record["refused"])
+    return record
 
 
 def _unpacked_size(content: bytes) -> int:

@@ -17,7 +17,7 @@ from packages_app.models.sender import Sender
 from packages_app.models.ship_decision import ShipDecision
 from packages_app.models.shop import Shop, ShopSync, SyncedOrder, TrackingNotice
 from packages_app.models.token import ApiToken
-from packages_app.models.upload import Layout, MethodService, Upload, UploadRow
+from packages_app.models.upload import Layout, MethodService, Upload, UploadPart, UploadRow
 
 __all__ = [
     "ApiToken",
@@ -60,5 +60,6 @@ __all__ = [
     "SyncedOrder",
     "TrackingNotice",
     "Upload",
+    "UploadPart",
     "UploadRow",
 ]

@@ -24,6 +24,7 @@ MAX_SEARCH_TEXT_LENGTH = 1000
 CODE_PREFIX = "SLIP"  # Shops number their orders ORD…, SO… and the like, so this is none of those.
 ORDER_CODE = re.compile(CODE_PREFIX + "([0-9]{6,15})")
 FILE, API = "file", "api"  # Values of `Order.source`.
+UNREFERENCED = Q(match_reference__lte="")  # With `=`, a planner would read all such orders by the reference's index.
 
 
 class OrderStatus(models.TextChoices):
@@ -136,6 +137,7 @@ class Order(models.Model):
             models.Index(name="order_source", fields=["source", "status", "id"]),
             models.Index(name="order_match_reference", fields=["match_reference"]),
             models.Index(name="order_match_name", fields=["match_name", "created_at"]),
+            models.Index(name="order_unreferenced", fields=["match_name", "created_at"], condition=UNREFERENCED),
             models.Index(name="order_combined", fields=["combined_into"], condition=Q(combined_into__isnull=False)),
             models.Index(name="order_unindexed", fields=["id"], condition=Q(is_indexed=False)),
             models.Index(name="order_erasable", fields=["created_at"], condition=Q(erased_at=None)),

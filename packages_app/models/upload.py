@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
@@ -14,6 +14,7 @@ from packages_app.models.order_details import Edits, OrderDetails
 from packages_app.models.titles import translated_title
 
 UPLOAD_LIFETIME = timedelta(days=2)
+PART_BYTES = 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +73,13 @@ class UploadQuerySet(models.QuerySet["Upload"]):
     def current(self) -> "UploadQuerySet":
         return self.filter(changed_at__gt=timezone.now() - UPLOAD_LIFETIME)
 
+    @transaction.atomic
+    def create_with_file(self, content: bytes, **fields: object) -> "Upload":
+        upload = self.create(**fields)
+        for start in range(0, len(content), PART_BYTES):
+            upload.parts.create(content=content[start : start + PART_BYTES])
+        return upload
+
     def delete_expired(self) -> None:
         """Uploads hold customers' addresses, so they are not kept. Their orders stay."""
         self.filter(changed_at__lte=timezone.now() - UPLOAD_LIFETIME).delete()
@@ -82,7 +90,6 @@ class Upload(models.Model):
     title = models.CharField(max_length=200)
     created_by = models.CharField(max_length=160)
     changed_at = models.DateTimeField(default=timezone.now, db_index=True)
-    content = models.BinaryField()
     reading = TypedJSONField(ReadingChoices, omit_defaults=True, default=dict)
     carried_over = TypedJSONField(CarriedOver, omit_defaults=True, null=True)
     new_layout = models.CharField(max_length=128, blank=True, help_text="The layout that it was the first to confirm.")
@@ -98,9 +105,22 @@ class Upload(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("orders:preview", args=[self.pk])
 
+    def read_file(self) -> bytes:
+        return b"".join(self.parts.order_by("pk").values_list("content", flat=True))
+
     @property
     def display_title(self) -> str:
         return translated_title(self.title)
+
+
+class UploadPart(models.Model):
+    """A piece of an upload's file. SQLite would hold a whole file in memory several times over to store it."""
+
+    upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="parts")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Part {self.pk} of upload {self.upload_id}"
 
 
 class RowOutcome(models.TextChoices):

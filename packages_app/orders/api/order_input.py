@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -41,7 +41,7 @@ FILE_RELEASES = (OrderReason.LABEL_CANCELLED,)
 @dataclass(frozen=True)
 class SentFile:
     name: str
-    orders: list[IncomingOrder]
+    orders: Iterable[IncomingOrder]
     skipped: Sequence[imports.SkippedOrder]  # Rows that are no orders.
     defaults: Defaults
     content: object  # What an Idempotency-Key is tied to.
@@ -81,9 +81,10 @@ def read_file(request: HttpRequest) -> SentFile:
     country = country_code(form.default_country) if form.default_country else ""
     if country is None:
         raise Invalid({"default_country": "There is no such country."})
-    content, sender = file.read(), get_sender(form.sender)
+    sender, digest = get_sender(form.sender), hashlib.file_digest(file, "sha256").hexdigest()
+    file.seek(0)
     try:
-        table = imports.read_table(content, country=sender.address.country)
+        table = imports.read_table(file.read(), country=sender.address.country)
         mapping = remembered.mapping_for(table)
         if missing := imports.missing_targets(mapping):
             message = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
@@ -104,9 +105,8 @@ def read_file(request: HttpRequest) -> SentFile:
         service=clean_text(form.service or ""),
         weight_g=form.default_weight_g,
     )
-    del table  # A wide file's cells take more memory than its orders.
     orders, skipped = orders_in(read, currency=form.default_currency)
-    return SentFile(file.name or "", orders, skipped, defaults, [hashlib.sha256(content).hexdigest(), vars(form)])
+    return SentFile(file.name or "", orders, skipped, defaults, [digest, vars(form)])
 
 
 def _validate(model: type[Model], value: object) -> Model:

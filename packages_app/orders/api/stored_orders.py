@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
@@ -62,14 +63,15 @@ class OrderList(BaseModel):
     count: int
 
 
-class ReceivedOrder(BaseModel):
-    row: int = Field(description="Its row in the file, or its place in the list, from 1.")
+@dataclass(slots=True)  # A model for each row of a large file would take more memory than its orders.
+class ReceivedOrder:
+    row: Annotated[int, Field(description="Its row in the file, or its place in the list, from 1.")]
     reference: str
     outcome: Outcome | Literal["skipped"]
     id: int | None = None
     status: OrderStatus | None = None
     reason: str | None = None
-    problems: dict[str, str] = {}
+    problems: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, received: Received) -> Self:

@@ -1,5 +1,6 @@
 """An order as its source gives it, before Labelkeep knows whether it has seen it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -18,7 +19,6 @@ class IncomingOrder:
     row: int = 0
     source_key: str = ""  # With one, the order is known by this alone, and may share its reference with others.
     allow_duplicate: bool = False
-    rereads: int | None = None  # The id of the order that an earlier reading of this very row made.
     may_repeat: int | None = None  # An order whose box may already hold these items. If this one is new, it is held.
     may_readdress: bool = True  # False where another address under a labelled reference is a mistake, not a move.
     unsaid: Unsaid = field(default_factory=Unsaid)
@@ -60,8 +60,17 @@ class IncomingOrder:
         return cls(details=details, state=order.state, row=order.row, unsaid=unsaid or Unsaid())
 
 
-def orders_in(read: ImportResult, *, currency: str = "") -> tuple[list[IncomingOrder], list[SkippedOrder]]:
-    """A file's orders in every state, and its rows that are no orders."""
-    order_rows = {order.row for order in read.not_to_ship}
-    orders = [IncomingOrder.from_file(order, currency=currency, unsaid=read.unsaid) for order in read.all_orders]
-    return orders, [row for row in read.skipped if row.row not in order_rows]
+@dataclass(frozen=True, slots=True)
+class _OrdersInFile:
+    read: ImportResult
+    currency: str
+
+    def __iter__(self) -> Iterator[IncomingOrder]:
+        for order in self.read.all_orders:
+            yield IncomingOrder.from_file(order, currency=self.currency, unsaid=self.read.unsaid)
+
+
+def orders_in(read: ImportResult, *, currency: str = "") -> tuple[Iterable[IncomingOrder], list[SkippedOrder]]:
+    """A file's orders in every state, and its rows that are no orders. The orders are built anew on each pass."""
+    order_rows = set(read.not_to_ship.rows)
+    return _OrdersInFile(read, currency), [row for row in read.skipped if row.row not in order_rows]

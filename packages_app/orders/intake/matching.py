@@ -6,16 +6,17 @@ new order that is held, so that nothing is bought twice and nothing is dropped.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.db.models import Q
 from django.utils import timezone
 
 from labels.models import Status
 from packages_app.models import Order, OrderReason, OrderStatus, Package
-from packages_app.models.order import customer_key, reference_key
+from packages_app.models.order import UNREFERENCED, customer_key, reference_key
 from packages_app.models.order_details import OrderDetails
 from packages_app.orders.identity import MOST_PARTS, CustomerKey, erased_customer_key, is_same_customer, parts_in_common
 from packages_app.orders.intake.incoming import IncomingOrder
@@ -29,6 +30,7 @@ class Match:
     incoming: IncomingOrder
     reference: str
     customer: CustomerKey
+    rereads: int | None  # The id of the order that an earlier reading of this very row made.
     order: Order | None = None
     repeats_row: int | None = None  # An earlier row of the same import that is this very order.
     is_correction: bool = False  # It mends the customer of an order that could not be shipped.
@@ -48,26 +50,42 @@ def _contents(details: OrderDetails) -> Hashable:
 class Matcher:
     """Matches one import, a chunk at a time. A stored order accounts for at most one of its rows."""
 
-    def __init__(self, everything: Sequence[IncomingOrder]) -> None:
-        self.accounted_for = {each.rereads for each in everything if each.rereads}
-        self._rows_by_reference: dict[str, list[tuple[CustomerKey, int]]] = defaultdict(list)
-        # A stored order that a later chunk matches better must not be given away to a looser match in this one.
-        unreferenced = [each.details for each in everything if not reference_key(each.details.reference)]
-        self._with_contents = {(customer_key(each.recipient), _contents(each)) for each in unreferenced}
-        self._customers = {customer for customer, _ in self._with_contents}
+    def __init__(self, everything: Iterable[IncomingOrder], rereads: Mapping[int, int]) -> None:
+        self._everything, self._rereads = everything, rereads
+        self.accounted_for = {rereads[each.row] for each in everything if each.row in rereads} if rereads else set()
+        self._references: set[str] = set()
+        self._first_rows: dict[str, int] = {}  # By reference and customer, joined to save memory.
+
+    @cached_property
+    def _unreferenced(self) -> dict[CustomerKey, set[Hashable]]:
+        """The contents of all rows without a reference, by customer.
+
+        A stored order that a later chunk matches better must not be given away to a looser match in this one.
+        """
+        found = defaultdict(set)
+        for each in self._everything:
+            if not reference_key(each.details.reference):
+                found[customer_key(each.details.recipient)].add(_contents(each.details))
+        return found
 
     def match(self, chunk: Sequence[IncomingOrder], *, lock: bool) -> list[Match]:
         matches = [
-            Match(each, reference_key(each.details.reference), customer_key(each.details.recipient)) for each in chunk
+            Match(
+                each,
+                reference_key(each.details.reference),
+                customer_key(each.details.recipient),
+                self._rereads.get(each.row),
+            )
+            for each in chunk
         ]
-        stored = _candidates(matches, lock)
+        stored = _candidates(matches, self.accounted_for, lock)
         by_key = {order.source_key: order for order in stored if order.source_key}
         by_id = {order.pk: order for order in stored}
         by_reference = _grouped(stored, lambda order: order.match_reference)
         for match in matches:
             if known := by_key.get(match.incoming.source_key):
                 self._take(match, known)
-            elif misread := by_id.get(match.incoming.rereads or 0):
+            elif misread := by_id.get(match.rereads or 0):
                 match.is_correction = True
                 self._take(match, misread)
             elif match.incoming.may_repeat:
@@ -76,8 +94,8 @@ class Matcher:
                 self._match_by_reference(match, by_reference[match.reference])
         since = timezone.now() - DUPLICATE_WINDOW
         recent = [order for order in stored if order.created_at > since and not order.erased_at]
-        if recent:
-            self._match_by_customer([match for match in matches if match.is_undecided], recent)
+        if recent and (undecided := [match for match in matches if match.is_undecided]):
+            self._match_by_customer(undecided, recent)
         if erased := [order for order in stored if order.created_at > since and order.erased_at and order.match_street]:
             self._match_erased([match for match in matches if match.is_undecided and not match.reference], erased)
         return matches
@@ -99,16 +117,19 @@ class Matcher:
 
     def _match_by_reference(self, match: Match, stored: list[Order]) -> None:
         has_key = bool(match.incoming.source_key)
-        earlier_rows = [] if has_key else self._rows_by_reference[match.reference]
-        match.repeats_row = next((row for customer, row in earlier_rows if customer == match.customer), None)
-        if match.repeats_row:
-            return
+        is_repeated = not has_key and match.reference in self._references
+        if not has_key:
+            identity = "\n".join((match.reference, *match.customer))
+            match.repeats_row = self._first_rows.get(identity)
+            if match.repeats_row:
+                return
+            self._references.add(match.reference)
+            self._first_rows[identity] = match.incoming.row
         free = [order for order in stored if order.pk not in self.accounted_for and not (has_key and order.source_key)]
         if found := _same_customer_among(free, match):
             self._take(match, found)
-        elif not has_key and (earlier_rows or any(order.status != OrderStatus.CANCELLED for order in stored)):
+        elif not has_key and (is_repeated or any(order.status != OrderStatus.CANCELLED for order in stored)):
             match.doubt = OrderReason.REFERENCE_TAKEN
-        earlier_rows.append((match.customer, match.incoming.row))
 
     def _match_by_customer(self, matches: list[Match], recent: list[Order]) -> None:
         """The likeliest pairs go first, so that of two rows to one customer the new one is bought."""
@@ -124,7 +145,7 @@ class Matcher:
             unclaimed = (
                 order
                 for order in by_customer[match.customer]
-                if (match.customer, _contents(order.source_details)) not in self._with_contents
+                if _contents(order.source_details) not in self._unreferenced[match.customer]
             )
             if match.is_undecided and (found := self._first_free(unclaimed)):
                 if _may_be_another_order(match.incoming, found):
@@ -133,7 +154,7 @@ class Matcher:
                     self._take(match, found)
 
         unclaimed_orders = [
-            order for order in recent if order.match_reference or order.first_customer_key not in self._customers
+            order for order in recent if order.match_reference or order.first_customer_key not in self._unreferenced
         ]
         by_name = _grouped(unclaimed_orders, lambda order: order.match_name)
         unusable = _unusable([order for order in unclaimed_orders if not order.match_reference])
@@ -155,20 +176,22 @@ class Matcher:
         return next((order for order in orders if order.pk not in self.accounted_for), None)
 
 
-def _candidates(matches: Sequence[Match], lock: bool) -> list[Order]:
+def _candidates(matches: Sequence[Match], accounted_for: set[int], lock: bool) -> list[Order]:
     """One query for each index, since a planner may answer their union with a scan."""
-    filters = [
-        Q(match_reference__in={match.reference for match in matches} - {""}),
-        Q(source_key__in={match.incoming.source_key for match in matches} - {""}, source_key__gt=""),
-        Q(
-            match_name__in={match.customer[0] for match in matches} | {""},
-            created_at__gt=timezone.now() - DUPLICATE_WINDOW,
-        ),
-    ]
+    same_reference = Q(match_reference__in={match.reference for match in matches} - {""})
+    same_key = Q(source_key__in={match.incoming.source_key for match in matches} - {""}, source_key__gt="")
+    same_name = Q(
+        match_name__in={match.customer[0] for match in matches} | {""},
+        created_at__gt=timezone.now() - DUPLICATE_WINDOW,
+    )
     if all(match.reference for match in matches):
-        filters[-1] &= Q(match_reference__lte="")
-    ids = {pk for each in filters for pk in Order.objects.filter(each).values_list("pk", flat=True)}
-    ids.update(match.incoming.rereads for match in matches if match.incoming.rereads)
+        same_name &= UNREFERENCED
+
+    def ids_of(condition: Q) -> set[int]:
+        return set(Order.objects.filter(condition).values_list("pk", flat=True))
+
+    ids = ids_of(same_reference) | ids_of(same_key) | (ids_of(same_name) - accounted_for)
+    ids.update(match.rereads for match in matches if match.rereads)
     orders = Order.objects.select_for_update(no_key=True) if lock else Order.objects.all()
     return list(orders.order_by("pk").in_bulk(sorted(ids)).values())
 

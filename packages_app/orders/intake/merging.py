@@ -29,11 +29,11 @@ INFORMATIVE_PATHS = {
 } | UNREAD_PATHS
 
 
-def merge(order: Order, incoming: IncomingOrder) -> bool:
-    """Change the order in memory. Returns whether anything changed."""
+def merge(order: Order, incoming: IncomingOrder, *, is_reread: bool) -> bool:
+    """Change the order in memory. Returns whether anything changed. `is_reread` means that this very row made it."""
     if order.source_key and order.source_key != incoming.source_key:
         return False  # A file cannot overrule the shop that an order came from.
-    is_whole = incoming.source_key or incoming.rereads
+    is_whole = incoming.source_key or is_reread
     new = incoming.details if is_whole else _with_gaps_filled(incoming, order.source_details)
     state = incoming.state if is_whole else _state_after(order, incoming)
     if order.erased_at:

@@ -1,6 +1,6 @@
 """Making and updating orders. Nothing here buys a label."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -47,11 +47,12 @@ Recorder = Callable[[list[Received]], None]
 
 
 def receive(
-    incoming: Sequence[IncomingOrder],
+    incoming: Iterable[IncomingOrder],
     source: str,
     *,
     resolver: Resolver | None = None,
     release: Collection[OrderReason] = (),
+    rereads: Mapping[int, int] | None = None,
     save: bool = True,
     record: Recorder | None = None,
 ) -> Iterator[Received]:
@@ -60,8 +61,10 @@ def receive(
     Each chunk commits by itself. Receiving the same orders again changes nothing, so an import that was cut off can be
     repeated. `release` names the holds that sending an order again overrules. Call it outside any transaction.
     `record` is called with each chunk's results, in that chunk's transaction.
+    `rereads` gives, by row, the id of the order that an earlier reading of the same file made.
+    `incoming` may be read more than once, so it must not be an iterator.
     """
-    matcher, resolver = Matcher(incoming), resolver or Resolver()
+    matcher, resolver = Matcher(incoming, rereads or {}), resolver or Resolver()
     for chunk in (chunked_for_writing if save else chunked)(incoming, ORDERS_PER_CHUNK):
         if save:
             yield from _save_chunk(chunk, source, matcher, resolver, release, record)
@@ -126,7 +129,7 @@ def _apply(match: Match, source: str, update: Update, release: Collection[OrderR
     before = snapshot(order)
     if incoming.source_key and not order.source_key:
         order.source, order.source_key = source, incoming.source_key
-    has_changed = merge(order, incoming)
+    has_changed = merge(order, incoming, is_reread=match.rereads is not None)
     if match.is_correction:
         order.identify_as(incoming.details)
     if order.changed_since_label or (has_changed and order.combined_into_id):

@@ -1,6 +1,6 @@
 """Reading products from a table, such as a shop's product export. It uses no database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -79,12 +79,12 @@ def read_products(table: Table, weight_unit: str = "") -> ReadProducts:
     return read
 
 
-def _find_header(table: Table) -> tuple[Sequence[str], dict[str, int], list[RawRow]]:
-    candidates = [table.headers, *(cells for _number, cells in table.rows[:MAX_TITLE_ROWS])]
+def _find_header(table: Table) -> tuple[Sequence[str], dict[str, int], Iterable[RawRow]]:
+    candidates = [table.headers, *(cells for _number, cells in table.rows.first(MAX_TITLE_ROWS))]
     for index, headers in enumerate(candidates):
         columns = _columns(headers)
         if "sku" in columns and not columns.keys().isdisjoint(FIELDS):
-            return headers, columns, table.rows[index:]
+            return headers, columns, table.rows.after(index)
     raise UnreadableFile(
         _("The file needs a column named SKU, and one or more of Name, Weight, Tariff code, Origin and Bin.")
     )

@@ -33,6 +33,6 @@ def claimed(upload: Upload) -> Iterator[None]:
 
 
 def renew(upload: Upload) -> None:
-    """Call with each chunk. SQLite rewrites the whole file's row, so this writes only when the claim is half over."""
+    """Call with each chunk. It writes only when the claim is half over."""
     now = timezone.now()
     Upload.objects.filter(pk=upload.pk, busy_until__lt=now + CLAIM / 2).update(busy_until=now + CLAIM)

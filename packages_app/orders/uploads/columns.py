@@ -1,6 +1,7 @@
 """What the page about a file's columns asks and shows."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from babel.numbers import is_currency
@@ -101,7 +102,7 @@ class ColumnsPage:
     def sample(self) -> Sample | None:
         """The order that fills the most of an address. Its gaps are for the later steps to name."""
         read = self.reading.result
-        if not (orders := (read.orders or read.not_to_ship)[:SAMPLE_AMONG]):
+        if not (orders := list(islice(read.orders or read.not_to_ship, SAMPLE_AMONG))):
             return None
         fullest = max(orders, key=lambda order: len(order.recipient))
         details = IncomingOrder.from_file(fullest, currency=self.reading.currency).details

@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from packages_app.imports import MAX_BYTES, UnreadableFile
+from packages_app.models import Upload
 from packages_app.models.titles import PASTED_ROWS
 from packages_app.orders.uploads.reading import table_in
 from packages_app.validation import clean_text
@@ -41,3 +42,8 @@ class UploadForm(forms.Form):
         except UnreadableFile as error:
             self.add_error("file" if file else "pasted", str(error))
         return self.cleaned_data
+
+    def save(self, actor: str) -> Upload:
+        """The form lets go of the file's bytes, since it may outlive a long import."""
+        content, self.content = self.content, b""
+        return Upload.objects.create_with_file(content, title=self.title, created_by=actor)

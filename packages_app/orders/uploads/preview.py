@@ -23,7 +23,7 @@ from packages_app.orders.uploads.views import import_with_warnings, with_upload
 @with_upload
 def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     if not upload.is_imported:  # Its import was cut off, it was open at an upgrade, or it awaits its answers.
-        reading = Reading.of(table_in(upload.content), upload.reading)
+        reading = Reading.of(table_in(upload.read_file()), upload.reading)
         if not (reading.is_confirmed or upload.carried_over) or reading.has_questions:
             return redirect("orders:columns", upload.pk)
         import_with_warnings(request, upload, reading)

@@ -11,7 +11,7 @@ from packages_app.packages.registration import default_sender
 
 
 def table_in(content: bytes) -> Table:
-    return imports.read_table(bytes(content), country=default_sender().address.country)
+    return imports.read_table(content, country=default_sender().address.country)
 
 
 @dataclass
@@ -59,9 +59,7 @@ class Reading:
     def needs_currency(self) -> bool:
         """An order that goes abroad has values with no currency."""
         home = default_sender().address.country
-        abroad = (order for order in self.result.orders if order.recipient.get("country", home) != home)
-        items = (item for order in abroad for item in order.items)
-        return not self.currency and any(item.value is not None and not item.currency for item in items)
+        return not self.currency and bool(self.result.countries_without_currency - {home})
 
     @property
     def has_questions(self) -> bool:

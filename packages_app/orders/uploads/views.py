@@ -42,7 +42,7 @@ def with_upload(view: Callable[[HttpRequest, Upload], HttpResponse]) -> Callable
         # In version 0.1.0 an upload made one batch, under this key, and its address then led there.
         if batch := IdempotencyKey.of(["draft", pk], None).find_existing(Batch):
             return redirect(batch)
-        if (upload := Upload.objects.current().defer("content").filter(pk=pk).first()) is None:
+        if (upload := Upload.objects.current().filter(pk=pk).first()) is None:
             messages.info(request, _("That upload was discarded or has expired. This is the whole queue."))
             return redirect("orders:list")
         try:
@@ -73,7 +73,7 @@ def new_batch(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "orders/uploads/new.html", {"form": form})
     reading = Reading.of(form.table, ReadingChoices())
-    upload = Upload.objects.create(title=form.title, content=form.content, created_by=actor(request))
+    upload = form.save(actor(request))
     if not reading.is_confirmed or reading.has_questions:
         return redirect("orders:columns", upload.pk)
     import_with_warnings(request, upload, reading)
@@ -83,7 +83,7 @@ def new_batch(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @with_upload
 def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
-    page = ColumnsPage(table_in(upload.content), upload.reading, request.POST)
+    page = ColumnsPage(table_in(upload.read_file()), upload.reading, request.POST)
     reading, is_confirming = page.reading, request.method == "POST" and "show" not in request.POST
     if is_confirming and page.is_answered:
         if remembered.remember_layout(reading.table, reading.mapping, reading.defaults):

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import xlsxwriter
@@ -10,7 +11,11 @@ SAMPLES = Path(__file__).parent / "samples"
 
 def read(content, **defaults):
     table = read_table(content.encode() if isinstance(content, str) else content)
-    return read_orders(table, guess_mapping(table), **defaults)
+    return with_lists(read_orders(table, guess_mapping(table), **defaults))
+
+
+def with_lists(result):
+    return replace(result, orders=list(result.orders), not_to_ship=list(result.not_to_ship))
 
 
 def xlsx(**sheets):

@@ -3,7 +3,7 @@
 import pytest
 
 from packages_app.imports import UnusedColumn, guess_mapping, read_orders, read_table
-from tests.packages_app.imports.helpers import read
+from tests.packages_app.imports.helpers import read, with_lists
 
 HEAD, ROW = "Name;Street;City;Postcode", "Ann Lee;3 Hill St;Leeds;LS1 4AP"
 
@@ -81,7 +81,7 @@ def test_city_state_and_postcode_may_share_a_column(header, cell, right):
 )
 def test_a_doubt_is_asked_and_holds_the_order_until_it_is_confirmed(content, target, columns):
     table = read_table(content.encode())
-    asked, confirmed = (read_orders(table, guess_mapping(table), confirmed=each) for each in (False, True))
+    asked, confirmed = (with_lists(read_orders(table, guess_mapping(table), confirmed=each)) for each in (False, True))
     assert [(question.target, question.columns) for question in asked.questions] == [(target, columns)]
     assert list(asked.orders[0].problems) == [f"recipient.{target}"]
     assert (confirmed.questions, confirmed.orders[0].problems) == ([], {})

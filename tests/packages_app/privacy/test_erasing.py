@@ -64,7 +64,7 @@ def everywhere(refused, provider, sender):
     CustomsForm.objects.create(label=package.label, content=NAME.encode())
     job = PrintJob.objects.create(printer=Printer.objects.create(name="Zebra"), title=NAME, state="sent", due_at=None)
     Printout.objects.create(package=package, kind="label", job=job)
-    Upload.objects.create(title="orders.csv", content=NAME.encode())
+    Upload.objects.create_with_file(NAME.encode(), title="orders.csv")
     return package
 
 

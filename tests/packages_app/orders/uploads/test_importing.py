@@ -170,7 +170,7 @@ def test_a_preview_from_before_the_upgrade_opens_with_what_was_typed(operator, h
     other = make_provider("other", sandbox)
     rows = [line(1), line(2), line(3, sku="CAP", weight=""), line(4, sku="NEW", weight=""), line(5)]
     typed = {"row_weights": {"3": "2", "6": "heavy"}, "sku_weights": {"CAP": "80 g"}, "weight": "1", "ship_again": [2]}
-    old = Upload.objects.create(
+    old = Upload.objects.create_with_file(
         content="\n".join([HEADER, *rows]).encode(),
         reading={"defaults": {"weight_unit": "kg"}},
         carried_over=typed | {"provider": str(other.pk), "service": {str(other.pk): "Express"}},
@@ -180,3 +180,9 @@ def test_a_preview_from_before_the_upgrade_opens_with_what_was_typed(operator, h
     assert dict(bought.values_list("reference", "weight_g")) == {"SO-1": 500, "SO-2": 2000, "SO-3": 80, "SO-4": 1000}
     assert set(bought.values_list("label__provider", "service")) == {(other.pk, "Express")}
     assert Product.objects.get().sku == "CAP"
+
+
+def test_a_file_that_is_stored_in_several_parts_is_read_back_whole(db):
+    content = bytes(range(251)) * 10_000
+    upload = Upload.objects.create_with_file(content)
+    assert (upload.parts.count(), upload.read_file() == content) == (3, True)
