@@ -1,6 +1,9 @@
 """A page in real Chromium. A script error or a breach of the content security policy fails the test."""
 
+from contextlib import closing
+
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import require
 
@@ -20,23 +23,35 @@ NOTE_THE_DIALOG = """Object.defineProperty(HTMLIFrameElement.prototype, "content
 })"""
 
 
-@pytest.fixture
-def page(monkeypatch):
-    program = require("chromium", "chromium-browser", "google-chrome")
-    from playwright.sync_api import expect, sync_playwright
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Browser tests go last, so that no other test runs beside Playwright's event loop."""
+    items.sort(key=lambda item: "playwright" in item.fixturenames)
 
+
+@pytest.fixture(scope="session")
+def playwright():
     # Playwright keeps an event loop on this thread, which Django would take for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    expect.set_options(timeout=EXPECT_TIMEOUT_MS)
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as started:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        expect.set_options(timeout=EXPECT_TIMEOUT_MS)
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    program = require("chromium", "chromium-browser", "google-chrome")
+    arguments = [*QUIET, f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1"]
+    with closing(playwright.chromium.launch(executable_path=program, args=arguments)) as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
     errors = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=[*QUIET, f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1"]
-        )
-        context = browser.new_context(viewport={"width": 1280, "height": 860})
+    with closing(browser.new_context(viewport={"width": 1280, "height": 860})) as context:
         context.add_init_script(NOTE_THE_DIALOG)
         context.on("weberror", lambda problem: errors.append(problem.error))
         context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         yield context.new_page()
-        browser.close()
     assert not errors

@@ -2,7 +2,7 @@
 
 import pytest
 
-SLOW = {"page", "product", "site", "redis_server", "postgresql_url", "cups", "live_server"}
+SLOW = {"playwright", "product", "site", "redis_server", "postgresql_url", "cups", "live_server"}
 DATABASE = {"db", "transactional_db", "live_server"}
 
 

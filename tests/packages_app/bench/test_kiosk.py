@@ -6,11 +6,11 @@ import subprocess
 import pypdfium2
 import pytest
 import zxingcpp
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from packages_app.packages import registration
 from tests.packages_app.samples import shipment_input
-from tests.support.browser import EXPECT_TIMEOUT_MS, QUIET
+from tests.support.browser import QUIET
 from tests.support.product import wait_until
 from tests.support.programs import require
 
@@ -54,22 +54,19 @@ def display():
 
 
 @pytest.fixture
-def kiosk(cups, display, tmp_path, monkeypatch):
+def kiosk(playwright, cups, display, tmp_path):
     (tmp_path / "labels.ppd").write_text(DRIVER)
     cups.run("lpadmin", "-p", cups.queue, "-P", tmp_path / "labels.ppd")
     cups.run("lpadmin", "-d", cups.queue)
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    expect.set_options(timeout=EXPECT_TIMEOUT_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch_persistent_context(
-            tmp_path / "profile",
-            executable_path=require("chromium", "chromium-browser", "google-chrome"),
-            headless=False,
-            args=[*QUIET, "--kiosk-printing"],
-            env=os.environ | {"DISPLAY": display, "HOME": str(tmp_path)},
-        )
-        yield browser.pages[0]
-        browser.close()
+    browser = playwright.chromium.launch_persistent_context(
+        tmp_path / "profile",
+        executable_path=require("chromium", "chromium-browser", "google-chrome"),
+        headless=False,
+        args=[*QUIET, "--kiosk-printing"],
+        env=os.environ | {"DISPLAY": display, "HOME": str(tmp_path)},
+    )
+    yield browser.pages[0]
+    browser.close()
 
 
 def use_real_focus(page):
