@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
+from labelkeep.cli import memory
 from labelkeep.sandbox import Sandbox
 from labels.models import Provider, SiteSettings
 from labels.purchase.dispatcher import dispatcher
@@ -19,6 +20,10 @@ pytest_plugins = [
     "tests.support.servers",
     "tests.support.tls",
 ]
+
+
+def pytest_collection_finish():
+    memory.collect_garbage_less()  # As a server does once it has started.
 
 
 @pytest.fixture(autouse=True)
