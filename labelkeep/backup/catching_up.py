@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models.functions import Now
+
 from labelkeep.backup.comparison import ChangedPackage, Comparison
 from labels import clock
 from labels.chunking import chunked
@@ -16,6 +18,7 @@ PACKAGES_PER_STEP = 100  # Their files are in memory together.
 
 def catch_up(old: Comparison) -> None:
     """Call once the backup's queued orders are stored, and before its unfinished labels are put in doubt."""
+    printed_ids = list(old.printed)
     kept = (changed for changed in old.packages if changed.kept_id or changed.batch_row)
     for chunk in chunked(kept, PACKAGES_PER_STEP):
         by_label: dict[int, tuple[Package, ChangedPackage, Ending]] = {}
@@ -36,8 +39,10 @@ def catch_up(old: Comparison) -> None:
         for label in endings.carry_over({pk: ending for pk, (_, _, ending) in by_label.items()}):
             package, changed, _ = by_label[label.pk]
             _update_package(package, label, changed)
-        # Their shops may not have been told yet. A notice looks before it sends.
-        outbox.on_packages_printed([package.pk for package, _ in pairs if package.printed_at])
+        printed_ids += [package.pk for package, _ in pairs if package.printed_at]
+    for pk, printed_at in old.printed.items():
+        Package.objects.filter(pk=pk).update(printed_at=printed_at, updated_at=Now())
+    outbox.on_packages_printed(printed_ids)  # Their shops may not have been told. A notice looks before it sends.
 
 
 def _pair(chunk: Sequence[ChangedPackage]) -> list[tuple[Package, ChangedPackage]]:

@@ -50,6 +50,14 @@ CHANGED_PACKAGES_SQL = """
        OR kept_label.cancel_requested IS NOT l.cancel_requested OR kept_label.purchase_id IS NOT l.purchase_id
     ORDER BY p.id
 """
+PRINTED_SINCE_SQL = """
+    SELECT p.id, p.printed_at FROM backup.packages_app_package kept
+    JOIN main.packages_app_package p ON p.id = kept.id
+    JOIN main.labels_label l ON l.id = p.label_id
+    JOIN backup.labels_label kept_label ON kept_label.id = kept.label_id
+    WHERE kept.status = 'ready' AND kept.printed_at IS NULL AND p.printed_at IS NOT NULL
+      AND l.tracking_number = kept_label.tracking_number
+"""
 RESTORES_SQL = "SELECT restored_at FROM {}.backup_restore ORDER BY id"
 UNSTORED_ROWS_SQL = """
     SELECT rows_json FROM main.packages_app_unstoredrows
@@ -124,6 +132,7 @@ class Comparison:
     packages: list[ChangedPackage]
     numbers: dict[str, int]  # The last one issued, by table or series.
     is_complete: bool  # False if either had a restore that the other did not, so their histories differ.
+    printed: dict[int, datetime]  # By package: when a label that is ready in the backup was printed.
     orders: list[ChangedOrder] | None = None  # None if the replaced database is from before there were orders.
 
     @property
@@ -164,11 +173,16 @@ def compare(old: Path, backup: Path) -> Comparison | None:
                 *_earlier_list(db),
             )
             packages += [ChangedPackage(listed=listed) for listed in unstored]
+            printed = {pk: _moment(at) for pk, at in db.execute(PRINTED_SINCE_SQL)}
             has_orders = _has_table(db, "packages_app_order")
             orders = [ChangedOrder(**row) for row in db.execute(CHANGED_ORDERS_SQL)] if has_orders else None
     except (sqlite3.Error, ValueError):
         return None
-    return Comparison(old, packages, numbers, is_complete, orders)
+    return Comparison(old, packages, numbers, is_complete, printed, orders)
+
+
+def _moment(stored: str) -> datetime:
+    return datetime.fromisoformat(stored).replace(tzinfo=UTC)
 
 
 def _has_table(db: sqlite3.Connection, name: str) -> bool:
@@ -202,7 +216,7 @@ def _changed_package(row: sqlite3.Row, providers: dict[int, Provider]) -> Change
         batch_row=None if row["kept_id"] else (row["batch_id"], row["row"], row["piece"]),
         label_id=row["label_id"],
         ending=_ending(row, providers.get(row["kept_provider_id"])) if row["label_id"] else None,
-        printed_at=row["printed_at"] and datetime.fromisoformat(row["printed_at"]).replace(tzinfo=UTC),
+        printed_at=row["printed_at"] and _moment(row["printed_at"]),
     )
 
 
