@@ -148,10 +148,10 @@ class WebhookDeliveryAdmin(LargeTableAdmin):
         return badge(TONES.get(delivery.state, ""), delivery.get_state_display())
 
     @admin.display(description=gettext_lazy("next try"))
-    def next_try(self, delivery: WebhookDelivery) -> str | None:
+    def next_try(self, delivery: WebhookDelivery) -> str:
         if delivery.due_at and delivery.endpoint.enabled:
             return format_due(max(delivery.due_at, delivery.endpoint.paused_until))
-        return None
+        return self.get_empty_value_display()
 
     @admin.display(description=gettext_lazy("error"))
     def error(self, delivery: WebhookDelivery) -> str:

@@ -112,5 +112,5 @@ class VoidAdmin(CallAdmin):
         return badge(void.state, void.get_state_display())
 
     @admin.display(description=gettext_lazy("next try"))
-    def next_try(self, void: Void) -> str | None:
+    def next_try(self, void: Void) -> str:
         return format_due(void.due_at)

@@ -78,9 +78,9 @@ def format_duration(start: datetime, end: datetime) -> str:
     return f"{max(seconds, 0)}\N{NO-BREAK SPACE}s" if seconds < 120 else timesince(start, end, depth=1)
 
 
-def format_due(moment: datetime | None) -> str | None:
+def format_due(moment: datetime | None) -> str:
     if moment is None:
-        return None
+        return admin.site.empty_value_display  # A form would print None as the word.
     now = timezone.now()
     return (
         _("in\N{NO-BREAK SPACE}%(time)s") % {"time": format_duration(now, moment)}

@@ -133,7 +133,7 @@ class LabelAdmin(LargeTableAdmin):
         return format_duration(label.created_at, timezone.now())
 
     @admin.display(description=gettext_lazy("next try"), ordering="next_attempt_at")
-    def next_try(self, label: Label) -> str | None:
+    def next_try(self, label: Label) -> str:
         return format_due(explain(label).next_attempt_at)
 
     @admin.display(description=gettext_lazy("last error"))

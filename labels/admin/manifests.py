@@ -26,7 +26,7 @@ class ManifestAdmin(LargeTableAdmin):
         return badge(TONES.get(manifest.state, manifest.state), manifest.get_state_display())
 
     @admin.display(description=_("next try"))
-    def next_try(self, manifest: Manifest) -> str | None:
+    def next_try(self, manifest: Manifest) -> str:
         return format_due(manifest.due_at)
 
     @admin.display(description=_("last error"))

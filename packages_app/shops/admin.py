@@ -40,7 +40,7 @@ class ShopJobAdmin(LargeTableAdmin):
         return request.user.has_perm("packages_app.change_shop")
 
     @admin.display(description=gettext_lazy("next try"))
-    def next_try(self, job: ShopSync | TrackingNotice) -> str | None:
+    def next_try(self, job: ShopSync | TrackingNotice) -> str:
         if job.due_at and job.shop.paused:
             return _("paused")
         return _("running") if job.lease else format_due(job.due_at)

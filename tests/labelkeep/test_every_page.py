@@ -26,6 +26,7 @@ NOT_PAGES = re.compile(r"/api/v1/(?!docs)|/set-up/|/admin/r/|.*\.(pdf|png)$|.*\(
 COMMA_FOR_A_MACHINE = re.compile(
     r"""\s(?:x|y|width|height|min|max|step|data-seconds|aria-value\w+)="-?\d+,\d|type="number"[^>]*value="\d+,"""
 )
+BARE_NONE = re.compile(r">\s*None\s*<")  # Python's, since the English word would have been translated.
 UNITS = [{"weight_unit": "lb", "size_unit": "in"}, {"weight_unit": "kg", "size_unit": "cm"}]
 
 
@@ -97,6 +98,7 @@ def test_every_page_opens_in_every_language(admin_client, sender, house, post, s
             elif reply.status_code == 200 and "html" in reply["Content-Type"]:
                 opened[language, path] = reply.text
                 faults += [(language, path, found) for found in COMMA_FOR_A_MACHINE.findall(reply.text)]
+                faults += [(language, path, found) for found in BARE_NONE.findall(reply.text) if language != "en"]
 
     assert faults == []
     assert {language for language, _path in opened} == dict(settings.LANGUAGES).keys()

@@ -1,8 +1,7 @@
 """The alerts that were raised, and whether each message arrived."""
 
-from datetime import datetime
-
 from django.contrib import admin
+from django.contrib.admin.utils import display_for_value
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
@@ -20,7 +19,7 @@ class DeliveryInline(ReadOnlyMixin, admin.TabularInline):
     ordering = ["pk"]
 
     @admin.display(description=gettext_lazy("next try"))
-    def next_try(self, delivery: AlertDelivery) -> str | None:
+    def next_try(self, delivery: AlertDelivery) -> str:
         return format_due(delivery.due_at)
 
 
@@ -47,8 +46,8 @@ class AlertAdmin(LargeTableAdmin):
         return badge("down", _("Open")) if alert.is_open else badge("done", _("Ended"))
 
     @admin.display(description=gettext_lazy("ended"))
-    def ended(self, alert: Alert) -> datetime | None:
-        return None if alert.is_open else alert.clear_since
+    def ended(self, alert: Alert) -> str:
+        return display_for_value(None if alert.is_open else alert.clear_since, self.get_empty_value_display())
 
     @admin.display(description=gettext_lazy("told"))
     def notified(self, alert: Alert) -> str:
