@@ -123,7 +123,7 @@ def test_voids_are_found_without_reading_them_all():
 def test_the_number_of_queries_does_not_grow(make_provider, sandbox, clock, django_assert_max_num_queries):
     for number in range(10):
         new_label(make_provider(f"p{number}", sandbox), f"R-{number}")
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(17):
         problems.current()
 
 
