@@ -1,6 +1,7 @@
 """Make one call to a provider and return its result. Nothing here touches the database."""
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -80,8 +81,11 @@ def request_for(label: Label) -> PurchaseRequest:
     return PurchaseRequest(key=str(label.key), shipment=label.shipment, draft=label.draft)
 
 
-def perform(call: ProviderCall) -> Result:
-    """Never raises: an exception in an adapter is classified like a network error."""
+def perform(call: ProviderCall, before_file_check: Callable[[], None] = lambda: None) -> Result:
+    """Never raises: an exception in an adapter is classified like a network error.
+
+    A file that comes with a purchase is checked last, when the provider has nothing more to do for the call.
+    """
     buying = isinstance(call, LabelCall) and call.attempt.call == CallKind.BUY
     transport = Transport(
         call.provider.timeout_s,
@@ -93,6 +97,9 @@ def perform(call: ProviderCall) -> Result:
     running = Stopwatch()
     try:
         fields = _call_adapter(connect(call.provider, call.url, transport), call)
+        if (purchase := fields.get("purchase")) and purchase.file is not None and not purchase.form_urls:
+            before_file_check()
+            fields |= _file_or_message(purchase.file, call.provider)
     except Exception as error:
         classified = _classify_error(error, transport, buying=buying)
         fields = {"error": classified, "message": safe_message(classified, call.provider)}
@@ -173,14 +180,16 @@ def _validate_purchase(purchase: Purchase, provider: Provider) -> dict[str, Any]
     if not names["tracking_number"] and not (provider.adapter.pays_first and purchase.purchase_id):
         raise InDoubt("The provider gave no tracking number.")
     names["file_url"], *form_urls = (storable(url, 8000) for url in (purchase.file_url, *purchase.form_urls))
-    names["tracking_url"] = storable_link(purchase.tracking_url)
+    names["tracking_url"] = purchase.tracking_url and storable_link(purchase.tracking_url)
     names["currency"] = storable_currency(purchase.currency)
-    fields = {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
+    return {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
+
+
+def _file_or_message(content: bytes, provider: Provider) -> dict[str, Any]:
     try:
-        file = None if purchase.file is None or form_urls else _validate_file(purchase.file, provider)
-        return fields | {"file": file}
+        return {"file": _validate_file(content, provider)}
     except FileUnusable as error:
-        return fields | {"message": str(error)}
+        return {"message": str(error)}
 
 
 def _validate_file(content: bytes, provider: Provider) -> bytes:

@@ -80,7 +80,7 @@ class Dispatcher:
     @property
     def calls_in_flight(self) -> int:
         with self._changed:
-            return sum(len(each.in_flight) + len(each.results) for each in self._queues.values())
+            return sum(len(each.in_flight) + len(each.answered) + len(each.results) for each in self._queues.values())
 
     @contextlib.contextmanager
     def watching(self, label_ids: set[int]) -> Iterator[threading.Event]:
@@ -216,12 +216,19 @@ class Dispatcher:
                     provider_queue.withdraw(call)
                     self._changed.notify_all()
                 return
-            result = perform(call)
+            result = perform(call, partial(self._free_slot, provider_queue, call))
             with self._changed:
                 record_at = provider_queue.record_at
                 call, has_waited = provider_queue.end_call(result), True
                 if provider_queue.record_at < record_at:
                     self._changed.notify_all()
+
+    def _free_slot(self, provider_queue: ProviderQueue, call: ProviderCall) -> None:
+        """This thread is busy with a file, so the next call goes on another."""
+        with self._changed:
+            successor = provider_queue.free_slot(call)
+        if successor:
+            self._call_threads.submit(self._make_calls, provider_queue, successor, has_waited=True)
 
 
 dispatcher = Dispatcher()

@@ -25,23 +25,25 @@ class ProviderQueue:
     slots: int = 0
     on_standby: list[LabelCall] = field(default_factory=list)
     in_flight: set[ProviderCall] = field(default_factory=set)
+    answered: set[ProviderCall] = field(default_factory=set)  # They hold no slot while their files are checked.
     results: list[Result] = field(default_factory=list)
     unsent: list[LabelCall] = field(default_factory=list)  # Taken off standby, for the next cycle to put back.
 
     @property
     def claimed(self) -> list[ProviderCall]:
-        return [*self.in_flight, *self.on_standby]
+        return [*self.in_flight, *self.answered, *self.on_standby]
 
     @property
     def ready_at(self) -> float:
         """When the next cycle should run. Infinite if there is nothing left to do."""
-        renewal_at = self.maintain_at if self.in_flight else math.inf
+        renewal_at = self.maintain_at if self.in_flight or self.answered else math.inf
         due_at = min(self.record_at, self.cycle_at, renewal_at, time.monotonic() + self.standby_left_s)
         return max(self.not_before, 0 if self.unsent else due_at)
 
     @property
     def standby_left_s(self) -> float:
-        return min((standby.MAX_WAIT_S - call.stopwatch.elapsed_s for call in self.on_standby), default=math.inf)
+        stopwatches = {call.stopwatch for call in self.on_standby}  # The calls of a cycle share one.
+        return min((standby.MAX_WAIT_S - each.elapsed_s for each in stopwatches), default=math.inf)
 
     def end_standby(self) -> None:
         self.unsent += self.on_standby
@@ -67,11 +69,17 @@ class ProviderQueue:
         self._schedule_recording()
         return to_start
 
+    def free_slot(self, call: ProviderCall) -> LabelCall | None:
+        """The provider has answered it. Returns the standby call that takes its slot."""
+        self.in_flight.remove(call)
+        self.answered.add(call)
+        return self._take_slot() if self.standby_left_s > 0 else None
+
     def end_call(self, result: Result) -> LabelCall | None:
-        """Returns the standby call that takes the slot."""
-        self.in_flight.remove(result.call)
+        """Returns the standby call that takes the slot, if that was not free yet."""
         self.results.append(result)
-        successor = self._take_slot() if self.standby_left_s > 0 else None
+        successor = self.free_slot(result.call) if result.call in self.in_flight else None
+        self.answered.remove(result.call)
         self._schedule_recording()
         return successor
 

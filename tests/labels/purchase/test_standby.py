@@ -73,6 +73,17 @@ def test_a_free_slot_goes_at_once_to_a_purchase_that_is_already_committed(proces
     assert Label.objects.filter(step=Step.BUY_SENT).count() == SLOTS + 2
 
 
+def test_a_slot_is_free_while_its_file_is_checked_and_the_label_stays_claimed(process):
+    own, successors = process.queue, []
+    call = next(iter(own.in_flight))
+    result = perform(call, lambda: successors.append(own.free_slot(call)))
+    assert successors[0] in own.in_flight
+    assert (len(own.in_flight), call in own.claimed) == (SLOTS, True)
+    assert own.end_call(result) is None
+    process.cycle()
+    assert fresh(call.label).status == Status.READY
+
+
 def test_a_label_that_someone_waits_for_takes_the_next_slot(process, acme):
     label = new_label(acme, "B", urgent=True)
     process.cycle()
