@@ -146,7 +146,7 @@ def merge_carriers_files(product: Product, kind: str, count: int) -> None:
         with call(product, "GET", f"/batches/{batch}/labels.pdf", params={"paper": paper}, stream=True) as reply:
             return sum(map(len, reply.iter_content(1 << 20)))
 
-    for paper, clients in [("4x6", 1)] if kind == "png" else [("4x6", 1), ("4x6", 6), ("a4", 2)]:
+    for paper, clients in [("4x6", 1)] if kind == "png" else [("4x6", 1), ("4x6", 6), ("a4", 6)]:
         at_start = cpu_s(server.pid)
         with Timer() as timer, ThreadPoolExecutor(clients) as pool:
             size = min(pool.map(download, [paper] * clients))

@@ -8,10 +8,10 @@ class PackagesConfig(AppConfig):
 
     def ready(self) -> None:
         from labels.printing.spool import job_sent, label_left_out
-        from labels.signals import labels_amended, status_changed
+        from labels.signals import labels_amended, stage_changed, status_changed
         from packages_app.bench.auto_print import after_register
         from packages_app.bench.jobs import forget_unsent, record_left_out, withdraw_stopped
-        from packages_app.bench.printouts import record_sent
+        from packages_app.bench.printouts import record_carrier_scan, record_sent
         from packages_app.orders import receivers, refreshing
         from packages_app.packages.changed import on_labels_amended
         from packages_app.packages.status import copy_status
@@ -34,6 +34,7 @@ class PackagesConfig(AppConfig):
         order_warning_raised.connect(withdraw_stopped)
         label_left_out.connect(record_left_out)
         job_sent.connect(record_sent)
+        stage_changed.connect(record_carrier_scan)
         pre_delete.connect(forget_unsent, sender="labels.Printer")
         shop_receivers.connect()
         refreshing.connect()

@@ -83,6 +83,8 @@ def ship_orders(page: Page) -> None:
     save(page, "batch")
     print_all.click()
     expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    page.locator("#did-print").click()
+    expect(page.locator("#did-print")).to_be_hidden()
 
     page.goto("/handovers/")
     press(page, "Start loading")

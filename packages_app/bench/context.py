@@ -9,6 +9,7 @@ from packages_app.bench import jobs
 from packages_app.bench.auto_print import SESSION_KEY
 from packages_app.bench.current import bench_of
 from packages_app.bench.options import next_place
+from packages_app.bench.questions import questions_for
 from packages_app.models import PrintRun
 
 
@@ -22,5 +23,6 @@ def bench(request: HttpRequest) -> dict[str, Any]:
         "print_sorts": PrintRun.Sort.choices,
         "next_place": lambda: next_place(request),
         "printer_needs_attention": printer_needs_attention,
+        "print_questions": lambda: questions_for(request.user.get_username()),
         "has_auto_print": lambda: SESSION_KEY in request.session,
     }

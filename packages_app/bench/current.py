@@ -33,6 +33,11 @@ def needs_tap(request: HttpRequest) -> bool:
     return request.COOKIES.get("needs_tap") == "1" and not bench_of(request).printer
 
 
+def is_kiosk(request: HttpRequest) -> bool:
+    """Whether this browser is said to print with no dialog. A page cannot find that out."""
+    return request.COOKIES.get("kiosk") == "1"
+
+
 def set_next_place(request: HttpRequest, place: int) -> None:
     bench = bench_of(request)
     bench.next_place = place
@@ -53,6 +58,10 @@ def remember_fresh_sheet(response: HttpResponse) -> None:
 
 def remember_bench(response: HttpResponse, choice: str) -> None:
     _set_cookie(response, "bench", choice)
+
+
+def remember_kiosk(response: HttpResponse, *, is_on: bool) -> None:
+    _set_cookie(response, "kiosk", str(int(is_on)))
 
 
 def _set_cookie(response: HttpResponse, name: str, value: str) -> None:

@@ -6,7 +6,7 @@ from typing import Self
 
 from django.http import HttpRequest
 
-from packages_app.bench.current import bench_of, set_next_place
+from packages_app.bench.current import bench_of, is_kiosk, set_next_place
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Bench, PrintRun
 
@@ -18,6 +18,7 @@ class PrintOptions:
     start: int = 1  # The first free place on the sheet.
     slips: bool = False
     sort: str = PrintRun.Sort.ROW
+    may_be_cancelled: bool = False  # With no printer, the browser shows a dialog.
     key: uuid.UUID = field(default_factory=uuid.uuid4)  # The same for both requests of a double click.
 
     @classmethod
@@ -31,6 +32,7 @@ class PrintOptions:
             start=places.get(params.get("start", "")) or next_place(request),
             slips=params["slips"] == "1" if "slips" in params else bench.slips,
             sort=params["sort"] if params.get("sort") in PrintRun.Sort.values else PrintRun.Sort.ROW,
+            may_be_cancelled=not is_kiosk(request),
             key=IdempotencyKey.of([request.path, dict(params.lists())], None).key
             if params.get("token")
             else uuid.uuid4(),

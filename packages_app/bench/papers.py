@@ -30,6 +30,7 @@ from packages_app.models.order import gift_message_of
 
 Kind = Printout.Kind
 MAX_LABELS_IN_MEMORY = 200
+LABELS_PER_PART = 100  # Of a long PDF that is laid out on other paper.
 _NEVER_CACHED = {"Cache-Control": "no-store"}  # A label may have been voided since.
 # Long PDFs take turns, so that memory does not grow with the number of requests. More at once would end no sooner.
 _LONG_PDFS = threading.BoundedSemaphore(2)
@@ -90,7 +91,7 @@ def labels_response(
         if paper == "4x6":
             _write_labels(file, ids, captions, slips)
         else:
-            parts = (_labels_pdf(part, captions, slips) for part in chunked(ids, MAX_LABELS_IN_MEMORY))
+            parts = (_labels_pdf(part, captions, slips) for part in chunked(ids, LABELS_PER_PART))
             write_on_paper(file, parts, paper, start=start)
         file.seek(0)
         unless_sent.pop_all()  # The response closes it.

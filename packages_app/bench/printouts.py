@@ -1,4 +1,8 @@
-"""Record papers and queue them at the bench's printer. A label counts as printed once a dialog or a printer has it."""
+"""Record papers and queue them at the bench's printer.
+
+A label counts as printed once a printer has it. A browser cannot tell Print from Cancel, so one that went to a print
+dialog counts only once someone says that it printed, or it is seen on its box.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,10 +13,12 @@ from django.utils import timezone
 
 from labels.chunking import chunked_for_writing
 from labels.models import Label, PrintJob, Status
+from labels.models.tracking import UNSCANNED_STAGES
 from labels.purchase import actions
 from packages_app.bench import jobs
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, Package, Printout, PrintRun
+from packages_app.models.printout import PrintoutQuerySet
 from packages_app.packages.locking import lock_packages
 from packages_app.signals import packages_printed
 
@@ -57,11 +63,36 @@ def record(
         return
     sent = jobs.send(kind, packages, options, run, numbers or {})
     jobs.replace_earlier(kind, packages, sent)
-    Printout.objects.bulk_create(
-        Printout(package=each, kind=kind, job=sent.get(each.pk), run=run, request_key=options.key) for each in packages
-    )
-    if kind == Kind.LABEL and not sent:
+    is_browser_label = kind == Kind.LABEL and not sent
+    asked_of = options.actor if is_browser_label and options.may_be_cancelled else ""
+    if kind == Kind.LABEL:  # This print takes the place of one that nobody has answered for.
+        Printout.objects.filter(package__in=packages).unanswered().delete()
+    shared = {"kind": kind, "run": run, "request_key": options.key, "asked_of": asked_of}
+    Printout.objects.bulk_create(Printout(package=each, job=sent.get(each.pk), **shared) for each in packages)
+    if is_browser_label and not asked_of:
         _mark_printed(packages, options.actor)
+
+
+def answer(printouts: PrintoutQuerySet, actor: str, *, did_print: bool) -> int:
+    """Settle those that are unanswered, and return how many. The labels that did not print are to print again."""
+    count, unanswered = 0, printouts.unanswered()
+    for chunk in chunked_for_writing(list(unanswered.values_list("package", flat=True))):
+        with transaction.atomic():
+            packages = lock_packages(chunk)
+            package_ids = dict(unanswered.filter(package__in=chunk).values_list("pk", "package"))
+            settled, ids = Printout.objects.filter(pk__in=package_ids), set(package_ids.values())
+            if did_print:
+                settled.update(asked_of="")
+                _mark_printed([each for each in packages if each.pk in ids], actor)
+            else:
+                settled.delete()
+        count += len(ids)
+    return count
+
+
+def record_carrier_scan(label: Label, stage: str, **signal: Any) -> None:
+    if stage not in UNSCANNED_STAGES:
+        answer(Printout.objects.filter(package__label=label), "", did_print=True)
 
 
 def record_printed_elsewhere(ids: Sequence[int], actor: str) -> None:

@@ -10,7 +10,7 @@ from labels.models import PrintJob, Status
 from labels.printing import spool
 from packages_app.bench import papers
 from packages_app.bench.options import PrintOptions
-from packages_app.bench.printouts import printable, record
+from packages_app.bench.printouts import answer, printable, record
 from packages_app.bench.sorting import sorted_ids
 from packages_app.models import Batch, Package, PrintedLabel, Printout, PrintRun
 from packages_app.models.package import UNPRINTED
@@ -78,8 +78,11 @@ def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:
         with transaction.atomic():
             record(Kind.LABEL, printable(Kind.LABEL, chunk, options), options, run, numbers)
         options = replace(options, start=1)
-    for job in PrintJob.objects.filter(pk__in=broke_off):  # The operator has said that what is left of it came out.
+    # The operator has said that the labels before `first` came out.
+    for job in PrintJob.objects.filter(pk__in=broke_off):
         spool.confirm(job)
+    came_out = run.labels.filter(number__lt=first).values("package")
+    answer(Printout.objects.filter(run=run, package__in=came_out), options.actor, did_print=True)
 
 
 def parts_of(run: PrintRun, first: int) -> list[tuple[int, int]]:

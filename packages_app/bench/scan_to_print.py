@@ -14,6 +14,7 @@ from packages_app.bench import printouts
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Package, Printout
 from packages_app.models.printout import printer_error
+from packages_app.packages.scanning import is_its_label
 from packages_app.packages.status import explain_status
 
 TONES = {"good": "success", "wait": "warning", "bad": "error", "next": "prompt"}
@@ -51,6 +52,8 @@ def print_scanned(
         advice = _("Put the box aside. Open the package to void it or ship it anyway.")
         return ScanResult("bad", _("Stopped"), f"{stopped.get_warning_display()}. {advice}", boxes=found)
     ids = [each.pk for each in found]
+    if seen := _confirm_scanned_label(code, found, options.actor):
+        return seen
     if needs_tap:
         with transaction.atomic():
             to_tap = printouts.printable(Printout.Kind.LABEL, ids, options, only_new=not again)
@@ -65,6 +68,23 @@ def print_scanned(
     if printed:
         return ScanResult(*_printing(printed, boxes, unready, options), boxes=boxes, printed=printed)
     return ScanResult(*(_not_ready(unready[0]) if unready else _already_printed(boxes[-1])), boxes=boxes)
+
+
+def confirm_own_prints(actor: str) -> ScanResult | None:
+    """The scanner's Yes to the question whether the labels printed. None if nothing was asked."""
+    return _confirmed(printouts.answer(Printout.objects.filter(asked_of=actor), actor, did_print=True))
+
+
+def _confirm_scanned_label(code: str, found: list[Package], actor: str) -> ScanResult | None:
+    """A label whose own barcode is scanned has come out."""
+    if not (ids := [each.pk for each in found if each.status == Status.READY and is_its_label(code, each)]):
+        return None
+    return _confirmed(printouts.answer(Printout.objects.filter(package__in=ids), actor, did_print=True))
+
+
+def _confirmed(count: int) -> ScanResult | None:
+    title = ngettext("%(count)s label marked as printed", "%(count)s labels marked as printed", count)
+    return ScanResult("good", title % {"count": count}) if count else None
 
 
 def _printing(
@@ -101,10 +121,10 @@ def _already_printed(box: Package) -> tuple[str, str, str]:
     if box.loaded_at:
         return "bad", _("Already loaded"), _("It is on “%(name)s”.") % {"name": box.loaded.handover.name}
     queued = box.printouts.filter(kind=Printout.Kind.LABEL).queued().select_related("job__printer").last()
-    if job := queued and queued.job:
-        if job.state == PrintJob.State.UNSURE:
-            advice = _("Look at the printer. If the label is not there, print it again.")
-            return "wait", _("May not have printed"), advice
+    job = queued and queued.job
+    if queued and (not job or job.state == PrintJob.State.UNSURE):
+        return "wait", _("May not have printed"), _("Look at the printer. If the label is not there, print it again.")
+    if job:
         if printer_error(job.printer):
             return _waiting()
         return "wait", _("Already on its way"), _("Its label is being sent to %(printer)s.") % {"printer": job.printer}

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from packages_app.bench.picking import views as picking
-from packages_app.bench.views import benches, files, print_runs, printers, scan
+from packages_app.bench.views import benches, files, print_runs, printers, questions, scan
 
 app_name = "bench"
 urlpatterns = [
@@ -24,6 +24,7 @@ urlpatterns = [
     path("bench/", benches.choose, name="choose"),
     path("bench/place/", benches.choose_place, name="place"),
     path("bench/print/", benches.auto_print_next, name="auto-print"),
+    path("bench/printed/", questions.did_it_print, name="did-it-print"),
     path("printers/", printers.queues, name="printers"),
     path("printers/<int:pk>/cancel/", printers.cancel_all, name="cancel-jobs"),
     path("printers/<int:pk>/test/", printers.test_page, name="test-page"),

@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from labels.chunking import ROWS_PER_TRANSACTION, chunked, chunked_for_writing, pause_for_other_writers
 from labels.manifests import intake as manifests
 from labels.models import Label, Status
-from packages_app.models import Handover, LoadedBox, Order, OrderStatus, Package
+from packages_app.bench import printouts
+from packages_app.models import Handover, LoadedBox, Order, OrderStatus, Package, Printout
 from packages_app.models.package import LIVE, PackageQuerySet
 from packages_app.orders.updating import copy_status_to_combined
 from packages_app.packages import filters
@@ -34,6 +35,7 @@ def load(handover: Handover, ids: Sequence[int], actor: str) -> int:
         free = [each.pk for each in ready if not (each.loaded_at or each.warning)]
         LoadedBox.objects.bulk_create(LoadedBox(handover_id=handover.pk, package_id=pk, loaded_by=actor) for pk in free)
         Package.objects.filter(pk__in=free).update(loaded_at=timezone.now())
+        printouts.answer(Printout.objects.filter(package__in=free), actor, did_print=True)
         row.update(count=F("count") + len(free))
     return len(free)
 

@@ -87,6 +87,8 @@ def _refusal(handover: Handover, package: Package, code: str) -> LoadResult | No
         return LoadResult(_("Wrong carrier"), advice, package)
     # A scan of the label itself shows that it is on the box, even if another program printed it.
     if not package.printed_at and folded(label.tracking_number) not in folded(code):
+        if package.printouts.unanswered().exists():
+            return LoadResult(_("May not have printed"), _("Scan the label on the box."), package, "warning")
         return LoadResult(_("Not printed"), _("Print its label and put it on the box first."), package)
     return None
 

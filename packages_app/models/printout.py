@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -11,6 +11,7 @@ from labels.models import Printer, PrintJob
 
 State = PrintJob.State
 JOBS_SHOWN = 5
+UNANSWERED = Q(asked_of__gt="")
 
 
 def printer_error(printer: Printer) -> str:
@@ -38,8 +39,12 @@ class PrintoutQuerySet(models.QuerySet["Printout"]):
         return self.exclude(job__state=State.DROPPED)
 
     def queued(self) -> "PrintoutQuerySet":
-        """Those that a printer has yet to take, or may not have printed."""
-        return self.filter(job__state__in=[State.WAITING, State.SENDING, State.UNSURE])
+        """Those that a printer has yet to take, or that may not have printed."""
+        return self.filter(Q(job__state__in=[State.WAITING, State.SENDING, State.UNSURE]) | UNANSWERED)
+
+    def unanswered(self) -> "PrintoutQuerySet":
+        """Labels that went to a print dialog, and of which nobody has said yet whether they printed."""
+        return self.filter(UNANSWERED)
 
     def progress(self) -> PrintProgress | None:
         """None if they all went to the browser's print dialog."""
@@ -74,11 +79,13 @@ class Printout(models.Model):
     job = models.ForeignKey("labels.PrintJob", null=True, on_delete=models.SET_NULL, related_name="printouts")
     run = models.ForeignKey("PrintRun", null=True, on_delete=models.SET_NULL, related_name="printouts")
     request_key = models.UUIDField(null=True, editable=False, db_index=True)
+    asked_of = models.CharField(max_length=150, db_default="", default="", help_text="Who is to say if it printed.")
     at = models.DateTimeField(default=timezone.now)
 
     objects = PrintoutQuerySet.as_manager()
 
     class Meta:
+        indexes = [models.Index(name="printout_unanswered", fields=["asked_of", "id", "at"], condition=UNANSWERED)]
         constraints = [models.UniqueConstraint(name="printout_once", fields=["package", "kind", "request_key"])]
 
     def __str__(self) -> str:

@@ -68,6 +68,7 @@ def correct_purchase(package: Package, tracking_number: str, file: bytes | None,
             return False
         row = Package.objects.filter(pk=package.pk)
         row.filter(loaded_at=None).update(printed_at=None)
+        package.printouts.unanswered().delete()
         row.update(exported_as="")
         packages_stored.send(Package, packages=list(row), labels=[label])
     return True

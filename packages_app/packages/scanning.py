@@ -37,6 +37,11 @@ def find(code: str) -> list[Package]:
     return _current(found)
 
 
+def is_its_label(code: str, package: Package) -> bool:
+    """Whether the code is the package's tracking number, and not its ticket or its order."""
+    return bool(code and package.label and package.label.tracking_number in _tracking_numbers(bare_code(code)))
+
+
 def bare_code(code: str) -> str:
     return SYMBOLOGY.sub("", clean_text(code[:MAX_LENGTH]))
 

@@ -35,5 +35,5 @@ def test_from_shipping_methods_to_printed_forms(product, page):
         forms = page.get_by_role("button", name="Print the forms")
         expect(forms).to_be_focused()
         forms.click()
-        expect(page.get_by_role("heading", name="The forms are printed")).to_be_visible()
+        expect(page.get_by_role("heading", name="The forms went to the print dialog")).to_be_visible()
         assert len(carrier.ledger.sales) == 2

@@ -5,6 +5,7 @@ import re
 import pypdfium2
 from playwright.sync_api import expect
 
+from tests.support.print_dialog import answer_in_browser
 from tests.support.product import table_for
 
 ROWS = 12
@@ -66,6 +67,7 @@ def test_upload_mapping_progress_and_print(product, sandbox, page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Labels 10 to 12, again")).to_be_visible()
     assert printed_references(page, product) == references[9:]
+    answer_in_browser(page)
 
     page.get_by_role("link", name="Back to batch").click()
     expect(page.get_by_role("heading", name="All printed")).to_be_visible()

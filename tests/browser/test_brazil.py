@@ -45,8 +45,8 @@ def test_set_up_declare_buy_and_print(product, page):
         expect(page.get_by_role("button", name="Imprimir a declaração")).to_be_visible(timeout=45_000)
         texts = []
         for button, done in (
-            ("#print", "Impressa pela primeira vez em"),
-            ("#forms", "declaração de conteúdo foi impressa"),
+            ("#print", "A etiqueta foi impressa?"),
+            ("#forms", "declaração de conteúdo foi enviada à janela de impressão"),
         ):
             pdf = page.request.get(product.url + page.locator(button).get_attribute("data-print")).body()
             texts.append(pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_range())

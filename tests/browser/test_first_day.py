@@ -5,6 +5,7 @@ import re
 import pypdfium2
 from playwright.sync_api import expect
 
+from tests.support.print_dialog import answer_in_browser
 from tests.support.product import RECIPIENT, SENDER, wait_until
 
 RECOVERY_MS = 45_000
@@ -68,6 +69,7 @@ def test_set_up_register_outage_recovery_and_print(product, sandbox, page):
     with page.context.expect_event("response", lambda reply: "label.pdf" in reply.url) as printed:
         page.get_by_role("button", name="Print").click()
     [label] = pypdfium2.PdfDocument(page.request.get(printed.value.url).body())
+    answer_in_browser(page)
     assert label.get_size() == (4 * 72, 6 * 72)
     assert number in label.get_textpage().get_text_range().replace(" ", "")
     expect(heading(page, "Printed")).to_be_visible()

@@ -35,6 +35,9 @@ def test_register_print_and_next_by_keyboard(house, bench):
 
     bench.keyboard.press("Enter")
     bench.keyboard.press("Enter")
+    expect(bench.locator(".state h2")).to_have_text("Sent to the print dialog")
+    expect(bench.locator("#did-print")).to_be_visible()
+    bench.keyboard.press("y")
     expect(bench.locator(".state h2")).to_have_text("Printed")
     expect(bench.locator("#next")).to_be_focused()
     assert Event.objects.filter(kind__endswith="printed").count() == 1
@@ -101,7 +104,7 @@ def test_an_international_package_gets_its_lines_and_its_forms_come_before_the_n
     assert [line.description for line in Label.objects.get().shipment.customs.lines] == ["Mug", "Pen"]
 
     bench.keyboard.press("Enter")
-    expect(bench.locator(".state h2")).to_have_text("Printed")
+    expect(bench.locator(".state h2")).to_have_text("Sent to the print dialog")
     expect(bench.locator("#forms")).to_be_focused()
     bench.wait_for_timeout(700)  # Any sooner is the second half of a double press.
     bench.keyboard.press("Enter")

@@ -16,7 +16,7 @@ from packages_app.bench.options import PrintOptions
 from packages_app.bench.packing import finding, prices
 from packages_app.bench.packing.contents import SESSION_KEY, Packing
 from packages_app.bench.packing.prices import PriceQuestion
-from packages_app.bench.scan_to_print import ScanResult, print_scanned
+from packages_app.bench.scan_to_print import ScanResult, confirm_own_prints, print_scanned
 from packages_app.models import Order, OrderStatus, Package, Printout
 from packages_app.models.order import reference_key
 from packages_app.orders import actions as order_actions
@@ -82,6 +82,8 @@ class Packer:
         return step or Step(ScanResult("wait", _("Scan an order first")))
 
     def _first_scan(self, text: str) -> Step:
+        if command_in(text) == Command.CONFIRM and (confirmed := confirm_own_prints(self.options.actor)):
+            return Step(confirmed)
         if command_in(text):
             return Step(ScanResult("wait", _("Scan an order first"), _("That command does nothing here.")))
         found = finding.find(text)

@@ -10,7 +10,14 @@ from django.views.decorators.http import require_http_methods, require_POST
 from labels.models import Printer
 from labels.models.printer import paper_choices
 from packages_app.bench import auto_print, papers, sheets
-from packages_app.bench.current import bench_of, remember_bench, remember_fresh_sheet, set_next_place
+from packages_app.bench.current import (
+    bench_of,
+    is_kiosk,
+    remember_bench,
+    remember_fresh_sheet,
+    remember_kiosk,
+    set_next_place,
+)
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, Printout
 
@@ -20,7 +27,12 @@ from packages_app.models import Bench, Printout
 def choose(request: HttpRequest) -> HttpResponse:
     benches, sizes = list(Bench.objects.select_related("printer")), paper_choices()
     if request.method != "POST":
-        context = {"benches": benches, "papers": sizes, "has_printers": Printer.objects.exists()}
+        context = {
+            "benches": benches,
+            "papers": sizes,
+            "has_printers": Printer.objects.exists(),
+            "is_kiosk": is_kiosk(request),
+        }
         return render(request, "bench/choose.html", context)
     response = redirect("bench:choose")
     choice = request.POST.get("bench") or request.POST.get("paper", "")
@@ -28,6 +40,7 @@ def choose(request: HttpRequest) -> HttpResponse:
         messages.error(request, _("That bench is no longer there. Choose another."))
         return response
     remember_bench(response, choice)
+    remember_kiosk(response, is_on="kiosk" in request.POST)
     if choice == str(bench_of(request).pk or bench_of(request).paper):  # The form showed this bench's place.
         set_next_place(request, PrintOptions.of(request).start)
     elif not choice.isdigit():

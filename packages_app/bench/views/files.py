@@ -72,7 +72,7 @@ def label_pdf(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def labels_pdf(request: HttpRequest) -> HttpResponse:
-    """A POST records them as printed."""
+    """A POST records the print."""
     ready = list(
         Package.objects.filter(pk__in=selected_ids(request), warning="").narrow_by_status(Status.READY).order_by("pk")
     )
@@ -144,7 +144,7 @@ def slips(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def tickets_pdf(request: HttpRequest) -> HttpResponse:
-    """A POST records them as printed."""
+    """A POST records the print."""
     if packages := _in_print_order(request, Package.objects.filter(pk__in=selected_ids(request))):
         return _print_many(request, Kind.TICKET, packages, "tickets.pdf")
     raise Http404

@@ -45,7 +45,7 @@ def print_selection(request: HttpRequest) -> HttpResponse:
 def nothing_to_print(request: HttpRequest, back: str) -> HttpResponse:
     messages.info(
         request,
-        _("No label is waiting to be printed. They are in a printer's queue, or were just printed."),
+        _("No label is waiting to be printed. They are printed, in a printer's queue or in someone's print dialog."),
     )
     return redirect(back)
 
@@ -160,7 +160,7 @@ def forms_pdf(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def tap_to_print(request: HttpRequest, pk: int) -> HttpResponse:
-    """Records the labels as printed, and leads to their PDF."""
+    """Records the print, and leads to their PDF."""
     run = get_object_or_404(PrintRun, pk=pk)
     first, options = _first_number(request, run), PrintOptions.of(request)
     runs.print_tapped(run, first, options)

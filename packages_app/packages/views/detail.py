@@ -41,7 +41,9 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
     printed = set(printouts.not_dropped().values_list("kind", flat=True))
     latest = printouts.exclude(kind=Printout.Kind.FORMS).values_list("pk", "kind").first()
     print_progress = printouts.filter(pk=latest[0]).progress() if latest else None
+    is_print_unanswered = printouts.unanswered().exists()
     version = version_of(
+        is_print_unanswered,
         sorted(printed),
         printouts.count(),
         print_progress,
@@ -89,6 +91,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
         "printed": printed,
         "print_progress": print_progress,
         "label_print_progress": print_progress if latest and latest[1] == Printout.Kind.LABEL else None,
+        "is_print_unanswered": is_print_unanswered,
         "needs_printing": needs_printing,
         "focus_next": not needs_printing if package.status == Status.READY else has_printed_ticket,
         "has_slip": package.has_slip,

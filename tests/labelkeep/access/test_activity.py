@@ -9,6 +9,7 @@ from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.senders import save_sender
 from packages_app.packages.shipment_input import ShipmentInput
+from tests.support.print_dialog import answer
 from tests.support.product import RECIPIENT, SENDER
 from tests.support.query_plans import plan_of
 
@@ -24,6 +25,7 @@ def test_an_admin_finds_who_registered_printed_and_voided(admin_client, provider
     bought = registration.register(ShipmentInput.from_json(box | {"reference": "A-1"}), provider=provider, actor="ana")
     registration.register(ShipmentInput.from_json(box | {"reference": "B-2"}), provider=house, actor="API: erp")
     admin_client.post(f"/packages/{bought.pk}/print/", {"what": "label"})
+    answer(admin_client)
     cancel_or_void(bought, "bo")
 
     story = [("ana", "Registered", "A-1"), ("admin", "Printed", "A-1"), ("bo", "Voided", "A-1")]

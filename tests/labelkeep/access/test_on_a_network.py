@@ -6,6 +6,7 @@ import sys
 from playwright.sync_api import expect
 
 from tests.support.browser import NETWORK_NAME
+from tests.support.print_dialog import answer_in_browser
 
 SITE = "https://labels.test"
 
@@ -19,6 +20,7 @@ def test_the_pages_the_admin_and_printing_work_over_plain_http_under_the_policy(
     page.get_by_role("link", name="SO-1043").click()
     page.locator("#print").click()
     expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    answer_in_browser(page)
 
     page.goto(f"{site}/admin/access/activity/")
     expect(page.get_by_role("cell", name="Printed", exact=True)).to_be_visible()

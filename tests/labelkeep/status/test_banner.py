@@ -11,6 +11,7 @@ from packages_app.bench.options import PrintOptions
 from packages_app.bench.printouts import print_papers
 from packages_app.models import Bench, Package
 from tests.support.labels import one_round, run_for
+from tests.support.print_dialog import answer
 from tests.support.status import stored
 
 pytestmark = pytest.mark.usefixtures("sender")
@@ -36,6 +37,7 @@ def test_the_banner_shows_an_outage_and_then_its_labels_until_they_are_printed(
     listed = operator.get("/ready-to-print/").context
     assert [package.reference for package in listed["page"]] == ["B"]
     operator.post("/ready-to-print/print/", {"up_to": listed["up_to"]})
+    answer(operator)
     assert not Package.objects.filter(printed_at=None).exists()
     assert "ready to print" not in operator.get("/banner/").text
     assert not DelayedPackage.objects.exists()

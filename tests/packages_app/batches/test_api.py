@@ -135,6 +135,7 @@ def test_results_keep_text_as_text(api, house):
 @pytest.mark.parametrize(("paper", "sheets"), [("4x6", 5), ("a4", 2)])
 def test_a_long_pdf_is_sent_from_a_file(api, house, monkeypatch, paper, sheets):
     monkeypatch.setattr("packages_app.bench.papers.MAX_LABELS_IN_MEMORY", 4)
+    monkeypatch.setattr("packages_app.bench.papers.LABELS_PER_PART", 2)
     batch = send(api, [details(f"REF{number}") for number in range(5)]).json()
     reply = api.get(f"/api/v1/batches/{batch['id']}/labels.pdf", {"paper": paper})
     assert (reply.streaming, "no-store" in reply["Cache-Control"], reply["Labelkeep-Stopped"]) == (True, True, "0")

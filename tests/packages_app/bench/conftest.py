@@ -5,6 +5,12 @@ from packages_app.models import Bench
 
 
 @pytest.fixture
+def as_kiosk(operator):
+    """The operator's browser prints with no dialog, so its labels count as printed at once."""
+    operator.cookies["kiosk"] = "1"
+
+
+@pytest.fixture
 def zebra(raw_printer, transactional_db):
     """Jobs are sent on other threads."""
     return Printer.objects.create(name="Zebra", address="127.0.0.1", port=raw_printer.port, language="pdf")

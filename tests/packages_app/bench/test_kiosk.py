@@ -8,6 +8,7 @@ import pytest
 import zxingcpp
 from playwright.sync_api import expect
 
+from packages_app.models import Package
 from packages_app.packages import registration
 from tests.packages_app.samples import shipment_input
 from tests.support.browser import QUIET
@@ -82,7 +83,7 @@ def use_real_focus(page):
 def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_server, kiosk, raw_printer):
     numbers = [registration.register(shipment_input(f"SO-{n}")).label.tracking_number for n in range(3)]
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
-    kiosk.context.add_cookies([session])
+    kiosk.context.add_cookies([session, {"name": "kiosk", "value": "1", "url": live_server.url}])
     kiosk.goto(f"{live_server.url}/scan/")
     expect(kiosk.locator("#code")).to_be_focused()
     use_real_focus(kiosk)
@@ -92,6 +93,7 @@ def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_
     wait_until(lambda: kiosk.evaluate(NO_PRINT_IS_DUE) and len(raw_printer.printed) >= len(numbers), seconds=150)
     expect(kiosk.locator("#code")).to_be_focused()
     expect(kiosk.locator("#unconfirmed-prints")).to_be_hidden()
+    assert not Package.objects.filter(printed_at=None).exists()
 
     pages = [page for data in raw_printer.printed for page in pypdfium2.PdfDocument(data)]
     assert [page.get_size() for page in pages] == [pytest.approx((288, 432), abs=1)] * 3

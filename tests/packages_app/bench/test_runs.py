@@ -13,6 +13,9 @@ from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.api_calls import upload
 from tests.packages_app.batches.pages import HEADER, line, pages_of
 from tests.packages_app.samples import at_once
+from tests.support.print_dialog import answer_in_browser
+
+pytestmark = pytest.mark.usefixtures("as_kiosk")
 
 
 @pytest.fixture
@@ -108,14 +111,14 @@ def test_a_tablet_records_a_print_at_the_tap_without_what_was_printed_meanwhile(
     for _ in range(2):
         waiting = press(operator, batch, "new")
     run = waiting.context["run"]
-    assert (run.count, recorded(), "Recorded as printed" in waiting.text) == (5, [0, 0], False)
+    assert (run.count, recorded(), "If no print dialog opens" in waiting.text) == (5, [0, 0], False)
     operator.post(f"/packages/{batch.packages.get(reference='SO-2').pk}/print/")
     for _ in range(2):
         opened = operator.post(f"/prints/{run.pk}/tap/", {"token": "tap"}, follow=True)
     assert [re.search(r"SO-\d", page)[0] for page in pages_of(opened)] == ["SO-1", "SO-3", "SO-4", "SO-5"]
     assert recorded() == [5, 0]
 
-    assert "until you tap" in operator.post(run.get_absolute_url(), {"first": "4"}, follow=True).text
+    assert "until you press Print" in operator.post(run.get_absolute_url(), {"first": "4"}, follow=True).text
     assert recorded() == [5, 0]
     assert len(pages_of(operator.post(f"/prints/{run.pk}/tap/?from=4", follow=True))) == 2
     assert recorded() == [5, 2]
@@ -130,4 +133,6 @@ def test_a_tablets_browser_asks_for_the_tap(batch, screen, live_server):
     assert recorded() == [0, 0]
     with screen.context.expect_event("response", lambda reply: reply.headers.get("content-type") == "application/pdf"):
         screen.click("#tap-to-print")
+    screen.wait_for_url(lambda url: "tap=" not in url)
+    answer_in_browser(screen)
     assert recorded() == [5, 0]

@@ -6,6 +6,7 @@ from packages_app.packages import registration, scanning
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details, shipment_input, typed
+from tests.support.print_dialog import answer_in_browser
 from tests.support.product import wait_until
 
 USPS = "9400111899223197428490"
@@ -203,5 +204,6 @@ def test_a_tablet_asks_for_a_tap_and_records_the_print_only_then(house, screen):
     with screen.context.expect_event("response", lambda reply: "labels.pdf?" in reply.url) as opened:
         screen.click("#tap-to-print")
     assert opened.value.headers["content-type"] == "application/pdf"
+    answer_in_browser(screen)
     assert Package.objects.get().printed_at
     expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")

@@ -15,6 +15,7 @@ from tests.labels.documents.helpers import pages
 from tests.packages_app.orders.samples import buy, order_for
 from tests.packages_app.samples import shipment_input
 
+pytestmark = pytest.mark.usefixtures("as_kiosk")
 ITEMS = [{"sku": "MUG", "description": "Blue mug", "quantity": 2}, {"description": "Sticker"}]
 
 
@@ -27,7 +28,7 @@ def titles(client, *codes):
 
 
 def work_at(client, **settings):
-    client.post("/bench/", {"bench": Bench.objects.create(name="Packing", **settings).pk})
+    client.post("/bench/", {"bench": Bench.objects.create(name="Packing", **settings).pk, "kiosk": "on"})
 
 
 def test_a_scan_shows_the_order_and_buys_and_prints_once(house, operator):
@@ -42,6 +43,7 @@ def test_a_scan_shows_the_order_and_buys_and_prints_once(house, operator):
 def test_two_benches_buy_and_print_once(provider, operator, django_user_model):
     order, other = order_for(), Client()
     other.force_login(django_user_model.objects.create_user("bo"))
+    other.cookies["kiosk"] = "1"
 
     def at(client):
         try:

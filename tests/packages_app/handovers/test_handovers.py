@@ -15,6 +15,7 @@ from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, shipment_input
 from tests.support.keyboard import scan_keys
+from tests.support.print_dialog import answer
 
 
 @pytest.fixture
@@ -22,6 +23,7 @@ def printed(operator, house):
     def make(reference, **options):
         package = registration.register(shipment_input(reference), provider=house, **options)
         operator.post(f"/packages/{package.pk}/print/")
+        answer(operator)
         return package
 
     return make
@@ -213,6 +215,7 @@ def test_a_loaded_box_that_another_program_printed_is_not_to_print(operator, hou
     assert operator.get(batch.get_absolute_url()).context["progress"].unprinted == 1
     assert operator.post("/scan/", {"code": "SO-1"}).context["result"].title == "Already loaded"
     operator.post(f"/batches/{batch.pk}/print/", {"which": "new"})
+    answer(operator)
     assert [each.reference for each in Package.objects.exclude(printed_at=None)] == ["SO-2"]
 
     loading.close(truck, "olga")

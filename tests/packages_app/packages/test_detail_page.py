@@ -9,6 +9,7 @@ from packages_app.models import Package
 from packages_app.packages import history
 from packages_app.packages.registration import register
 from tests.packages_app.samples import shipment_input
+from tests.support.print_dialog import answer
 
 
 def test_only_print_records_a_print_and_the_second_is_a_reprint(operator, house):
@@ -22,8 +23,10 @@ def test_only_print_records_a_print_and_the_second_is_a_reprint(operator, house)
     assert not printed.all()
 
     operator.post(f"{url}print/")
+    answer(operator)
     first = Package.objects.get().printed_at
     operator.post(f"{url}print/")
+    answer(operator)
     assert list(printed) == [("printed", "olga"), ("reprinted", "olga")]
     assert Package.objects.get().printed_at == first is not None
     assert "Not postage" in operator.get(url).text

@@ -10,6 +10,7 @@ from packages_app.models import Handover, PrintRun
 from packages_app.packages import filters, search
 from packages_app.packages.registration import register
 from tests.packages_app.samples import shipment_input
+from tests.support.print_dialog import answer
 
 
 def ship(package):
@@ -26,6 +27,7 @@ def test_the_first_day_says_how_to_begin(operator):
 def test_each_figure_leads_to_exactly_its_packages(operator, house, refused, make_provider, sandbox):
     printed = register(shipment_input("PRINTED"), provider=house)
     operator.post(f"/packages/{printed.pk}/print/")
+    answer(operator)
     wanted = {
         "to_print": register(shipment_input("NEW"), provider=house),
         "pending": register(shipment_input("WAITS"), provider=make_provider("paused", sandbox, paused=True), wait=0),
@@ -54,6 +56,7 @@ def test_the_day_turns_at_the_sites_midnight(sender, house, settings):
 def test_print_all_prints_what_the_page_showed_once(operator, house):
     printed = register(shipment_input("PRINTED"))
     operator.post(f"/packages/{printed.pk}/print/")
+    answer(operator)
     shown, _ = register(shipment_input("SHOWN")), register(shipment_input("SINCE"))
     replies = {operator.post("/prints/all/", {"token": "one", "up_to": shown.pk}).url for _ in range(2)}
     run = PrintRun.objects.get()

@@ -7,6 +7,7 @@ import "./polling.js";
 import "./printing/automatic.js";
 import "./printing/buttons.js";
 import "./printing/place.js";
+import "./printing/question.js";
 import "./printing/scanned.js";
 import "./scan-guard.js";
 import "./select-all.js";

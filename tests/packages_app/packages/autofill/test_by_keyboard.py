@@ -6,6 +6,7 @@ from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details
 from tests.support.keyboard import press
+from tests.support.print_dialog import answer_in_browser
 
 COUNT_KEYS = "addEventListener('keydown', () => { sessionStorage.keys = Number(sessionStorage.keys ?? 0) + 1; }, true)"
 
@@ -40,6 +41,7 @@ def test_a_repeat_customers_label_is_printed_in_seven_keystrokes(form):
 
     expect(form.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     assert form.evaluate("sessionStorage.keys") == "7"
+    answer_in_browser(form)
     old, new = Package.objects.order_by("pk")
     assert (new.recipient, new.weight_g, new.length_mm, new.height_mm) == (old.recipient, 1500, 305, 102)
     assert new.printed_at
@@ -67,6 +69,8 @@ def test_paste_weigh_register_and_next_and_print_the_last_without_leaving_the_fo
     expect(form.locator("#last")).to_contain_text("Ana Souza")
     form.wait_for_load_state()
     form.keyboard.press("Alt+P")
+    expect(form.locator("#did-print")).to_be_visible()
+    form.keyboard.press("Alt+Y")
     expect(form.locator("#last .badge")).to_have_text("Printed")
     expect(form.locator("#id_name")).to_be_focused()
     new = Package.objects.last()
@@ -83,6 +87,7 @@ def test_three_boxes_are_registered_and_printed_together(form):
     form.keyboard.press("Enter")
 
     expect(form.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    answer_in_browser(form)
     printed = Package.objects.exclude(printed_at=None).order_by("piece")
     assert list(printed.values_list("piece", "weight_g")) == [(1, 1500), (2, 907), (3, 1361)]
 

@@ -1,5 +1,5 @@
 // Posts scans in order and shows each result. The field is emptied at once and never replaced, so no scan is lost.
-import { byId } from "../dom.js";
+import { byId, refreshLiveParts } from "../dom.js";
 import { keepEdits } from "../edits.js";
 import { canPrintFromFrame, dialogsClosed, NEW_TAB_MS } from "../printing/dialog.js";
 import { field, focusField, form } from "./field.js";
@@ -58,7 +58,12 @@ async function send(url, body) {
 document.addEventListener("submit", (event) => {
   const submitted = event.target;
   const isScan = submitted === form;
-  if ("endsResult" in submitted.dataset) setTimeout(() => submitted.isConnected && clearResult(), NEW_TAB_MS);
+  if ("endsResult" in submitted.dataset) {
+    setTimeout(() => {
+      if (submitted.isConnected) clearResult();
+      refreshLiveParts();
+    }, NEW_TAB_MS);
+  }
   if (!isScan && !("scan" in submitted.dataset)) return;
   event.preventDefault();
   const body = new FormData(submitted, event.submitter);
