@@ -11,7 +11,6 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from labelkeep.backup import missing_list, post_restore
 from labelkeep.backup.forms import ConfirmForm, ExportForm
@@ -24,15 +23,11 @@ from packages_app.models import RestoreGap
 
 MATCHES = "restore_matches"
 OVERVIEW_URL = "admin:backup_restore_changelist"
-KEY_NOTE = gettext_lazy(
-    "A backup has your customers’ addresses, so keep it private. It leaves out the secret key. "
-    "Keep a copy of the data folder’s file secret_key elsewhere, or a lost disk means entering every API key again."
-)
 
 
 @admin.register(Schedule)
 class ScheduleAdmin(SinglePageAdmin):
-    fieldsets = [(None, {"fields": ["folder", "at", "keep", "succeeded_at", "last_error"], "description": KEY_NOTE})]
+    fields = ["folder", "at", "keep", "succeeded_at", "last_error"]
     readonly_fields = ["succeeded_at", "last_error"]
 
     def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:

@@ -1,4 +1,4 @@
-"""The backup file: a zip of the database, a manifest and perhaps the secret key. Nothing here needs Django."""
+"""The backup file: a zip of the database, the secret key and a manifest. Nothing here needs Django."""
 
 import hashlib
 import json
@@ -17,8 +17,7 @@ import click
 
 from labelkeep.data_folder import flush_to_disk, private_file
 
-FORMAT = 2
-FORMAT_WITH_KEY = 1  # Also what 0.1.0 restores, for rolling an upgrade back.
+FORMAT = 1
 DATABASE, KEY, MANIFEST = "labelkeep.sqlite3", "secret_key", "manifest.json"
 TEMP_PREFIX = ".labelkeep-partial-"
 NEWER_VERSION_ERROR = "This backup was made by a newer Labelkeep, so nothing was changed; upgrade first."
@@ -36,45 +35,31 @@ def name_for(kind: str) -> str:
     return f"labelkeep-{kind}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.zip"
 
 
-def write(database: Path, key: str | None, target: Path) -> None:
-    """Does not block writers. `target` appears only once it is complete and has been verified.
-
-    With no `key`, the file opens neither the stored secrets nor anyone's session.
-    """
+def write(database: Path, key: str, target: Path) -> None:
+    """Does not block writers. `target` appears only once it is complete and has been verified."""
     taken_at = datetime.now(UTC)
     try:
         with tempfile.TemporaryDirectory(prefix=TEMP_PREFIX, dir=target.parent) as scratch:
             snapshot, packed = private_file(Path(scratch, DATABASE)), private_file(Path(scratch, "backup.zip"))
             with read_only(database) as source:
                 source.execute("VACUUM INTO ?", [str(snapshot)])  # Unlike a copy, it leaves deleted rows behind.
-            if key is None:
-                _delete_sessions(snapshot)
             _check(snapshot)
             with snapshot.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-            file_format = FORMAT if key is None else FORMAT_WITH_KEY
-            manifest = {"format": file_format, "version": version("labelkeep"), "taken_at": taken_at.isoformat()}
+            manifest = {"format": FORMAT, "version": version("labelkeep"), "taken_at": taken_at.isoformat()}
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr(MANIFEST, json.dumps(manifest))
-                if key is not None:
-                    archive.writestr(KEY, key)
+                archive.writestr(KEY, key)
                 archive.write(snapshot, DATABASE)
             sync(packed)
             with zipfile.ZipFile(packed) as archive, archive.open(DATABASE) as stored:
-                has_key = key is None or archive.read(KEY).decode() == key
-                if hashlib.file_digest(stored, "sha256").hexdigest() != digest or not has_key:  # type: ignore[call-overload]
+                if hashlib.file_digest(stored, "sha256").hexdigest() != digest or archive.read(KEY).decode() != key:  # type: ignore[call-overload]
                     raise zipfile.BadZipFile("it did not read back as it was written")
             packed.replace(target)
         sync(target.parent)
     except (OSError, sqlite3.Error, zipfile.BadZipFile, zlib.error) as error:
         why = getattr(error, "strerror", None) or error
         raise BackupError(f"No backup was written to {target.parent}: {why}.") from None
-
-
-def _delete_sessions(database: Path) -> None:
-    """A session's id is all that a browser needs to be signed in to the live site."""
-    with closing(sqlite3.connect(database)) as connection:
-        connection.executescript("PRAGMA secure_delete=ON; DELETE FROM django_session")
 
 
 def unpack(file: Path, folder: Path) -> datetime:
@@ -84,7 +69,7 @@ def unpack(file: Path, folder: Path) -> datetime:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] > FORMAT:
                 raise BackupError(NEWER_VERSION_ERROR)
-            for name in (KEY, DATABASE) if manifest["format"] == FORMAT_WITH_KEY else (DATABASE,):
+            for name in (KEY, DATABASE):
                 with archive.open(name) as source, private_file(folder / name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)
         _check(folder / DATABASE)

@@ -32,8 +32,8 @@ def make_folder(folder: Path) -> None:
         raise BackupError(f"The folder {folder} cannot be made: {error.strerror}.") from None
 
 
-def create(target: Path, kind: str = "backup", *, with_key: bool = False) -> Path:
-    """`target` is a folder, or the name of a new file. Backups get copied around, so few have the key."""
+def create(target: Path, kind: str = "backup") -> Path:
+    """`target` is a folder, or the name of a new file."""
     if connection.vendor != "sqlite":
         raise BackupError("This site is on PostgreSQL, so back it up with pg_dump; see docs/how-to/back-up.md.")
     database = Path(connection.settings_dict["NAME"])
@@ -43,12 +43,12 @@ def create(target: Path, kind: str = "backup", *, with_key: bool = False) -> Pat
         target /= archive.name_for(kind)
     elif target.exists():
         raise BackupError(f"{target} exists already, and was left as it is.")
-    archive.write(database, settings.SECRET_KEY if with_key else None, target)
+    archive.write(database, settings.SECRET_KEY, target)
     return target
 
 
 def before_upgrade() -> Path:
-    file = create(default_folder(), "before-upgrade", with_key=True)
+    file = create(default_folder(), "before-upgrade")
     archive.rotate(file.parent, "before-upgrade", UPGRADES_KEPT)
     return file
 

@@ -11,14 +11,11 @@ from labelkeep.cli import startup
 if TYPE_CHECKING:
     from labelkeep.backup.models import Restore
 
-EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("target", required=False, type=click.Path())
-@click.option("--with-key", is_flag=True, help="Add the secret key, which opens your providers' and shops' keys.")
-def backup(target: str | None, with_key: bool) -> None:
-    """Write the database to one file. Safe while Labelkeep runs.
+def backup(target: str | None) -> None:
+    """Write the database and the secret key to one file. Safe while Labelkeep runs.
 
     TARGET is a new file or a folder. A TARGET that ends in a slash is made if need be.
     """
@@ -28,20 +25,16 @@ def backup(target: str | None, with_key: bool) -> None:
 
     if target and target.endswith(("/", os.sep)):
         backups.make_folder(Path(target))
-    click.echo(backups.create(Path(target) if target else backups.default_folder(), with_key=with_key))
-    if not with_key:
-        click.echo("The secret key is not in it. Keep a copy of that apart, such as in a password manager.", err=True)
+    click.echo(backups.create(Path(target) if target else backups.default_folder()))
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
-@click.option("--key-file", type=EXISTING_FILE, help="A copy of the secret key, if this machine does not have it.")
-@click.option("--forget-secrets", is_flag=True, help="The secret key is lost: restore all but the stored secrets.")
-def restore(file: Path, key_file: Path | None, forget_secrets: bool) -> None:
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
     """Go back to a backup. The data that it replaces is kept, and buying is paused."""
     from labelkeep.cli.restore import restore_backup
 
-    _report(restore_backup(file.absolute(), key_file, forget_secrets=forget_secrets))
+    _report(restore_backup(file.absolute()))
 
 
 @click.command()

@@ -8,8 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
 from labelkeep import data_folder
 from labelkeep.backup import archive
 from labelkeep.backup.archive import DATABASE, KEY, BackupError
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from labelkeep.backup.models import Restore
 
 
-def restore_backup(file: Path, key_file: Path | None, *, forget_secrets: bool) -> "Restore":
+def restore_backup(file: Path) -> "Restore":
     """Call it before Django is loaded."""
     if os.environ.get("DATABASE_URL"):
         raise BackupError("This site is on PostgreSQL, so use pg_restore and then `labelkeep restored`.")
@@ -29,14 +27,16 @@ def restore_backup(file: Path, key_file: Path | None, *, forget_secrets: bool) -
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir(mode=0o700)
         try:
-            return _restore(file, key_file, folder, staging, forget_secrets=forget_secrets)
+            return _restore(file, folder, staging)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _restore(file: Path, key_file: Path | None, folder: Path, staging: Path, *, forget_secrets: bool) -> "Restore":
+def _restore(file: Path, folder: Path, staging: Path) -> "Restore":
     taken_at = archive.unpack(file, staging)
-    _stage_key(key_file, folder, staging)
+    key = (staging / KEY).read_text()
+    if (os.environ.get("LABELKEEP_SECRET_KEY") or key) != key:
+        raise BackupError("LABELKEEP_SECRET_KEY is not this backup’s key, so nothing was changed; unset it first.")
     os.environ["LABELKEEP_DATA_DIR"] = str(staging)
     startup.load_django()
 
@@ -51,7 +51,6 @@ def _restore(file: Path, key_file: Path | None, folder: Path, staging: Path, *, 
         raise BackupError(archive.NEWER_VERSION_ERROR)
     _checkpoint_wal(folder / DATABASE)
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    _check_secrets(forget=forget_secrets)
 
     old = comparison.compare(folder / DATABASE, staging / DATABASE)
     replaced_folder = (
@@ -76,32 +75,6 @@ def _restore(file: Path, key_file: Path | None, folder: Path, staging: Path, *, 
         (staging / name).replace(folder / name)
     archive.sync(folder)
     return record
-
-
-def _stage_key(key_file: Path | None, folder: Path, staging: Path) -> None:
-    """The backup's own key, or else the one that this site would use. If there is none, the settings make a new one."""
-    staged, from_environment = data_folder.private_file(staging / KEY), os.environ.get("LABELKEEP_SECRET_KEY", "")
-    key = staged.read_text() or (key_file.read_text().strip() if key_file else from_environment)
-    if from_environment not in ("", key):
-        raise BackupError("LABELKEEP_SECRET_KEY is not this backup’s key, so nothing was changed; unset it first.")
-    if not key and (folder / KEY).exists():
-        key = (folder / KEY).read_text()
-    staged.write_text(key)
-
-
-def _check_secrets(*, forget: bool) -> None:
-    from labelkeep.db import encrypted_fields
-    from labels.encryption import WrongEncryptionKey
-
-    for secret in encrypted_fields.forget_unreadable_secrets() if forget else ():
-        click.echo(f"Forgot the {secret}.")
-    try:
-        encrypted_fields.check_secret_key()
-    except WrongEncryptionKey:
-        raise BackupError(
-            "This backup’s secret key is not here, so nothing was changed. Give your copy with --key-file, "
-            "or use --forget-secrets and enter your providers’ and shops’ keys again."
-        ) from None
 
 
 def _checkpoint_wal(database: Path) -> None:

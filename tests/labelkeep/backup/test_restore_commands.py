@@ -81,7 +81,7 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
 
 def test_a_lost_site_comes_back_with_its_key_and_each_restore_starts_at_new_numbers(product, sandbox):
     product.configure(HOUSE, table_for(sandbox))
-    file = Path(done(product.run("backup", "--with-key", f"{product.folder}/new/folder/")))
+    file = Path(done(product.run("backup", f"{product.folder}/new/folder/")))
     assert file.parent == product.folder / "new" / "folder"
     key = (product.data / "secret_key").read_text()
     assert file.stat().st_mode & 0o077 == 0
@@ -103,27 +103,6 @@ def test_a_lost_site_comes_back_with_its_key_and_each_restore_starts_at_new_numb
     assert [path.read_bytes()[:6] for path in product.data.glob("replaced-*/labelkeep.sqlite3")] == [b"ruined"]
 
 
-def test_a_backup_opens_no_secret_and_restores_with_or_without_a_copy_of_the_key(product, sandbox):
-    product.configure(table_for(sandbox))
-    query(product, "INSERT INTO django_session VALUES ('the-admins-session', '', '2099-01-01')")
-    file = product.folder / done(product.run("backup", "copies/"))
-    key = shutil.copy(product.data / "secret_key", product.folder / "key")
-    with zipfile.ZipFile(file) as archive:
-        content = b"".join(map(archive.read, archive.namelist()))
-    assert [text for text in (key.read_text(), sandbox.api_key, "the-admins-session") if text.encode() in content] == []
-    assert [path.stat().st_mode & 0o077 for path in (file, file.parent)] == [0, 0]
-    providers = query(product, "SELECT name, api_key FROM labels_provider")
-
-    shutil.rmtree(product.data)
-    assert "nothing was changed. Give your copy with --key-file" in product.run("restore", str(file)).stderr
-    assert "Forgot the api_key of provider 1." in done(product.run("restore", str(file), "--forget-secrets"))
-    assert query(product, "SELECT name, api_key FROM labels_provider") == [("acme", "")]
-    done(product.run("restore", str(file), "--key-file", str(key)))
-    assert query(product, "SELECT name, api_key FROM labels_provider") == providers
-    restored_key = product.data / "secret_key"
-    assert (restored_key.read_text(), restored_key.stat().st_mode & 0o077) == (key.read_text(), 0)
-
-
 def test_a_damaged_or_newer_backup_is_refused_and_an_upgrade_is_backed_up_first(product):
     product.configure(HOUSE)
     query(product, "DELETE FROM django_migrations WHERE app = 'retention'")
@@ -131,14 +110,12 @@ def test_a_damaged_or_newer_backup_is_refused_and_an_upgrade_is_backed_up_first(
         query(product, f"DROP TABLE retention_{table}")
     done(product.run("token", "another"))
     [good] = (product.data / "backups").glob("labelkeep-before-upgrade-*.zip")
-    with zipfile.ZipFile(good) as archive:  # The version before must be able to restore it.
-        assert (json.loads(archive.read("manifest.json"))["format"], "secret_key" in archive.namelist()) == (1, True)
     content = good.read_bytes()
     middle = len(content) // 2
     (product.folder / "cut.zip").write_bytes(content[:middle])
     (product.folder / "flipped.zip").write_bytes(content[:middle] + bytes(20) + content[middle + 20 :])
     with zipfile.ZipFile(product.folder / "format.zip", "w") as archive:
-        archive.writestr("manifest.json", json.dumps({"format": 3}))
+        archive.writestr("manifest.json", json.dumps({"format": 2}))
     query(product, "INSERT INTO django_migrations (app, name, applied) VALUES ('labels', '9999_future', '2099-01-01')")
     done(product.run("backup", "newer.zip"))
     before = (product.data / "labelkeep.sqlite3").read_bytes()
