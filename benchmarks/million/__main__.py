@@ -36,9 +36,11 @@ def main() -> None:
         os.environ |= site.env | {"DJANGO_SETTINGS_MODULE": "labelkeep.settings"}
         django.setup()
         call_command("migrate", verbosity=0)  # Left to `configure`, it would first back up a kept site.
-        site.configure(table_for(stack.enter_context(Sandbox(delivers="number"))))
         # These two import models, so they cannot be imported before Django knows the database.
         filling, timing = (importlib.import_module(f"benchmarks.million.{name}") for name in ("filling", "timing"))
+        sandbox = stack.enter_context(Sandbox(delivers="number"))
+        filling.move_provider(sandbox.url)
+        site.configure(table_for(sandbox))
 
         if not filling.is_filled():
             with Timer() as timer:

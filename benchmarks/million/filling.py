@@ -19,7 +19,7 @@ from django.utils import timezone
 from fallback_worker.models import CounterTotals
 from fallback_worker.monitoring import counters
 from labels.items import Item
-from labels.models import Attempt, Event, Label, Tracking
+from labels.models import Attempt, Event, Label, Provider, Tracking
 from labels.purchase import waiting
 from labels.shipment import Address
 from packages_app import models
@@ -103,14 +103,16 @@ def _bulk_loading(cursor: Any) -> Iterator[None]:
 
 
 def _numbers(cursor: Any, packages: int) -> None:
-    """One row for each order. Those up to `packages` have one."""
+    """One row for each order. Those up to `packages` have one. Of the others, one in 50 has a wrong postcode."""
     age = f"(CASE WHEN n < {packages} THEN {packages} - n ELSE 0 END * 20 + 60)"
     at = f"datetime('now', '-' || {age} || ' seconds')" if IS_SQLITE else f"now() - {age} * interval '1 second'"
     cursor.execute(f"""
         CREATE TEMPORARY TABLE numbers AS
         WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < {packages + packages // 20})
         SELECT n, {at} AS at_time, 'so' || n AS code, substr('abcdefghij', 1 + n % 10, 1) || 'da' AS given,
-            'quill' || (n % 300007) AS surname, '' || (10000 + n % 40000) AS zip, 'mug' || (n % {PRODUCTS}) AS sku,
+            'quill' || (n % 300007) AS surname, 'mug' || (n % {PRODUCTS}) AS sku,
+            CASE WHEN n > {packages} AND n % 50 <> 1 THEN '0' || (4000 + n % 900)
+                ELSE '' || (10000 + n % 40000) END AS zip,
             CASE n % 3 WHEN 0 THEN 'USPS' WHEN 1 THEN 'UPS' ELSE 'FedEx' END AS carrier_name,
             CASE WHEN n > {packages} OR n % 5 = 0 THEN 'file' ELSE 'shop:' || (1 + n % 2) END AS origin,
             CASE n % 4 WHEN 0 THEN 'ana' WHEN 1 THEN 'bo' WHEN 2 THEN 'cy' ELSE 'dara' END AS who
@@ -225,6 +227,11 @@ def _daily_totals(cursor: Any) -> None:
             SELECT '{by}', test, day, {by}, currency, count(*), sum(cents), 0, 0, 0, 0, 0, 0, 0
             FROM packages_app_postageentry GROUP BY day, {by}, test, currency
         """)
+
+
+def move_provider(url: str) -> None:
+    """The sandbox has a new port each time. Saving that would have the worker go over every open order meanwhile."""
+    Provider.objects.filter(name="acme").update(url=url)
 
 
 def keep_upload() -> None:
