@@ -31,10 +31,11 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     ids = upload.rows.aggregate(lowest=Min("order", default=0), highest=Max("order", default=0))
     orders = Order.objects.filter(upload_rows__upload=upload, pk__range=(ids["lowest"], ids["highest"]))
     orders = orders.order_by("upload_rows__row")
+    tallies = summary.tallies(upload)
     context = {
         "upload": upload,
-        "tallies": summary.tallies(upload),
-        "has_labels": summary.has_labels(upload),
+        "tallies": tallies,
+        "has_labels": summary.has_labels(upload, tallies),
         "steps": open_steps(upload),
     }
     return render_list(

@@ -31,8 +31,10 @@ def tallies(upload: Upload) -> list[Tally]:
     return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
 
 
-def has_labels(upload: Upload) -> bool:
+def has_labels(upload: Upload, counted: list[Tally]) -> bool:
     """Whether it holds an order that was known before and has a package."""
+    if not any(each.count for each in counted if each.kind in (RowOutcome.CHANGED, RowOutcome.KNOWN)):
+        return False
     packages = Package.objects.filter(order=OuterRef("order"))
     return upload.rows.exclude(outcome=RowOutcome.NEW).filter(Exists(packages)).exists()
 
