@@ -33,7 +33,7 @@ MAX_EXAMPLES = 3
 class Table:
     headers: list[str]
     rows: Rows = field(repr=False)
-    # False when no row was recognised as a header. `headers` is then the likeliest row, which may be an order.
+    # False when no row was recognized as a header. `headers` is then the likeliest row, which may be an order.
     has_header: bool
     header_row: RawRow | None = field(default=None, repr=False)
     sheet: str = ""

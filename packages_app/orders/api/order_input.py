@@ -87,7 +87,7 @@ def read_file(request: HttpRequest) -> SentFile:
         table = imports.read_table(file.read(), country=sender.address.country)
         mapping = remembered.mapping_for(table)
         if missing := imports.missing_targets(mapping):
-            message = "No column was recognised for: {}. Rename the headers, or match them once on the batch page."
+            message = "No column was recognized for: {}. Rename the headers, or match them once on the batch page."
             raise imports.UnreadableFile(message.format(", ".join(map(str, missing))))
         read = imports.read_orders(
             table,
