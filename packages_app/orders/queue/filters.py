@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count, Q
-from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -89,12 +88,10 @@ class OrderFilters(forms.Form):
     def is_descending(self) -> bool:
         return self.sort_by.startswith("-")
 
-    def sort_keys(self) -> list[Any]:
-        """Empty unless a column was chosen."""
-        if not self.sort_by:
-            return []
-        column = SORT_COLUMNS[self.sort_by.lstrip("-")]
-        return [Length(column), column] if self.sort_by.endswith("number") else [column]  # 99 before 100.
+    @property
+    def sort_column(self) -> str:
+        """Empty unless one was chosen."""
+        return SORT_COLUMNS.get(self.sort_by.lstrip("-"), "")
 
 
 def _only(choice: str) -> Q:

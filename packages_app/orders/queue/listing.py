@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import chain, compress
 from typing import Any
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Case, Max, Q, QuerySet, When
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from packages_app.models import Order, OrderStatus
 from packages_app.models.order import IN_QUEUE
 from packages_app.orders.queue.columns import read_columns
-from packages_app.orders.queue.filters import OrderFilters
-from packages_app.orders.queue.selection import READINESS, Readiness, Selection
+from packages_app.orders.queue.filters import SORT_COLUMNS, OrderFilters
+from packages_app.orders.queue.selection import Readiness, Selection, places_by_id
 
 PROBLEMS, ALL = "problems", "all"
 FINISHED = [status for status in OrderStatus if status not in IN_QUEUE]
@@ -31,6 +31,17 @@ TITLES = {
     ALL: _("All"),
 }
 HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
+# An order's status and readiness are read as one number: their place in this list.
+STATES = [
+    (OrderStatus.OPEN, Readiness.READY),
+    (OrderStatus.OPEN, Readiness.HAS_PROBLEMS),
+    *((status, Readiness.NOT_OPEN) for status in OrderStatus),
+]
+STATE = Case(
+    When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=0),
+    When(status=OrderStatus.OPEN, erased_at=None, then=1),
+    *(When(status=status, then=STATES.index((status, Readiness.NOT_OPEN))) for status in OrderStatus),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,21 +82,24 @@ class Listing:
 
     def read(self) -> Contents:
         """One pass over the orders gives the counts of the tabs, what Buy would buy, and the order of every page."""
-        chosen = self.filters.sort_keys()
-        wanted = ["pk", "status", READINESS, "version", *chosen, *self._own_order]
-        parts = [read_columns(part, *wanted) for part in self._parts({*IN_QUEUE, *self.statuses})]
-        ids, statuses, *columns = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
-        has_problems = list(map(Readiness.HAS_PROBLEMS.value.__eq__, columns[0]))
-        is_listed = has_problems if self.tab == PROBLEMS else list(map(set(self.statuses).__contains__, statuses))
-        # By id, since an order that changes status between two parts' queries is in both.
-        readiness, versions, *keys = (dict(compress(zip(ids, each, strict=True), is_listed)) for each in columns)
-        matching = Selection(versions, readiness)
+        sort_by = [self.filters.sort_column] if self.filters.sort_column else self._own_order
+        parts = [
+            read_columns(part, "pk", "version", STATE, *sort_by) for part in self._parts({*IN_QUEUE, *self.statuses})
+        ]
+        ids, versions, states, *keys = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
+        is_listed = [self.tab in _tabs_of(*state) for state in STATES]
+        readiness = [each.value for _status, each in STATES]
+        # An order that changes status between two parts' queries is in both.
+        places = places_by_id(ids, compress(range(len(ids)), [is_listed[state] for state in states]))
+        matching = Selection(ids, versions, [readiness[state] for state in states]).at(places)
 
-        is_history = not self.is_scoped and self.tab in (ALL, *FINISHED)
-        in_order = matching.ids[::-1] if is_history else matching.ids
-        for place, values in reversed(list(enumerate(keys))):
-            in_order = _sorted(in_order, values, descending=place < len(chosen) and self.filters.is_descending)
-        return Contents(matching, in_order, self._tabs(Counter(statuses), sum(has_problems)))
+        if not self.is_scoped and self.tab in (ALL, *FINISHED):  # History starts with the latest.
+            places.reverse()
+        if self.filters.sort_column == SORT_COLUMNS["number"]:  # 99 before 100.
+            keys.insert(0, list(map(len, keys[0])))
+        for values in reversed(keys):
+            places = _sorted(places, values, descending=self.filters.is_descending)
+        return Contents(matching, [ids[place] for place in places], self._tabs(states))
 
     @cached_property
     def _oldest_ids(self) -> dict[str, int]:
@@ -116,15 +130,21 @@ class Listing:
         newest = Order.objects.filter(status=status).aggregate(newest=Max("pk", default=0))["newest"]
         return Q(status=status, pk__range=(self._oldest_ids[status], newest))
 
-    def _tabs(self, counts: Counter[str], with_problems: int) -> list[Tab]:
+    def _tabs(self, states: list[int]) -> list[Tab]:
         """Only a scoped list counts its finished orders."""
-        counts.update({ALL: counts.total(), PROBLEMS: with_problems})
+        counts = Counter[str]()
+        for state, count in Counter(states).items():
+            counts.update(dict.fromkeys(_tabs_of(*STATES[state]), count))
         counted = TITLES if self.is_scoped else (*IN_QUEUE, PROBLEMS)
         return [Tab(name, str(title), counts[name] if name in counted else 0) for name, title in TITLES.items()]
 
 
-def _sorted(ids: list[int], values: dict[int, Any], *, descending: bool) -> list[int]:
+def _tabs_of(status: OrderStatus, readiness: Readiness) -> list[str]:
+    return [status.value, ALL, *([PROBLEMS] if readiness == Readiness.HAS_PROBLEMS else [])]
+
+
+def _sorted(places: list[int], values: list[Any], *, descending: bool) -> list[int]:
     """Equal values keep their order, and orders with no value come last either way."""
-    without = [pk for pk in ids if values[pk] is None]
-    with_value = [pk for pk in ids if values[pk] is not None] if without else ids
+    without = [place for place in places if values[place] is None]
+    with_value = [place for place in places if values[place] is not None] if without else places
     return sorted(with_value, key=values.__getitem__, reverse=descending) + without

@@ -51,7 +51,7 @@ class Pricing:
 def price(listed: Selection, to_buy: dict[int, int], on_page: Collection[int]) -> Pricing:
     """`to_buy` gives versions by id. An order that has changed since it was shown gets no price."""
     sample = list(to_buy)[:: math.ceil(len(to_buy) / SAMPLE_SIZE) if len(to_buy) > MAX_PRICED else 1]
-    versions = listed.versions
+    versions = dict(zip(listed.ids, listed.versions, strict=True))
     resolver, checked = Resolver(), list[CheckedOrder]()
     for ids in chunked({*on_page, *sample}):
         orders = [order for order in Order.objects.filter(pk__in=ids) if order.version == versions.get(order.pk)]

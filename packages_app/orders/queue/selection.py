@@ -10,14 +10,13 @@ with `with_selection`.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, wraps
-from itertools import accumulate
+from functools import wraps
+from itertools import accumulate, compress
 from operator import sub
 from typing import Self
 
 from django.contrib import messages
 from django.core import signing
-from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -42,66 +41,62 @@ class Readiness(IntEnum):
         return cls.HAS_PROBLEMS if order.problem_fields else cls.READY
 
 
-READINESS = Case(
-    When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=Readiness.READY.value),
-    When(status=OrderStatus.OPEN, erased_at=None, then=Readiness.HAS_PROBLEMS.value),
-    default=Readiness.NOT_OPEN.value,
-)
-
-
 @dataclass(frozen=True)
 class Selection:
-    """Both mappings are by id. They hold plain numbers, since a page may stand for 50,000 orders."""
+    """Three lists in the order of the ids, since an object for each of 50,000 orders would slow the page."""
 
-    versions: dict[int, int]
-    readiness: dict[int, int]
+    ids: list[int]
+    versions: list[int]
+    readiness: list[int]
 
     @classmethod
     def of_one(cls, order: Order) -> Self:
-        return cls({order.pk: order.version}, {order.pk: Readiness.of(order)})
+        return cls([order.pk], [order.version], [Readiness.of(order)])
 
     @classmethod
-    def from_tokens(cls, tokens: Iterable[str]) -> Self:
+    def from_tokens(cls, tokens: Iterable[str]) -> "Selection":
         """Raises `BadSignature` for a page that this site did not draw."""
-        latest = cls({}, {})
+        shown = cls([], [], [])
         for token in tokens:
             gaps, versions, readiness = signing.Signer(salt=SALT).unsign_object(token)
-            ids = list(accumulate(gaps))
-            latest.versions.update(zip(ids, versions, strict=True))
-            latest.readiness.update(zip(ids, readiness, strict=True))
-        return latest
+            shown.ids.extend(accumulate(gaps))
+            shown.versions.extend(versions)
+            shown.readiness.extend(readiness)
+        return shown.at(places_by_id(shown.ids, range(len(shown))))
+
+    def at(self, places: list[int]) -> "Selection":
+        return Selection(*([column[place] for place in places] for column in (self.ids, self.versions, self.readiness)))
 
     def ticked_in(self, data: QueryDict) -> "Selection":
         if "everything" in data:
             return self
         values = data.getlist("order") + (data.getlist("on_page") if "whole_page" in data else [])
-        ticked = self.versions.keys() & {whole_number(text) for value in values for text in value.split(",")}
-        return Selection({pk: self.versions[pk] for pk in ticked}, {pk: self.readiness[pk] for pk in ticked})
+        ticked = {whole_number(text) for value in values for text in value.split(",")}
+        return self.at([place for place, pk in enumerate(self.ids) if pk in ticked])
 
     def __len__(self) -> int:
-        return len(self.versions)
+        return len(self.ids)
 
     @property
     def token(self) -> str:
         """The gaps between ids are nearly all alike, so they compress to very little."""
-        ids = self.ids
-        columns = map(sub, ids, [0, *ids]), map(self.versions.get, ids), map(self.readiness.get, ids)
-        return signing.Signer(salt=SALT).sign_object(list(map(list, columns)), compress=True)
-
-    @cached_property
-    def ids(self) -> list[int]:
-        return sorted(self.versions)
+        gaps = list(map(sub, self.ids, [0, *self.ids]))
+        return signing.Signer(salt=SALT).sign_object([gaps, self.versions, self.readiness], compress=True)
 
     @property
     def versions_to_buy(self) -> dict[int, int]:
-        """In the order of their ids, of the orders that were open and had no problem."""
-        versions, readiness, ready = self.versions, self.readiness, Readiness.READY.value
-        return {pk: versions[pk] for pk in self.ids if readiness[pk] == ready}
+        """By id, of the orders that were open and had no problem."""
+        is_ready = map(Readiness.READY.value.__eq__, self.readiness)
+        return dict(compress(zip(self.ids, self.versions, strict=True), is_ready))
 
-    @cached_property
+    @property
     def counts(self) -> "SelectionCounts":
-        readiness = list(self.readiness.values())
-        return SelectionCounts(*(readiness.count(each.value) for each in Readiness))
+        return SelectionCounts(*(self.readiness.count(each.value) for each in Readiness))
+
+
+def places_by_id(ids: list[int], places: Iterable[int]) -> list[int]:
+    """Those places in `ids`, from the lowest id to the highest. An id that comes again keeps its last place."""
+    return sorted({ids[place]: place for place in places}.values(), key=ids.__getitem__)
 
 
 @dataclass(frozen=True, slots=True)

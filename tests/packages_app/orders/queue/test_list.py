@@ -24,6 +24,9 @@ def test_each_tab_holds_its_orders(operator):
         assert listed(operator, status=tab) == [reference]
     assert listed(operator, status="all") == ["BOUGHT", "GONE", "HELD", "BAD", "READY"]
     assert "1 with a problem stays in the queue" in operator.get("/orders/").text
+    for tab in ("open", "problems", "cancelled", "all"):
+        tabs = operator.get("/orders/", {"status": tab}).context["tabs"]
+        assert {each.name: each.count for each in tabs if each.count} == {"open": 2, "problems": 1, "on_hold": 1}
 
 
 @pytest.mark.parametrize(
@@ -39,6 +42,9 @@ def test_each_tab_holds_its_orders(operator):
         ({"only": "combinable"}, []),
         ({"source": "api"}, []),
         ({"sort": "number"}, ["7", "99", "100"]),
+        ({"sort": "-number"}, ["100", "99", "7"]),
+        ({"sort": "-age"}, ["7", "99", "100"]),
+        ({"sort": "-ship_by"}, ["99", "100", "7"]),
         ({"sort": "weight"}, ["99", "100", "7"]),
         ({"sort": "-weight"}, ["100", "99", "7"]),
         ({"sort": "x", "box": "9" * 30, "page": "9" * 15, "q": "\0", "status": "?"}, ["100", "99", "7"]),

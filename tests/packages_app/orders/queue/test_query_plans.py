@@ -39,7 +39,7 @@ def test_a_finished_tab_reads_only_its_latest_orders(operator, monkeypatch):
     monkeypatch.setattr("packages_app.orders.queue.listing.RECENT_FINISHED", 1)
     actions.cancel([order_for("A").pk, order_for("B").pk])
 
-    assert "(status=? AND id>? AND id<?)" in plan_of_selection(operator, "/orders/?status=cancelled", "= 'cancelled'")
+    assert "(status=? AND id>? AND id<?)" in plan_of_selection(operator, "/orders/?status=cancelled", "BETWEEN")
     assert "(source=? AND status=? AND id>? AND id<?)" in plan_of_selection(
-        operator, "/orders/?status=cancelled&source=file", "= 'cancelled'"
+        operator, "/orders/?status=cancelled&source=file", "BETWEEN"
     )
