@@ -106,7 +106,7 @@ class ListQuery(forms.Form):
             newest = newest_first.values_list("pk", flat=True).first() if has_days else None
             found = search.matching_ids(self._in_days(), self.text, MAX_FOUND + 1, newest=newest)
             return Package.objects.filter(pk__in=found[:MAX_FOUND]), len(found) <= MAX_FOUND
-        read = Package.objects.filter(best.condition)
+        read: QuerySet[Package] = Package.objects.filter(best.condition)
         if best is not in_days:
             read = self._in_days(searching=True).filter(pk__in=read.values("pk"))
         return read.filter(search.has_text(self.text)), best.is_all
