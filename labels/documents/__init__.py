@@ -4,7 +4,7 @@ from labels.documents.addresses import address_lines
 from labels.documents.barcodes import can_draw_number
 from labels.documents.carrier_files import check_file
 from labels.documents.errors import BadFile
-from labels.documents.export import for_printing, forms_pdf, joined_pdf, label_png, labels_pdf, write_labels
+from labels.documents.export import forms_pdf, joined_pdf, label_png, labels_pdf, load_for_printing, write_labels
 from labels.documents.fit_check import check_address_fits, check_fits
 from labels.documents.handover import HandoverRow, handover_pdf
 from labels.documents.imposition import count_pages, on_paper, write_on_paper
@@ -29,12 +29,12 @@ __all__ = [
     "check_fits",
     "command_card_pdf",
     "count_pages",
-    "for_printing",
     "forms_pdf",
     "handover_pdf",
     "joined_pdf",
     "label_png",
     "labels_pdf",
+    "load_for_printing",
     "on_paper",
     "one_bit_logo",
     "pick_list_pdf",

@@ -12,6 +12,7 @@ from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from labels.compiled_queries import compiled
 from labels.documents import localization
 from labels.documents.carrier_files import draw_form_image, is_pdf
 from labels.documents.errors import BadFile
@@ -24,17 +25,31 @@ from labels.documents.pictures import picture_pdf
 from labels.documents.rendering import PICTURES, PRINTING, Renderer, pixel_size
 from labels.documents.slip import draw_slip
 from labels.documents.watermark import watermark_pdf
-from labels.models import CustomsForm, Label, LabelFile, Logo
+from labels.models import CustomsForm, Label, LabelFile, Logo, Provider
 from labels.models.label import Erased
 from labels.pages import Slip
 
 _CHUNK_SIZE = 100  # Labels whose files are loaded by one query.
 
 
-def for_printing(labels: QuerySet[Label]) -> QuerySet[Label]:
-    """Load only the columns that `labels_pdf` reads. Loading the others takes longer than drawing a label."""
+@compiled
+def _printed_columns(ids: list[int]) -> QuerySet[Label]:
     printed = ("frozen_shipment", "tracking_number", "carrier", "service", "bought_at", "created_at", "sscc", "test")
-    return labels.select_related("provider").only(*printed, "reference", "drawn", "erased_at", "provider__kind")
+    return Label.objects.filter(pk__in=ids).only(*printed, "reference", "drawn", "erased_at", "provider")
+
+
+@compiled
+def _provider_kinds() -> QuerySet[Provider]:
+    return Provider.objects.only("kind").order_by()
+
+
+def load_for_printing(ids: list[int]) -> list[Label]:
+    """In this order, with only the columns that `labels_pdf` reads. Loading the rest takes longer than drawing."""
+    found = {label.pk: label for label in _printed_columns(ids)}
+    providers = {provider.pk: provider for provider in _provider_kinds()}
+    for label in found.values():
+        label.provider = providers[label.provider_id]
+    return [found[pk] for pk in ids]
 
 
 def labels_pdf(

@@ -2,8 +2,7 @@
 
 import secrets
 
-from django.db.models import BigIntegerField, F
-from django.db.models.functions import Greatest
+from django.db.models import F
 from django.utils.translation import gettext_noop
 from pydantic import Field
 from stdnum import ean
@@ -74,13 +73,13 @@ def _random_start(prefix: str) -> int:
 def _reserve_serials(prefix: str, count: int, first: int) -> range:
     """The update locks the row until the caller commits, so no two processes get the same number."""
     series = prefix or PLAIN_PREFIX
-    row = Serial.objects.filter(series=series)
-    advanced = Greatest(F("last"), first - 1, output_field=BigIntegerField()) + count
-    with_room = row.alias(advanced=advanced).filter(advanced__lte=series_capacity(prefix))
-    if not with_room.update(last=advanced):
+    with_room = Serial.objects.filter(series=series, last__range=(first - 1, series_capacity(prefix) - count))
+    if not with_room.update(last=F("last") + count):
         start = _random_start(prefix) if prefix and not first else 0
         Serial.objects.get_or_create(series=series, defaults={"last": start})
-        if not with_room.update(last=advanced):
+        if first - 1 + count <= series_capacity(prefix):
+            Serial.objects.filter(series=series, last__lt=first - 1).update(last=first - 1)
+        if not with_room.update(last=F("last") + count):
             raise AccountTrouble(f"The numbers of the series {series} are used up.")
     last = _serial(series)[0].last
     return range(last - count + 1, last + 1)

@@ -3,8 +3,9 @@
 import io
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from typing import IO
 
 from django.db.models import prefetch_related_objects
@@ -14,8 +15,8 @@ from django.utils.translation import gettext as _
 from labels.chunking import chunked
 from labels.documents import (
     Ticket,
-    for_printing,
     forms_pdf,
+    load_for_printing,
     on_paper,
     slips_pdf,
     tickets_pdf,
@@ -119,17 +120,11 @@ def _write_labels(file: IO[bytes], ids: list[int], captions: Mapping[int, str], 
         for package, slip in slips_of(list(Package.objects.filter(label__in=chunk))).items()
         if package.label_id and package.has_slip
     }
-    write_labels(file, _labels(chunks), captions, with_slips)
+    write_labels(file, chain.from_iterable(map(load_for_printing, chunks)), captions, with_slips)
 
 
 def _erased(ids: list[int]) -> Iterable[int]:
     return Label.objects.filter(pk__in=ids, erased_at__isnull=False).values_list("pk", flat=True)
-
-
-def _labels(chunks: list[list[int]]) -> Iterator[Label]:
-    for chunk in chunks:
-        found = for_printing(Label.objects.all()).in_bulk(chunk)
-        yield from (found[pk] for pk in chunk)
 
 
 def forms_response(labels: Iterable[Label], name: str) -> HttpResponse:

@@ -1,11 +1,10 @@
 """The list of what a restore lost. Its purchases are real, so their references stay taken."""
 
-from typing import Self
-
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from labels.compiled_queries import compiled
 from packages_app.models.order import MAX_REFERENCE_LENGTH
 from packages_app.models.package import SEARCH_KEY_LENGTH, search_key
 
@@ -70,9 +69,12 @@ class RestoreGap(models.Model):
         return f"Gap until {self.until}"
 
     @classmethod
-    def latest(cls) -> Self | None:
-        return cls.objects.order_by("pk").last()
+    def latest(cls) -> "RestoreGap | None":
+        return next(iter(_latest_gap()), None)
 
     @property
     def is_open(self) -> bool:
         return self.closed_at is None
+
+
+_latest_gap = compiled(lambda: RestoreGap.objects.order_by("-pk")[:1])

@@ -9,8 +9,9 @@ reference takes its recipient instead, for as long as the lost orders are being 
 import uuid
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -55,15 +56,18 @@ PACKAGE_COLUMNS = [name for name in ReferenceUse._fields if name != "missing"]
 _any_lost = compiled(lambda: MissingPackage.objects.only("pk").order_by()[:1])
 
 
+@compiled
+def _packages_keyed(keys: list[str], *, is_return: bool) -> QuerySet[Package, tuple[Any, ...]]:
+    """The caller checks the status. In SQL that could make the planner choose the far less selective status index."""
+    packages = Package.objects.filter(search_reference__in=keys, is_return=is_return).exclude(reference="")
+    return packages.values_list("status", *PACKAGE_COLUMNS)
+
+
 def uses_of(references: Iterable[str], *, is_return: bool = False) -> Iterator[ReferenceUse]:
     """The live and the lost packages that have exactly one of these references. An empty reference matches none."""
     wanted = set(references) - {""}
     for keys in chunked(set(map(search_key, wanted))):
-        packages = Package.objects.filter(search_reference__in=keys, is_return=is_return)
-        if "" in keys:  # A reference of punctuation alone shares its key with every package that has none.
-            packages = packages.exclude(reference="")
-        # The status is checked in Python. In SQL it could make the planner choose the far less selective status index.
-        for status, *columns in packages.values_list("status", *PACKAGE_COLUMNS):
+        for status, *columns in _packages_keyed(keys, is_return=is_return):
             use = ReferenceUse(*columns)
             if status in LIVE and use.reference in wanted:
                 yield use
