@@ -11,6 +11,7 @@ from django.db import connection, models
 from django.db.models import QuerySet
 
 from labels import documents, signals
+from labels.bulk_insert import insert_all
 from labels.chunking import IDS_PER_QUERY, chunked
 from labels.models import Attempt, CustomsForm, Event, Label, LabelFile, Provider, Reason, Status, Step, Tracking, Void
 from labels.providers.base import Purchase
@@ -61,9 +62,8 @@ class Changes:
         if self._settled_label_ids:  # First, so that the attempts created below stay unsettled.
             Attempt.objects.filter(label_id__in=self._settled_label_ids, unsettled=True).update(unsettled=False)
         _update_changed_fields(self._watched)
-        for model, rows in self._new.items():
-            if rows:
-                model._default_manager.bulk_create(rows)
+        for rows in self._new.values():
+            insert_all(rows)
         changed = [row for row, old in self._watched if isinstance(row, Label) and row.status != old["status"]]
         if changed:
             signals.status_changed.send(Label, labels=changed)

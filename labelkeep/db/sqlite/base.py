@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base, features, operations
+from django.db.backends.sqlite3 import base, features
 from filelock import FileLock, Timeout
 
 WAIT_S = 30
@@ -49,13 +49,8 @@ class DatabaseFeatures(features.DatabaseFeatures):
         return self.connection.in_atomic_block and super().can_return_columns_from_insert
 
 
-class DatabaseOperations(operations.DatabaseOperations):
-    compiler_module = "labelkeep.db.sqlite.compiler"
-
-
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
-    ops_class = DatabaseOperations
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
