@@ -5,11 +5,14 @@ once, which is several times quicker than one canvas call for each bar and line.
 """
 
 import io
-from typing import Literal
+import zlib
+from functools import cached_property
+from typing import Any, Literal
 
 from PIL import Image
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfdoc
 from reportlab.pdfgen.canvas import Canvas
 
 from labels.documents.barcodes import Bars, Matrix
@@ -31,8 +34,28 @@ _ALIGN_OFFSET = {"left": 0, "centre": 0.5, "right": 1}
 rl_config.useA85 = 0  # Binary streams are a fifth smaller.
 
 
+class _Canvas(Canvas):
+    """Left alone, ReportLab takes half as long to write out a label's page as it took to draw it."""
+
+    @cached_property
+    def _fonts_only(self) -> Any:
+        resources = pdfdoc.PDFResourceDictionary()
+        resources.basicFonts()
+        return self._doc.Reference(resources)
+
+    def showPage(self) -> None:
+        super().showPage()
+        page = self._doc.Pages.pages[-1]
+        page.MediaBox, page.Trans = b"[0 0 %.4f %.4f]" % (page.pagewidth, page.pageheight), None
+        if not (page.XObjects or page.ExtGState):
+            page.Resources = self._fonts_only
+        if page.compression:  # At once, so that a long document takes less memory.
+            content, page.stream = zlib.compress(page.stream.encode(), level=1), None
+            page.Contents = pdfdoc.PDFStream(pdfdoc.PDFDictionary({"Filter": b"/FlateDecode"}), content)
+
+
 def new_canvas(title: str, *, compress: bool) -> Canvas:
-    canvas = Canvas(None, pagesize=PAGE_POINTS, pageCompression=compress)
+    canvas = _Canvas(None, pagesize=PAGE_POINTS, pageCompression=compress)
     canvas.setTitle(title)
     canvas.setCreator("Labelkeep")
     canvas.setViewerPreference("PrintScaling", "None")  # Scaling would take the bars off the dot grid.
@@ -46,6 +69,7 @@ def snap_to_dots(points: float) -> float:
 class Page:
     def __init__(self, canvas: Canvas, height_points: float = PAGE_POINTS[1]) -> None:
         self._canvas = canvas
+        self._ascii_fonts: dict[bool, str] = {}  # Their names in this document, by whether they are bold.
         self._operators = [f"q {_POINTS_PER_DOT:.9f} 0 0 {-_POINTS_PER_DOT:.9f} 0 {height_points} cm"]
 
     def finish(self) -> None:
@@ -59,10 +83,16 @@ class Page:
         self.fill(MARGIN, top, INNER_WIDTH, thickness)
 
     def text(self, left: int, baseline: int, text: str, size: int, *, bold: bool = False) -> None:
-        typeface, document = font(bold), self._canvas._doc
-        operators = ""
-        for subset, codes in [(0, text.encode())] if text.isascii() else typeface.splitString(text, document):
-            operators += f"{typeface.getSubsetInternalName(subset, document)} {size} Tf<{codes.hex()}>Tj"
+        if text.isascii():
+            if bold not in self._ascii_fonts:
+                self._ascii_fonts[bold] = font(bold).getSubsetInternalName(0, self._canvas._doc)
+            operators = f"{self._ascii_fonts[bold]} {size} Tf<{text.encode().hex()}>Tj"
+        else:
+            typeface, document = font(bold), self._canvas._doc
+            operators = "".join(
+                f"{typeface.getSubsetInternalName(subset, document)} {size} Tf<{codes.hex()}>Tj"
+                for subset, codes in typeface.splitString(text, document)
+            )
         self._operators.append(f"BT 1 0 0 -1 {left} {baseline} Tm{operators} ET")
 
     def block(self, block: TextBlock, box: Box, align: Align = "left", *, middle: bool = False) -> None:
