@@ -98,21 +98,16 @@ def _replace_shipment(
     package_edited.send(Package, package=package, actor=actor)
 
 
-def _readdress(boxes: list[Package], address: Address, actor: str) -> list[Package]:
+def _readdress(boxes: list[Package], address: Address, actor: str) -> None:
     """A box that is not valid for the new address, such as one that now needs customs items, waits for a person."""
-    kept = []
     for box in boxes:
-        if box.status not in LIVE or box.recipient == address:
-            continue
-        if box.label is None or not box.label.can_edit:
-            kept.append(box)
+        if box.status not in LIVE or box.recipient == address or box.label is None or not box.label.can_edit:
             continue
         given = replace(ShipmentInput.from_json(box.label.frozen_shipment), recipient=address, residential=None)
         shipment, problems = validate_shipment(given, box.sender, box.label.provider)
         if shipment != box.label.readable_shipment:
             problem = " ".join(problems.values())
             _attach(box, label_actions.replace(box.label, shipment, box.label.provider, actor, problem), shipment)
-    return kept
 
 
 def _attach(package: Package, label: Label, shipment: Shipment) -> None:

@@ -1,16 +1,15 @@
 from dataclasses import replace
 
 import pytest
-from django.db import transaction
 from django.utils import timezone
 
-from labels.models import Label, Tracking
+from labels.models import Label, Provider, Tracking
 from labels.purchase.actions import NotPossible
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import Package
 from packages_app.packages import actions, editing, registration, scanning
 from packages_app.packages.reshipping import AlreadyReshipped
-from packages_app.packages.shipment_input import BoxInput
+from packages_app.packages.shipment_input import BoxInput, ShipmentInput
 from tests.packages_app.samples import details, shipment_input, typed
 from tests.support.labels import one_round
 
@@ -75,15 +74,20 @@ def test_the_api_names_the_bought_box_that_keeps_its_address(api, paused):
     assert [(each["code"], each["package_id"]) for each in reply["warnings"]] == [("old_address", third.pk)]
 
 
-def test_a_box_that_is_not_valid_for_the_new_address_waits_for_a_person(operator, provider):
-    first = three_boxes(provider)[0]
+def test_a_box_that_is_not_valid_for_the_new_address_waits_for_a_person(operator, sender):
+    carrier = Provider(name="carrier", kind="easypost", api_key="EZTK-test", paused=True)
+    save_provider(carrier)
+    first, second, _third = three_boxes(carrier)
+    abroad = details(city="Toronto", state="ON", postal_code="M5V 2T6", country="CA", phone="416 555 0100")
+    line = {"description": "Mug", "quantity": 1, "unit_value": "9", "unit_weight_g": 300, "origin_country": "US"}
+    given = ShipmentInput.from_json(abroad | {"customs": {"currency": "USD", "lines": [line | {"hs_code": "691200"}]}})
 
-    with transaction.atomic():
-        assert editing._readdress(list(first.boxes), replace(first.recipient, postal_code="x"), "shop") == []
+    editing.fix(first, given, label_id=first.label_id, provider=carrier, sender=sender, actor="olga")
 
-    assert {(box.status, box.label.reason_code) for box in first.boxes} == {("needs_attention", "invalid")}
-    assert "It must be fixed" in operator.get(first.get_absolute_url()).text
-    fix(first.boxes[0])
+    assert [box.status for box in first.boxes] == ["pending", "needs_attention", "needs_attention"]
+    assert {box.label.reason_code for box in first.boxes[1:]} == {"invalid"}
+    assert "It must be fixed" in operator.get(second.get_absolute_url()).text
+    fix(first.boxes[1])
     assert {(box.status, box.recipient.postal_code) for box in first.boxes} == {("pending", "10007")}
 
 
