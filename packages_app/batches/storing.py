@@ -2,12 +2,13 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from labels.bulk_insert import insert_all
 from labels.models import Label, Provider, Status
 from labels.pricing.totals import split_quote
 from labels.purchase import intake
@@ -16,6 +17,7 @@ from packages_app.batches.skipping import SkipReason, reasons_for
 from packages_app.models import Batch, Order, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow
 from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.explaining import explain
+from packages_app.orders.intake.receiving import Received
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.orders.services import has_rates
 from packages_app.orders.updating import Update, locked
@@ -45,6 +47,18 @@ def store_orders(batch: Batch, queued: Sequence[QueuedOrder]) -> set[int]:
     return providers
 
 
+def store_new_orders(batch: Batch, received: Sequence[Received]) -> None:
+    """Call in the transaction that made and checked the orders, so that nothing has changed since."""
+    orders = {each.order.pk: each.order for each in received if each.order}
+    checked = {each.order.pk: each.checked for each in received if each.order}
+    queued = [QueuedOrder(order_id=each.order.pk, row=each.incoming.row) for each in received if each.order]
+    kept, skipped = _sort_out(batch, queued, orders, checked)
+    _store_packages(batch, kept)
+    bought = Order.objects.filter(pk__in=[entry.order_id for entry, _checked in kept])
+    bought.update(status=OrderStatus.LABELLED, reason="", reason_note="")
+    _record_skipped(batch, skipped, orders)
+
+
 def make_packages(
     batch: Batch, queued: Sequence[QueuedOrder], locked_orders: Sequence[Order]
 ) -> tuple[set[int], list[tuple[QueuedOrder, str]]]:
@@ -58,17 +72,8 @@ def make_packages(
     update.watch(*orders.values())
     for order in orders.values():
         order.status = OrderStatus.ON_HOLD if order.reason else OrderStatus.OPEN
-    checked = update.refresh(orders.values())
-
-    kept: list[tuple[QueuedOrder, CheckedOrder]] = []
-    skipped: list[tuple[QueuedOrder, str]] = []
-    for entry in queued:
-        order = orders[entry.order_id]
-        reason = _reason_to_skip(batch, entry, order, checked.get(id(order)))
-        if reason is None:
-            kept.append((entry, checked[id(order)]))
-        else:
-            skipped.append((entry, reason))
+    checked = dict(zip(orders, update.refresh(list(orders.values())), strict=True))
+    kept, skipped = _sort_out(batch, queued, orders, checked)
     providers = _store_packages(batch, kept)
     for _entry, each in kept:
         if batch.cancelled_at:
@@ -77,6 +82,21 @@ def make_packages(
             each.resolved.order.set_status(OrderStatus.LABELLED)
     update.save()
     return providers, skipped
+
+
+def _sort_out(
+    batch: Batch, queued: Sequence[QueuedOrder], orders: Mapping[int, Order], checked: Mapping[int, CheckedOrder | None]
+) -> tuple[list[tuple[QueuedOrder, CheckedOrder]], list[tuple[QueuedOrder, str]]]:
+    """Those to buy, and those to skip with the reason."""
+    kept, skipped = [], []
+    for entry in queued:
+        result = checked[entry.order_id]
+        reason = _reason_to_skip(batch, entry, orders[entry.order_id], result)
+        if result and reason is None:
+            kept.append((entry, result))
+        else:
+            skipped.append((entry, reason or ""))
+    return kept, skipped
 
 
 def _reason_to_skip(batch: Batch, entry: QueuedOrder, order: Order, checked: CheckedOrder | None) -> str | None:
@@ -131,7 +151,7 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
         for (package, _shipment), label in zip(boxes, submitted, strict=True):
             package.label_id, package.status = label.pk, label.status
         labels += submitted
-    Package.objects.bulk_create(packages)
+    insert_all(packages)
     packages_stored.send(Package, packages=packages, labels=labels)
     return {provider.pk for provider in to_buy}
 

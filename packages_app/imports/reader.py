@@ -110,6 +110,7 @@ def _unsaid(mapping: dict[int, str]) -> Unsaid:
     return Unsaid(
         address_parts=frozenset(part for part in OPTIONAL_PARTS if prefix + part not in mapped),
         states=frozenset(state for state, targets in TARGETS_BY_HOLD.items() if mapped.isdisjoint(targets)),
+        quantities="quantity" not in mapped,
     )
 
 

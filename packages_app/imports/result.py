@@ -137,6 +137,7 @@ class Unsaid:
 
     address_parts: frozenset[str] = frozenset()
     states: frozenset[SourceState] = frozenset()
+    quantities: bool = False
 
 
 @dataclass(slots=True)

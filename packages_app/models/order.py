@@ -189,5 +189,10 @@ class Order(models.Model):
         self.match_reference = reference_key(details.reference)
         self.match_name, self.match_street, self.match_postcode = customer_key(details.recipient)
 
+    def raise_version(self) -> None:
+        """Call when what would be bought has changed. No page that showed it before can buy it, at its old price."""
+        self.version += 1
+        self.quote = None
+
     def set_status(self, status: OrderStatus, reason: str = "", note: str = "") -> None:
         self.status, self.reason, self.reason_note = status, reason, note[:200]

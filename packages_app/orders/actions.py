@@ -120,7 +120,7 @@ def _reweigh(lead: Order, update: Update, others: Sequence[Order] = ()) -> None:
     update.watch(lead)
     lead.edits = {path: value for path, value in lead.edits.items() if path not in ("weight_g", "customs")}
     lead.conflicts = [path for path in lead.conflicts if path in lead.edits]
-    lead.version += 1
+    lead.raise_version()
     update.refresh([lead, *others])
     update.save()
 

@@ -26,7 +26,7 @@ from packages_app.models import Order, OrderReason, OrderStatus, Package, Queued
 from packages_app.models.package import LIVE, PackageWarning
 from packages_app.orders.checking import CheckedOrder, shipment_input, validate
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.package_warnings import boxes_added, is_accepted
+from packages_app.orders.package_warnings import boxes_added, is_accepted, new_weight
 from packages_app.orders.resolving import Defaults, Resolver
 from packages_app.orders.same_items import items_differ
 from packages_app.orders.statuses import rule_hold, source_state
@@ -118,7 +118,7 @@ def _return_to_queue(
         order.set_status(OrderStatus.OPEN)
     else:
         order.set_status(OrderStatus.ON_HOLD, reason)
-    order.version += 1
+    order.raise_version()
 
 
 def _pass_change_on(order: Order, others: list[Order], live: list[Package], resolver: Resolver) -> bool:
@@ -190,6 +190,8 @@ def _replace(package: Package, checked: CheckedOrder) -> None:
         actions.cancel_or_void(package, ACTOR)
     elif (shipment, provider) != (label.shipment, label.provider):
         editing.fix(package, given, label_id=label.pk, provider=provider, sender=resolved.sender, actor=ACTOR)
+        if package.piece == 1:
+            resolved.order.weight_g = shipment.weight_g
 
 
 def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceState], is_wanted: bool) -> str:
@@ -205,6 +207,7 @@ def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceStat
         and is_same_destination(package.recipient, resolved.details.recipient)
         and not items_differ(package.items, resolved.items)
         and not boxes_added(resolved.order, package)
+        and not new_weight([resolved.order, *resolved.combined], package)
     )
     return "" if is_same else PackageWarning.CHANGED
 

@@ -1,6 +1,8 @@
 """How an order now differs from a package that was bought for it, and the decision to ship the package anyway."""
 
 import hashlib
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -17,11 +19,15 @@ from packages_app.orders.statuses import ENDED_STATES, source_state
 from packages_app.packages.locking import lock_package
 from packages_app.signals import warnings_ended
 
+# Exports round a weight differently, as when one gives pounds and the next kilograms.
+WEIGHT_TOLERANCE, WEIGHT_TOLERANCE_G = 0.02, 15
+
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     new_address: Address | None  # None where it is still the package's.
     new_items: list[Item] | None
+    new_weight_g: int | None
     boxes_added: int
     stops: list[tuple[Order, OrderReason]]  # The orders in the box that their source does not want shipped.
     can_rebuy: bool  # The order says plainly what to ship instead.
@@ -31,6 +37,7 @@ class Difference:
         facts = (
             self.new_address and destination_key(self.new_address),
             self.new_items and sorted(quantities(self.new_items).items()),
+            self.new_weight_g,
             self.boxes_added,
             [(order.pk, reason.value) for order, reason in self.stops],
         )
@@ -51,14 +58,44 @@ def difference_of(package: Package) -> Difference:
     ]
     is_plain = source_state(order) == SourceState.TO_SHIP and not (order.conflicts or order.erased_at)
     is_plain &= not package.replacement_for_id  # The first parcel still holds the order.
-    added = boxes_added(order, package)
-    is_own_change = bool(new_items or added) or not is_same_destination(order.details.recipient, package.recipient)
-    return Difference(new_address, new_items, added, stops, can_rebuy=is_plain and is_own_change)
+    added, weight_g = boxes_added(order, package), new_weight(members, package)
+    is_own_change = bool(new_items or weight_g or added) or not is_same_destination(
+        order.details.recipient, package.recipient
+    )
+    return Difference(new_address, new_items, weight_g, added, stops, can_rebuy=is_plain and is_own_change)
 
 
 def boxes_added(order: Order, package: Package) -> int:
     """How many more boxes the order has now than were bought."""
     return max(0, 1 + len(order.details.extra_boxes) - package.pieces)
+
+
+def new_weight(members: Sequence[Order], package: Package) -> int | None:
+    """The weight that the source now gives this box, if it is another. What a person typed or weighed outranks it.
+
+    `members` are the package's order, and then the others in its box.
+    """
+    order = members[0]
+    if ("weight_g" if package.piece == 1 else "extra_boxes") in order.edits:
+        return None
+    if package.piece == 1:
+        # The order's column stays as it was when it got its label, which may have been registered by hand.
+        given, known = _weight_from_source(members), [package.weight_g, order.weight_g]
+    else:
+        boxes = order.details.extra_boxes[package.piece - 2 :]
+        given, known = boxes[0].weight_g if boxes else None, [package.weight_g]
+    is_known = (
+        math.isclose(given or 0, each, rel_tol=WEIGHT_TOLERANCE, abs_tol=WEIGHT_TOLERANCE_G) for each in known if each
+    )
+    return None if any(is_known) else given
+
+
+def _weight_from_source(members: Sequence[Order]) -> int | None:
+    details, box = [each.details for each in members], members[0].box
+    weights = [each.weight_g or each.contents_weight_g or 0 for each in details]
+    if not all(weights):
+        return None
+    return sum(weights) + (box.weight_g if box and not any(each.weight_g for each in details) else 0)
 
 
 def _has_address_conflict(order: Order) -> bool:

@@ -1,6 +1,6 @@
 """Whether two lists name the same items, though one may lack the SKUs or the descriptions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 
@@ -45,6 +45,24 @@ def completed_from(new: Sequence[Item], old: Sequence[Item]) -> tuple[Item, ...]
         return replace(item, **{name: getattr(earlier, name) for name in gaps})
 
     return tuple(map(completed, new))
+
+
+def counted_like(uncounted: Sequence[Item], old: Sequence[Item]) -> tuple[Item, ...]:
+    """The items, with the quantities of the old ones that have the same name and as many lines."""
+    key = _shared_key(uncounted, old)
+    lines, old_lines = Counter(map(key, uncounted)), defaultdict(list)
+    for item in reversed(old):
+        old_lines[key(item)].append(item)
+    paired = {name: items for name, items in old_lines.items() if len(items) == lines[name]}
+
+    def counted(item: Item) -> Item:
+        if key(item) not in paired or (earlier := paired[key(item)].pop()).quantity == item.quantity:
+            return item
+        # Without the quantity, a line's total was taken for that of one unit.
+        amounts = {name: getattr(earlier, name) for name in ("quantity", "value", "currency", "weight_g")}
+        return replace(item, **amounts)
+
+    return tuple(map(counted, uncounted))
 
 
 def _shared_key(*lists: Sequence[Item]) -> ItemKey:

@@ -1,11 +1,14 @@
-"""The only writer of an order's derived columns and its version. Use it in a transaction, on locked orders."""
+"""The only writer of an order's derived columns. Use it in a transaction, on locked orders."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 from operator import attrgetter
+from typing import NamedTuple
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from labels import clock
+from labels.bulk_insert import insert_all
 from labels.jobs.wake_up import wake_worker
 from labels.options import NO_OPTIONS
 from packages_app.imports import SourceState
@@ -34,13 +37,21 @@ def refresh_later(orders: QuerySet[Order] | None = None) -> None:
     wake_worker()
 
 
+class _Watched(NamedTuple):
+    """An order, with its values as they were before any change."""
+
+    order: Order
+    columns: object
+    what_is_bought: object
+
+
 class Update:
     """Collects changes to orders, and saves those that differ. Replace a JSON value; never change it in place."""
 
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
         self._new: list[Order] = []
-        self._watched: dict[int, tuple[Order, object, object]] = {}
+        self._watched: dict[int, _Watched] = {}
         self._owners: list[tuple[Order, list[int]]] = []
 
     def add(self, order: Order) -> Order:
@@ -50,14 +61,19 @@ class Update:
     def watch(self, *orders: Order) -> None:
         """Call before changing them."""
         for order in orders:
-            self._watched.setdefault(order.pk, (order, _all_columns(order), _what_is_bought(order)))
+            self._watched.setdefault(order.pk, _Watched(order, _all_columns(order), _what_is_bought(order)))
 
-    def refresh(self, orders: Iterable[Order]) -> dict[int, CheckedOrder]:
-        """Work out again the orders that have no packages. The result is keyed by `id(order)`, as some are unsaved."""
-        orders = [each for each in orders if not (each.has_packages or each.combined_into_id or each.erased_at)]
+    def refresh(self, orders: Sequence[Order]) -> list[CheckedOrder | None]:
+        """Work out again the orders that have no packages. Returns a result for each order, or None if it is left."""
+        is_due = [not (each.has_packages or each.combined_into_id or each.erased_at) for each in orders]
+        checked = iter(self._check(list(compress(orders, is_due))))
+        return [next(checked) if due else None for due in is_due]
+
+    def _check(self, orders: list[Order]) -> list[CheckedOrder]:
+        """In the order given, followed by any that had to leave another's box."""
         combined = combined_with(orders)
         for lead in list(orders) if combined else ():
-            others = [self._watched.get(other.pk, (other,))[0] for other in combined.pop(lead.pk, ())]
+            others = [self._as_watched(other) for other in combined.pop(lead.pk, ())]
             others = [other for other in others if other.combined_into_id == lead.pk]
             if belong_together(lead, others):
                 combined[lead.pk] = others
@@ -67,7 +83,11 @@ class Update:
         for each in checked:
             self._copy_to_columns(each)
         self._owners += existing_labels.reconcile([order for order in orders if order.status == OrderStatus.OPEN])
-        return {id(each.resolved.order): each for each in checked}
+        return checked
+
+    def _as_watched(self, order: Order) -> Order:
+        """The copy that holds this update's changes, if there is one."""
+        return self._watched[order.pk].order if order.pk in self._watched else order
 
     def separate(self, combined: Sequence[Order]) -> Sequence[Order]:
         self.watch(*combined)
@@ -99,15 +119,14 @@ class Update:
                 *(item.sku for item in resolved.items),
             )
         )
-        if order.pk in self._watched and _what_is_bought(order) != self._watched[order.pk][2]:
-            order.version += 1
-            order.quote = None
+        if order.pk in self._watched and _what_is_bought(order) != self._watched[order.pk].what_is_bought:
+            order.raise_version()
 
     def save(self) -> None:
-        changed = [order for order, before, _ in self._watched.values() if _all_columns(order) != before]
+        changed = [each.order for each in self._watched.values() if _all_columns(each.order) != each.columns]
         for order in changed:
             order.is_indexed = False
-        Order.objects.bulk_create(self._new)
+        insert_all(self._new)
         # An upsert writes many different rows far sooner than `bulk_update`, which builds a CASE for each column.
         Order.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS)
         copy_status_to_combined([order.pk for order in changed])
@@ -130,5 +149,7 @@ def belong_together(lead: Order, others: Sequence[Order]) -> bool:
 
 def copy_status_to_combined(lead_ids: Sequence[int]) -> None:
     """An order that goes in another's box has that one's status."""
+    if not lead_ids:
+        return
     lead = Order.objects.filter(pk=OuterRef("combined_into"))
     Order.objects.filter(combined_into__in=lead_ids).update(status=Subquery(lead.values("status")))

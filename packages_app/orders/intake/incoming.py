@@ -1,7 +1,7 @@
 """An order as its source gives it, before Labelkeep knows whether it has seen it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from labels.money import Money
@@ -9,6 +9,7 @@ from labels.shipment import Address
 from packages_app.imports import ImportedOrder, ImportResult, SkippedOrder, SourceState
 from packages_app.imports.result import Unsaid
 from packages_app.models.order_details import ExtraBox, OrderDetails
+from packages_app.orders.same_items import counted_like
 from packages_app.orders.statuses import ENDED_STATES
 
 
@@ -28,6 +29,12 @@ class IncomingOrder:
         """Marketplaces blank the name and street of an order that has ended."""
         recipient = self.details.recipient
         return self.state in ENDED_STATES and not (recipient.name or recipient.street1)
+
+    def with_quantities_from(self, known: OrderDetails) -> OrderDetails:
+        """Its details. A file with no quantity column lists each item once, which says nothing of how many."""
+        if not self.unsaid.quantities or (items := counted_like(self.details.items, known.items)) == self.details.items:
+            return self.details
+        return replace(self.details, items=items, contents_weight_g=None)  # That was the weight of one of each.
 
     @classmethod
     def from_file(cls, order: ImportedOrder, *, currency: str = "", unsaid: Unsaid | None = None) -> Self:

@@ -216,7 +216,7 @@ def _same_customer_among(orders: list[Order], match: Match) -> Order | None:
 
 def _may_be_another_order(incoming: IncomingOrder, order: Order) -> bool:
     """Without a reference, other contents for the same customer may be a correction or a second order."""
-    new, old = incoming.details, order.source_details
+    new, old = incoming.with_quantities_from(order.source_details), order.source_details
     if items_differ(new.items, old.items):
         return not _unusable([order])
     is_reweighed = bool(new.weight_g and old.weight_g) and new.weight_g not in (old.weight_g, order.details.weight_g)

@@ -59,8 +59,7 @@ def merge(order: Order, incoming: IncomingOrder, *, is_reread: bool) -> bool:
         order.overridden = [hold for hold in order.overridden if hold != order.source_state]
     order.source_details, order.source_state = new, state
     if is_new_state or changed - INFORMATIVE_PATHS:
-        order.version += 1
-        order.quote = None
+        order.raise_version()
         order.changed_since_label = order.has_packages
     return True
 
@@ -77,7 +76,7 @@ def _state_after(order: Order, incoming: IncomingOrder) -> SourceState:
 
 def _with_gaps_filled(incoming: IncomingOrder, old: OrderDetails) -> OrderDetails:
     """An export that lacks a column says nothing about it. An emptied address line, though, is a change."""
-    new = incoming.details
+    new = incoming.with_quantities_from(old)
     if new == old:
         return new
     outdated = UNREAD_PATHS | new.problems.keys()

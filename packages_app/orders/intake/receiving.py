@@ -111,9 +111,9 @@ def _rehearse_chunk(
 
 
 def _refresh(results: list[Received], update: Update) -> None:
-    checked = update.refresh(each.order for each in results if each.order)
-    for each in results:
-        each.checked = checked.get(id(each.order))
+    orders = [each.order for each in results if each.order]
+    for each, checked in zip((each for each in results if each.order), update.refresh(orders), strict=True):
+        each.checked = checked
 
 
 def _apply(match: Match, source: str, update: Update, release: Collection[OrderReason]) -> Received:

@@ -37,8 +37,7 @@ def undo(order: Order, change: OrderChange) -> None:
     order.overridden = sorted({*order.overridden, *before.overridden})
     if (order.status, order.reason) == (after.status, after.reason) and not had_packages(before):
         order.set_status(OrderStatus(before.status), before.reason, before.reason_note)
-    order.version += 1
-    order.quote = None
+    order.raise_version()
     order.changed_since_label = order.has_packages
     if order.has_packages or order.combined_into_id:
         order.follow_up_at = clock.now()

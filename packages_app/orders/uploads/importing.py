@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
+from labels.bulk_insert import insert_all
 from labels.chunking import chunked_for_writing
 from packages_app.models import Upload, UploadRow
 from packages_app.models.order import FILE
@@ -27,14 +28,14 @@ def import_upload(upload: Upload, reading: Reading) -> list[str]:
         this.update(
             reading=reading.choices, sheets=[reading.table.sheet, *reading.table.other_sheets], is_imported=False
         )
-        kept = taking_back.before_reading_again(upload)
+        kept = taking_back.before_reading_again(upload)  # Their rows stay too.
 
         def record(results: list[Received]) -> None:
-            _save(upload, [_row_for(each, reasons) for each in results])
+            _save(upload, [_row_for(each, reasons) for each in results if each.incoming.row not in kept])
 
         for _each in receive(orders, FILE, rereads=kept, record=record):
             pass
-        for chunk in chunked_for_writing(skipped):
+        for chunk in chunked_for_writing(each for each in skipped if each.row not in kept):
             _save(upload, [_left_out(each.row, each.reference, str(each.reason)) for each in chunk])
         warnings = carrying_over.apply(upload)
         this.update(is_imported=True, carried_over=None)
@@ -46,7 +47,7 @@ def _save(upload: Upload, rows: Sequence[UploadRow]) -> None:
     claiming.renew(upload)
     for row in rows:
         row.upload_id = upload.pk
-    UploadRow.objects.bulk_create(rows, ignore_conflicts=True)  # A row whose order was kept is there already.
+    insert_all(rows)
 
 
 def _row_for(received: Received, reasons: Mapping[int, str]) -> UploadRow:

@@ -22,6 +22,7 @@ ROW = {
     "Weight (g)": "1000",
 }
 MUG = {"SKU": "00123", "Item name": "Blue mug", "Quantity": "1"}
+WEIGHED_MUGS = MUG | {"Quantity": "3", "Weight (g)": None, "Item weight (g)": "300"}
 
 
 def csv_of(*rows):
@@ -46,6 +47,10 @@ def warning():
         (MUG, MUG | {"SKU": None}),
         (MUG | {"SKU": None}, MUG),
         (MUG, MUG | {"SKU": "123", "Zip": "2108"}),
+        (MUG | {"Quantity": "3"}, MUG | {"Quantity": None}),
+        (WEIGHED_MUGS, WEIGHED_MUGS | {"Quantity": None}),
+        ({}, {"Weight (g)": None}),
+        ({}, {"Weight (g)": None, "Weight (lb)": "2.2"}),
         ({"Address 2": "Apt 4"}, {}),
         ({}, {"State": None, "Country": None}),
     ],
@@ -56,12 +61,44 @@ def test_another_layout_of_a_bought_order_gives_no_warning(first, again):
     assert (warning(), Order.objects.count()) == ("", 1)
 
 
-@pytest.mark.parametrize("change", [{"SKU": None, "Item name": "Red mug"}, {"Quantity": "2"}, {"Address 2": ""}])
+@pytest.mark.parametrize(
+    "change", [{"SKU": None, "Item name": "Red mug"}, {"Quantity": "2"}, {"Address 2": ""}, {"Weight (g)": "1400"}]
+)
 def test_a_real_change_gives_a_warning(change):
     first = MUG | {"Address 2": "Apt 4"}
     buy(upload(first))
     upload(first | change)
     assert warning() == "changed_after_label"
+
+
+@pytest.mark.parametrize("number", ["X-1", None])
+def test_a_file_without_quantities_keeps_them_and_their_weight(number):
+    mugs = WEIGHED_MUGS | {"Order number": number}
+    upload(mugs)
+    order = upload(mugs | {"Quantity": None})
+    assert (order.details.items[0].quantity, order.weight_g, order.version, Order.objects.count()) == (3, 900, 1, 1)
+
+
+def test_a_new_weight_is_shown_until_the_source_takes_it_back(operator):
+    buy(upload({}))
+    upload({"Weight (g)": "1400"})
+    assert "The order now weighs 3 lb 1.4 oz" in operator.get(Package.objects.get().get_absolute_url()).text
+    upload({})
+    assert warning() == ""
+
+
+def test_a_further_boxs_new_weight_stops_that_box_alone():
+    buy(upload({}, {"Weight (g)": "3000"}))
+    upload({}, {"Weight (g)": "4000"})
+    assert list(Package.objects.order_by("piece").values_list("warning", flat=True)) == ["", "changed_after_label"]
+
+
+def test_a_weight_that_a_person_gave_outranks_the_sources_new_one():
+    order = upload({})
+    actions.edit([order.pk], {"weight_g": 1200})
+    buy(order)
+    upload({"Weight (g)": "1400"})
+    assert warning() == ""
 
 
 def test_a_file_without_a_column_keeps_its_value_unless_the_customer_has_moved():

@@ -83,8 +83,9 @@ def test_a_pending_label_is_cancelled_if_the_new_address_is_invalid(pending):
         ({"state": "cancelled"}, "cancelled_after_label"),
         ({"street1": "77 Moved St"}, "changed_after_label"),
         ({"items": [MUG | {"quantity": 2}]}, "changed_after_label"),
+        ({"weight_g": 1400}, "changed_after_label"),
         ({"state": "shipped"}, ""),
-        ({"phone": "212 555 0100", "weight_g": 1400, "street1": "90 CHURCH ST."}, ""),
+        ({"phone": "212 555 0100", "weight_g": 1490, "street1": "90 CHURCH ST."}, ""),
     ],
 )
 def test_a_bought_label_gets_a_warning_only_if_it_is_no_longer_right(house, change, warning):
@@ -110,7 +111,7 @@ def test_a_fix_on_the_package_outlasts_the_same_file_and_a_later_change(sandbox,
     correct(
         package, fixed, label_id=package.label_id, provider=provider, sender=sender, allow_duplicate=False, actor="olga"
     )
-    order = order_for(weight_g=1600)
+    order = order_for(phone="212 555 0100")
     assert (order.details.recipient.street1, Package.objects.get().warning) == ("90 Church Street", "")
 
 

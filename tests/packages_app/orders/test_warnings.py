@@ -65,7 +65,7 @@ def test_shipping_anyway_is_recorded_and_lasts_until_the_order_changes_again(cli
     order_for(street1=NEW_STREET)
     assert "has changed again" in decide(client, "ship-anyway", package(), seen="stale")
     assert "To be shipped anyway" in decide(client, "ship-anyway", package())
-    order_for(street1=NEW_STREET, weight_g=1600)
+    order_for(street1=NEW_STREET, phone="212 555 0100")
     assert package().warning == ""
     order_for(street1=NEW_STREET, state="cancelled")
     assert api.get(f"/api/v1/packages/{package().pk}").json()["warning"] == "cancelled_after_label"
