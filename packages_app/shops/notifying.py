@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection
+from django.db import close_old_connections, connection
 from django.db.models import Case, DateTimeField, Q, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
@@ -56,14 +56,16 @@ def _send_to_shop(own: QuerySet[TrackingNotice]) -> int:
                 give_up=lambda _error: {"state": State.REFUSED},
             ):
                 count += 1
-                if is_draining(clock.now()):  # A notice costs as much as ten labels. The next tick sends a few more.
+                if is_draining(clock.now()):  # A notice costs as much as ten labels. The next tick sends another.
                     break
         finally:
             connection.close()
         return count
 
-    with ThreadPoolExecutor(NOTICES_AT_ONCE, "labelkeep-notice") as pool:
-        return sum(pool.map(run_until_throttled, range(NOTICES_AT_ONCE)))
+    at_once = 1 if is_draining(clock.now()) else NOTICES_AT_ONCE
+    close_old_connections()  # No connection is held during the wait.
+    with ThreadPoolExecutor(at_once, "labelkeep-notice") as pool:
+        return sum(pool.map(run_until_throttled, range(at_once)))
 
 
 def _run(notice: TrackingNotice, was_throttled: threading.Event) -> dict[str, Any]:

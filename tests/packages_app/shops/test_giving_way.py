@@ -11,7 +11,7 @@ def test_notices_give_way_to_a_backlog_that_drains(
     transactional_db, house, woo, connect, make_provider, sandbox, monkeypatch
 ):
     connect(woo)
-    references = [woo.place() for _ in range(notifying.NOTICES_AT_ONCE + 2)]
+    references = [woo.place() for _ in range(3)]
     sync()
     printed(*references)
     provider = make_provider("acme", sandbox)
