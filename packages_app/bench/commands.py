@@ -10,6 +10,7 @@ from packages_app.packages import scanning
 class Command(StrEnum):
     CONFIRM = "CMDCONFIRM"
     CANCEL = "CMDCANCEL"
+    BUY = "CMDBUY"  # Not Confirm, which a packer may scan out of habit after every label.
     SHIP = "CMDSHIP"
     LOAD = "CMDLOAD"
     CLOSE = "CMDCLOSE"
@@ -25,6 +26,7 @@ def card_pdf() -> bytes:
     captions = {
         Command.CONFIRM: _("Confirm"),
         Command.CANCEL: _("Cancel"),
+        Command.BUY: _("Approve the price"),
         Command.SHIP: _("Scan to ship"),
         Command.LOAD: _("Load a truck"),
         Command.CLOSE: _("Close the handover"),

@@ -46,7 +46,7 @@ class Packer:
     needs_tap: bool = False
 
     def waiting_step(self) -> Step | None:
-        """What the order on the bench waits for. A price that is no longer on the screen cannot be confirmed."""
+        """What the order on the bench waits for. A price that is no longer on the screen cannot be approved."""
         self.session.pop(prices.SESSION_KEY, None)
         packing = Packing.resume(self.session)
         return self._prompt(packing) if packing else None
@@ -54,7 +54,7 @@ class Packer:
     def scan(self, code: str) -> Step:
         text, packing = scanning.bare_code(code), Packing.resume(self.session)
         asked = self.session.pop(prices.SESSION_KEY, None)
-        if asked and command_in(text) == Command.CONFIRM:
+        if asked and command_in(text) == Command.BUY:
             return self.approve_price(*asked)
         if asked and command_in(text) == Command.CANCEL:
             return Step(ScanResult("wait", _("Put aside"), _("It waits under Needs attention. Scan the next order.")))

@@ -21,16 +21,16 @@ def bought():
     return list(Label.objects.exclude(bought_at=None).order_by("pk").values_list("price", flat=True))
 
 
-def test_a_price_far_above_the_usual_one_waits_for_the_confirm_command(operator):
+def test_a_price_far_above_the_usual_one_waits_for_its_own_command(operator):
     usual, dearer, heavy = order_for("1"), order_for("2", weight_g=9000), order_for("3", weight_g=15_000)
     assert titles(operator, usual.code, dearer.code) == [PRINTS, PRINTS]
 
     asked = scan(operator, heavy.code).text
 
     assert "It costs 18.15 USD, and a label usually costs 7.10 USD." in asked
-    assert titles(operator, heavy.code) == [ASKS]
+    assert titles(operator, "CMDCONFIRM", heavy.code) == ["2 labels marked as printed", ASKS]
     assert bought() == [Decimal("7.10"), Decimal("13.05")]
-    assert titles(operator, "CMDCONFIRM") == [PRINTS]
+    assert titles(operator, "CMDBUY") == [PRINTS]
     assert bought()[-1] == Decimal("18.15")
 
 
@@ -58,8 +58,8 @@ def test_an_order_is_held_to_the_price_that_the_queue_showed(operator, quote, ti
 @pytest.mark.parametrize(
     "leave", [lambda at: scan(at, "CMDCANCEL"), lambda at: scan(at, "nothing"), lambda at: at.get("/scan/")]
 )
-def test_confirm_buys_nothing_once_the_price_has_left_the_screen(operator, leave):
+def test_the_command_buys_nothing_once_the_price_has_left_the_screen(operator, leave):
     assert titles(operator, order_for(weight_g=HEAVY_G).code) == [ASKS]
     leave(operator)
-    scan(operator, "CMDCONFIRM")
+    scan(operator, "CMDBUY")
     assert (bought(), Package.objects.get().status) == ([], "needs_attention")

@@ -61,7 +61,7 @@ def test_an_order_ships_with_a_scanner_alone(
     [order_code] = codes_of_print(1)
     check_page()
     page.locator("#next").click()
-    confirm, _cancel, _ship, load, close = codes_on(pages(operator.get("/scan/commands.pdf").content))
+    confirm, _cancel, _buy, _ship, load, close = codes_on(pages(operator.get("/scan/commands.pdf").content))
     page.wait_for_url("**/scan/")
 
     page.evaluate("bytes => report(...bytes)", [STABLE, GRAMS, 0, 90, 0])  # The empty box.
