@@ -34,7 +34,8 @@ def insert_all(rows: Sequence[models.Model]) -> None:
         model._default_manager.bulk_create(rows)
         return
     columns, left_to_database = {}, []
-    for field in model._meta.concrete_fields:
+    fields: Sequence[Any] = model._meta.concrete_fields
+    for field in fields:
         values = _values_of(field, rows)
         kinds = set(map(type, values))
         is_default = [hasattr(kind, "resolve_expression") for kind in kinds]
@@ -49,7 +50,7 @@ def insert_all(rows: Sequence[models.Model]) -> None:
     names, places = ", ".join(map(db.ops.quote_name, columns)), ", ".join(["%s"] * len(columns))
     statement = f"INSERT INTO {db.ops.quote_name(model._meta.db_table)} ({names}) VALUES ({places})"
     with transaction.atomic(savepoint=False), db.cursor() as cursor:
-        cursor.executemany(statement, zip(*columns.values(), strict=True))
+        cursor.executemany(statement, list(zip(*columns.values(), strict=True)))
         # The transaction is SQLite's only writer, so the last rows are these.
         stored = list(model._base_manager.order_by("-pk").values_list("pk", *left_to_database)[: len(rows)])
     for row, values in zip(rows, reversed(stored), strict=True):

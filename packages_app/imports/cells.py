@@ -15,6 +15,7 @@ MAX_MESSAGE_LENGTH = 2000
 EMPTY_MARKERS = frozenset({"-", "--", "---", "—", "–", ".", "NULL", "null", "NaN", "nan", "\\N"})
 ESCAPED_TEXT = re.compile(r"=?\"([^\"]*)\"|'([\d+=@-].*?)'?")  # The ways to stop a spreadsheet from changing a cell.
 SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
+CODE_AS_DECIMAL = re.compile(r"(\d{6,})[.,]0")  # With two zeros, it may be a longer tariff code.
 HTML_ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|amp|quot|apos);")
 
 
@@ -35,6 +36,11 @@ def clean_message(raw: str) -> str:
     """A note or a gift message, which keeps its lines."""
     lines = unescape(raw[:MAX_MESSAGE_LENGTH]).splitlines()
     return "\n".join(filter(None, map(clean_text, lines))) if clean_cell(raw) else ""
+
+
+def whole_code(cell: str) -> str:
+    """A tariff code or a barcode, without the decimal that some programs give every number."""
+    return whole[1] if (whole := CODE_AS_DECIMAL.fullmatch(cell)) else cell
 
 
 def spreadsheet_error_problem(cell: str) -> str:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from labels.items import Item
 from packages_app.imports.amounts import SIDES, AmountParser, parse_quantity
+from packages_app.imports.cells import whole_code
 from packages_app.imports.mapped_rows import CLOSED_STATUSES, Cells, MappedRow, line_status
 from packages_app.imports.result import ImportedBox, ImportedOrder
 from packages_app.imports.vocabulary import keyword_in
@@ -111,7 +112,7 @@ def _item(order: ImportedOrder, cells: Cells, currency: str, amounts: AmountPars
         value=unit_value,
         currency=item_currency,
         weight_g=weight_g,
-        hs_code=cells.get("hs_code", ""),
+        hs_code=whole_code(cells.get("hs_code", "")),
         origin_country=origin and (country_code(origin) or origin),
         options=cells.get("options", ""),
         line_id=cells.get("line_id", ""),

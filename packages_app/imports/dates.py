@@ -17,6 +17,8 @@ TIME = re.compile(
 )
 WORD = re.compile(r"[^\W\d]+")
 YEAR_FIRST = re.compile(r"\d{4}")
+SERIAL_DAY = re.compile(r"([45]\d{4})(?:[.,]\d+)?")  # How a spreadsheet shows a date that has lost its format.
+SERIAL_EPOCH = date(1899, 12, 30)
 NO_YEAR = datetime(1904, 1, 1)  # noqa: DTZ001
 YEARS = range(1990, 2200)
 RECENT = timedelta(days=60)
@@ -72,6 +74,8 @@ def _is_day_first(texts: set[str]) -> bool | None:
 
 @lru_cache(maxsize=2048)
 def _day(text: str, *, day_first: bool) -> date | None:
+    if serial := SERIAL_DAY.fullmatch(text):
+        return SERIAL_EPOCH + timedelta(days=int(serial[1]))
     english = WORD.sub(lambda word: _months().get(folded(word[0]), " "), text)
     with suppress(ValueError, OverflowError):
         day = parser.parse(english, default=NO_YEAR, dayfirst=day_first and not YEAR_FIRST.match(text)).date()

@@ -20,7 +20,7 @@ from packages_app.imports.limits import (
 )
 from packages_app.imports.rows import Rows
 from packages_app.imports.sample import Sample
-from packages_app.imports.vocabulary import is_footer, meaning_of
+from packages_app.imports.vocabulary import is_footer, meaning_of, unit_in
 from packages_app.imports.workbooks import is_workbook, workbook_sheets
 from packages_app.validation.measures import is_length_unit, is_weight_unit
 from packages_app.validation.text import clean_text, folded
@@ -83,7 +83,10 @@ def read_table(content: bytes, *, country: str = "") -> Table:
     header, rows = sheets[sheet].first(index + 1)[index], sheets[sheet].after(index + 1)
     if concepts and rows and _is_row_of_units(units := rows.first(1)[0][1]):
         rows = rows.after(1)
-        header = (header[0], [f"{name} {unit}" for name, unit in zip_longest(header[1], units, fillvalue="")])
+        header = (
+            header[0],
+            [name if unit_in(name) else f"{name} {unit}" for name, unit in zip_longest(header[1], units, fillvalue="")],
+        )
     if concepts and not rows:
         raise UnreadableFile(_("The file has a header but no orders under it. Export the orders again."))
     if len(rows) > MAX_ROWS and len(rows) - sum(is_footer(cells) for _number, cells in rows.after(MAX_ROWS)) > MAX_ROWS:

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from packages_app.common.spreadsheets import FORMULA_STARTS
 from packages_app.imports import Table, UnreadableFile
 from packages_app.imports.amounts import DECIMAL_MARK, NUMBER_WITHOUT_UNIT, ZERO
+from packages_app.imports.cells import whole_code
 from packages_app.imports.limits import MAX_TITLE_ROWS, RawRow
-from packages_app.imports.vocabulary import unit_in
+from packages_app.imports.vocabulary import is_footer, unit_in
 from packages_app.models import Product
 from packages_app.orders.products import values
 from packages_app.validation import clean_text, parse_weight
@@ -59,6 +60,8 @@ def read_products(table: Table, weight_unit: str = "") -> ReadProducts:
     """`weight_unit` is for numbers whose unit the file does not give. A bad cell leaves the rest of its row usable."""
     headers, columns, body = _find_header(table)
     rows = [(number, _cells(cells, columns)) for number, cells in body]
+    while rows and _is_footer(rows[-1][1]):
+        rows.pop()
     _inherit(rows)
     read = ReadProducts(headers={name: headers[columns[name]] for name in ("sku", *FIELDS) if name in columns})
     weights = _WeightReader(read.headers.get("weight_g", ""), [cells for _number, cells in rows], weight_unit)
@@ -118,6 +121,14 @@ def _cells(cells: Sequence[str], columns: dict[str, int]) -> Cells:
     return {name: text for name, text in found.items() if text}
 
 
+def _is_footer(cells: Cells) -> bool:
+    """Such as a total, whose word falls in the column of SKUs."""
+    sku = cells.get("sku", "")
+    if not sku or "name" in cells or any(map(str.isdigit, sku)):
+        return False
+    return not folded(sku) or is_footer([sku])
+
+
 def _inherit(rows: list[tuple[int, Cells]]) -> None:
     """Shopify names a product on its first variant only. A WooCommerce variation with no weight has its parent's."""
     parents = {f"id:{cells['id']}": cells for _number, cells in rows if "id" in cells}
@@ -158,6 +169,8 @@ def _sku(text: str) -> str:
 def _text_value(name: str, text: str) -> str:
     if name in ("sku", "barcode") and SHORTENED_NUMBER.fullmatch(text) and "+" in text:
         raise ValueError(shortened_number_problem(text))
+    if name in ("hs_code", "barcode"):
+        text = whole_code(text)
     if name == "hs_code":
         return values.tariff_code(text)
     if name == "origin_country":

@@ -71,11 +71,17 @@ def test_notes_tags_value_and_ids_are_kept():
         (["03/04/2025"], None),
         (["Nov-03-26"], date(2026, 11, 3)),
         (["3 de dezembro de 2026 14:10 hs."], date(2026, 12, 3)),
+        (["46349"], date(2026, 11, 23)),
         (["soon"], None),
     ],
 )
 def test_a_date_is_read_only_where_it_is_clear(cells, day):
     assert orders("Ship by", *cells).orders[0].ship_by == day
+
+
+@pytest.mark.parametrize(("cell", "code"), [("691200.0", "691200"), ("691200.00", "691200.00")])
+def test_a_tariff_code_that_was_saved_as_a_number_gains_no_digit(cell, code):
+    assert orders("SKU;HS code", f"A;{cell}").orders[0].items[0].hs_code == code
 
 
 @pytest.mark.parametrize("unused", ["", ";SKU"])

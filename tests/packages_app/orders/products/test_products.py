@@ -36,6 +36,7 @@ def stored():
             [("A", "Caneca", 350, "69120000", "", "R1"), ("B", "Bule", 1250, "", "", "")],
         ),
         ("SKU,WeightOz,CustomsCountry\nA,16,China\n", [("A", "", 454, "", "CN", "")]),
+        ("SKU,Weight (kg),Tariff code\n,kg,\nA,0.35,691200.0\nTotal,0.35,\n```\n", [("A", "", 350, "691200", "", "")]),
     ],
 )
 def test_shops_product_exports_are_read(operator, text, expected):
