@@ -107,19 +107,27 @@ class Product:
         self.processes.append(Process([*command, *arguments], log, env=self.env, cwd=self.folder))
         return self.processes[-1]
 
+    def copy_new_database(self, folder):
+        """Saves the seconds that migrating takes. A test of migrating runs a command first."""
+        database = folder / "labelkeep.sqlite3"
+        is_new_sqlite = not database.exists() and (folder != self.data or "DATABASE_URL" not in self.env)
+        if settings.configured and is_new_sqlite:  # Not in benchmarks.
+            for each in (self.data, folder):
+                each.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database.touch(mode=0o600)
+            database.write_bytes(migrated_sqlite())
+
     def configure(self, *providers):
         """Also makes the API token."""
         (self.folder / "site.toml").write_text(as_toml(SENDER, providers))
-        if settings.configured and "DATABASE_URL" not in self.env and not self.data.exists():  # Not in benchmarks.
-            self.data.mkdir(mode=0o700, parents=True)
-            (database := self.data / "labelkeep.sqlite3").touch(mode=0o600)
-            database.write_bytes(migrated_sqlite())
+        self.copy_new_database(self.data)
         done = self.run(command=[sys.executable, "-c", CONFIGURE_AND_TOKEN])
         assert done.returncode == 0, done.stderr
         self.token = done.stdout.split()[-1]
 
     def serve(self, *arguments):
         """Sets `url`, and `link` if a set-up or demo link was printed."""
+        self.copy_new_database(self.data / "demo" if "--demo" in arguments else self.data)
         process = self.spawn("serve", "--port", "0", *arguments)
         self.url = process.wait_for(r"running at (\S+)")[1]
         self.link = "".join(re.findall(r"^ +(http\S+)$", process.output, re.MULTILINE))

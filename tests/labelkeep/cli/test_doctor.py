@@ -1,3 +1,5 @@
+import shutil
+
 from django.utils import timezone
 
 from fallback_worker.models import Heartbeat, Role
@@ -28,6 +30,7 @@ def test_doctor_says_why_labels_are_stuck(provider, sandbox, clock, capsys):
 
 def test_doctor_and_alive_follow_a_real_process(product, sandbox):
     assert "empty or out of date" in product.run("doctor").stdout
+    shutil.rmtree(product.data)
     product.configure(table_for(sandbox))
     web = product.serve()
     wait_until(lambda: product.run("doctor").returncode == 0)
