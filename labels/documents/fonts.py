@@ -69,6 +69,8 @@ def unprintable_characters(text: str) -> list[str]:
 
 def replace_unprintable(text: str) -> str:
     """Replace unprintable characters with an ellipsis. For text that cannot be refused."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     return _unprintable_runs().sub("…", normalize_text(text))
 
 
