@@ -17,6 +17,7 @@ from tests.packages_app.batches.pages import buy, line, paste
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
+from tests.support.print_dialog import answer
 
 LONG = "WEBSHOP20270104" * 3  # A reference with no place to break.
 
@@ -131,6 +132,7 @@ class Tour:
         batch = buy(self.client, preview).context["batch"].get_absolute_url()
         yield from map(self.at, (batch, f"{batch}cancel/", "/batches/"))
         yield self.at(self.client.post(f"{batch}print/", {"which": "new"}).url.partition("#")[0])
+        answer(self.client)
 
     def exceptions(self, post, house):
         Provider.objects.filter(pk=post.pk).update(max_price=1)
