@@ -26,6 +26,7 @@ from tests.fallback_worker.webhooks.conftest import make_endpoint  # noqa: F401
 from tests.packages_app.batches.pages import buy, pages_of
 from tests.packages_app.conftest import api, sender  # noqa: F401
 from tests.packages_app.samples import RECIPIENT, SENDER, typed
+from tests.support import print_dialog
 from tests.support.raw_server import RawServer
 
 # ruff: noqa: F811
@@ -132,6 +133,9 @@ def test_pages_papers_spreadsheets_and_headers(site, admin_client, api):
     truck = admin_client.post("/handovers/", {"name": NASTY}).url
     for package in ready():
         checked(admin_client.post(f"/packages/{package.pk}/print/", follow=True))
+    assert "&lt;script zz&gt;" in checked(admin_client.get("/bench/printed/", headers={"HX-Request": "true"})).text
+    print_dialog.answer(admin_client)
+    for package in ready():
         for page in ("/scan/", truck):
             checked(admin_client.post(page, {"code": package.reference}, follow=True))
     checked(admin_client.post("/scan/", {"code": NASTY * 2}, follow=True))
