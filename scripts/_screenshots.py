@@ -15,6 +15,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.browser import NOTE_THE_DIALOG, QUIET
+from tests.support.print_dialog import answer_in_browser
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
 WIDTH, HEIGHT = 1280, 800
@@ -75,6 +76,7 @@ def ship_orders(page: Page) -> None:
     page.goto("/scan/")
     scan(page, "2003")
     save(page, "scan")
+    answer_in_browser(page)
 
     page.goto("/orders/")
     press(page, "Buy for 7 orders")
@@ -83,8 +85,7 @@ def ship_orders(page: Page) -> None:
     save(page, "batch")
     print_all.click()
     expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
-    page.locator("#did-print").click()
-    expect(page.locator("#did-print")).to_be_hidden()
+    answer_in_browser(page)
 
     page.goto("/handovers/")
     press(page, "Start loading")
