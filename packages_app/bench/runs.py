@@ -55,11 +55,16 @@ def start_run(
 
 
 def print_tapped(run: PrintRun, first: int, options: PrintOptions) -> None:
-    """Labels that someone else printed while the run waited for its first tap are left out."""
-    if not run.printouts.exists():
-        since = Printout.objects.filter(package=OuterRef("package"), kind=Kind.LABEL, at__gt=run.created_at)
-        run.labels.filter(Exists(since.not_dropped().exclude(run=run))).delete()
+    """Labels that the run has not printed, and that someone else printed while it waited, are left out."""
+    since = Printout.objects.filter(package=OuterRef("package"), kind=Kind.LABEL, at__gt=run.created_at)
+    waiting = run.labels.filter(number__gte=first).exclude(package__in=run.printouts.values("package"))
+    waiting.filter(Exists(since.not_dropped())).delete()
     reprint(run, first, options)
+
+
+def has_printed_from(run: PrintRun, first: int) -> bool:
+    """False before a tablet's tap, and after someone says that the print did not come out."""
+    return run.printouts.filter(package__in=run.labels.filter(number__gte=first).values("package")).exists()
 
 
 def reprint(run: PrintRun, first: int, options: PrintOptions) -> None:

@@ -10,7 +10,6 @@ from labels.models import Status
 from packages_app.handovers import loading
 from packages_app.models import Handover, Package
 from packages_app.packages import scanning
-from packages_app.validation.text import folded
 
 SOUNDS = {"success": "good", "warning": "wait", "error": "bad"}
 
@@ -86,7 +85,7 @@ def _refusal(handover: Handover, package: Package, code: str) -> LoadResult | No
         advice = _("This truck takes only %(carrier)s.") % {"carrier": handover.carrier}
         return LoadResult(_("Wrong carrier"), advice, package)
     # A scan of the label itself shows that it is on the box, even if another program printed it.
-    if not package.printed_at and folded(label.tracking_number) not in folded(code):
+    if not package.printed_at and not scanning.is_its_label(code, package):
         if package.printouts.unanswered().exists():
             return LoadResult(_("May not have printed"), _("Scan the label on the box."), package, "warning")
         return LoadResult(_("Not printed"), _("Print its label and put it on the box first."), package)

@@ -87,6 +87,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     now = timezone.now()
     expected = Package.objects.none() if handover.closed_at else filters.ready_to_load(handover.carrier, printed_by=now)
     missing = filters.capped_count(expected)
+    unanswered = 0 if handover.closed_at else filters.count_unanswered(handover.carrier)
     voided = list(loading.voided_on(handover).with_label()[:BOXES_SHOWN])
 
     shows_missing = bool(missing) and request.GET.get("show") != "loaded"
@@ -100,13 +101,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     stopped += filters.first_stopped(expected)
     listed = list(manifests.of(handover)) if handover.closed_at else []
     progress = [(each.state, each.count, each.may_exist, each.erased, each.last_error) for each in listed]
-    version = version_of(handover.count, handover.closed_at, missing, voided, stopped, list(page), progress)
+    version = version_of(handover.count, handover.closed_at, missing, unanswered, voided, stopped, list(page), progress)
     if not result and request.GET.get("seen") == version:
         return HttpResponse(status=204)
     context = {
         "handover": handover,
         "result": result,
         "missing": missing,
+        "unanswered": unanswered,
         "total": filters.CappedCount(handover.count + missing.number, missing.is_exact),
         "voided": voided,
         "stopped": stopped,
@@ -160,7 +162,7 @@ def close(request: HttpRequest, pk: int) -> HttpResponse:
     handover = get_object_or_404(Handover, pk=pk)
     if request.method != "POST":
         missing = filters.capped_count(filters.ready_to_load(handover.carrier))
-        return _confirm(request, handover, missing=missing)
+        return _confirm(request, handover, missing=missing, unanswered=filters.count_unanswered(handover.carrier))
     try:
         loading.close(handover, actor(request))
     except loading.HandoverRefused as error:

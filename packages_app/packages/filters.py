@@ -10,7 +10,7 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Status
-from packages_app.models import Handover, LoadedBox, Package
+from packages_app.models import Handover, LoadedBox, Package, Printout
 from packages_app.models.package import UNPRINTED, PackageQuerySet
 
 MAX_COUNTED = 50_000  # Counts are capped: if an API client prints its own labels, all packages stay to print.
@@ -57,8 +57,17 @@ def filter_packages(name: str, *, searching: bool = False) -> QuerySet[Package]:
 def ready_to_load(carrier: str = "", *, printed_by: datetime | None = None) -> PackageQuerySet:
     """Printed and on no handover, the earliest print first. Return labels are not loaded, so are left out."""
     printed = Package.objects.filter(status=Status.READY, loaded_at=None, printed_at__lte=printed_by or timezone.now())
-    of_carrier = Q(label__carrier__iexact=carrier) if carrier else Q()
-    return printed.filter(of_carrier, is_return=False).order_by("printed_at", "pk")
+    return printed.filter(_for_truck_of(carrier)).order_by("printed_at", "pk")
+
+
+def count_unanswered(carrier: str) -> int:
+    """Boxes that would be ready to load if someone said that their labels came out of the print dialog."""
+    asked = Package.objects.filter(pk__in=Printout.objects.unanswered().values("package"))
+    return asked.filter(UNPRINTED, _for_truck_of(carrier)).narrow_by_status(Status.READY).count()
+
+
+def _for_truck_of(carrier: str) -> Q:
+    return Q(is_return=False) & (Q(label__carrier__iexact=carrier) if carrier else Q())
 
 
 def first_stopped(packages: PackageQuerySet) -> list[Package]:

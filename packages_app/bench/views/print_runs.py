@@ -128,7 +128,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "run": run,
         "form": form,
         "first": first,
-        "awaits_tap": "tap" in request.GET or not run.printouts.exists(),
+        "awaits_tap": "tap" in request.GET or not runs.has_printed_from(run, first),
         "place": options.start,
         "chosen_place": options.start if form.is_bound else None,
         "parts": runs.parts_of(run, first),

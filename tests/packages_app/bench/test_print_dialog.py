@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -11,6 +12,7 @@ from labels.models import Event, Label, TrackingStage
 from labels.signals import stage_changed
 from packages_app.handovers import scan_to_load
 from packages_app.models import Handover, Package, Printout, PrintRun
+from packages_app.packages import actions
 from packages_app.packages.registration import register
 from tests.packages_app.bench.test_scan_to_ship import titles
 from tests.packages_app.samples import shipment_input
@@ -68,6 +70,46 @@ def test_nobody_else_gets_the_labels_until_the_answer_is_no(operator, colleague,
     assert (PrintRun.objects.latest("pk").count, questions(operator), printed()) == (3, [], [])
 
 
+def test_no_puts_back_only_the_latest_print(operator, boxes):
+    print_one(operator, boxes[2])
+    print_one(operator, boxes[1])
+    print_one(operator, boxes[0])
+    assert "No, SO-1 is still to print" in operator.get("/scan/").text
+    [question] = questions(operator)
+    for _press in range(2):
+        operator.post("/bench/printed/", question | {"printed": "no"})
+    answer(operator)
+    assert printed() == ["SO-2", "SO-3"]
+
+
+def test_a_cancelled_reprint_asks_for_print_and_leaves_out_what_was_printed_since(operator, colleague, boxes):
+    reprint = operator.post(print_new(operator, boxes).url.partition("#")[0], {"first": "2"}).url.partition("#")[0]
+    answer(operator, "no")
+    print_new(colleague, boxes[2:])
+    assert "Nothing is printed until you press Print." in operator.get(reprint).text
+
+    operator.post(reverse("bench:print-tap", args=[PrintRun.objects.earliest("pk").pk], query={"from": 2}))
+    answer(operator)
+
+    assert printed() == ["SO-1", "SO-2"]
+
+
+def test_a_voided_label_that_may_be_on_its_box_is_to_be_taken_off(operator, boxes):
+    print_one(operator, boxes[0])
+    actions.cancel_or_void(boxes[0], "ana")
+    assert "If it printed, take it off the box" in operator.get(boxes[0].get_absolute_url()).text
+
+
+def test_a_loader_is_told_of_labels_that_nobody_has_answered_for(operator, colleague, boxes):
+    print_new(operator, boxes)
+    truck = Handover.objects.create(name="Truck")
+    scan_to_load.scan(truck, boxes[0].label.tracking_number, "bo")
+    pages = [truck.get_absolute_url(), reverse("handovers:close", args=[truck.pk])]
+    assert all("2 more labels went to a print dialog" in colleague.get(url).text for url in pages)
+    answer(operator)
+    assert not any("went to a print dialog" in colleague.get(url).text for url in pages)
+
+
 def test_a_question_that_is_left_goes_to_everyone(operator, colleague, boxes):
     print_new(operator, boxes)
     Printout.objects.update(at=timezone.now() - timedelta(minutes=16))
@@ -118,3 +160,13 @@ def test_one_key_answers_without_leaving_the_page(transactional_db, boxes, scree
     screen.locator("#next").press("y")
     expect(heading).to_have_text("Printed")
     expect(screen.locator("#did-print")).to_be_hidden()
+
+
+def test_no_takes_the_scan_off_the_screen(transactional_db, boxes, screen, live_server):
+    screen.goto(f"{live_server.url}/scan/")
+    screen.locator("#code").fill("SO-1")
+    screen.keyboard.press("Enter")
+    expect(screen.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    screen.get_by_role("button", name="No, still to print").click()
+    expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")
+    expect(screen.locator("#latest")).to_be_hidden()
