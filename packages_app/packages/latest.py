@@ -36,8 +36,13 @@ def of_shop(source: str) -> Latest:
     ids = Order.objects.filter(source=source).order_by("-pk").values_list("pk", flat=True)
     finished = (ids.filter(status=status) for status in OrderStatus if status not in IN_QUEUE)
     too_old = max((pk for each in finished for pk in each[MAX_READ : MAX_READ + 1]), default=0)
-    orders = ids.filter(status__in=OrderStatus.values, pk__gt=too_old)
-    return Latest(Q(order__in=orders), is_all=not too_old)
+    orders = ids.filter(status__in=OrderStatus.values, pk__gt=too_old).order_by()
+    if not too_old:
+        return Latest(Q(order__in=orders), is_all=True)
+    # An old order can have a new package, such as a backorder's or a replacement.
+    newest = Package.objects.order_by("-pk").values("pk")[:MAX_READ]
+    shipped_late = Package.objects.filter(pk__in=newest, order__lte=too_old).order_by().values_list("order")
+    return Latest(Q(order__in=orders.union(shipped_late, all=True)), is_all=False)
 
 
 def all_carriers() -> list[str]:

@@ -108,6 +108,17 @@ def test_a_narrow_filter_reaches_packages_of_any_age(operator, house, monkeypatc
     assert "Only the latest" in page.text
 
 
+def test_a_busy_shops_list_starts_with_the_new_package_of_an_old_order(operator, house, monkeypatch):
+    monkeypatch.setattr("packages_app.packages.latest.MAX_READ", 2)
+    backorder = order_for("BACKORDER")
+    for reference in "ABC":
+        buy(order_for(reference))
+    buy(backorder)
+    register(shipment_input("BY-HAND"))
+
+    assert listed(operator, shop="file") == ["BACKORDER", "C", "B"]
+
+
 def test_voiding_many_names_them_first_and_leaves_a_delivered_one_unchecked(operator, house):
     fresh, delivered = (register(shipment_input(reference)) for reference in ("FRESH", "GONE"))
     Tracking.objects.create(label=delivered.label, provider=house, stage="delivered")
