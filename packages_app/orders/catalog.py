@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from labels.items import Item
 from packages_app.models import Product
+from packages_app.models.order_details import OrderDetails
 from packages_app.validation import clean_text
 
 
@@ -23,6 +24,11 @@ def completed(item: Item, products: Mapping[str, Product]) -> Item:
         hs_code=item.hs_code or product.hs_code,
         origin_country=item.origin_country or product.origin_country,
     )
+
+
+def given_weight(details: OrderDetails) -> int | None:
+    """The order's own weight, with no help from the products."""
+    return details.weight_g or details.contents_weight_g or total_weight(details.items)
 
 
 def total_weight(items: Sequence[Item]) -> int | None:

@@ -13,6 +13,7 @@ from labels.purchase.actions import NotPossible
 from labels.shipment import Address
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, Package, ShipDecision
+from packages_app.orders.catalog import given_weight
 from packages_app.orders.identity import destination_key, is_same_destination
 from packages_app.orders.same_items import items_differ, quantities
 from packages_app.orders.statuses import ENDED_STATES, source_state
@@ -92,7 +93,7 @@ def new_weight(members: Sequence[Order], package: Package) -> int | None:
 
 def _weight_from_source(members: Sequence[Order]) -> int | None:
     details, box = [each.details for each in members], members[0].box
-    weights = [each.weight_g or each.contents_weight_g or 0 for each in details]
+    weights = [given_weight(each) or 0 for each in details]
     if not all(weights):
         return None
     return sum(weights) + (box.weight_g if box and not any(each.weight_g for each in details) else 0)

@@ -154,17 +154,15 @@ class Resolver:
             resolved.weight_g, resolved.origins["weight_g"] = details.weight_g, Origin.PERSON
             return True
         weights = [
-            each.weight_g or each.contents_weight_g or catalog.total_weight(own)
-            for each, own in zip(group, items, strict=True)
+            catalog.given_weight(each) or catalog.total_weight(own) for each, own in zip(group, items, strict=True)
         ]
         if any("weight_g" in each.problems for each in group):  # A default must not hide a weight that is unreadable.
             return True
         if not all(weights):
             resolved.weight_g, resolved.origins["weight_g"] = self.defaults.weight_g, Origin.DEFAULT
             return True
-        is_given = details.weight_g or details.contents_weight_g or catalog.total_weight(details.items)
         resolved.weight_g = sum(weight or 0 for weight in weights)
-        resolved.origins["weight_g"] = Origin.SOURCE if is_given else Origin.PRODUCTS
+        resolved.origins["weight_g"] = Origin.SOURCE if catalog.given_weight(details) else Origin.PRODUCTS
         return any(each.weight_g for each in group)
 
     def _facts(self, resolved: ResolvedOrder, group: list[OrderDetails]) -> OrderFacts:

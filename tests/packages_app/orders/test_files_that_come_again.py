@@ -7,7 +7,7 @@ from packages_app.orders import actions
 from packages_app.orders.intake.incoming import orders_in
 from packages_app.orders.intake.receiving import receive
 from packages_app.packages.filters import filter_packages
-from tests.packages_app.orders.samples import buy
+from tests.packages_app.orders.samples import buy, order_for
 
 pytestmark = pytest.mark.usefixtures("sender", "house")
 
@@ -85,6 +85,13 @@ def test_a_new_weight_is_shown_until_the_source_takes_it_back(operator):
     assert "The order now weighs 3 lb 1.4 oz" in operator.get(Package.objects.get().get_absolute_url()).text
     upload({})
     assert warning() == ""
+
+
+def test_a_new_weight_that_only_the_items_give_is_a_change_too():
+    mugs = {"sku": "MUG", "quantity": 3}
+    buy(order_for(weight_g=None, items=[mugs | {"weight_g": 300}]))
+    order_for(weight_g=None, items=[mugs | {"weight_g": 900}])
+    assert warning() == "changed_after_label"
 
 
 def test_a_further_boxs_new_weight_stops_that_box_alone():
