@@ -111,9 +111,9 @@ def _rehearse_chunk(
 
 
 def _refresh(results: list[Received], update: Update) -> None:
-    orders = [each.order for each in results if each.order]
-    for each, checked in zip((each for each in results if each.order), update.refresh(orders), strict=True):
-        each.checked = checked
+    checked = iter(update.refresh([each.order for each in results if each.order]))
+    for each in results:
+        each.checked = next(checked) if each.order else None
 
 
 def _apply(match: Match, source: str, update: Update, release: Collection[OrderReason]) -> Received:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
@@ -31,15 +31,12 @@ TITLES = {
     ALL: _("All"),
 }
 HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
+READY, NOT_READY = (OrderStatus.OPEN, Readiness.READY), (OrderStatus.OPEN, Readiness.HAS_PROBLEMS)
 # An order's status and readiness are read as one number: their place in this list.
-STATES = [
-    (OrderStatus.OPEN, Readiness.READY),
-    (OrderStatus.OPEN, Readiness.HAS_PROBLEMS),
-    *((status, Readiness.NOT_OPEN) for status in OrderStatus),
-]
+STATES = [READY, NOT_READY, *((status, Readiness.NOT_OPEN) for status in OrderStatus)]
 STATE = Case(
-    When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=0),
-    When(status=OrderStatus.OPEN, erased_at=None, then=1),
+    When(status=OrderStatus.OPEN, erased_at=None, problem_fields="", then=STATES.index(READY)),
+    When(status=OrderStatus.OPEN, erased_at=None, then=STATES.index(NOT_READY)),
     *(When(status=status, then=STATES.index((status, Readiness.NOT_OPEN))) for status in OrderStatus),
 )
 
@@ -87,11 +84,11 @@ class Listing:
             read_columns(part, "pk", "version", STATE, *sort_by) for part in self._parts({*IN_QUEUE, *self.statuses})
         ]
         ids, versions, states, *keys = (list(chain(*pieces)) for pieces in zip(*parts, strict=True))
-        is_listed = [self.tab in _tabs_of(*state) for state in STATES]
-        readiness = [each.value for _status, each in STATES]
-        # An order that changes status between two parts' queries is in both.
-        places = places_by_id(ids, compress(range(len(ids)), [is_listed[state] for state in states]))
-        matching = Selection(ids, versions, [readiness[state] for state in states]).at(places)
+        tab_states = {number for number, state in enumerate(STATES) if self.tab in _tabs_of(*state)}
+        readiness_by_state = [readiness.value for _status, readiness in STATES]
+        # A place is an index into these columns. An order that changes status between two parts' queries has two.
+        places = places_by_id(ids, [place for place, state in enumerate(states) if state in tab_states])
+        matching = Selection(ids, versions, [readiness_by_state[state] for state in states]).at(places)
 
         if not self.is_scoped and self.tab in (ALL, *FINISHED):  # History starts with the latest.
             places.reverse()

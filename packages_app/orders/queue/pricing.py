@@ -21,8 +21,8 @@ from packages_app.orders.resolving import Resolver
 from packages_app.orders.services import has_rates
 from packages_app.packages.locking import lock_references
 
-MAX_PRICED = 1000
-SAMPLE_SIZE = 300  # Of more orders than that, about this many are priced, and the others count at their average.
+MAX_PRICED = 1000  # Up to this many orders are all priced.
+SAMPLE_SIZE = 300  # Of a longer list, at most this many are priced, and the others count at their average.
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
-from itertools import accumulate, compress
+from itertools import accumulate
 from operator import sub
 from typing import Self
 
@@ -86,8 +86,8 @@ class Selection:
     @property
     def versions_to_buy(self) -> dict[int, int]:
         """By id, of the orders that were open and had no problem."""
-        is_ready = map(Readiness.READY.value.__eq__, self.readiness)
-        return dict(compress(zip(self.ids, self.versions, strict=True), is_ready))
+        shown, ready = zip(self.ids, self.versions, self.readiness, strict=True), Readiness.READY.value
+        return {pk: version for pk, version, readiness in shown if readiness == ready}
 
     @property
     def counts(self) -> "SelectionCounts":
