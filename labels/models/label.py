@@ -82,7 +82,8 @@ class Label(models.Model):
     )
     called_at = models.DateTimeField(_("last try"), null=True)
     unsettled_since = models.DateTimeField(
-        null=True, help_text="Since when the provider's replies have left it in doubt."
+        null=True,
+        help_text="Since when the provider's replies have left it in doubt, or waiting for a carrier's rates.",
     )
     waiting_since = models.DateTimeField(default=timezone.now)
     next_attempt_at = models.DateTimeField(

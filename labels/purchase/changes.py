@@ -137,7 +137,7 @@ class Changes:
         label.step, label.draft, label.drafted_at, label.account = Step.DRAFTED, draft, self.now, account
         rate = Rate.from_json(draft["rate"]) if "rate" in draft else None
         label.price, label.currency = (rate.amount, rate.currency) if rate else (None, "")
-        label.pay_on_use = bool(rate and rate.pay_on_use)
+        label.pay_on_use, label.unsettled_since = bool(rate and rate.pay_on_use), None
         self.schedule(label, self.now)
 
     def save_forms(self, label: Label, forms: Sequence[bytes]) -> None:
@@ -173,7 +173,7 @@ class Changes:
             raise ValueError(f"{label} may have been bought, so it must stay with its provider.")
         label.provider, label.earlier_providers = target, [*label.earlier_providers, source.pk]
         label.step, label.draft, label.failures, label.strikes = Step.NEW, {}, 0, 0
-        label.waiting_since, label.called_at, label.price = self.now, None, None
+        label.waiting_since, label.called_at, label.unsettled_since, label.price = self.now, None, None, None
         label.approved_price = None  # The approval applied to the source provider's caps and currency.
         self.add_event(label, Event.Kind.MOVED, f"{source.name} → {target.name}")
         self.schedule(label, self.now)

@@ -258,7 +258,10 @@ class ResultHandler:
         label, result, guards = self.label, self.result, self.guards
         in_doubt = label.step == Step.BUY_SENT
         reason = Reason.IN_DOUBT if in_doubt else REASONS.get(result.outcome, Reason.UNAVAILABLE)
-        label.unsettled_since = None
+        if self.call.attempt.call != CallKind.DRAFT:
+            label.unsettled_since = None
+        elif isinstance(result.error, CarrierDown):
+            label.unsettled_since = label.unsettled_since or self.now
         if result.outcome == Outcome.THROTTLED:
             self.changes.schedule(label, self.now, reason, result.message)  # The throttle delays it.
             apply_transitions(label, doubt, self.changes)

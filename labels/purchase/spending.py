@@ -31,7 +31,8 @@ def wait_or_note_outage(outage: str, label: Label, provider: Provider, now: date
     """
     if not outage:
         return {}
-    if label.approved_price is None and now - label.waiting_since < MAX_WAIT_FOR_CARRIER:
+    down_since = label.unsettled_since or now
+    if label.approved_price is None and now - down_since < MAX_WAIT_FOR_CARRIER:
         raise CarrierDown(outage)
     return {OUTAGE_KEY: safe_message(CarrierDown(outage), provider)}
 

@@ -79,3 +79,13 @@ def test_nothing_waits_for_a_carrier_that_declines_or_is_not_wanted(provider, ca
         (Status.READY, Decimal("9.50")),
         (Status.READY, Decimal("6.25")),
     ]
+
+
+def test_the_wait_begins_with_the_outage_however_long_the_label_was_in_the_queue(provider, carrier, clock):
+    label = new_label(provider, **carrier.shipment_fields)
+    clock.shift(3600)
+    run_for(clock, 20, provider, tick_s=10)
+    assert fresh(label).status == Status.PENDING
+    carrier.remarks.clear()
+    run_for(clock, 300, provider, tick_s=100)
+    assert fresh(label).status == Status.READY
