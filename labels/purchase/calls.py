@@ -48,6 +48,7 @@ class LabelCall(ProviderCall):
 
     label: Label
     lease: uuid.UUID
+    url_index: int
     attempt: Attempt
     earlier_unsettled: list[Attempt]
     follows_settling: bool  # `settle_s` had really passed for all of those before this call left.

@@ -259,6 +259,7 @@ class Cycle:
                 generation=self.health.generation,
                 label=label,
                 lease=lease,
+                url_index=self.health.url_index,
                 attempt=attempt,
                 earlier_unsettled=earlier_unsettled,
                 follows_settling=bool(earlier_unsettled) and Doubt(earlier_unsettled, provider).settles_in_s <= 0,

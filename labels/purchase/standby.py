@@ -2,7 +2,7 @@
 
 A crash leaves a standby purchase in doubt like one that was sent. So there are few of them, only while a healthy
 provider answers quickly, and one that cannot leave soon is put back as if it had never been claimed. So is one
-whose label was cancelled, or whose provider was paused, changed or throttled, while it waited.
+whose label was cancelled, or whose provider was paused, changed, throttled or moved to a mirror, while it waited.
 """
 
 import contextlib
@@ -49,7 +49,7 @@ def count_for(slots: int, results: Sequence[Result]) -> int:
 
 @compiled
 def _as_claimed(
-    label_id: int, lease: uuid.UUID, cancel_requested: bool, generation: int, claimed_at: datetime
+    label_id: int, lease: uuid.UUID, cancel_requested: bool, generation: int, url_index: int, claimed_at: datetime
 ) -> QuerySet[Label, tuple[int]]:
     """The generation rises when the provider's settings are saved, its circuit opens or its account is held."""
     return Label.objects.filter(
@@ -58,6 +58,7 @@ def _as_claimed(
         lease=lease,
         cancel_requested=cancel_requested,
         provider__health__generation=generation,
+        provider__health__url_index=url_index,
         provider__health__awaits_restore=False,
     ).values_list("pk")
 
@@ -73,7 +74,8 @@ class LastCheck:
         self._connection: BaseDatabaseWrapper | None = None
 
     def may_leave(self, call: LabelCall) -> bool:
-        claim = call.label.pk, call.lease, call.label.cancel_requested, call.generation, call.attempt.started_at
+        label = call.label
+        claim = label.pk, call.lease, label.cancel_requested, call.generation, call.url_index, call.attempt.started_at
         try:
             with self._lock:
                 if not self._connection:

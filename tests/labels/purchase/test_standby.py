@@ -122,6 +122,7 @@ STOPS = {
     "fewer slots": _change(max_concurrency=1),
     "rate limit": _change(rate_per_second=1),
     "throttle": lambda provider: permits.throttle(provider.pk, 5),
+    "move to a mirror": lambda provider: Health.objects.update(url_index=1),
     "restore": lambda provider: Health.objects.update(awaits_restore=True),
     "lost lease": lambda provider: Label.objects.update(lease=uuid.uuid4()),
 }
