@@ -27,13 +27,16 @@ def skip_ahead(since: datetime, old: Comparison | None, folders: Sequence[Path])
     """Advance every sequence. Returns the GS1 series with too few numbers left to skip any."""
     now, earlier_restores = timezone.now(), [state for folder in folders if (state := _read(folder))]
     in_replaced = old.numbers if old else {}
-    # A GS1 series that none of these knows is left out, so that it starts afresh at a random serial.
     elsewhere = (name for each in (in_replaced, *(last for _, last in earlier_restores)) for name in each)
     in_backup = dict.fromkeys([PLAIN_PREFIX, *filter(str.isdigit, elsewhere)], 0)
     in_backup |= dict(Serial.objects.values_list("series", "last"))
-    for provider in Provider.objects.filter(kind="house"):
+    for provider in Provider.objects.filter(kind="house").exclude(gs1_prefix=""):
+        prefix = provider.gs1_prefix
         if first := first_serial(provider):
-            in_backup[provider.gs1_prefix] = max(in_backup.get(provider.gs1_prefix, 0), first - 1)
+            in_backup[prefix] = max(in_backup.get(prefix, 0), first - 1)
+        # It may have begun since, at a random serial. Only a large series can safely begin at another one.
+        elif not (old and old.is_complete) and _is_too_small(prefix, 0, _gap(since, now)):
+            in_backup.setdefault(prefix, 0)
     in_backup |= {table: _last_id(table) for table in TABLES}
 
     skipped_to, small = {}, []
@@ -42,9 +45,8 @@ def skip_ahead(since: datetime, old: Comparison | None, folders: Sequence[Path])
         starts = [(since, last), *((at, numbers[name]) for at, numbers in earlier_restores if name in numbers)]
         unseen = [(at, start) for at, start in starts if start > exact]  # Not covered by the replaced database.
         known_last = max(in_replaced.get(name, 0), *(start for _, start in starts))
-        gaps = (start + MIN_GAP + GAP_PER_SECOND * max(0, int((now - at).total_seconds())) for at, start in unseen)
-        safe_last = max([known_last, *gaps])
-        if name.isdigit() and (safe_last - known_last) * MAX_SKIP_DIVISOR > series_capacity(name) - known_last:
+        safe_last = max([known_last, *(start + _gap(at, now) for at, start in unseen)])
+        if name.isdigit() and _is_too_small(name, known_last, safe_last - known_last):
             small.append(name)
             safe_last = known_last
         skipped_to[name] = safe_last
@@ -55,6 +57,14 @@ def skip_ahead(since: datetime, old: Comparison | None, folders: Sequence[Path])
     for folder in folders:
         _write(folder, now, skipped_to)
     return sorted(small)
+
+
+def _gap(since: datetime, now: datetime) -> int:
+    return MIN_GAP + GAP_PER_SECOND * max(0, int((now - since).total_seconds()))
+
+
+def _is_too_small(prefix: str, last: int, gap: int) -> bool:
+    return gap * MAX_SKIP_DIVISOR > series_capacity(prefix) - last
 
 
 def _read(folder: Path) -> tuple[datetime, dict[str, int]] | None:

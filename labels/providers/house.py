@@ -3,6 +3,7 @@
 import secrets
 
 from django.db.models import F
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from pydantic import Field
 from stdnum import ean
@@ -38,6 +39,13 @@ class HouseAdapter(Adapter):
     offline = True
     may_draw = True
     settings_model = HouseSettings
+
+    @classmethod
+    def check_settings(cls, provider: Provider) -> dict[str, str]:
+        first, last = first_serial(provider), series_capacity(provider.gs1_prefix)
+        if isinstance(first, int) and first > last:  # Any other value already has an error.
+            return {"first_serial": _("The serials of this prefix end at %(last)s.") % {"last": last}}
+        return {}
 
     @classmethod
     def issue(cls, provider: Provider, count: int) -> list[Purchase]:

@@ -105,6 +105,11 @@ def test_a_prefix_that_the_backup_never_used_does_not_start_where_it_did_before(
     assert new_label(chosen).tracking_number > make_sscc("9521234", 5_000_000 + 100_000 + 36_000)
 
 
+def test_an_admin_is_asked_about_a_small_series_that_began_after_the_backup(make_provider):
+    make_provider("own", gs1_prefix="061414112345")
+    assert restore().small_series == ["061414112345"]
+
+
 def test_an_export_settles_what_it_shows_clearly(make_provider, sandbox, client, admin_user):
     provider = make_provider("mute", sandbox)
     sold, twice, respelt, absent = (new_label(provider, reference) for reference in ("A", "B", "#0012", "D"))

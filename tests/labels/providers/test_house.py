@@ -1,10 +1,12 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from django.core.exceptions import ValidationError
 from django.db import connection
 from stdnum import ean
 
-from labels.models import Serial, Status
+from labels.models import Provider, Serial, Status
 from labels.providers.house import make_sscc
 from labels.purchase.provider_changes import save_provider
 from tests.support.labels import fresh, new_label, new_labels, one_round
@@ -72,3 +74,13 @@ def test_a_paused_house_provider_issues_labels_when_resumed(make_provider):
     save_provider(house)
     one_round(house)
     assert fresh(label).status == Status.READY
+
+
+def test_a_first_serial_beyond_the_series_is_refused(db):
+    provider = Provider(name="own", kind="house", gs1_prefix="061414112345")
+    for first, problem in ((100_000, "end at 99999"), ("many", "integer")):
+        provider.adapter_settings = {"first_serial": first}
+        with pytest.raises(ValidationError, match=problem):
+            provider.full_clean()
+    provider.adapter_settings = {"first_serial": 99_999}
+    provider.full_clean()
