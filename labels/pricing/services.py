@@ -2,12 +2,12 @@
 
 from django.utils.translation import gettext as _
 
-from labels.models import Label, Provider, Quote
+from labels.models import Provider, Quote
+from labels.purchase.queue import latest_bought
 from labels.rates import Rate
 from labels.shipment import Address, Shipment
 
 LATEST_QUOTES = 200  # Enough lanes to have met the services in use.
-LATEST_LABELS = 200
 
 
 def known_services(provider: Provider) -> list[str]:
@@ -24,8 +24,7 @@ def default_service_title(provider: Provider) -> str:
         provider, Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1)
     ):
         return _("Default service (the cheapest)")
-    latest = Label.objects.filter(bought_at__isnull=False).order_by("-bought_at")[:LATEST_LABELS]
-    for provider_id, asked, sold in latest.values_list("provider", "frozen_shipment__service", "service"):
-        if provider_id == provider.pk and asked == "" and sold:
+    for asked, sold in latest_bought(provider.pk, "frozen_shipment__service", "service"):
+        if asked == "" and sold:
             return _("Default service (last time %(service)s)") % {"service": sold}
     return _("Default service at %(provider)s") % {"provider": provider.name}

@@ -164,6 +164,7 @@ class Cycle:
             self._fail_over()
 
     def claim(self, waiting: Waiting, *label_ids: list[int], own_calls: int, for_paid: bool = False) -> None:
+        """`label_ids` is the further argument that `queue.due_among` takes. The other queries take none."""
         arguments = self.provider.pk, self.now, *label_ids
         offline, leased_count = self.provider.adapter.offline, len(_leased(self.provider.pk, self.now))
         slots, only_urgent = self.guards.free_slots(leased_count, for_paid=for_paid), False

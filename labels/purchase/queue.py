@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
@@ -11,6 +12,7 @@ from labels.models import Attempt, Health, Label, Manifest, Step, Void
 
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
 DRAINING_PER_S = 30  # Buying this many labels a second takes a good part of a processor.
+LATEST_LABELS = 200
 
 
 def prefer_index_order() -> None:
@@ -52,6 +54,15 @@ def is_draining(now: datetime) -> bool:
     """Labels are being bought so fast that work which can wait should leave the processor to them."""
     just_bought = Label.objects.filter(bought_at__range=(now - timedelta(seconds=1), now))
     return just_bought[DRAINING_PER_S:].exists() and Label.objects.filter(lease_until__gt=now).exists()
+
+
+def latest_bought(provider_id: int, *fields: str) -> list[tuple[Any, ...]]:
+    """These fields of the provider's share of the site's latest labels, newest first.
+
+    The provider is checked in Python, so that one with few labels does not cause a walk through all the others'.
+    """
+    latest = Label.objects.filter(bought_at__isnull=False).order_by("-bought_at")[:LATEST_LABELS]
+    return [row[1:] for row in latest.values_list("provider", *fields) if row[0] == provider_id]
 
 
 def trial_candidates(provider_id: int, now: datetime) -> QuerySet[Label]:

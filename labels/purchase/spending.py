@@ -15,11 +15,11 @@ from labels.models import Label, Provider
 from labels.money import Money
 from labels.providers.connection import safe_message
 from labels.providers.errors import CarrierDown
+from labels.purchase import queue
 
 MIN_PRICE_RISE = Decimal(1)  # A smaller rise over the quote never needs approval, whatever its percentage.
 MAX_TIMES_USUAL = 2  # For a price that nobody has seen.
 MAX_WITH_NO_USUAL_PRICE = Decimal(25)  # In any currency.
-LABELS_FOR_USUAL_PRICE = 200
 MAX_WAIT_FOR_CARRIER = timedelta(minutes=15)
 OUTAGE_KEY = "outage"  # Stored in the drafts of pending labels.
 
@@ -103,10 +103,8 @@ class Budget:
 
     @cached_property
     def _latest_prices(self) -> list[tuple[str, str, Decimal]]:
-        latest = Label.objects.filter(bought_at__isnull=False).order_by("-bought_at")
-        rows = latest.values_list("provider", "service", "currency", "price")[:LABELS_FOR_USUAL_PRICE]
-        # The provider is checked in Python, so that one with few labels does not cause a walk through all the others'.
-        return [(service, currency, price) for pk, service, currency, price in rows if pk == self.provider.pk and price]
+        rows = queue.latest_bought(self.provider.pk, "service", "currency", "price")
+        return [(service, currency, price) for service, currency, price in rows if price]
 
     def spend(self, label: Label) -> None:
         if label.pay_on_use:
