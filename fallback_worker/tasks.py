@@ -17,7 +17,7 @@ from labels.purchase.dispatcher import dispatcher
 from packages_app.batches import queueing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, StoreJob, Upload
-from packages_app.orders import following
+from packages_app.orders.following import follow_ups
 from packages_app.orders.word_index import index_orders
 from packages_app.packages.word_index import index_packages
 from packages_app.privacy import retention
@@ -60,9 +60,9 @@ def store_batches() -> None:
     queueing.store_due()
 
 
-@task(has_work=lambda: following.due().exists())
+@task(has_work=lambda: follow_ups.due().exists())
 def follow_up_orders() -> None:
-    following.follow_up_due()
+    follow_ups.follow_up_due()
 
 
 @task(has_work=lambda: syncing.jobs().filter(due_at__lte=clock.now()).exists())

@@ -12,7 +12,8 @@ class PackagesConfig(AppConfig):
         from packages_app.bench.auto_print import after_register
         from packages_app.bench.jobs import forget_unsent, record_left_out, withdraw_stopped
         from packages_app.bench.printouts import record_carrier_scan, record_sent
-        from packages_app.orders import receivers, refreshing
+        from packages_app.orders import refreshing
+        from packages_app.orders.following import receivers
         from packages_app.packages.changed import on_labels_amended
         from packages_app.packages.status import copy_status
         from packages_app.shops import receivers as shop_receivers

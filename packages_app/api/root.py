@@ -23,6 +23,10 @@ class Bearer(HttpBearer):
         return found
 
 
+def actor(request: HttpRequest) -> str:
+    return request.auth.actor  # type: ignore[attr-defined]
+
+
 def _with_token_or_session(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     def wrapper(request: HttpRequest) -> HttpResponse:
         if request.user.is_authenticated or "Authorization" not in request.headers:

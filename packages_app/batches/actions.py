@@ -19,7 +19,7 @@ from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch, OrderReason, SkippedRow
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.receiving import ORDERS_PER_CHUNK, Outcome, Received, receive
-from packages_app.orders.resolving import Defaults, Resolver
+from packages_app.orders.resolving.resolver import Defaults, Resolver
 from packages_app.packages import actions as package_actions
 from packages_app.packages.registration import default_provider, default_sender
 from packages_app.signals import before_buying

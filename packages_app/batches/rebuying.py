@@ -9,9 +9,9 @@ from packages_app.batches.queueing import OrderToBuy
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Batch, Order, OrderReason, Package
 from packages_app.orders import actions as order_actions
-from packages_app.orders import following, package_warnings
-from packages_app.orders.checking import check
-from packages_app.orders.resolving import Defaults, Resolver
+from packages_app.orders.following import follow_ups, package_warnings
+from packages_app.orders.resolving.checking import check
+from packages_app.orders.resolving.resolver import Defaults, Resolver
 from packages_app.packages import actions as package_actions
 from packages_app.packages.locking import lock_packages, lock_references
 from packages_app.packages.reshipping import AlreadyReshipped, reshipped_as
@@ -40,7 +40,7 @@ def void_and_rebuy(package: Package, actor: str, seen: str, idempotency_key: Ide
         for box in boxes:
             if box.is_live:
                 package_actions.cancel_or_void(box, actor)
-        following.follow_up(order.pk, Resolver())
+        follow_ups.follow_up(order.pk, Resolver())
         order.refresh_from_db()
     if order.reason in (OrderReason.LABEL_VOIDED, OrderReason.LABEL_CANCELLED):
         order_actions.release([order.pk])

@@ -15,11 +15,11 @@ from labels.purchase import intake
 from labels.shipment import Shipment
 from packages_app.batches.skipping import SkipReason, reasons_for
 from packages_app.models import Batch, Order, OrderReason, OrderStatus, Package, QueuedOrder, SkippedRow
-from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.explaining import explain
 from packages_app.orders.intake.receiving import Received
-from packages_app.orders.resolving import Defaults, Resolver
-from packages_app.orders.services import has_rates
+from packages_app.orders.resolving.checking import CheckedOrder
+from packages_app.orders.resolving.resolver import Defaults, Resolver
+from packages_app.orders.resolving.services import has_rates
 from packages_app.orders.updating import Update, locked
 from packages_app.packages import duplicates
 from packages_app.packages.shipments import SIZES

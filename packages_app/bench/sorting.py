@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from labels.items import Item
 from packages_app.models import Package, PrintRun, Product
-from packages_app.orders import catalog
+from packages_app.orders.resolving import catalog
 from packages_app.validation import clean_text
 
 Sort = PrintRun.Sort

@@ -10,8 +10,8 @@ from labels.purchase.actions import NotPossible
 from packages_app.models import Order, OrderReason, OrderStatus
 from packages_app.models.order import IN_QUEUE
 from packages_app.models.order_details import Edits
-from packages_app.orders.checking import combined_with
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.checking import combined_with
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.statuses import DUPLICATE_HOLDS, ENDED_STATES, rule_hold
 from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages.locking import lock_references

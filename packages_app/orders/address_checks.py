@@ -16,8 +16,8 @@ from packages_app.models import Order
 from packages_app.models.address_check import LOCATION_FIELDS, AddressCheck, location_key
 from packages_app.models.order import IN_QUEUE
 from packages_app.orders import actions
-from packages_app.orders.checking import check
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.checking import check
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.updating import locked
 from packages_app.packages.address_check import ask, checks_addresses, interpret
 from packages_app.packages.locking import lock_references

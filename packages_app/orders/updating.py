@@ -15,9 +15,9 @@ from packages_app.imports import SourceState
 from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE, MAX_REFERENCE_LENGTH, search_words
 from packages_app.orders import existing_labels
-from packages_app.orders.checking import CheckedOrder, combined_with, validate
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.checking import CheckedOrder, combined_with, validate
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.statuses import source_state, update_status
 from packages_app.signals import packages_adopted
 from packages_app.validation import MAX_LENGTHS, MAX_WEIGHT_G

@@ -12,7 +12,7 @@ from packages_app.imports import SourceState
 from packages_app.models import Order, Shop, SyncedOrder
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.receiving import receive
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.statuses import ENDED_STATES
 from packages_app.shops import outbox, remainders
 from packages_app.shops.connectors.base import ShopOrder

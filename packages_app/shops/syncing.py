@@ -13,7 +13,7 @@ from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.providers.errors import ProviderError
 from packages_app.imports import SourceState
 from packages_app.models import OrderStatus, Shop, ShopSync, SyncedOrder
-from packages_app.orders.following import LEFT_THE_BUILDING
+from packages_app.orders.following.follow_ups import LEFT_THE_BUILDING
 from packages_app.orders.statuses import ENDED_STATES
 from packages_app.shops.connecting import MAY_CALL, Paused, asked_to_wait_until, connector_for_job, safe_message
 from packages_app.shops.connectors.base import TIMEOUT_S, Connector

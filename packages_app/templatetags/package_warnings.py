@@ -3,7 +3,7 @@
 from django import template
 
 from packages_app.models import Package
-from packages_app.orders.package_warnings import Difference, difference_of
+from packages_app.orders.following.package_warnings import Difference, difference_of
 
 register = template.Library()
 

@@ -8,8 +8,9 @@ from ninja import Router, Status
 from ninja.decorators import decorate_view
 
 from labels.purchase.waiting import WAIT_S
-from packages_app import imports
 from packages_app.api.errors import body_limit
+from packages_app.api.root import actor
+from packages_app.api.schemas import Error, IdempotencyHeader, Wait
 from packages_app.batches import actions, results
 from packages_app.batches.api import previewing
 from packages_app.batches.api.schemas import NewBatch, Preview, StoredBatch
@@ -19,13 +20,12 @@ from packages_app.common.spreadsheets import CONTENT_TYPES
 from packages_app.models import Batch, SkippedRow
 from packages_app.models.order import API, FILE
 from packages_app.orders.api import order_input
+from packages_app.orders.api.orders import MAX_BODY_BYTES
 from packages_app.orders.api.schemas import OrderFile
-from packages_app.orders.resolving import Defaults
-from packages_app.packages.api.packages import IdempotencyHeader, Wait, actor, get_provider, get_sender
-from packages_app.packages.api.schemas import Error
+from packages_app.orders.resolving.resolver import Defaults
+from packages_app.packages.api.packages import get_provider, get_sender
 from packages_app.validation import Invalid, clean_text
 
-MAX_BODY_BYTES = imports.MAX_BYTES + 64 * 1024  # Room for the form around the file.
 FILE_BODY = {"multipart/form-data": {"schema": OrderFile.model_json_schema() | {"required": ["file"]}}}
 JSON_BODY = {"application/json": {"schema": NewBatch.model_json_schema()}}
 

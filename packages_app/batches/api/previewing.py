@@ -8,7 +8,7 @@ from packages_app.models.order import FILE
 from packages_app.orders.api.order_input import FILE_RELEASES, SentFile
 from packages_app.orders.explaining import explain
 from packages_app.orders.intake.receiving import Received, receive
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.resolver import Resolver
 
 
 def preview(sent: SentFile) -> Preview:

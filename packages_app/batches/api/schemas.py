@@ -16,7 +16,7 @@ from packages_app.batches.progress import progress_of
 from packages_app.imports import MAX_ROWS
 from packages_app.models import Batch, Package
 from packages_app.orders.api.schemas import Service
-from packages_app.orders.resolving import ResolvedOrder
+from packages_app.orders.resolving.resolver import ResolvedOrder
 from packages_app.packages.api.schemas import EXAMPLE, Address, SenderTitle, Text
 
 

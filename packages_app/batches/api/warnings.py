@@ -4,10 +4,11 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router
 
+from packages_app.api.root import actor
+from packages_app.api.schemas import Error
 from packages_app.models import Package
-from packages_app.orders import package_warnings
-from packages_app.packages.api.packages import actor
-from packages_app.packages.api.schemas import Error, StoredPackage
+from packages_app.orders.following import package_warnings
+from packages_app.packages.api.schemas import StoredPackage
 
 router = Router(tags=["Actions"])
 

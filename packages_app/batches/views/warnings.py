@@ -10,7 +10,7 @@ from packages_app.batches.rebuying import void_and_rebuy
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.common.views import actor, load_package
 from packages_app.models import Package
-from packages_app.orders import package_warnings
+from packages_app.orders.following import package_warnings
 
 
 @require_POST

@@ -11,6 +11,7 @@ from pydantic import Field
 from labels import models as labels
 from labels.chunking import chunked
 from packages_app.api.errors import error
+from packages_app.api.schemas import Error
 from packages_app.batches.api.schemas import (
     StoredBatch,
 )
@@ -19,7 +20,6 @@ from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
 from packages_app.bench.api.packages import record_fetched, record_printed
 from packages_app.models import Batch, Package
-from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
 
 STOPPED_HEADER = "Labelkeep-Stopped"  # How many labels were left out for their warning.

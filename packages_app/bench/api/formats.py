@@ -7,9 +7,8 @@ from ninja.params import models as params
 
 from labels.documents import ZPL_DPIS, to_zpl
 from labels.papers import PAPERS, labels_per_sheet
-from packages_app.api.schemas import PDF_RESPONSE
+from packages_app.api.schemas import PDF_RESPONSE, Error
 from packages_app.bench import papers
-from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid
 
 MAX_ZPL_LABELS = 1_000  # Each is drawn as a picture.

@@ -12,13 +12,14 @@ from labels.compiled_queries import compiled
 from labels.models import Status
 from labels.purchase.actions import NotPossible
 from packages_app.api.errors import error
+from packages_app.api.root import actor
+from packages_app.api.schemas import Error
 from packages_app.bench import papers, printouts
 from packages_app.bench.api import formats
 from packages_app.bench.api.formats import Dpi, Paper, Slips, Start, pdf_call, zpl_call
 from packages_app.bench.papers import Kind
 from packages_app.models import Package
-from packages_app.packages.api.packages import actor
-from packages_app.packages.api.schemas import Error, StoredPackage
+from packages_app.packages.api.schemas import StoredPackage
 from packages_app.packages.locking import hold_packages
 
 router = Router(tags=["Packages"])

@@ -8,8 +8,8 @@ from django.contrib.sessions.backends.base import SessionBase
 from labels.items import Item
 from packages_app.common.views import version_of
 from packages_app.models import Order
-from packages_app.orders import catalog
-from packages_app.orders.checking import CheckedOrder, check
+from packages_app.orders.resolving import catalog
+from packages_app.orders.resolving.checking import CheckedOrder, check
 from packages_app.validation import clean_text
 
 SESSION_KEY = "packing"

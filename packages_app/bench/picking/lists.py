@@ -11,9 +11,9 @@ from labels.pages import Slip
 from packages_app.bench.sorting import bin_of, natural_key
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import Order, OrderStatus, PickList
-from packages_app.orders import catalog
-from packages_app.orders.checking import combined_with
-from packages_app.orders.resolving import ResolvedOrder, Resolver
+from packages_app.orders.resolving import catalog
+from packages_app.orders.resolving.checking import combined_with
+from packages_app.orders.resolving.resolver import ResolvedOrder, Resolver
 from packages_app.validation import clean_text
 
 MAX_ORDERS = 2_000

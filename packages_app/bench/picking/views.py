@@ -23,7 +23,7 @@ from packages_app.bench.views.files import is_from_print_script
 from packages_app.models import Batch, OrderPrintout, OrderStatus, PickList
 from packages_app.models.package import LIVE
 from packages_app.orders.queue.selection import Selection, list_url, with_selection
-from packages_app.orders.resolving import ResolvedOrder
+from packages_app.orders.resolving.resolver import ResolvedOrder
 
 Part = tuple[Sequence[ResolvedOrder], bytes]  # One print job's orders and document.
 

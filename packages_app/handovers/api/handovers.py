@@ -8,8 +8,8 @@ from ninja import Router, Status
 from ninja.decorators import decorate_view
 
 from packages_app.api.errors import body_limit, error
-from packages_app.api.root import api
-from packages_app.api.schemas import PDF_RESPONSE, Limit, Offset
+from packages_app.api.root import actor, api
+from packages_app.api.schemas import PDF_RESPONSE, Error, IdempotencyHeader, Limit, Offset
 from packages_app.common.idempotency import IdempotencyKey, KeyReused
 from packages_app.common.views import download
 from packages_app.handovers import loading, scan_to_load, sheet
@@ -22,8 +22,7 @@ from packages_app.handovers.api.schemas import (
     StoredHandover,
 )
 from packages_app.models import Handover
-from packages_app.packages.api.packages import MAX_BODY_BYTES, IdempotencyHeader, actor
-from packages_app.packages.api.schemas import Error
+from packages_app.packages.api.packages import MAX_BODY_BYTES
 from packages_app.validation import Invalid, clean_text
 
 BODY_ERRORS = frozenset({400, 401, 404, 409, 413, 422})

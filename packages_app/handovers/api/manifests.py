@@ -7,7 +7,7 @@ from ninja import Router
 from labels.documents import joined_pdf
 from labels.manifests import actions as manifest_actions
 from labels.models import Manifest
-from packages_app.api.schemas import PDF_RESPONSE
+from packages_app.api.schemas import PDF_RESPONSE, Error
 from packages_app.common.views import download
 from packages_app.handovers import loading, manifests
 from packages_app.handovers.api.schemas import (
@@ -15,7 +15,6 @@ from packages_app.handovers.api.schemas import (
     StoredManifest,
 )
 from packages_app.models import Handover
-from packages_app.packages.api.schemas import Error
 
 router = Router(tags=["Handovers"])
 

@@ -17,10 +17,10 @@ from packages_app import imports
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import OrderReason
 from packages_app.models.order_details import OrderDetails
-from packages_app.orders import remembered
+from packages_app.orders import saved_layouts
 from packages_app.orders.api.schemas import OrderFile
 from packages_app.orders.intake.incoming import IncomingOrder, orders_in
-from packages_app.orders.resolving import Defaults
+from packages_app.orders.resolving.resolver import Defaults
 from packages_app.packages.api.packages import get_provider, get_sender
 from packages_app.packages.api.schemas import BatchRow, Customs, Items, Metadata, Options, cleaned_json
 from packages_app.packages.shipments import SIZES
@@ -85,7 +85,7 @@ def read_file(request: HttpRequest) -> SentFile:
     file.seek(0)
     try:
         table = imports.read_table(file.read(), country=sender.address.country)
-        mapping = remembered.mapping_for(table)
+        mapping = saved_layouts.mapping_for(table)
         if missing := imports.missing_targets(mapping):
             message = "No column was recognized for: {}. Rename the headers, or match them once on the batch page."
             raise imports.UnreadableFile(message.format(", ".join(map(str, missing))))
@@ -95,7 +95,7 @@ def read_file(request: HttpRequest) -> SentFile:
             default_country=country,
             weight_unit=form.weight_unit,
             length_unit=form.length_unit,
-            confirmed=remembered.is_confirmed(table),
+            confirmed=saved_layouts.is_confirmed(table),
         )
     except imports.UnreadableFile as error:
         raise Invalid({"file": str(error)}) from None

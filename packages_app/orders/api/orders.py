@@ -12,16 +12,16 @@ from ninja.decorators import decorate_view
 from labels.purchase.actions import NotPossible
 from packages_app import imports
 from packages_app.api.errors import body_limit
-from packages_app.api.schemas import Limit, Offset
+from packages_app.api.schemas import Error, Limit, Offset
 from packages_app.models import Order, OrderReason, OrderStatus, Shop
 from packages_app.models.order import API, FILE, IN_QUEUE, reference_key
-from packages_app.orders import actions, following
+from packages_app.orders import actions
 from packages_app.orders.api import order_input
 from packages_app.orders.api.new_orders import NewOrders, incoming_orders
 from packages_app.orders.api.schemas import OrderFile
 from packages_app.orders.api.stored_orders import OrderList, ReceivedOrder, ReceivedOrders, StoredOrder, stored_orders
+from packages_app.orders.following import follow_ups
 from packages_app.orders.intake.receiving import receive
-from packages_app.packages.api.schemas import Error
 from packages_app.validation import Invalid, clean_text
 
 MAX_BODY_BYTES = imports.MAX_BYTES + 64 * 1024  # Room for the form around the file.
@@ -147,4 +147,4 @@ def _after(request: HttpRequest, order_id: int, *, changed: int) -> StoredOrder:
 
 def _refresh_stale(orders: QuerySet[Order]) -> None:
     found = orders.values_list("pk", "status", "follow_up_at", "combined_into")
-    following.refresh([pk for pk, status, is_stale, lead in found if is_stale and status in IN_QUEUE and not lead])
+    follow_ups.refresh([pk for pk, status, is_stale, lead in found if is_stale and status in IN_QUEUE and not lead])

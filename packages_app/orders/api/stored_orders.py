@@ -15,11 +15,11 @@ from labels.money import Money
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, OrderStatus, Package, Shop
 from packages_app.models.package import LIVE
-from packages_app.orders import catalog
 from packages_app.orders.api.new_orders import KEY_PREFIX
-from packages_app.orders.checking import check
 from packages_app.orders.explaining import explain
 from packages_app.orders.intake.receiving import Outcome, Received
+from packages_app.orders.resolving import catalog
+from packages_app.orders.resolving.checking import check
 from packages_app.packages.api.schemas import Address
 from packages_app.validation import clean_address
 

@@ -13,10 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 from packages_app.common.fields import offer, text_field
 from packages_app.models.order import MAX_REFERENCE_LENGTH
 from packages_app.models.order_details import Edits, paths_that_mend
-from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.detail import texts
 from packages_app.orders.detail.texts import CHOSEN_BY_ID, FIELDS_BY_GROUP, SIZE_FIELDS, Groups
 from packages_app.orders.options import OPTION_CHOICES
+from packages_app.orders.resolving.checking import CheckedOrder
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.boxes import BoxForm
 from packages_app.packages.forms.customs import filled_lines, posted_indexes

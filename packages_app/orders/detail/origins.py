@@ -13,7 +13,7 @@ from packages_app.models.order_details import OrderDetails
 from packages_app.orders.detail.forms import OrderForm
 from packages_app.orders.detail.texts import CHOSEN_BY_ID
 from packages_app.orders.options import option_text
-from packages_app.orders.resolving import Origin, ResolvedOrder
+from packages_app.orders.resolving.resolver import Origin, ResolvedOrder
 from packages_app.packages.forms.initial import form_field_of
 from packages_app.packages.forms.options import OPTION_FIELDS
 from packages_app.packages.shipments import SIZES

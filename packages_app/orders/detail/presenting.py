@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 
 from labels.pricing.services import known_services
 from packages_app.models import Rule
-from packages_app.orders.checking import CheckedOrder
 from packages_app.orders.detail import origins, related
 from packages_app.orders.detail.commands import state_of
 from packages_app.orders.detail.forms import OrderForm
@@ -15,8 +14,9 @@ from packages_app.orders.explaining import explain
 from packages_app.orders.options import option_text
 from packages_app.orders.queue.choices import source_names
 from packages_app.orders.queue.selection import Selection
-from packages_app.orders.resolving import Origin
-from packages_app.orders.services import BY_RATE, has_rates, service_name
+from packages_app.orders.resolving.checking import CheckedOrder
+from packages_app.orders.resolving.resolver import Origin
+from packages_app.orders.resolving.services import BY_RATE, has_rates, service_name
 from packages_app.packages.address_check import checks_addresses
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.forms.initial import FORM_FIELD_BY_PATH

@@ -11,8 +11,8 @@ from typing import Any
 from babel.numbers import get_territory_currencies
 
 from packages_app.models.order_details import OrderDetails
-from packages_app.orders.checking import shipment_input
-from packages_app.orders.resolving import ResolvedOrder
+from packages_app.orders.resolving.checking import shipment_input
+from packages_app.orders.resolving.resolver import ResolvedOrder
 from packages_app.packages import customs
 from packages_app.packages.autofill.units import size_text, weight_text
 from packages_app.packages.forms.address import ADDRESS_FIELDS

@@ -17,12 +17,13 @@ from labels.purchase.actions import NotPossible
 from packages_app.common.fields import whole_number
 from packages_app.models import Order
 from packages_app.models.order import IN_QUEUE
-from packages_app.orders import actions, following
+from packages_app.orders import actions
 from packages_app.orders.address_checks import check_addresses
-from packages_app.orders.checking import check
 from packages_app.orders.detail import commands, presenting, texts
 from packages_app.orders.detail.forms import OrderForm, typed_in
+from packages_app.orders.following import follow_ups
 from packages_app.orders.queue.selection import Readiness
+from packages_app.orders.resolving.checking import check
 from packages_app.packages.autofill import preferences
 from packages_app.packages.forms.address import ADDRESS_FIELDS
 from packages_app.packages.locking import lock_references
@@ -47,7 +48,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     """A request from htmx gets the panel's content alone."""
     order, choices = get_object_or_404(Order, pk=pk), preferences.for_user(request).choices
     if order.follow_up_at and order.status in IN_QUEUE and not order.combined_into_id:
-        following.refresh([pk])
+        follow_ups.refresh([pk])
     if request.method != "POST":
         return _render(request, pk, choices, Outcome())
 

@@ -9,7 +9,7 @@ from labels.shipment import Address
 from packages_app.imports import ImportedOrder, ImportResult, SkippedOrder, SourceState
 from packages_app.imports.result import Unsaid
 from packages_app.models.order_details import ExtraBox, OrderDetails
-from packages_app.orders.same_items import counted_like
+from packages_app.orders.following.same_items import counted_like
 from packages_app.orders.statuses import ENDED_STATES
 
 

@@ -18,9 +18,9 @@ from labels.models import Status
 from packages_app.models import Order, OrderReason, OrderStatus, Package
 from packages_app.models.order import UNREFERENCED, customer_key, reference_key
 from packages_app.models.order_details import OrderDetails
+from packages_app.orders.following.same_items import items_differ
 from packages_app.orders.identity import MOST_PARTS, CustomerKey, erased_customer_key, is_same_customer, parts_in_common
 from packages_app.orders.intake.incoming import IncomingOrder
-from packages_app.orders.same_items import items_differ
 
 DUPLICATE_WINDOW = timedelta(days=2)  # After this, the same customer with no reference has placed a new order.
 

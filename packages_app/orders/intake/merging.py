@@ -7,9 +7,9 @@ from packages_app.imports import SourceState
 from packages_app.models import Order
 from packages_app.models.order import customer_key
 from packages_app.models.order_details import OrderDetails
+from packages_app.orders.following.same_items import completed_from, items_differ
 from packages_app.orders.identity import destination_digest
 from packages_app.orders.intake.incoming import IncomingOrder
-from packages_app.orders.same_items import completed_from, items_differ
 from packages_app.orders.statuses import ENDED_STATES
 
 MAX_FORMER_ADDRESSES = 10

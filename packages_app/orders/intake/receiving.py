@@ -11,13 +11,13 @@ from labels import clock
 from labels.chunking import chunked, chunked_for_writing
 from packages_app.models import Order, OrderReason, OrderStatus
 from packages_app.models.upload import OrderSnapshot
-from packages_app.orders import following
-from packages_app.orders.checking import CheckedOrder
+from packages_app.orders.following import follow_ups
 from packages_app.orders.intake.incoming import IncomingOrder
 from packages_app.orders.intake.matching import Match, Matcher
 from packages_app.orders.intake.merging import merge
 from packages_app.orders.intake.undoing import snapshot
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.checking import CheckedOrder
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.statuses import ENDED_STATES
 from packages_app.orders.updating import Update
 from packages_app.packages.locking import lock_references
@@ -93,7 +93,7 @@ def _save_chunk(
     # Labels are locked before orders, so packages follow in transactions of their own.
     for each in results:
         if each.order and each.order.follow_up_at:
-            following.follow_up(each.order.combined_into_id or each.order.pk, resolver, release)
+            follow_ups.follow_up(each.order.combined_into_id or each.order.pk, resolver, release)
             each.order.refresh_from_db()
     return results
 
@@ -104,7 +104,7 @@ def _rehearse_chunk(
     update = Update(resolver)
     results = [_apply(match, source, update, release) for match in matcher.match(chunk, lock=False)]
     for each in results:
-        if each.order and each.order.changed_since_label and following.is_stuck(each.order.packages.with_label()):
+        if each.order and each.order.changed_since_label and follow_ups.is_stuck(each.order.packages.with_label()):
             each.order.set_status(OrderStatus.OPEN)
     _refresh(results, update)
     return results

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from packages_app.models import Order
 from packages_app.models.order import IN_QUEUE
-from packages_app.orders import catalog
+from packages_app.orders.resolving import catalog
 from packages_app.validation import clean_text
 
 MAX_ORDERS_READ = 1000

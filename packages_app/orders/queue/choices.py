@@ -9,7 +9,7 @@ from labels.models import Provider
 from labels.pricing.services import known_services
 from packages_app.models import BoxPreset, Sender, Shop
 from packages_app.models.order import API, FILE
-from packages_app.orders.services import BY_RATE, service_name
+from packages_app.orders.resolving.services import BY_RATE, service_name
 from packages_app.packages.address_check import checks_addresses
 
 

@@ -14,11 +14,11 @@ from labels.pricing.offers import Source
 from labels.pricing.totals import Price, expected_total, prices_for
 from labels.shipment import Shipment
 from packages_app.models import Order, OrderStatus
-from packages_app.orders.checking import CheckedOrder, check
 from packages_app.orders.queue.quotes import ShownPrices, quote_key, total_key
 from packages_app.orders.queue.selection import Selection
-from packages_app.orders.resolving import Resolver
-from packages_app.orders.services import has_rates
+from packages_app.orders.resolving.checking import CheckedOrder, check
+from packages_app.orders.resolving.resolver import Resolver
+from packages_app.orders.resolving.services import has_rates
 from packages_app.packages.locking import lock_references
 
 MAX_PRICED = 1000  # Up to this many orders are all priced.

@@ -17,14 +17,14 @@ from packages_app.models import Order, OrderStatus, Package
 from packages_app.models.order import IN_QUEUE
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import LIVE, PackageWarning
-from packages_app.orders import following
-from packages_app.orders.checking import check, combined_with
 from packages_app.orders.explaining import explain
+from packages_app.orders.following import follow_ups
 from packages_app.orders.identity import is_same_destination
 from packages_app.orders.queue.choices import source_names
 from packages_app.orders.queue.pricing import PriceCell
 from packages_app.orders.queue.selection import Readiness, Selection
-from packages_app.orders.services import service_name
+from packages_app.orders.resolving.checking import check, combined_with
+from packages_app.orders.resolving.services import service_name
 from packages_app.validation import Invalid
 
 MAX_COMBINE_CANDIDATES = 200
@@ -107,7 +107,7 @@ def refresh_stale(ids: Sequence[int]) -> bool:
     found = Order.objects.filter(pk__in=ids).values_list("pk", "status", "follow_up_at")
     stale = [pk for pk, status, follow_up_at in found if follow_up_at and status in IN_QUEUE]
     with suppress(Invalid):  # No provider or sender is left. Buy says so.
-        following.refresh(stale)
+        follow_ups.refresh(stale)
     return bool(stale)
 
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from labels.options import OPTION_TITLES
 from packages_app.models import Order, Rule
 from packages_app.models.order import IN_QUEUE
-from packages_app.orders.checking import combined_with
 from packages_app.orders.options import option_text
-from packages_app.orders.resolving import ResolvedOrder, Resolver
+from packages_app.orders.resolving.checking import combined_with
+from packages_app.orders.resolving.resolver import ResolvedOrder, Resolver
 from packages_app.orders.rules.sentences import service_name
 from packages_app.orders.statuses import rule_hold
 from packages_app.packages.forms.options import OPTION_FIELDS

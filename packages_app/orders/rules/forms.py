@@ -16,8 +16,8 @@ from labels.providers.shipment_checks import option_problems
 from packages_app.common.fields import offer, text_field
 from packages_app.models import MethodService, Rule
 from packages_app.models.rule import Conditions
+from packages_app.orders.resolving.services import DEFAULT_SERVICE
 from packages_app.orders.rules.sentences import SERVICES, sources
-from packages_app.orders.services import DEFAULT_SERVICE
 from packages_app.orders.weight_field import WeightField
 from packages_app.validation import clean_address, clean_text, country_code
 from packages_app.validation.customs import read_amount

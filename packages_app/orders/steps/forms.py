@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from labels.pricing.services import default_service_title, known_services
-from packages_app.orders.services import BY_RATE, DEFAULT_SERVICE
+from packages_app.orders.resolving.services import BY_RATE, DEFAULT_SERVICE
 from packages_app.orders.steps.methods import Method
 from packages_app.orders.steps.weights import UnweighedProduct
 from packages_app.orders.weight_field import WeightField

@@ -9,9 +9,9 @@ from labels.models import Provider
 from labels.pricing.offers import offers_for
 from labels.shipment import Shipment
 from packages_app.models import MethodService, Order
-from packages_app.orders.checking import validate
-from packages_app.orders.resolving import ResolvedOrder
-from packages_app.orders.services import method_key
+from packages_app.orders.resolving.checking import validate
+from packages_app.orders.resolving.resolver import ResolvedOrder
+from packages_app.orders.resolving.services import method_key
 from packages_app.orders.steps.scope import MAX_EXAMINED, resolved, with_problem
 
 MAX_QUOTED_COUNTRIES = 2

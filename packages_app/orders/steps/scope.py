@@ -7,9 +7,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from labels.chunking import chunked
 from packages_app.models import Order, Upload
 from packages_app.models.order import IN_QUEUE
-from packages_app.orders import following
-from packages_app.orders.checking import combined_with
-from packages_app.orders.resolving import ResolvedOrder, Resolver
+from packages_app.orders.following import follow_ups
+from packages_app.orders.resolving.checking import combined_with
+from packages_app.orders.resolving.resolver import ResolvedOrder, Resolver
 from packages_app.orders.updating import refresh_later
 
 MAX_EXAMINED = 1000  # A step names what this many orders lack. What the others lack comes up in its next round.
@@ -38,4 +38,4 @@ def refresh_queue(first: QuerySet[Order]) -> None:
     """After a product or a method's service changed. These orders follow now, and the worker sees to the others."""
     ids = list(first.values_list("pk", flat=True))
     refresh_later()
-    following.refresh(ids)
+    follow_ups.refresh(ids)

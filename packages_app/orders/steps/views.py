@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from labels.models import Provider
 from labels.pricing.services import known_services
 from packages_app.models import Order, Upload
-from packages_app.orders import services
+from packages_app.orders.resolving import services
 from packages_app.orders.steps import methods, weights
 from packages_app.orders.steps.forms import ServicesForm, WeightsForm
 from packages_app.orders.steps.scope import MAX_EXAMINED, queued, refresh_queue, with_problem

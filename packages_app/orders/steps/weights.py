@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from packages_app.models import Order, Product
 from packages_app.models.product import MAX_SKU_LENGTH
 from packages_app.orders import actions
-from packages_app.orders.resolving import Origin, ResolvedOrder
+from packages_app.orders.resolving.resolver import Origin, ResolvedOrder
 from packages_app.orders.steps.scope import MAX_EXAMINED, refresh_queue, resolved, with_problem
 from packages_app.validation import clean_text
 

@@ -10,8 +10,9 @@ from labels.models import Provider
 from packages_app.models import Sender, Upload
 from packages_app.models.order_details import Edits
 from packages_app.models.upload import CarriedOver
-from packages_app.orders import actions, services
-from packages_app.orders.resolving import Origin, Resolver
+from packages_app.orders import actions
+from packages_app.orders.resolving import services
+from packages_app.orders.resolving.resolver import Origin, Resolver
 from packages_app.orders.statuses import DUPLICATE_HOLDS
 from packages_app.orders.steps import weights
 from packages_app.orders.steps.scope import queued, refresh_queue, resolved

@@ -15,8 +15,8 @@ from packages_app.imports import TARGETS, Table, missing_targets
 from packages_app.models import Order
 from packages_app.models.order import FILE
 from packages_app.models.upload import ReadingChoices
-from packages_app.orders.checking import CheckedOrder, check
 from packages_app.orders.intake.incoming import IncomingOrder
+from packages_app.orders.resolving.checking import CheckedOrder, check
 from packages_app.orders.uploads.reading import Reading
 from packages_app.validation import country_choices
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from packages_app import imports
 from packages_app.imports import ImportResult, Table
 from packages_app.models.upload import ReadingChoices
-from packages_app.orders import remembered
+from packages_app.orders import saved_layouts
 from packages_app.packages.registration import default_sender
 
 
@@ -24,14 +24,14 @@ class Reading:
 
     @classmethod
     def of(cls, table: Table, choices: ReadingChoices) -> "Reading":
-        is_header = table.has_header or remembered.is_known_layout(table)
+        is_header = table.has_header or saved_layouts.is_known_layout(table)
         in_doubt = choices.no_header is None and table.header_in_doubt and not is_header
         # A first row that is not known as a header may be an order, and must not be dropped.
         if choices.no_header or (choices.no_header is None and not is_header):
             table = table.without_header()
-        defaults = {"country": default_sender().address.country} | remembered.defaults_for(table) | choices.defaults
+        defaults = {"country": default_sender().address.country} | saved_layouts.defaults_for(table) | choices.defaults
         if choices.mapping is None:
-            return cls(table, remembered.mapping_for(table), defaults, remembered.is_confirmed(table), in_doubt)
+            return cls(table, saved_layouts.mapping_for(table), defaults, saved_layouts.is_confirmed(table), in_doubt)
         mapping = {column: target for column, target in choices.mapping.items() if target in imports.TARGETS}
         return cls(table, mapping, defaults, is_confirmed=True, first_row_in_doubt=in_doubt)
 

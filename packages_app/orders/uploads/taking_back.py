@@ -9,9 +9,10 @@ from labels.chunking import chunked_for_writing
 from packages_app.models import Layout, Order, OrderReason, OrderStatus, Package, Upload, UploadRow
 from packages_app.models.order import FILE
 from packages_app.models.upload import CarriedOver, RowOutcome
-from packages_app.orders import actions, following
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
 from packages_app.orders.intake import undoing
-from packages_app.orders.resolving import Resolver
+from packages_app.orders.resolving.resolver import Resolver
 from packages_app.orders.updating import Update, locked
 from packages_app.orders.uploads import claiming
 from packages_app.packages.locking import lock_references
@@ -55,7 +56,7 @@ def _take_back(upload: Upload, *, is_final: bool) -> int:
             removed += len(made)
         for order in undone:
             if order.follow_up_at:
-                following.follow_up(order.combined_into_id or order.pk, resolver)
+                follow_ups.follow_up(order.combined_into_id or order.pk, resolver)
     return removed
 
 

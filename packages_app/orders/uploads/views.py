@@ -19,7 +19,7 @@ from packages_app.common.spreadsheets import CONTENT_TYPES
 from packages_app.common.views import actor, download
 from packages_app.models import Batch, Sender, Upload
 from packages_app.models.upload import ReadingChoices, RowOutcome
-from packages_app.orders import remembered
+from packages_app.orders import saved_layouts
 from packages_app.orders.steps.views import next_url
 from packages_app.orders.uploads import claiming, taking_back
 from packages_app.orders.uploads.columns import ColumnsPage
@@ -86,7 +86,7 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     page = ColumnsPage(table_in(upload.read_file()), upload.reading, request.POST)
     reading, is_confirming = page.reading, request.method == "POST" and "show" not in request.POST
     if is_confirming and page.is_answered:
-        if remembered.remember_layout(reading.table, reading.mapping, reading.defaults):
+        if saved_layouts.remember_layout(reading.table, reading.mapping, reading.defaults):
             Upload.objects.filter(pk=upload.pk).update(new_layout=reading.table.fingerprint)
         if reading.result.questions:  # They were read as the orders' problems, and are now answered.
             reading = Reading.of(reading.table, reading.choices)

@@ -15,11 +15,13 @@ from labels.purchase import actions
 from labels.purchase.actions import NotPossible
 from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit
+from packages_app.api.root import actor
+from packages_app.api.schemas import Error, Wait
 from packages_app.models import Package
 from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
-from packages_app.packages.api.packages import MAX_BODY_BYTES, Wait, actor, get_provider, get_sender
-from packages_app.packages.api.schemas import Approval, Correction, Error, StoredPackage
+from packages_app.packages.api.packages import MAX_BODY_BYTES, get_provider, get_sender
+from packages_app.packages.api.schemas import Approval, Correction, StoredPackage
 from packages_app.packages.api.warnings import PackageWithWarnings
 from packages_app.packages.forms import BoughtForm, LabelFileForm
 from packages_app.packages.forms.decision import MAX_FILE_MB

@@ -14,10 +14,11 @@ from labels.models import Provider, Tracking, TrackingStage
 from labels.pricing.offers import Source
 from labels.providers.shipment_checks import option_problems
 from packages_app.api.errors import body_limit
+from packages_app.api.schemas import Error
 from packages_app.models import Package
 from packages_app.packages import quotes
 from packages_app.packages.api.packages import MAX_BODY_BYTES, get_provider, get_sender
-from packages_app.packages.api.schemas import Error, RateRequest
+from packages_app.packages.api.schemas import RateRequest
 from packages_app.packages.shipments import build_shipment
 
 router = Router(tags=["Rates and tracking"])

@@ -1,36 +1,28 @@
 """The package calls."""
 
 from datetime import UTC, datetime
-from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import P, QueryEx, Router, Status
 from ninja.decorators import decorate_view
-from ninja.params import models as params
 from pydantic import AwareDatetime
 
 from labels import models as labels
 from labels.purchase.waiting import WAIT_S
 from packages_app.api.errors import body_limit, error
-from packages_app.api.root import api
-from packages_app.api.schemas import Limit, Offset
+from packages_app.api.root import actor, api
+from packages_app.api.schemas import Error, IdempotencyHeader, Limit, Offset, Wait
 from packages_app.common.idempotency import IdempotencyKey
 from packages_app.models import MissingPackage, Package, Sender
 from packages_app.packages import changed, registration
-from packages_app.packages.api.schemas import Error, NewPackage, PackageList, StoredPackage
+from packages_app.packages.api.schemas import NewPackage, PackageList, StoredPackage
 from packages_app.packages.duplicates import Duplicate
 from packages_app.validation import Invalid, clean_text
 
 MAX_BODY_BYTES = 64 * 1024
-MAX_WAIT_S = 30  # A wait holds one of the server's threads.
 EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)  # Beyond these, UTC may overflow.
 
-Wait = Annotated[float, params.Query(WAIT_S, ge=0, le=MAX_WAIT_S, description="Seconds to wait for the labels.")]
-IdempotencyHeader = Annotated[
-    str | None,
-    params.Header(None, alias="Idempotency-Key", max_length=255, description="A repeat gives the same result."),
-]
 
 router = Router(tags=["Packages"])
 
@@ -72,10 +64,6 @@ def register_package(
             raise
         package = earlier
     return Status(201, StoredPackage.of(package))
-
-
-def actor(request: HttpRequest) -> str:
-    return request.auth.actor  # type: ignore[attr-defined]
 
 
 def get_sender(title: str | None) -> Sender:

@@ -281,11 +281,3 @@ class PackageList(BaseModel):
     items: list[StoredPackage]
     count: int = Field(description="How many match, whatever the limit and offset.")
     next_updated_since: datetime | None = Field(description="With `updated_since`: the one to send in the next poll.")
-
-
-class Error(BaseModel):
-    code: str
-    message: str
-    fields: dict[str, str] = Field(description="What is wrong with each field, such as `recipient.postal_code`.")
-    package_id: int | None = Field(None, description="With `duplicate`: the earlier package.")
-    tracking_number: str | None = Field(None, description="With `duplicate`, if a restore lost the earlier package.")

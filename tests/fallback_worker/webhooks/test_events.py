@@ -9,7 +9,7 @@ from labelkeep.sandbox import Fault
 from labels.models import Label
 from labels.purchase import actions
 from packages_app.batches import actions as batch_actions
-from packages_app.orders.resolving import Defaults
+from packages_app.orders.resolving.resolver import Defaults
 from packages_app.packages import registration
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput

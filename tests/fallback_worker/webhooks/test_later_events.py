@@ -9,7 +9,7 @@ from labels.providers.base import TrackingInfo
 from labels.providers.http.adapter import HttpAdapter
 from packages_app.handovers import loading
 from packages_app.models import Handover
-from packages_app.orders.following import _set_warning
+from packages_app.orders.following.follow_ups import _set_warning
 from packages_app.packages import registration
 from packages_app.privacy import erasing
 from tests.packages_app.samples import shipment_input

@@ -9,7 +9,8 @@ import pytest
 from labels.purchase.actions import NotPossible
 from packages_app.models import Order, Package
 from packages_app.models.package import LIVE
-from packages_app.orders import actions, following
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
 from packages_app.orders.identity import is_same_destination
 from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.orders.samples import buy, order_for
@@ -47,7 +48,7 @@ def test_no_order_is_lost_or_has_two_labels_and_no_wrong_label_goes_unstopped(se
     for _ in range(40):
         take_a_step(chance)
         if is_worker_in_time := chance.random() < 0.7:
-            following.follow_up_due()
+            follow_ups.follow_up_due()
         live = list(Package.objects.filter(status__in=LIVE))
         counts, orders = Counter(package.order_id for package in live), Order.objects.in_bulk()
         assert len(orders) == len(REFERENCES)

@@ -7,7 +7,7 @@ import pytest
 
 from packages_app.models import BoxPreset, Order, Package, Product, Rule
 from packages_app.orders import actions
-from packages_app.orders.checking import check
+from packages_app.orders.resolving.checking import check
 from tests.packages_app.orders.samples import buy, order_for
 
 LONDON = {"city": "London", "postal_code": "SW1A 1AA", "country": "GB"}

@@ -8,7 +8,7 @@ from packages_app.batches import actions as batch_actions
 from packages_app.batches.queueing import OrderToBuy
 from packages_app.models import Order, Package
 from packages_app.orders import actions
-from packages_app.orders.checking import check
+from packages_app.orders.resolving.checking import check
 from packages_app.packages.editing import fix
 from packages_app.packages.registration import correct
 from tests.packages_app.orders.samples import buy, order_for

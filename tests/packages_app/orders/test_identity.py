@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from packages_app.models import Order, Package
-from packages_app.orders import actions, following
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
 from packages_app.orders.intake import receiving
 from packages_app.orders.intake.receiving import receive
 from packages_app.packages.actions import cancel_or_void
@@ -93,7 +94,7 @@ def test_an_order_takes_the_package_that_was_registered_for_it_by_hand_before_or
     order = order_for("8")
     after = register(shipment_input("8"))
     assert buy(order).skipped.get().earlier == after
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     assert list(Order.objects.values_list("status", flat=True)) == ["labelled", "labelled"]
 
 

@@ -7,10 +7,10 @@ from django.urls import reverse
 from labels.money import Money
 from labels.options import Signature
 from packages_app.models import Order, Rule
-from packages_app.orders import following
 from packages_app.orders.api.order_input import from_packages
-from packages_app.orders.checking import check
+from packages_app.orders.following import follow_ups
 from packages_app.orders.queue.selection import Selection
+from packages_app.orders.resolving.checking import check
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.packages.test_options import HOME, INSURED, carrier  # noqa: F401
 
@@ -30,7 +30,7 @@ def press(operator, order, button, **typed):
 def test_a_rule_insures_for_the_orders_value_and_makes_a_shown_price_stale(carrier):
     order = order_for(weight_g=500, value={"amount": "100.01", "currency": "USD"}, extra_boxes=[{"weight_g": 9}])
     Rule.objects.create(name="Valuable", insures=True, signature="adult")
-    following.refresh([order.pk])
+    follow_ups.refresh([order.pk])
     options = [shipment.options for shipment in checked(order).shipments]
     assert [(each.signature, each.insurance) for each in options] == [("adult", Money(Decimal("50.01"), "USD"))] * 2
     assert Order.objects.get().version > order.version

@@ -1,8 +1,9 @@
 import pytest
 
 from packages_app.models import BoxPreset, Order, Product, Rule
-from packages_app.orders import actions, following
-from packages_app.orders.checking import check
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
+from packages_app.orders.resolving.checking import check
 from packages_app.orders.updating import refresh_later
 from tests.packages_app.orders.samples import buy, order_for
 
@@ -30,7 +31,7 @@ def test_a_later_rule_overrides_an_earlier_one_and_none_overrides_a_person():
     Rule.objects.create(name="All", position=1, service="Ground")
     Rule.objects.create(name="PO box", position=2, conditions={"po_box": True}, service="USPS")
     refresh_later()
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     assert Order.objects.get().service == "USPS"
     actions.edit([order.pk], {"service": "Express"})
     assert Order.objects.get().service == "Express"

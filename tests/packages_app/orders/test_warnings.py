@@ -8,8 +8,9 @@ from packages_app.bench import runs
 from packages_app.bench.options import PrintOptions
 from packages_app.handovers import loading, scan_to_load
 from packages_app.models import Bench, Handover, Order, Package
-from packages_app.orders import actions, following
-from packages_app.orders.package_warnings import difference_of, ship_anyway
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
+from packages_app.orders.following.package_warnings import difference_of, ship_anyway
 from packages_app.packages import actions as package_actions
 from packages_app.packages import registration
 from tests.packages_app.orders.samples import buy, order_for
@@ -78,7 +79,7 @@ def test_one_step_buys_to_the_new_address_once(client, batch, voids_first):
     old = package()
     if voids_first:
         client.post(f"/packages/{old.pk}/cancel/")
-        following.follow_up_due()
+        follow_ups.follow_up_due()
         assert "Buy the order as it is now" in client.get(old.get_absolute_url()).text
     for _click in range(2):
         decide(client, "rebuy", old)
@@ -139,9 +140,9 @@ def test_shipping_again_cannot_ignore_a_change_of_the_order(batch, change):
 def test_shipping_again_keeps_the_order_bought_and_the_old_row_is_exported_as_replaced(client, house, sender):
     batch = buy(order := order_for())
     package_actions.void(old := package(), "olga")
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     registration.store(shipment_input("SO-1"), in_place_of=old)
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     assert (order_for().status, package().order) == ("labelled", order)
 
     Package.objects.filter(pk=old.pk).update(status="cancelled")

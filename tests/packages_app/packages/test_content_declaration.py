@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from labelkeep.cli import site_file
 from packages_app.models import Sender
-from packages_app.orders.checking import check
+from packages_app.orders.resolving.checking import check
 from packages_app.packages.senders import save_sender
 from packages_app.packages.shipment_input import ShipmentInput
 from packages_app.packages.shipments import validate_shipment

@@ -6,7 +6,8 @@ import pytest
 from django.utils import timezone
 
 from packages_app.models import Order, Package
-from packages_app.orders import actions, following
+from packages_app.orders import actions
+from packages_app.orders.following import follow_ups
 from packages_app.packages.actions import void
 from packages_app.privacy import retention
 from packages_app.privacy.models import Policy
@@ -42,7 +43,7 @@ def test_orders_are_erased_with_their_package_and_kept_while_it_is(admin_client,
     assert traces() == ["A", "B"]
     void(package, "olga")
     admin_client.post(PAGE, fields)
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     assert (traces(), set(Order.objects.values_list("status", flat=True))) == ([], {"cancelled"})
 
 

@@ -5,7 +5,7 @@ from labels import clock
 from packages_app.bench import printouts
 from packages_app.bench.options import PrintOptions
 from packages_app.models import Bench, Order, Package, ShopSync, TrackingNotice
-from packages_app.orders import following
+from packages_app.orders.following import follow_ups
 from packages_app.shops import notifying, syncing
 from tests.packages_app.orders.samples import buy
 
@@ -20,7 +20,7 @@ def sync(*, fails=False):
 
 def tell():
     """Run each notice that waits, without its backoff."""
-    following.follow_up_due()
+    follow_ups.follow_up_due()
     TrackingNotice.objects.filter(due_at__isnull=False, lease=None).update(due_at=clock.now())
     notifying.send_due()
 

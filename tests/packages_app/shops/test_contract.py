@@ -16,7 +16,7 @@ from labels.purchase import restoring
 from packages_app.handovers import loading
 from packages_app.models import Handover, Order, Package, ShopSync, TrackingNotice
 from packages_app.orders import actions as order_actions
-from packages_app.orders import following, package_warnings
+from packages_app.orders.following import follow_ups, package_warnings
 from packages_app.packages import actions
 from packages_app.privacy import erasing
 from packages_app.shops import importing, last_look, notifying, syncing
@@ -350,7 +350,7 @@ class TestVoids:
         [package] = printed(reference)
         tell()
         actions.void(package, "olga")
-        following.follow_up_due()
+        follow_ups.follow_up_due()
         sync(), tell(), sync()
         assert statuses() == {reference: "on_hold"}
 

@@ -11,7 +11,7 @@ from labels.items import Item
 from labels.providers.errors import AccountTrouble, InDoubt, NotProcessed, Refused, Throttled
 from packages_app.models import Order, Package, Shop
 from packages_app.orders import actions as order_actions
-from packages_app.orders import package_warnings
+from packages_app.orders.following import package_warnings
 from packages_app.packages import actions
 from packages_app.shops import syncing
 from packages_app.shops.connectors.base import Parcel

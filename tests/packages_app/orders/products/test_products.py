@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from packages_app.models import Product
-from packages_app.orders.following import follow_up_due
+from packages_app.orders.following.follow_ups import follow_up_due
 from tests.packages_app.orders.samples import order_for
 
 

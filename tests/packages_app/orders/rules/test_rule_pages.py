@@ -4,7 +4,7 @@ from labels.models import Provider
 from labels.purchase.provider_changes import save_provider
 from packages_app.models import BoxPreset, Order, Rule
 from packages_app.models.rule import Conditions
-from packages_app.orders.following import follow_up_due
+from packages_app.orders.following.follow_ups import follow_up_due
 from packages_app.packages.senders import save_sender
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.samples import SENDER

@@ -13,9 +13,9 @@ from labels.purchase.actions import NotPossible
 from labels.shipment import Address
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, Package, ShipDecision
-from packages_app.orders.catalog import given_weight
+from packages_app.orders.following.same_items import items_differ, quantities
 from packages_app.orders.identity import destination_key, is_same_destination
-from packages_app.orders.same_items import items_differ, quantities
+from packages_app.orders.resolving.catalog import given_weight
 from packages_app.orders.statuses import ENDED_STATES, source_state
 from packages_app.packages.locking import lock_package
 from packages_app.signals import warnings_ended

@@ -17,8 +17,8 @@ from packages_app.models import Order, OrderStatus, Package, QueuedOrder
 from packages_app.models.order import IN_QUEUE, reference_key
 from packages_app.models.order_details import NO_OPTION, Edits
 from packages_app.orders.explaining import explain
-from packages_app.orders.following import ACTOR
-from packages_app.orders.package_warnings import difference_of, is_accepted
+from packages_app.orders.following.follow_ups import ACTOR
+from packages_app.orders.following.package_warnings import difference_of, is_accepted
 from packages_app.orders.statuses import source_state
 from packages_app.orders.updating import copy_status_to_combined, locked
 from packages_app.packages.options import clean_options

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from labels.shipment import Shipment
 from packages_app.models import Order
-from packages_app.orders.resolving import ResolvedOrder, Resolver
+from packages_app.orders.resolving.resolver import ResolvedOrder, Resolver
 from packages_app.packages import customs
 from packages_app.packages.shipment_input import BoxInput, ShipmentInput
 from packages_app.packages.shipments import SIZES, validate_boxes

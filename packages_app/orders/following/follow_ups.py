@@ -24,11 +24,11 @@ from labels.models import Status
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderReason, OrderStatus, Package, QueuedOrder
 from packages_app.models.package import LIVE, PackageWarning
-from packages_app.orders.checking import CheckedOrder, shipment_input, validate
+from packages_app.orders.following.package_warnings import boxes_added, is_accepted, new_weight
+from packages_app.orders.following.same_items import items_differ
 from packages_app.orders.identity import is_same_destination
-from packages_app.orders.package_warnings import boxes_added, is_accepted, new_weight
-from packages_app.orders.resolving import Defaults, Resolver
-from packages_app.orders.same_items import items_differ
+from packages_app.orders.resolving.checking import CheckedOrder, shipment_input, validate
+from packages_app.orders.resolving.resolver import Defaults, Resolver
 from packages_app.orders.statuses import rule_hold, source_state
 from packages_app.orders.updating import Update, belong_together, locked
 from packages_app.packages import actions, editing

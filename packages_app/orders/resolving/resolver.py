@@ -20,9 +20,9 @@ from labels.options import NO_OPTIONS, DutyPayer, Packaging, ShipmentOptions, Si
 from packages_app.models import BoxPreset, Order, Product, Rule, Sender
 from packages_app.models.order import gift_message_of
 from packages_app.models.order_details import NO_OPTION, OrderDetails
-from packages_app.orders import catalog
-from packages_app.orders.conditions import OrderFacts, hold_for
-from packages_app.orders.services import MethodServices
+from packages_app.orders.resolving import catalog
+from packages_app.orders.resolving.conditions import OrderFacts, hold_for
+from packages_app.orders.resolving.services import MethodServices
 from packages_app.packages.registration import default_provider, default_sender
 from packages_app.validation import clean_address
 

@@ -1,0 +1,1 @@
+"""Keeping an order and its packages in step when either changes."""
