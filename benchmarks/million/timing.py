@@ -59,7 +59,10 @@ def paths() -> list[str]:
         ],
         "/api/v1/packages": ["status=ready", "reference=SO-77123", "batch=1", f"updated_since={hour_ago}"],
         "/admin/labels/label/": ["status__exact=pending", "status__exact=ready", "q=T77123"],
-        "/admin/labels/attempt/": ["outcome__exact=done", "outcome__exact=refused", "unsettled__exact=1", "q=T77123"],
+        "/admin/labels/attempt/": [
+            *("outcome__exact=done", "outcome__exact=refused", "call__exact=look_up"),
+            *("unsettled__exact=1", "q=T77123"),
+        ],
         "/admin/packages_app/trackingnotice/": ["state__exact=sent", "shop__id__exact=1", "q=SO-77123"],
         "/admin/packages_app/package/": ["status__exact=ready", "q=ada", "q=SO-77123"],
         "/admin/access/activity/": [

@@ -20,7 +20,7 @@ from labels.admin.display import (
     label_search_filter,
     truncated,
 )
-from labels.models import Attempt, Label, Void
+from labels.models import Attempt, CallKind, Label, Outcome, Void
 
 
 class AttemptColumns:
@@ -62,6 +62,18 @@ class CallAdmin(LabelLinkMixin, LargeTableAdmin):
         return queryset, False
 
 
+class RareKindFilter(admin.ChoicesFieldListFilter):
+    """The field's index leaves out its usual value, and is used only by a query that says the same."""
+
+    USUAL = {"outcome": Outcome.DONE, "call": CallKind.BUY}
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Attempt]) -> QuerySet[Attempt] | None:
+        usual = self.USUAL[self.field_path]
+        if self.lookup_val and usual not in self.lookup_val:
+            queryset = queryset.exclude(**{self.field_path: usual})
+        return super().queryset(request, queryset)
+
+
 @admin.register(Attempt)
 class AttemptAdmin(AttemptColumns, UncountedMixin, CallAdmin):
     list_display = [
@@ -74,7 +86,7 @@ class AttemptAdmin(AttemptColumns, UncountedMixin, CallAdmin):
         "duration_ms",
         "short_message",
     ]
-    list_filter = ["outcome", "call", "provider", "unsettled"]
+    list_filter = [("outcome", RareKindFilter), ("call", RareKindFilter), "provider", "unsettled"]
     fieldsets = [
         (
             None,

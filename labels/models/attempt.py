@@ -56,7 +56,13 @@ class Attempt(models.Model):
     class Meta:
         verbose_name = _("attempt")
         verbose_name_plural = _("attempts")
-        indexes = [models.Index(name="attempt_unsettled", fields=["label"], condition=Q(unsettled=True))]
+        indexes = [
+            models.Index(name="attempt_unsettled", fields=["label"], condition=Q(unsettled=True)),
+            # For the admin's filters, which would otherwise read every attempt to find a rare kind.
+            models.Index(name="attempt_not_done", fields=["outcome", "id"], condition=~Q(outcome=Outcome.DONE)),
+            models.Index(name="attempt_not_buy", fields=["call", "id"], condition=~Q(call=CallKind.BUY)),
+            models.Index(name="attempt_unsettled_by_id", fields=["id"], condition=Q(unsettled=True)),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_call_display()}: {self.get_outcome_display() or gettext('No result').lower()}"

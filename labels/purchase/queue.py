@@ -22,8 +22,7 @@ def prefer_index_order() -> None:
     """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            # JIT is off too: `enable_sort` inflates the cost of unavoidable sorts, which would trigger compilation.
-            cursor.execute("SELECT set_config('enable_sort', 'off', true), set_config('jit', 'off', true)")
+            cursor.execute("SET LOCAL enable_sort = off")
 
 
 def pending(provider_id: int) -> QuerySet[Label]:

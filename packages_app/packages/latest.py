@@ -5,7 +5,7 @@ Packages pile up without end. The list applies its other filters and its sort to
 
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from labels.models import Label
 from packages_app.models import Order, OrderStatus, Package
@@ -40,8 +40,10 @@ def of_shop(source: str) -> Latest:
     if not too_old:
         return Latest(Q(order__in=orders), is_all=True)
     # An old order can have a new package, such as a backorder's or a replacement.
-    newest = Package.objects.order_by("-pk").values("pk")[:MAX_READ]
-    shipped_late = Package.objects.filter(pk__in=newest, order__lte=too_old).order_by().values_list("order")
+    edge = Package.objects.order_by("-pk").values_list("pk", flat=True)[MAX_READ:].first() or 0
+    newest = Package.objects.filter(pk__gt=edge).order_by()
+    # As an expression, the order's id cannot draw a planner to the index of nearly all packages.
+    shipped_late = newest.alias(order_number=F("order") + 0).filter(order_number__lte=too_old).values_list("order")
     return Latest(Q(order__in=orders.union(shipped_late, all=True)), is_all=False)
 
 

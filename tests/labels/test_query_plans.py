@@ -37,3 +37,24 @@ def test_an_admin_list_reads_its_table_alone_and_does_not_sort_it(admin_client, 
         admin_client.get(f"/admin/labels/{model}/")
 
     assert plan_of(queries, f'ORDER BY "labels_{model}"."id" DESC') == f"SCAN labels_{model}"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads a table this small whole.")
+@pytest.mark.parametrize(
+    ("query", "index", "count"),
+    [
+        ("outcome__exact=refused", "attempt_not_done", 0),
+        ("call__exact=look_up", "attempt_not_buy", 0),
+        ("unsettled__exact=1", "attempt_unsettled_by_id", 2),
+        ("call__exact=buy", "SCAN", 2),
+    ],
+)
+def test_a_rare_kind_of_attempt_is_found_by_an_index(admin_client, provider, query, index, count):
+    new_labels(provider, 2)
+    claim(provider)
+
+    with CaptureQueriesContext(connection) as queries:
+        found = admin_client.get(f"/admin/labels/attempt/?{query}").context["cl"].result_list
+
+    assert len(found) == count
+    assert index in plan_of(queries, 'ORDER BY "labels_attempt"."id" DESC')

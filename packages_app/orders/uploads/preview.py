@@ -1,7 +1,6 @@
 """An upload's preview, and the list of what became of each of its rows."""
 
 from django.contrib import messages
-from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -27,15 +26,14 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         if not (reading.is_confirmed or upload.carried_over) or reading.has_questions:
             return redirect("orders:columns", upload.pk)
         import_with_warnings(request, upload, reading)
+    found = summary.summarize(upload)
     # Without the range, PostgreSQL joins a large upload to its orders by reading every order.
-    ids = upload.rows.aggregate(lowest=Min("order", default=0), highest=Max("order", default=0))
-    orders = Order.objects.filter(upload_rows__upload=upload, pk__range=(ids["lowest"], ids["highest"]))
+    orders = Order.objects.filter(upload_rows__upload=upload, pk__range=found.order_id_range)
     orders = orders.order_by("upload_rows__row")
-    tallies = summary.tallies(upload)
     context = {
         "upload": upload,
-        "tallies": tallies,
-        "has_labels": summary.has_labels(upload, tallies),
+        "tallies": found.tallies,
+        "has_labels": summary.has_labels(upload, found.tallies),
         "steps": open_steps(upload),
     }
     return render_list(
@@ -54,7 +52,7 @@ def rows(request: HttpRequest, upload: Upload) -> HttpResponse:
     )
     context = {
         "upload": upload,
-        "tallies": summary.tallies(upload),
+        "tallies": summary.summarize(upload).tallies,
         "show": request.GET.get("show", ""),
         "page": page,
         "rows": [(each, explain(each.order) if each.order else each.reason, each.row in copied) for each in page],

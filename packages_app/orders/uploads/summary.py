@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils.translation import pgettext_lazy
 
 from packages_app.models import Order, OrderStatus, Package, Upload, UploadRow
@@ -23,12 +23,22 @@ class Tally:
     count: int
 
 
-def tallies(upload: Upload) -> list[Tally]:
-    """An order on hold also counts as new, changed or known."""
-    counts = upload.rows.aggregate(**{each.value: Count("pk", filter=Q(outcome=each)) for each in RowOutcome})
+@dataclass(frozen=True, slots=True)
+class Summary:
+    tallies: list[Tally]  # An order on hold also counts as new, changed or known.
+    order_id_range: tuple[int, int]
+
+
+def summarize(upload: Upload) -> Summary:
+    counts = upload.rows.aggregate(
+        lowest=Min("order", default=0),
+        highest=Max("order", default=0),
+        **{each.value: Count("pk", filter=Q(outcome=each)) for each in RowOutcome},
+    )
     # From the held orders, which are mostly far fewer than the rows.
     counts |= UploadRow.objects.filter(KINDS[HELD][1]).aggregate(**{HELD: Count("pk", filter=Q(upload=upload))})
-    return [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
+    tallies = [Tally(kind, str(title), counts[kind]) for kind, (title, _rows) in KINDS.items()]
+    return Summary(tallies, (counts["lowest"], counts["highest"]))
 
 
 def has_labels(upload: Upload, counted: list[Tally]) -> bool:
