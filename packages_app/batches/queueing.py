@@ -13,6 +13,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from labels import clock
+from labels.bulk_insert import insert_all
 from labels.chunking import chunked, pause_for_other_writers
 from labels.jobs.lease import LEASE
 from labels.jobs.runner import run_due
@@ -52,9 +53,11 @@ def claim(batch: Batch, wanted: Sequence[OrderToBuy]) -> None:
         ids = [each.order_id for each in queued]
         Order.objects.filter(pk__in=ids).update(status=OrderStatus.LABELLED)
         copy_status_to_combined(ids)
-        QueuedOrder.objects.bulk_create(
-            QueuedOrder(batch=batch, order_id=each.order_id, row=each.row, version=each.version, quoted=each.quoted)
-            for each in queued
+        insert_all(
+            [
+                QueuedOrder(batch=batch, order_id=each.order_id, row=each.row, version=each.version, quoted=each.quoted)
+                for each in queued
+            ]
         )
         _skip(batch, left)
         has_orders |= bool(queued)
