@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ MAX_CHARACTERS = 60
 TERM = re.compile(r"(?:(?:([0-9]+) )?([0-9]+)/([0-9]+)|([0-9.,]*[0-9]))\s*([^\W\d_]+\.?|\")?[\s,]*")
 GROUPED = {".": re.compile(r"[1-9][0-9]{0,2}(\.[0-9]{3})+"), ",": re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")}
 SMALL_THOUSANDS = re.compile(r"[1-9][0-9]?[.,][0-9]{3}")  # 350.000 g is more likely a database's 350 g than 350 kg.
+SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee][+-][0-9]{1,2}")
 FRACTIONS = str.maketrans({"¼": " 1/4", "½": " 1/2", "¾": " 3/4"})
 
 
@@ -100,6 +102,8 @@ def parse_length(text: str, default_unit: str | None = None, decimal_mark: str |
 @lru_cache(maxsize=4096)
 def _parse(measure: _Measure, text: str, default_unit: str | None, decimal_mark: str | None) -> int:
     text = clean_text(unicodedata.normalize("NFKC", text[: MAX_CHARACTERS * 4].translate(FRACTIONS)))
+    if SCIENTIFIC.fullmatch(text):
+        text, decimal_mark = f"{Decimal(text.replace(',', '.')):f}", "."
     terms = list(TERM.finditer(text)) if len(text) <= MAX_CHARACTERS else []
     sizes = [measure.unit_size(term[5] or (default_unit if len(terms) == 1 else "") or "") for term in terms]
     known_sizes = [size for size in sizes if size]

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from labels.items import Item
-from packages_app.validation import clean_address
+from packages_app.validation import clean_address, parse_weight
 from tests.packages_app.imports.helpers import SAMPLES, read
 
 
@@ -191,3 +191,10 @@ def test_a_brazilian_house_number_is_split_off_when_unambiguous(street, parts):
 def test_a_shops_service_is_only_its_shipping_method(header, read_as):
     (order,) = orders(header, "1;fast").orders
     assert (order.service, order.shipping_method) == read_as
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "grams"), [("1.25E+00", "kg", 1250), ("3,5E-01", "kg", 350), ("1.250E+00", "g", 1)]
+)
+def test_a_weight_in_a_spreadsheets_scientific_format_is_read(text, unit, grams):
+    assert parse_weight(text, unit) == grams
