@@ -133,4 +133,4 @@ def test_more_labels_take_no_more_queries(admin_client, doubt):
         actions.cancel_unfinished(Label.objects.all(), "")
         return len(queries)
 
-    assert queries_for("AB") >= queries_for("CDEFGH")
+    assert queries_for("ABCDEF") >= queries_for("GHIJKLMN")
