@@ -14,6 +14,7 @@ from labels.pricing import offers
 from labels.printing import spool
 from labels.purchase import voids
 from labels.purchase.dispatcher import dispatcher
+from labels.purchase.queue import is_draining
 from packages_app.batches import queueing
 from packages_app.bench import auto_print
 from packages_app.models import AutoPrint, StoreJob, Upload
@@ -85,7 +86,7 @@ def announce_batches() -> None:
     webhook_events.release_finished_batches()
 
 
-@task(every_s=10, has_work=counting.has_work)
+@task(every_s=10, has_work=lambda: not is_draining(clock.now()) and counting.has_work())
 def count_postage() -> None:
     counting.catch_up()
 
@@ -121,7 +122,7 @@ def tidy_up() -> None:
     Upload.objects.delete_expired()
 
 
-@task(every_s=60)
+@task(every_s=60, has_work=lambda: not is_draining(clock.now()))
 def index_words() -> None:
     index_packages()
     index_orders()

@@ -10,6 +10,7 @@ import click
 from django.conf import settings
 from django.db import connection
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 
 from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
@@ -71,8 +72,11 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
 
 
 def run_worker() -> None:
+    memory.share_between_threads()
     stop = StopSignal()
+    reverse("status:overview")  # An alert's first link would load every view, and stall the calls in flight.
     with embedded.worker():
+        memory.collect_garbage_less()
         click.echo("The Labelkeep worker is running.")
         stop.wait()
 

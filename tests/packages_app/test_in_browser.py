@@ -69,8 +69,14 @@ def type_package(page, **changes):
     page.fill("#id_weight", "1.5 kg")
 
 
+def wait_for_panels(page):
+    """The address check may come after the prices, and they are then asked for again."""
+    expect(page.locator(".stale")).to_have_count(0)
+
+
 def test_prices_arrive_without_taking_the_focus_and_one_is_chosen_by_keyboard(house, post, bench):
     type_package(bench)
+    wait_for_panels(bench)
     expect(bench.locator(".rate")).to_have_count(5)
     expect(bench.locator("#id_weight")).to_be_focused()
     expect(bench.locator("#customs")).to_be_hidden()
@@ -80,7 +86,7 @@ def test_prices_arrive_without_taking_the_focus_and_one_is_chosen_by_keyboard(ho
         bench.keyboard.press(key)
     bench.click("#accept")
     expect(bench.locator("#id_street1")).to_have_value("90 Church Street")
-    expect(bench.locator("#prices")).not_to_have_class("stale")
+    wait_for_panels(bench)
     expect(bench.locator(".rate:has(:checked)")).to_contain_text("USPS Priority")
     expect(bench.locator("#offline")).to_be_hidden()
     bench.keyboard.press("Enter")
