@@ -1,3 +1,4 @@
+from fallback_worker import tasks
 from labels import clock
 from labels.models import Label
 from labels.purchase import queue
@@ -7,7 +8,7 @@ from tests.packages_app.shops.steps import printed, sync, tell
 from tests.support.labels import claim, new_label
 
 
-def test_notices_give_way_to_a_backlog_that_drains(
+def test_notices_counting_and_indexing_give_way_to_a_backlog_that_drains(
     transactional_db, house, woo, connect, make_provider, sandbox, monkeypatch
 ):
     connect(woo)
@@ -20,11 +21,15 @@ def test_notices_give_way_to_a_backlog_that_drains(
     now = clock.now()
     Label.objects.exclude(bought_at=None).update(bought_at=now)
     monkeypatch.setattr(queue, "DRAINING_PER_S", 2)
-    monkeypatch.setattr(notifying, "is_draining", lambda _now: queue.is_draining(now))
+    for module in (notifying, tasks):
+        monkeypatch.setattr(module, "is_draining", lambda _now: queue.is_draining(now))
 
     tell()
     assert TrackingNotice.objects.filter(sent_at=None).count() == 2
+    assert not (tasks.count_postage.has_work() or tasks.index_words.has_work())
 
     Label.objects.update(lease_until=None)
     tell()
     assert not TrackingNotice.objects.filter(sent_at=None).exists()
+    assert tasks.count_postage.has_work()
+    assert tasks.index_words.has_work()
