@@ -26,7 +26,8 @@ def test_notices_counting_and_indexing_give_way_to_a_backlog_that_drains(
 
     tell()
     assert TrackingNotice.objects.filter(sent_at=None).count() == 2
-    assert not (tasks.count_postage.has_work() or tasks.index_words.has_work())
+    assert not tasks.count_postage.has_work()
+    assert not tasks.index_words.has_work()
 
     Label.objects.update(lease_until=None)
     tell()
