@@ -65,6 +65,9 @@ class Tour:
         expect(page.locator(".rate").first).to_be_visible()
         expect(page.locator(".rate .numeric").first).to_be_in_viewport(ratio=1)
         yield "prices"
+        page.evaluate("for (const id of ['prices', 'advice']) document.getElementById(id).classList.add('stale')")
+        yield "outdated prices"
+        page.evaluate("for (const panel of document.querySelectorAll('.stale')) panel.classList.remove('stale')")
         page.select_option("#id_country", "CA")
         page.click("#add-box")
         page.click("#and-next")
