@@ -90,8 +90,6 @@ def _uses_of(orders: Sequence[Order]) -> dict[str, list[_Use]]:
 def _lost_in_restore(orders: Sequence[Order]) -> dict[str, str]:
     """Tracking numbers, where known, by the key of the reference."""
     keys = {reference_key(order.reference) for order in orders}
-    # A list that was carried over from 0.1.0 has no keys.
-    is_same = Q(match_reference__in=keys) | Q(reference__in={order.reference for order in orders})
-    lost = MissingPackage.objects.filter(is_same, is_return=False, takes_reference=True)
+    lost = MissingPackage.objects.filter(match_reference__in=keys, is_return=False, takes_reference=True)
     rows = lost.order_by("tracking_number").values_list("reference", "tracking_number")
     return {reference_key(reference): number for reference, number in rows}

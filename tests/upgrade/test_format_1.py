@@ -151,7 +151,9 @@ def check_documents_and_pages(product):
 
 def test_an_upgraded_site_has_everything(product, tmp_path):
     old_site.prepare(product)
-    old_site.unpack(product.data)
+    with closing(sqlite3.connect(old_site.unpack(product.data))) as connection, connection:
+        # As after a restore, which skips the numbers that may be on labels already.
+        connection.execute("UPDATE sqlite_sequence SET seq = 5000 WHERE name = 'packages_app_package'")
     product.serve("--no-worker")
 
     assert not lost_values(old_site.unpack(tmp_path / "old"), product)
@@ -167,6 +169,7 @@ def test_an_upgraded_site_has_everything(product, tmp_path):
     headers = {"Authorization": f"Bearer {product.token}", "Idempotency-Key": "PRINTED"}
     repeated = product.http.post(f"{product.url}/api/v1/packages", json=body, headers=headers).json()
     assert repeated.get("id") == first["id"], repeated
+    assert product.api("POST", "/packages", json=body | {"reference": "NEW", "provider": "own"})["id"] == 5001
 
 
 def test_a_restored_backup_has_everything(product, tmp_path):

@@ -7,6 +7,7 @@ from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
+from packages_app.models.order import reference_key
 from packages_app.models.package import search_key
 
 ADDRESS = ["name", "company", "street1", "number", "street2", "city", "state", "postal_code", "country"]
@@ -32,6 +33,7 @@ def read_lists(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None
                     change=row["change"],
                     package_number=number,
                     reference=row["reference"],
+                    match_reference=reference_key(row["reference"]),
                     takes_reference=has_label and not is_here and row["status"] not in ("cancelled", "voided"),
                     status=row["status"],
                     provider_name=row["provider"],
@@ -45,6 +47,6 @@ def read_lists(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None
 
 
 class Migration(migrations.Migration):
-    dependencies = [("backup", "0001_initial"), ("packages_app", "0016_missing_packages_and_fetches")]
+    dependencies = [("backup", "0001_initial"), ("packages_app", "0014_orders_and_shops")]
 
     operations = [migrations.RunPython(read_lists, migrations.RunPython.noop)]

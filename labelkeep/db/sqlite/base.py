@@ -13,6 +13,8 @@ from django.db import OperationalError
 from django.db.backends.sqlite3 import base, features
 from filelock import FileLock, Timeout
 
+from labelkeep.db.sqlite.schema import DatabaseSchemaEditor
+
 WAIT_S = 30
 READS = ("SELECT", "PRAGMA", "EXPLAI")
 
@@ -51,6 +53,7 @@ class DatabaseFeatures(features.DatabaseFeatures):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
+    SchemaEditorClass = DatabaseSchemaEditor
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

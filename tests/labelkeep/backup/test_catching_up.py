@@ -17,6 +17,7 @@ from labelkeep.backup.models import Restore
 from labels.models import Label, LabelFile, Provider, Status, Void
 from labels.purchase import moving, voids
 from packages_app.models import MissingPackage, Package
+from packages_app.models.order import reference_key
 from packages_app.packages import actions, registration
 from packages_app.packages.duplicates import Duplicate
 from packages_app.packages.senders import save_sender
@@ -219,6 +220,7 @@ def test_the_list_of_a_restore_before_the_upgrade_is_read_from_its_file(house, s
     Restore.objects.create(missing_since=timezone.now(), replaced_folder=str(tmp_path))
     import_module("labelkeep.backup.migrations.0002_lists_in_the_database").read_lists(apps, None)
 
+    assert MissingPackage.objects.get().match_reference == reference_key("0012")
     with pytest.raises(Duplicate, match="LK7"):
         register("0012", house)
 

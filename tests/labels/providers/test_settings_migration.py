@@ -1,4 +1,4 @@
-"""The http adapter's settings were columns before `0010_adapter_settings`."""
+"""The http adapter's settings were columns before `0010_adapter_settings_and_manifests`."""
 
 import pytest
 from django.db import connections
@@ -7,7 +7,7 @@ from django.db.utils import ConnectionHandler
 
 from labels.providers.http.settings import HttpSettings
 
-BEFORE, AFTER = ("labels", "0009_restore_and_erasure"), ("labels", "0010_adapter_settings")
+BEFORE, AFTER = ("labels", "0009_restore_and_erasure"), ("labels", "0010_adapter_settings_and_manifests")
 NEVER_COLUMNS = {"tracking_url_expression", "price_expression", "currency_expression", "honored_options"}
 COLUMNS = {name: f"the {name}" for name in HttpSettings.model_fields if name not in NEVER_COLUMNS} | {
     "harmless_503": True,

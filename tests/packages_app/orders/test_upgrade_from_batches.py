@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from packages_app.batches import actions, queueing
-from packages_app.models import Batch, MethodService, Order, Package, Product, Upload
+from packages_app.models import Batch, Order, Package, Upload
 from tests.packages_app.orders.samples import rows
 from tests.packages_app.samples import RECIPIENT, details
 
@@ -44,19 +44,19 @@ def open_preview(provider):
     return {"title": "open.csv", "created_by": "olga", "content": "\n".join(lines).encode(), "choices": choices}
 
 
-def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows(house, sender, operator):
+def test_an_upgrade_keeps_staged_rows_and_open_previews_and_knows_recent_rows(house, sender, operator):
     recent = [details("") | {"recipient": to("Rita Recent")}, details("BAD") | {"weight_g": None}]
     first = actions.import_and_buy(
         actions.new_batch("olga"), rows(*recent, details("") | {"recipient": to("Old")}), "api"
     )
     first.packages.filter(row=3).update(created_at=timezone.now() - timedelta(days=3))
     batch = Batch.objects.create(provider=house, sender=sender)
-    MethodService.objects.create(provider=house, method="Express", service="Overnight")
+    Package.objects.update(order=None)
+    Order.objects.all().delete()
     latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    before = [("packages_app", "0018_secret_request")]
+    before = [("packages_app", "0014_orders_and_shops")]
     old = MigrationExecutor(connection).migrate(before).apps
     try:
-        old.get_model("packages_app", "SkuWeight").objects.create(sku="MUG", weight_g=350)
         old.get_model("packages_app", "Upload").objects.create(**open_preview(house))
         chunk = [
             staged(1, "OLD", quoted=QUOTE, items=[{"sku": "MUG\x00", "quantity": 2, "value": "4.50"}]),
@@ -67,13 +67,10 @@ def test_an_upgrade_keeps_staged_rows_weights_and_services_and_knows_recent_rows
             staged(6, "", name="Rita Recent"),
         ]
         rows_json = json.dumps({"language": "pt-br", "rows": chunk})
-        old.get_model("packages_app", "StoreJob").objects.create(batch_id=batch.pk)
-        old.get_model("packages_app", "StagedRows").objects.create(batch_id=batch.pk, count=6, rows_json=rows_json)
+        old.get_model("packages_app", "UnstoredRows").objects.create(batch_id=batch.pk, count=6, rows_json=rows_json)
     finally:
         MigrationExecutor(connection).migrate(latest)
 
-    assert Product.objects.get(sku="MUG").weight_g == 350
-    assert MethodService.objects.get().service == "Overnight"
     assert [bool(package.order_id) for package in first.packages.order_by("row")] == [True, True, False]
     assert queueing.store_due() == 1
     stored = {package.row: package for package in batch.packages.all()}

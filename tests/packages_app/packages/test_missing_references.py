@@ -6,6 +6,7 @@ import pytest
 
 from labels.models import Label, Status
 from packages_app.models import MissingPackage, Package
+from packages_app.models.order import reference_key
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import RECIPIENT, details, typed
@@ -14,7 +15,11 @@ from tests.packages_app.samples import RECIPIENT, details, typed
 @pytest.fixture(autouse=True)
 def lost(house, sender):
     return MissingPackage.objects.create(
-        restore_number=1, reference="N-3", tracking_number="TRK3", takes_reference=True
+        restore_number=1,
+        reference="N-3",
+        match_reference=reference_key("N-3"),
+        tracking_number="TRK3",
+        takes_reference=True,
     )
 
 

@@ -192,7 +192,7 @@ def test_labels_that_an_erp_printed_before_fetches_were_recorded_can_be_erased(h
         register(shipment_input(f"A-{number}"), provider=house, actor=actor) for number, actor in enumerate(actors)
     )
     printed(printed_here)
-    import_module("packages_app.privacy.migrations.0003_earlier_fetches").mark_fetched(apps, connection.schema_editor())
+    import_module("packages_app.migrations.0015_carry_data_over").mark_fetched(apps, connection.schema_editor())
 
     assert erasing.erase([each.pk for each in (own, *waiting)]) == [own.pk]
 

@@ -8,7 +8,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.apps.registry import Apps
-from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import Q
 from django.utils import timezone
@@ -136,8 +135,8 @@ def make_orders(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     repeats.accounted_for.update(
         table("SkippedRow").filter(earlier__order__isnull=False).values_list("batch", "earlier__order")
     )
-    for pk in list(table("StagedRows").order_by("pk").values_list("pk", flat=True)):
-        staged = table("StagedRows").select_related("batch").get(pk=pk)
+    for pk in list(table("UnstoredRows").order_by("pk").values_list("pk", flat=True)):
+        staged = table("UnstoredRows").select_related("batch").get(pk=pk)
         chunk, batch = json.loads(staged.rows_json), staged.batch
         table("Batch").filter(pk=batch.pk).update(keeps_invalid_rows=True, language=chunk["language"] or "")
         for row in chunk["rows"]:
@@ -149,10 +148,3 @@ def make_orders(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
                 repeats.remember(order, batch.pk)
             quoted = row["details"].get("quoted")
             table("QueuedOrder").create(order=order, batch=batch, row=row["number"], quoted=quoted)
-    table("StagedRows").all().delete()
-
-
-class Migration(migrations.Migration):
-    dependencies = [("packages_app", "0021_upload_rows")]
-
-    operations = [migrations.RunPython(make_orders, migrations.RunPython.noop)]
