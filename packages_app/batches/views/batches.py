@@ -18,6 +18,7 @@ from packages_app.batches import actions, costs
 from packages_app.batches.progress import progress_of, stopped_labels
 from packages_app.batches.results import Table, export, render_results
 from packages_app.common.fields import whole_number
+from packages_app.common.snapshot import snapshot
 from packages_app.common.spreadsheets import CONTENT_TYPES, FileFormat
 from packages_app.common.views import actor, download, page_of, version_of
 from packages_app.models import Batch, Package, PrintedLabel, QueuedOrder, ResultsExport, Upload
@@ -33,6 +34,7 @@ MAX_RECENT = 5  # Print runs on a batch's page, and uploads above the list.
 
 @require_safe
 @never_cache
+@snapshot()
 def batch_list(request: HttpRequest) -> HttpResponse:
     page = Paginator(Batch.objects.order_by("-pk"), BATCHES_PER_PAGE).get_page(request.GET.get("page"))
     batches = list(page)

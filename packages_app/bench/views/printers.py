@@ -16,6 +16,7 @@ from labels.models import Printer, PrintJob
 from labels.printing import spool
 from packages_app.bench import jobs
 from packages_app.common.fields import whole_number
+from packages_app.common.snapshot import snapshot
 from packages_app.common.views import actor, version_of
 from packages_app.models import Printout
 from packages_app.models.printout import printer_error
@@ -60,6 +61,7 @@ def progress_context(key: uuid.UUID) -> dict[str, Any]:
 
 @require_safe
 @never_cache
+@snapshot()
 def print_progress(request: HttpRequest, pk: uuid.UUID) -> HttpResponse:
     context = progress_context(pk)
     if context["print_progress"] is None:

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from packages_app.common.snapshot import snapshot
 from packages_app.common.views import load_package
 from packages_app.models import BoxPreset
 from packages_app.packages.autofill import address_book
@@ -44,11 +45,13 @@ def read_address(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 @never_cache
+@snapshot()
 def last_package(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "packages/form/_last_package.html", {"last_package": load_package(pk)})
 
 
 @require_safe
 @never_cache
+@snapshot()
 def boxes(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "packages/_boxes.html", {"package": load_package(pk)})

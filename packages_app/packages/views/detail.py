@@ -10,6 +10,7 @@ from labels.models import Status, Void
 from labels.models.label import UNFINISHED
 from labels.purchase import corrections
 from labels.shipment import Address
+from packages_app.common.snapshot import snapshot
 from packages_app.common.views import load_package, version_of
 from packages_app.models import AutoPrint, Package, Printout
 from packages_app.packages.editing import boxes_going_elsewhere
@@ -23,6 +24,7 @@ from packages_app.validation.customs import CONTENTS
 
 @require_safe
 @never_cache
+@snapshot()
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render_detail(request, load_package(pk), LabelFileForm())
 
@@ -37,15 +39,11 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
     )
     history, tracking = package_history(package, for_admin=request.user.is_staff), tracking_summary(label)
     replacement, going_elsewhere = reshipped_as(package), boxes_going_elsewhere(package)
-    # A print's steps are read in the order that they happen, so the page never stops polling on an outdated one.
-    prints_by_itself = AutoPrint.objects.filter(package=package, is_due=True).exists()
     printouts = package.printouts.order_by("-pk")
     printed = set(printouts.not_dropped().values_list("kind", flat=True))
     latest = printouts.exclude(kind=Printout.Kind.FORMS).values_list("pk", "kind").first()
     print_progress = printouts.filter(pk=latest[0]).progress() if latest else None
     is_print_unanswered = printouts.unanswered().exists()
-    if latest:
-        package.refresh_from_db(fields=["printed_at"])
     version = version_of(
         package.printed_at,
         is_print_unanswered,
@@ -71,7 +69,7 @@ def render_detail(request: HttpRequest, package: Package, file_form: LabelFileFo
     # Keep polling while a late answer could settle a label in doubt, or the provider could confirm a void.
     may_change = package.status in UNFINISHED or (void is not None and void.state == Void.State.WAITING)
     may_change |= tracking is not None and tracking.is_due and not tracking.error
-    may_change |= prints_by_itself
+    may_change |= AutoPrint.objects.filter(package=package, is_due=True).exists()
     has_printed_ticket = package.status == Status.PENDING and Printout.Kind.TICKET in printed
     is_in_progress = package.status == Status.PENDING or (print_progress and print_progress.waiting)
     needs_printing = package.is_to_print and not printouts.filter(kind=Printout.Kind.LABEL).queued().exists()

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from labels.models import Status
+from packages_app.common.snapshot import snapshot
 from packages_app.common.views import version_of
 from packages_app.models import Shop
 from packages_app.models.order import API, FILE
@@ -28,6 +29,7 @@ TABS = [
 
 @require_safe
 @never_cache
+@snapshot()
 def package_list(request: HttpRequest) -> HttpResponse:
     query = ListQuery(request.GET)
     text, status = query.text, query.tab

@@ -6,7 +6,6 @@ import pytest
 from labels.models import Label, LabelFile, PrintJob
 from labels.purchase import actions
 from packages_app.bench import auto_print, jobs
-from packages_app.common.views import load_package
 from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import ABROAD, abroad, buy, line, pages_of, paste, run_batch
@@ -24,18 +23,6 @@ def test_a_double_click_sends_one_label_and_the_page_says_sent(house, bench, ope
     assert "sent to Zebra" in operator.get(url).text
     operator.post(f"{url}print/", {"token": "two"})
     assert len(paper()) == 2
-
-
-def test_a_label_that_is_sent_while_its_page_is_drawn_is_not_offered_again(house, bench, operator, paper, monkeypatch):
-    url = registration.register(shipment_input()).get_absolute_url()
-    operator.post(f"{url}print/")
-    loaded_before = load_package(Package.objects.get().pk)
-    assert orders(paper()) == ["SO-1"]
-    monkeypatch.setattr("packages_app.packages.views.detail.load_package", lambda pk: loaded_before)
-
-    page = operator.get(url).text
-
-    assert ("Sent to the printer" in page, "Ready to print" in page) == (True, False)
 
 
 def test_a_cancelled_job_leaves_its_label_unprinted(house, bench, operator, paper, raw_printer):
