@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from labelkeep.status.models import BatchActivity, DelayedPackage
@@ -13,7 +13,7 @@ from labels.chunking import IDS_PER_QUERY, chunked
 from labels.compiled_queries import compiled
 from labels.models import Label, Status
 from labels.purchase.waiting import WAIT_S
-from packages_app.models import ApiToken, Package
+from packages_app.models import ApiToken, Package, Printout
 
 WAIT = timedelta(seconds=WAIT_S)
 STALL_AFTER = timedelta(seconds=30)
@@ -54,7 +54,9 @@ def _delayed_by_stall(provider_id: int, labels: list[Label], now: datetime) -> l
 def unprinted(up_to: int | None = None) -> QuerySet[Package]:
     """`up_to` is the `latest_id()` from when a page was drawn. Labels that arrived later are left out."""
     delayed = DelayedPackage.objects.all() if up_to is None else DelayedPackage.objects.filter(pk__lte=up_to)
-    return Package.objects.filter(pk__in=delayed.values("package"), printed_at=None).narrow_by_status(Status.READY)
+    being_printed = Exists(Printout.objects.filter(package=OuterRef("pk"), kind=Printout.Kind.LABEL).queued())
+    packages = Package.objects.filter(~being_printed, pk__in=delayed.values("package"), printed_at=None)
+    return packages.narrow_by_status(Status.READY)
 
 
 def latest_id() -> int:

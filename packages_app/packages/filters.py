@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
-from labels.models import Status
+from labels.models import PrintJob, Status
 from packages_app.models import Handover, LoadedBox, Package, Printout
 from packages_app.models.package import UNPRINTED, PackageQuerySet
 
@@ -32,6 +32,19 @@ class CappedCount:
 
     def __str__(self) -> str:
         return formats.number_format(self.number, use_l10n=True, force_grouping=True) + ("" if self.is_exact else "+")
+
+
+@dataclass(frozen=True, slots=True)
+class BeingPrinted:
+    """Labels that are not printed yet, but that Print leaves out, since they would then come out twice."""
+
+    in_dialog: int
+    waiting: int
+    unsure: int
+
+    @property
+    def total(self) -> int:
+        return self.in_dialog + self.waiting + self.unsure
 
 
 def capped_count(rows: QuerySet[Any]) -> CappedCount:
@@ -64,6 +77,22 @@ def count_unanswered(carrier: str) -> int:
     """Boxes that would be ready to load if someone said that their labels came out of the print dialog."""
     asked = Package.objects.filter(pk__in=Printout.objects.unanswered().values("package"))
     return asked.filter(UNPRINTED, _for_truck_of(carrier)).narrow_by_status(Status.READY).count()
+
+
+def being_printed(packages: PackageQuerySet) -> BeingPrinted:
+    """Of those that are to print. Few labels are on their way to paper, so each count starts from them."""
+    labels = Printout.objects.filter(kind=Printout.Kind.LABEL)
+    left = packages.filter(UNPRINTED, warning="").narrow_by_status(Status.READY)
+    counts = []
+    for printouts in (
+        labels.unanswered(),
+        labels.filter(job__in=PrintJob.objects.filter(due_at__isnull=False)),
+        labels.filter(job__in=PrintJob.objects.filter(state=PrintJob.State.UNSURE)),
+    ):
+        theirs = Q(pk__in=printouts.values("package"))
+        counts.append(left.filter(theirs).count())
+        left = left.exclude(theirs)
+    return BeingPrinted(*counts)
 
 
 def _for_truck_of(carrier: str) -> Q:

@@ -24,7 +24,7 @@ from packages_app.common.views import actor, download, page_of, version_of
 from packages_app.models import Batch, Package, PrintedLabel, QueuedOrder, ResultsExport, Upload
 from packages_app.models.package import UNPRINTED
 from packages_app.models.print_run import MAX_PAGES
-from packages_app.packages.filters import first_stopped
+from packages_app.packages.filters import being_printed, first_stopped
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
 
 SKIPPED_TAB = "left_out"
@@ -88,12 +88,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     cost, approval = costs.cost_of(batch), costs.awaiting_approval(batch)
     forms_due = PrintedLabel.objects.filter(package__batch=batch).with_unprinted_forms().count_by_run()
     stopped = first_stopped(Package.objects.filter(batch=batch))
+    under_way = being_printed(Package.objects.filter(batch=batch))
     exports = list(batch.exports.defer("table").order_by("-pk"))
 
     shown = [(row.pk, row.label_id, row.status, row.warning, row.printed_at, row.loaded_at, why) for row, why in rows]
     version = version_of(
         counts,
         progress.unprinted,
+        under_way,
         skipped,
         delay_reason.text,
         latest_runs,
@@ -111,6 +113,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "batch": batch,
         "progress": progress,
         "counts": counts,
+        "being_printed": under_way,
+        "to_print": max(progress.unprinted - under_way.total, 0),
         "tickets": min(sum(counts[status] for status in UNFINISHED), MAX_PAGES),
         "left_out": skipped,
         "hold_up": delay_reason.text,
@@ -126,7 +130,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "rows": rows,
         "version": version,
-        "poll_s": 1 if counts[Status.PENDING] or batch.queued_orders.exists() else 10,
+        "poll_s": 1 if counts[Status.PENDING] or batch.queued_orders.exists() else 3 if under_way.total else 10,
     }
     return render(request, "batches/detail.html", context)
 

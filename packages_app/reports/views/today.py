@@ -30,7 +30,10 @@ def today(request: HttpRequest) -> HttpResponse:
     ]
     stopped = filters.first_stopped(Package.objects.all())
     summary = summary_of(day)
+    to_print = counts[ListFilter.TO_PRINT]
+    can_print = to_print.number > filters.being_printed(Package.objects.all()).total or not to_print.is_exact
     version = version_of(
+        can_print,
         summary,
         [each.delivery and each.delivery.stage for each in latest],
         day,
@@ -45,7 +48,8 @@ def today(request: HttpRequest) -> HttpResponse:
         "day": day,
         "counts": counts,
         "summary": summary,
-        "asks_first": counts[ListFilter.TO_PRINT].number > MAX_PRINTED_WITHOUT_CONFIRMING,
+        "can_print": can_print,
+        "asks_first": to_print.number > MAX_PRINTED_WITHOUT_CONFIRMING,
         "stopped": stopped,
         "latest": latest,
         "handovers": handovers,
