@@ -10,6 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from fallback_worker.models import Heartbeat
 from labelkeep.backup import catching_up, comparison, missing_list, restored_orders, sequences
 from labelkeep.backup.models import Restore
 from labels.chunking import chunked
@@ -61,6 +62,7 @@ def prepare(
         AutoPrint.objects.filter(is_due=True).update(is_due=False)
         Upload.objects.all().delete()  # Its rows may have been bought or changed since.
         Session.objects.all().delete()
+        Heartbeat.objects.all().delete()  # Those processes ran on the site that was backed up.
         restore = Restore.objects.create(
             missing_since=since,
             replaced_folder=str(replaced_folder or ""),

@@ -10,7 +10,8 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fallback_worker.monitoring import problems
+from fallback_worker.models import Heartbeat, Role
+from fallback_worker.monitoring import heartbeats, problems
 from labelkeep.backup import backups, comparison, post_restore
 from labelkeep.backup.models import Schedule
 from labelkeep.status import banner, provider_export
@@ -53,6 +54,13 @@ def test_no_provider_setting_lets_an_unfinished_label_be_bought(make_provider, s
     actions.decide_not_bought(label, "root")
     run_for(clock, 1, provider)
     assert fresh(label).status == Status.READY
+
+
+def test_the_backed_up_sites_worker_is_not_called_alive(db):
+    Heartbeat.objects.create(role=Role.WORKER, host="old", pid=1, started_at=timezone.now(), seen_at=timezone.now())
+    restore()
+    assert heartbeats.process_statuses() == []
+    assert Role.WORKER in heartbeats.silent_roles()
 
 
 def test_the_pause_outlasts_saving_a_provider_and_covers_new_ones(provider, make_provider, sandbox, clock):
