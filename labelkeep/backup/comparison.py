@@ -15,7 +15,7 @@ from labelkeep.backup.archive import read_only
 from labels.models import Label, Provider, Status, Void
 from labels.providers.base import Purchase
 from labels.purchase.endings import Ending, Progress
-from packages_app.models import MissingPackage, Order
+from packages_app.models import MissingPackage
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import LIVE
 from packages_app.validation import clean_text
@@ -120,10 +120,6 @@ class ChangedOrder:
     note: str
     source_state: str
     number: str  # Of its label, if it has one.
-
-    @property
-    def was_bought(self) -> bool:
-        return Order(status=self.status, reason=self.reason).has_packages
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from labelkeep.backup.comparison import Comparison
 from packages_app.models import Order, OrderReason, OrderStatus
-from packages_app.models.order import IN_QUEUE
+from packages_app.models.order import IN_QUEUE, has_packages
 from packages_app.orders.statuses import AUTOMATIC_HOLDS
 from packages_app.orders.updating import copy_status_to_combined
 
@@ -17,7 +17,7 @@ def catch_up(old: Comparison | None) -> None:
         Order.objects.filter(status=OrderStatus.OPEN, combined_into__isnull=False).update(status=OrderStatus.ON_HOLD)
     for changed in (old and old.orders) or ():
         same = queue.filter(pk=changed.id)
-        if changed.was_bought:
+        if has_packages(changed.status, changed.reason):
             # A member of its box that was taken out and bought alone holds the whole box.
             same = queue.filter(pk=changed.lead_id or changed.id)
             same.update(status=OrderStatus.ON_HOLD, reason=OrderReason.LOST_IN_RESTORE, reason_note=changed.number)

@@ -18,11 +18,15 @@ def known_services(provider: Provider) -> list[str]:
     return sorted(names | set(provider.estimates.values_list("service", flat=True)))
 
 
+def asks_for_rates(provider: Provider, service: str = "") -> bool:
+    """Whether a purchase of this service starts with rates, whatever the parcel."""
+    any_parcel = Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1, service=service)
+    return provider.adapter.needs_draft(provider, any_parcel)
+
+
 def default_service_title(provider: Provider) -> str:
     """What a package that names no service gets, as far as that is known."""
-    if provider.adapter.needs_draft(
-        provider, Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1)
-    ):
+    if asks_for_rates(provider):
         return _("Default service (the cheapest)")
     for asked, sold in latest_bought(provider.pk, "frozen_shipment__service", "service"):
         if asked == "" and sold:

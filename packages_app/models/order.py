@@ -57,6 +57,11 @@ class OrderReason(models.TextChoices):
     NOTHING_TO_SHIP = "nothing_to_ship", _("Nothing to ship")
 
 
+def has_packages(status: str, reason: str) -> bool:
+    """Whether an order's labels are bought or on their way, so that only its packages can still change."""
+    return status == OrderStatus.LABELLED or (status == OrderStatus.SHIPPED and not reason)
+
+
 def reference_key(reference: str) -> str:
     """Spreadsheets and exports change a reference's case, its `#` and its leading zeros."""
     bare = clean_text(reference).casefold().lstrip("# ")
@@ -182,8 +187,7 @@ class Order(models.Model):
 
     @property
     def has_packages(self) -> bool:
-        """Its labels are bought or on their way, so that only its packages can still change."""
-        return self.status == OrderStatus.LABELLED or (self.status == OrderStatus.SHIPPED and not self.reason)
+        return has_packages(self.status, self.reason)
 
     def identify_as(self, details: OrderDetails) -> None:
         self.match_reference = reference_key(details.reference)

@@ -8,6 +8,7 @@ from operator import or_
 from django.db.models import Max, Q, QuerySet
 
 from labels.models import Label
+from packages_app.common.views import PAGE_SIZE
 from packages_app.models import Package, PackageWord
 from packages_app.models.package import TICKET_PREFIX, number_key, search_key, starts_with
 from packages_app.models.search_word import ROWS_SCANNED_PER_HIT
@@ -15,7 +16,6 @@ from packages_app.packages.filters import filter_packages
 from packages_app.packages.reshipping import reshipped_as
 from packages_app.packages.word_index import candidates, typed_words
 
-PAGE_SIZE = 50
 MAX_SAME_NUMBER = 3000
 MAX_EXACT = 10
 TICKET = re.compile(rf"(?:{TICKET_PREFIX}|#)?([0-9]{{1,15}})", re.IGNORECASE)

@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from labels import clock
 from packages_app.models import Order, OrderStatus
+from packages_app.models.order import has_packages
 from packages_app.models.upload import OrderChange, OrderSnapshot
 
 COLUMNS = [field.name for field in fields(OrderSnapshot)]
@@ -12,10 +13,6 @@ FROM_THE_SOURCE = [name for name in COLUMNS if name.startswith(("source_", "matc
 
 def snapshot(order: Order) -> OrderSnapshot:
     return OrderSnapshot(**{name: getattr(order, name) for name in COLUMNS})
-
-
-def had_packages(then: OrderSnapshot) -> bool:
-    return Order(status=then.status, reason=then.reason).has_packages
 
 
 def can_undo(order: Order, change: OrderChange) -> bool:
@@ -35,7 +32,7 @@ def undo(order: Order, change: OrderChange) -> None:
     raised = set(after.conflicts) - set(before.conflicts)
     order.conflicts = [path for path in order.conflicts if path not in raised and path in order.edits]
     order.overridden = sorted({*order.overridden, *before.overridden})
-    if (order.status, order.reason) == (after.status, after.reason) and not had_packages(before):
+    if (order.status, order.reason) == (after.status, after.reason) and not has_packages(before.status, before.reason):
         order.set_status(OrderStatus(before.status), before.reason, before.reason_note)
     order.raise_version()
     order.changed_since_label = order.has_packages

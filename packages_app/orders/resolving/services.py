@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from django.utils.translation import gettext_lazy as _
 
 from labels.models import Provider, Quote
-from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
+from labels.pricing.services import asks_for_rates
+from labels.shipment import CHEAPEST, FASTEST
 from packages_app.models import MethodService
 from packages_app.validation import clean_text
 
@@ -25,9 +26,8 @@ def has_rates(provider: Provider, service: str = "") -> bool:
     """An in-house system is known to have them once it has given some, or is asked to choose by them."""
     if provider.adapter.offline:
         return False
-    parcel = Shipment(reference="", sender=Address(), recipient=Address(), weight_g=1, service=service)
     return (
-        provider.adapter.needs_draft(provider, parcel)
+        asks_for_rates(provider, service)
         or provider.adapter.declares_rates(provider)
         or any(model.objects.filter(provider=provider).exists() for model in (Quote, MethodService))
         or provider.estimates.exists()

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from labels.chunking import chunked_for_writing
 from packages_app.models import Layout, Order, OrderReason, OrderStatus, Package, Upload, UploadRow
-from packages_app.models.order import FILE
+from packages_app.models.order import FILE, has_packages
 from packages_app.models.upload import CarriedOver, RowOutcome
 from packages_app.orders import actions
 from packages_app.orders.following import follow_ups
@@ -76,7 +76,8 @@ def _staying(rows: Sequence[UploadRow], *, is_final: bool) -> set[UploadRow]:
         if row.outcome == RowOutcome.NEW:
             stays = order.has_packages or order.pk in with_packages or order.source != FILE or heir is not None
         elif row.change:
-            was_bought_since = order.has_packages and not undoing.had_packages(row.change.before)
+            before = row.change.before
+            was_bought_since = order.has_packages and not has_packages(before.status, before.reason)
             heir = heir if heir and heir.outcome == RowOutcome.KNOWN else None
             stays = was_bought_since or (is_final and heir is not None)
         else:
