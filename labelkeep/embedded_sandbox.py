@@ -1,4 +1,4 @@
-"""The sandbox carrier, run inside `serve` for the demo and for a site that chose it at set-up."""
+"""The practice carrier, run inside `serve` for the demo and for a site that chose it at set-up."""
 
 import threading
 from typing import TYPE_CHECKING
@@ -35,7 +35,7 @@ class EmbeddedSandbox:
     def new_provider(self) -> Provider:
         """An unsaved provider, with the carrier running behind it."""
         return Provider(
-            name="Sandbox",
+            name="Practice carrier",
             kind="http",
             is_default=True,
             url=self._start(port=0),

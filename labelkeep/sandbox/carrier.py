@@ -19,10 +19,10 @@ LabelFormat = Literal["pdf", "url", "number"]
 MAX_WEIGHT_G = 70_000
 NO_SUCH_LABEL = Reply.error(404, "There is no such label.")
 ERRORS = {
-    Fault.UNAVAILABLE: Reply.error(503, "The sandbox carrier is unavailable."),
-    Fault.REFUSED: Reply.error(422, "The sandbox carrier does not deliver to this address."),
+    Fault.UNAVAILABLE: Reply.error(503, "The practice carrier is unavailable."),
+    Fault.REFUSED: Reply.error(422, "The practice carrier does not deliver to this address."),
     Fault.BAD_KEY: Reply.error(401, "The API key is not valid."),
-    Fault.ERROR: Reply.error(500, "The sandbox carrier had an internal error."),
+    Fault.ERROR: Reply.error(500, "The practice carrier had an internal error."),
 }
 
 
@@ -110,7 +110,7 @@ class Carrier:
             case "GET", ["files", name]:
                 sale = self.ledger.with_number(name.removesuffix(".pdf"))
                 return Reply(200, _draw(sale), "application/pdf") if sale else NO_SUCH_LABEL
-        return Reply.error(404, "The sandbox carrier has no such call.")
+        return Reply.error(404, "The practice carrier has no such call.")
 
     def _look_up(self, key: str, request: Request) -> Reply:
         # Read before the ledger: a purchase that ends between the two reads must not look as if it never came.

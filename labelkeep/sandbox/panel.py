@@ -56,7 +56,7 @@ class SwitchPanel(ABC):
             case "GET", path if path in ASSETS:
                 return Reply(200, (FILES / path[1:]).read_bytes(), ASSETS[path])
             case "POST", _ if request.headers.get("Origin") != request.origin:
-                return Reply.error(403, "Switches change only from the sandbox's own page.")
+                return Reply.error(403, "Switches change only from the practice carrier's own page.")
             case "POST", path:
                 return self.submit(path, dict(parse_qsl(request.body.decode("latin-1"))))
         return Reply.error(405, "This page does not take that method.")
@@ -97,7 +97,7 @@ class SwitchPanel(ABC):
 
 @dataclass(frozen=True)
 class Panel(SwitchPanel):
-    title = "Sandbox carrier"
+    title = "Practice carrier"
     introduction = "A carrier to practice on. Break it, register a package, then fix it and watch the label arrive."
     ledger_title = "The carrier’s ledger"
     switch_texts = SWITCHES

@@ -94,7 +94,7 @@ class Sandbox:
 def serve_forever(port: int, *, host: str = "127.0.0.1") -> None:
     """Run until Ctrl-C. Raises OSError if the port is taken."""
     with Sandbox(port, host=host) as sandbox, suppress(KeyboardInterrupt):
-        print(f"The sandbox carrier and its switches are at {sandbox.url}")
+        print(f"The practice carrier and its switches are at {sandbox.url}")
         print(f"Add it as an http provider with the API key {sandbox.api_key}. Ctrl-C stops it.", flush=True)
         while True:
             time.sleep(3600)

@@ -19,7 +19,7 @@ def test_the_demo_starts_with_carriers_labels_and_a_drawn_one_and_is_seeded_once
     finally:
         embedded_sandbox.stop()
 
-    assert Provider.objects.in_use().first().name == "Sandbox"
+    assert Provider.objects.in_use().first().name == "Practice carrier"
     assert Label.objects.count() == len(seed.SAMPLES)
     assert Label.objects.get(drawn=True).provider.kind == "house"
 

@@ -1,4 +1,4 @@
-"""An adapter that uses both optional purchase steps, on top of the sandbox carrier."""
+"""An adapter that uses both optional purchase steps, on top of the practice carrier."""
 
 import uuid
 from dataclasses import replace
