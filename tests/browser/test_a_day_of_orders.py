@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from packages_app.models import BoxPreset, Order, Package
 from tests.packages_app.conftest import sender  # noqa: F401
+from tests.support.keyboard import press
 
 # ruff: noqa: F811
 ORDERS = b"""Order,Name,Address,City,State,Zip,SKU,Quantity
@@ -38,7 +39,7 @@ def test_a_file_is_held_edited_ruled_combined_bought_and_printed(house, sender, 
     upload(page, live_server.url)
     page.get_by_role("button", name="Import the orders").click()
     page.get_by_label("MUG").fill("350 g")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#buy-all")).to_have_text("Buy for 3 orders")
     preview = page.url
 
@@ -47,7 +48,7 @@ def test_a_file_is_held_edited_ruled_combined_bought_and_printed(house, sender, 
 
     page.get_by_role("link", name="SO-3", exact=True).click()
     page.locator("#order [name=postal_code]").fill("04102")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("tr.is-open")).to_contain_text("Ready to buy")
 
     page.goto(f"{live_server.url}/orders/rules/")

@@ -5,6 +5,7 @@ import re
 import pypdfium2
 from playwright.sync_api import expect
 
+from tests.support.keyboard import press
 from tests.support.print_dialog import answer_in_browser
 from tests.support.product import table_for
 
@@ -25,7 +26,7 @@ def create_admin(page, product):
     page.get_by_label("Username").fill("maria")
     for box in page.locator("[name^=password]").all():
         box.fill("dock door seven")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.get_by_role("link", name="Batches")).to_be_visible()
 
 
@@ -49,7 +50,7 @@ def test_upload_mapping_progress_and_print(product, sandbox, page):
     page.get_by_role("button", name="Import the orders").click()
 
     page.get_by_label("MUG").fill("350 g")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#upload-summary")).to_contain_text(f"New: {ROWS + 1}")
     assert not sandbox.ledger.sales
     page.locator("#buy-all").click()
@@ -64,7 +65,7 @@ def test_upload_mapping_progress_and_print(product, sandbox, page):
     assert printed_references(page, product) == references
 
     page.get_by_label("First label to print again").fill("10")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.get_by_role("heading", name="Labels 10 to 12, again")).to_be_visible()
     assert printed_references(page, product) == references[9:]
     answer_in_browser(page)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from labelkeep.sandbox import Fault
 from tests.browser.test_batches import create_admin
+from tests.support.keyboard import press
 from tests.support.product import RECIPIENT, table_for, wait_until
 
 
@@ -23,7 +24,7 @@ def test_a_late_label_prints_by_itself_when_the_printer_is_back(product, sandbox
     page.click("[name=_save]")
     page.goto(f"{product.url}/bench/")
     page.get_by_label("Dock").check()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#bench")).to_have_text("Dock")
 
     raw_printer.off()
@@ -32,7 +33,7 @@ def test_a_late_label_prints_by_itself_when_the_printer_is_back(product, sandbox
     for name in RECIPIENT.keys() - {"country"}:
         page.fill(f"#id_{name}", RECIPIENT[name])
     page.fill("#id_weight", "1 kg")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     page.locator("#retry").press("Enter")
     expect(page.locator("#sent")).to_contain_text("Waiting for Zebra")
     raw_printer.on()

@@ -4,6 +4,7 @@ import pypdfium2
 from playwright.sync_api import expect
 
 from tests.browser.test_first_day import fill_address
+from tests.support.print_dialog import wait_for_print_buttons
 from tests.support.stand_ins import melhorenvio
 
 
@@ -50,7 +51,7 @@ def test_set_up_declare_buy_and_print(product, page):
         ):
             pdf = page.request.get(product.url + page.locator(button).get_attribute("data-print")).body()
             texts.append(pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_range())
-            page.wait_for_timeout(700)  # A press soon after a print counts as a double click.
+            wait_for_print_buttons(page)
             page.locator(button).click()
             expect(page.get_by_text(done)).to_be_visible()
         [sale] = carrier.ledger.sales

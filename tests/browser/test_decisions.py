@@ -6,6 +6,7 @@ from labels.models import LabelFile
 from packages_app.models import Sender
 from packages_app.packages.registration import register
 from tests.packages_app.samples import SENDER, shipment_input
+from tests.support.keyboard import press
 
 
 def test_the_chosen_file_stays_in_the_form_while_it_is_shown(page, live_server, admin_client, make_provider, sandbox):
@@ -25,7 +26,7 @@ def test_the_chosen_file_stays_in_the_form_while_it_is_shown(page, live_server, 
     page.click("#confirm")
     page.click("#correct")
     page.fill("#id_tracking_number", "RIGHT")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
 
     expect(page.locator(".tracking")).to_have_text("RIGHT")
     assert bytes(LabelFile.objects.get(label=package.label).content) == content

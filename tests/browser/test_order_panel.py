@@ -1,7 +1,5 @@
 """An order is edited in the list's side panel, by keyboard."""
 
-import re
-
 from playwright.sync_api import expect
 
 from tests.packages_app.conftest import operator, sender  # noqa: F401
@@ -9,9 +7,6 @@ from tests.packages_app.orders.samples import order_for
 from tests.packages_app.orders.test_detail import ITEMS, LONDON
 from tests.packages_app.postage import carrier, post  # noqa: F401
 from tests.packages_app.test_accessibility import faults_of
-
-# Until it has settled, a redrawn panel keeps the old one's attributes and htmx does not handle its buttons.
-SWAPPING = re.compile("htmx-(request|added|settling)")
 
 
 def test_an_order_is_fixed_and_bought_without_leaving_the_list(post, operator, live_server, page):  # noqa: F811
@@ -28,19 +23,16 @@ def test_an_order_is_fixed_and_bought_without_leaving_the_list(post, operator, l
     weight.press("Enter")
     expect(panel).to_contain_text("Nothing was saved")
     expect(panel).to_have_attribute("data-unsaved", "")
-    expect(panel).not_to_have_class(SWAPPING)
     assert faults_of(page) == []
 
     weight.fill("900 g")
     weight.press("Enter")
     expect(panel).to_contain_text("Saved.")
-    expect(panel).not_to_have_class(SWAPPING)
     expect(weight).to_be_focused()
     expect(page.locator(f"#order-row-{order.pk}")).to_contain_text("1 lb 15.7 oz")
 
     panel.get_by_role("button", name="Combine").press("Enter")
     expect(page.locator(f"#order-row-{other.pk}")).to_contain_text("It goes in the box of order SO-1")
-    expect(panel).not_to_have_class(SWAPPING)
     panel.get_by_role("button", name="Separate").press("Enter")
     expect(panel.get_by_role("button", name="Combine")).to_be_visible()
     expect(panel.locator("#order-outcome")).to_be_focused()
@@ -49,7 +41,6 @@ def test_an_order_is_fixed_and_bought_without_leaving_the_list(post, operator, l
     panel.get_by_label("Tariff code").nth(1).fill("650500")
     panel.get_by_role("button", name="Buy").press("Enter")
     expect(panel).to_contain_text("Nothing is bought yet")
-    expect(panel).not_to_have_class(SWAPPING)
 
     panel.get_by_role("button", name="Buy").press("Enter")
     page.wait_for_url("**/batches/*/")

@@ -4,6 +4,7 @@ from packages_app.models import BoxPreset, Rule
 from tests.packages_app.conftest import sender  # noqa: F401
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.test_accessibility import faults_of
+from tests.support.keyboard import press
 
 # ruff: noqa: F811
 
@@ -25,7 +26,7 @@ def test_a_weight_and_a_rule_are_added_on_pages_that_fit_and_pass_axe(house, sen
     page.get_by_role("link", name="MUG").click()
     page.get_by_label("Weight of one").fill("12 oz")
     check_page()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     page.get_by_role("link", name="All", exact=True).click()
     expect(page.get_by_role("cell", name="12 oz")).to_be_visible()
     check_page()

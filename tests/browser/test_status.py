@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from labels.models import Provider
 from tests.packages_app.conftest import refused, sender  # noqa: F401
+from tests.support.keyboard import type_text
 from tests.support.status import keep_worker_alive
 
 
@@ -43,5 +44,5 @@ def test_the_banner_comes_by_itself_and_leaves_a_form_alone(desk, live_server):
     desk.clock.run_for(5500)
 
     expect(desk.locator("#news")).to_contain_text("acme is paused")
-    desk.keyboard.type("ill")
+    type_text(desk, "ill")
     expect(desk.locator("#id_name")).to_have_value("Ada Quill")

@@ -10,6 +10,9 @@ from packages_app.models import Package
 from packages_app.packages.registration import register, start_and_wait
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT, shipment_input
+from tests.support.keyboard import press, scan_keys
+from tests.support.print_dialog import wait_for_print_buttons
+from tests.support.product import wait_until
 
 
 @pytest.fixture
@@ -30,20 +33,32 @@ def test_register_print_and_next_by_keyboard(house, bench):
     for field in RECIPIENT.keys() - {"country"}:
         bench.fill(f"#id_{field}", RECIPIENT[field])
     bench.fill("#id_weight", "2 lb 3 oz")
-    bench.keyboard.press("Enter")
+    press(bench, "Enter")
     expect(bench.locator("#print")).to_be_focused()
 
-    bench.keyboard.press("Enter")
-    bench.keyboard.press("Enter")
+    scan_keys(bench, "\n\n")  # A double press.
     expect(bench.locator(".state h2")).to_have_text("Sent to the print dialog")
     expect(bench.locator("#did-print")).to_be_visible()
-    bench.keyboard.press("y")
+    press(bench, "y")
     expect(bench.locator(".state h2")).to_have_text("Printed")
     expect(bench.locator("#next")).to_be_focused()
     assert Event.objects.filter(kind__endswith="printed").count() == 1
 
-    bench.keyboard.press("n")
+    press(bench, "n")
     expect(bench.locator("#id_name")).to_be_focused()
+
+
+def test_print_gets_the_focus_only_once_the_pages_scripts_are_listening(house, bench, live_server):
+    held = []
+    bench.route("**/printing/buttons.js", lambda route: held.append(route))
+    bench.goto(live_server.url + register(shipment_input()).get_absolute_url(), wait_until="commit")
+    wait_until(lambda: bench.evaluate("document.readyState") == "interactive" and held)
+    bench.wait_for_timeout(300)  # Time for several frames.
+    assert bench.evaluate("document.activeElement.tagName") == "BODY"
+
+    held[0].continue_()
+    press(bench, "Enter")
+    expect(bench.locator("#print-frame")).to_have_attribute("data-printed", "yes")
 
 
 def test_a_pending_page_turns_ready_by_itself_and_leaves_the_focus_alone(provider, sandbox, bench, live_server):
@@ -82,14 +97,13 @@ def test_prices_arrive_without_taking_the_focus_and_one_is_chosen_by_keyboard(ho
     expect(bench.locator("#customs")).to_be_hidden()
 
     bench.focus("#and-next")
-    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowDown"):
-        bench.keyboard.press(key)
+    press(bench, "Tab", "ArrowDown", "ArrowDown", "ArrowDown")
     bench.click("#accept")
     expect(bench.locator("#id_street1")).to_have_value("90 Church Street")
     wait_for_panels(bench)
     expect(bench.locator(".rate:has(:checked)")).to_contain_text("USPS Priority")
     expect(bench.locator("#offline")).to_be_hidden()
-    bench.keyboard.press("Enter")
+    press(bench, "Enter")
 
     expect(bench.locator("#print")).to_be_focused()
     label = Label.objects.get()
@@ -105,13 +119,13 @@ def test_an_international_package_gets_its_lines_and_its_forms_come_before_the_n
         bench.fill(f"#id_line-{place}-unit_weight_g", "200 g")
         bench.fill(f"#id_line-{place}-hs_code", "691200")
         bench.click("#add-line")
-    bench.keyboard.press("Enter")
+    press(bench, "Enter")
     expect(bench.locator("#print")).to_be_focused()
     assert [line.description for line in Label.objects.get().shipment.customs.lines] == ["Mug", "Pen"]
 
-    bench.keyboard.press("Enter")
+    press(bench, "Enter")
     expect(bench.locator(".state h2")).to_have_text("Sent to the print dialog")
     expect(bench.locator("#forms")).to_be_focused()
-    bench.wait_for_timeout(700)  # Any sooner is the second half of a double press.
-    bench.keyboard.press("Enter")
+    wait_for_print_buttons(bench)
+    press(bench, "Enter")
     expect(bench.locator("#next")).to_be_focused()

@@ -17,6 +17,7 @@ from tests.packages_app.batches.pages import buy, line, paste
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
+from tests.support.keyboard import press, type_text
 from tests.support.print_dialog import answer
 
 LONG = "WEBSHOP20270104" * 3  # A reference with no place to break.
@@ -37,7 +38,7 @@ class Tour:
 
     def scan(self, code, verdict):
         self.page.fill("#code", code)
-        self.page.keyboard.press("Enter")
+        press(self.page, "Enter")
         expect(self.page.locator("#scan-result h2")).to_contain_text(verdict)
         return f"scan: {verdict}"
 
@@ -56,7 +57,7 @@ class Tour:
         register(shipment_input("OLD"), provider=post)
         page = self.page
         self.at("/register/")
-        page.keyboard.type("ada")
+        type_text(page, "ada")
         expect(page.get_by_role("option", name="Ada Quill")).to_be_visible()
         yield "suggestions"
         for name in RECIPIENT.keys() - {"country"}:
@@ -115,7 +116,7 @@ class Tour:
         )
         yield self.at("/orders/weights/")
         page.get_by_label("Weight of one package").fill("1 kg")
-        page.keyboard.press("Enter")
+        press(page, "Enter")
         expect(page.get_by_role("option", name="USPS Priority", exact=True)).to_be_attached()
         expect(page.get_by_label("Ground")).to_have_value("")  # The services that arrive choose nothing.
         yield "services"

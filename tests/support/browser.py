@@ -22,6 +22,18 @@ NOTE_THE_DIALOG = """Object.defineProperty(HTMLIFrameElement.prototype, "content
     },
 })"""
 
+# Autofocus is applied before a frame's callbacks, and a page's scripts have run before its first frame.
+NOTE_THE_FIRST_FRAME = """addEventListener("DOMContentLoaded", () => {
+    requestAnimationFrame(() => { document.documentElement.dataset.drawn = ""; });
+})"""
+
+
+def act_only_on_drawn_pages(page):
+    """Playwright would fill in and read a page that nobody can see yet, and whose scripts are not listening."""
+    page.add_init_script(NOTE_THE_FIRST_FRAME)
+    page.add_locator_handler(page.locator("html:not([data-drawn])"), lambda: None)  # It waits for that to go.
+    return page
+
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
@@ -53,5 +65,5 @@ def page(browser):
         context.add_init_script(NOTE_THE_DIALOG)
         context.on("weberror", lambda problem: errors.append(problem.error))
         context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-        yield context.new_page()
+        yield act_only_on_drawn_pages(context.new_page())
     assert not errors

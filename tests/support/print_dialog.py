@@ -17,6 +17,11 @@ def answer(client, printed="yes"):
     client.post("/bench/printed/", question | {"printed": printed})
 
 
+def wait_for_print_buttons(page):
+    """Just after a print they ignore a press, as the second half of a double one."""
+    expect(page.locator("html.is-printing")).to_have_count(0)
+
+
 def answer_in_browser(page):
     page.locator("#did-print").click()
     expect(page.locator("#did-print")).to_be_hidden()

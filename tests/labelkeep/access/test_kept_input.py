@@ -7,6 +7,7 @@ from packages_app.models import BoxPreset, Package
 from tests.packages_app.conftest import sender  # noqa: F401
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT
+from tests.support.keyboard import press
 
 PASSWORD = "dock door seven"
 # Nobody types `residential`: it is the address check's answer, which the page asks for again in its own time.
@@ -29,9 +30,8 @@ def sign_in(page, name):
     page.wait_for_url("**/sign-in/**")
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#kept-input")).to_be_attached()
-    page.wait_for_load_state()
 
 
 @pytest.mark.usefixtures("house", "sender")
@@ -55,7 +55,7 @@ def test_what_was_typed_comes_back_unsent_and_only_to_who_typed_it(live_server, 
     typed = page.evaluate(TYPED_VALUES)
 
     page.context.clear_cookies()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     sign_in(page, "olga")
 
     expect(page.locator("#kept-input")).to_be_visible()
@@ -63,7 +63,6 @@ def test_what_was_typed_comes_back_unsent_and_only_to_who_typed_it(live_server, 
     page.context.clear_cookies(name=settings.CSRF_COOKIE_NAME)
     page.press("#id_weight", "Enter")
     expect(page.get_by_role("link", name="Back to the form")).to_be_visible()
-    page.wait_for_load_state()
     page.get_by_role("link", name="Back to the form").click()
     expect(page.locator("#kept-input")).to_be_visible()
     assert page.evaluate(TYPED_VALUES) == typed

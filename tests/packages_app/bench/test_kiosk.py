@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 from packages_app.models import Package
 from packages_app.packages import registration
 from tests.packages_app.samples import shipment_input
-from tests.support.browser import QUIET
+from tests.support.browser import QUIET, act_only_on_drawn_pages
+from tests.support.keyboard import scan_keys
 from tests.support.product import wait_until
 from tests.support.programs import require
 
@@ -66,7 +67,7 @@ def kiosk(playwright, cups, display, tmp_path):
         args=[*QUIET, "--kiosk-printing"],
         env=os.environ | {"DISPLAY": display, "HOME": str(tmp_path)},
     )
-    yield browser.pages[0]
+    yield act_only_on_drawn_pages(browser.pages[0])
     browser.close()
 
 
@@ -88,7 +89,7 @@ def test_quickly_scanned_labels_all_come_out_at_full_size(house, operator, live_
     expect(kiosk.locator("#code")).to_be_focused()
     use_real_focus(kiosk)
 
-    kiosk.keyboard.type("SO-0\nSO-1\nSO-2\n")
+    scan_keys(kiosk, "SO-0\nSO-1\nSO-2\n")
     # The page is asked first, each time: Playwright holds a new window back until its own loop runs.
     wait_until(lambda: kiosk.evaluate(NO_PRINT_IS_DUE) and len(raw_printer.printed) >= len(numbers), seconds=150)
     expect(kiosk.locator("#code")).to_be_focused()

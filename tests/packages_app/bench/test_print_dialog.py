@@ -16,6 +16,7 @@ from packages_app.packages import actions
 from packages_app.packages.registration import register
 from tests.packages_app.bench.test_scan_to_ship import titles
 from tests.packages_app.samples import shipment_input
+from tests.support.keyboard import press
 from tests.support.print_dialog import answer, questions
 
 
@@ -165,7 +166,7 @@ def test_one_key_answers_without_leaving_the_page(transactional_db, boxes, scree
 def test_no_takes_the_scan_off_the_screen(transactional_db, boxes, screen, live_server):
     screen.goto(f"{live_server.url}/scan/")
     screen.locator("#code").fill("SO-1")
-    screen.keyboard.press("Enter")
+    press(screen, "Enter")
     expect(screen.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     screen.get_by_role("button", name="No, still to print").click()
     expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")

@@ -6,6 +6,7 @@ from packages_app.packages import registration, scanning
 from packages_app.packages.actions import cancel_or_void
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details, shipment_input, typed
+from tests.support.keyboard import press, scan_keys
 from tests.support.print_dialog import answer_in_browser
 from tests.support.product import wait_until
 
@@ -59,17 +60,15 @@ def test_an_order_prints_its_ready_boxes_and_later_only_the_rest(refused, bench,
 def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, screen, paper):
     packages = [registration.register(shipment_input(f"SO-{number}")) for number in range(4)]
     expect(screen.locator("#no-bench")).to_be_focused()
-    screen.keyboard.press("ArrowUp")
-    screen.keyboard.press("Enter")
+    press(screen, "ArrowUp", "Enter")
     expect(screen.locator("#bench")).to_have_text("Bench 1")
     screen.goto(screen.url.replace("/bench/", "/scan/"))
     expect(screen.locator("#code")).to_be_focused()
 
-    screen.keyboard.type(f"{packages[0].ticket_code}\nSO-1\n{packages[2].label.tracking_number}\nSO-1\n")
+    scan_keys(screen, f"{packages[0].ticket_code}\nSO-1\n{packages[2].label.tracking_number}\nSO-1\n")
     expect(screen.locator("#scan-result.warning h2")).to_have_text("Already on its way")
     assert [f"SO-{number}" in text for number, text in enumerate(paper())] == [True] * 3
-    screen.keyboard.press("Tab")
-    screen.keyboard.press("Enter")
+    press(screen, "Tab", "Enter")
     expect(screen.locator("#scan-result.success h2")).to_have_text("Printing 1 label")
     assert "SO-1" in paper()[3]
     expect(screen.locator("#sent")).to_contain_text("sent to Zebra")
@@ -77,7 +76,7 @@ def test_choosing_a_bench_scanning_and_reprinting_by_keyboard(house, bench, scre
 
     screen.goto(screen.url.replace("/scan/", packages[3].get_absolute_url()))
     expect(screen.locator("#print")).to_be_focused()
-    screen.keyboard.press("Enter")
+    press(screen, "Enter")
     expect(screen.locator("#next")).to_be_focused()
     assert "SO-3" in paper()[4]
     expect(screen.locator(".state h2")).to_have_text("Sent to the printer")
@@ -88,15 +87,15 @@ def test_quick_scans_each_reach_the_dialog_and_a_lost_one_is_named(house, screen
         registration.register(shipment_input(f"SO-{number}"))
     screen.goto(screen.url.replace("/bench/", "/scan/"))
     expect(screen.locator("#code")).to_be_focused()
-    screen.keyboard.type("SO-0\nSO-1\n")
+    scan_keys(screen, "SO-0\nSO-1\n")
     expect(screen.locator(".print-frame[data-printed]")).to_have_count(2)
     expect(screen.locator("#code")).to_be_focused()
     screen.context.set_offline(True)
-    screen.keyboard.type("SO-2\n")
+    scan_keys(screen, "SO-2\n")
     expect(screen.locator("#scan-lost")).to_contain_text("SO-2")
     expect(screen.locator("#scan-result h2")).to_have_text("Scan an order or a box")
     screen.context.set_offline(False)
-    screen.keyboard.type("SO-2\n")
+    scan_keys(screen, "SO-2\n")
     expect(screen.locator("#scan-lost")).to_be_hidden()
     assert wait_until(lambda: Printout.objects.count() == Package.objects.count())
 
@@ -105,7 +104,7 @@ def test_a_scanned_label_that_reached_no_dialog_is_named_until_it_does(house, sc
     registration.register(shipment_input())
     screen.goto(screen.url.replace("/bench/", "/scan/"))
     screen.route("**/labels.pdf?*", lambda route: route.abort(), times=1)
-    screen.keyboard.type("SO-1\n")
+    scan_keys(screen, "SO-1\n")
     expect(screen.locator("#unconfirmed-names")).to_have_text("SO-1")
     screen.reload()
     screen.locator("#unconfirmed-names button").click()
@@ -136,7 +135,7 @@ def test_a_print_that_the_browser_drops_is_asked_for_again(house, screen):
         registration.register(shipment_input(f"SO-{number}"))
     screen.goto(screen.url.replace("/bench/", "/scan/"))
     screen.evaluate(f"({DROP_THE_SECOND_PRINT})()")
-    screen.keyboard.type("SO-0\nSO-1\n")
+    scan_keys(screen, "SO-0\nSO-1\n")
     expect(screen.locator(".print-frame[data-printed]")).to_have_count(2, timeout=40_000)
     expect(screen.locator(".print-frame")).to_have_count(2)
 
@@ -167,13 +166,12 @@ def test_a_kiosk_prints_after_registering_with_no_key(house, screen):
 
 
 def test_printing_the_last_package_keeps_what_is_typed_for_the_next(house, bench, screen, paper):
-    screen.keyboard.press("ArrowUp")
-    screen.keyboard.press("Enter")
+    press(screen, "ArrowUp", "Enter")
     expect(screen.locator("#bench")).to_have_text("Bench 1")
     register_and_next(screen)
     expect(screen.locator("#last-label")).to_be_visible()
     screen.fill("#id_name", "Grace")
-    screen.keyboard.press("Alt+p")
+    press(screen, "Alt+p")
     expect(screen.locator("#last-label")).to_have_count(0)
     expect(screen.locator("#id_name")).to_have_value("Grace")
     assert len(paper()) == 1
@@ -198,7 +196,7 @@ def test_a_tablet_asks_for_a_tap_and_records_the_print_only_then(house, screen):
     registration.register(shipment_input())
     screen.add_init_script("Object.defineProperty(navigator, 'pdfViewerEnabled', {value: false})")
     screen.goto(screen.url.replace("/bench/", "/scan/"))
-    screen.keyboard.type("SO-1\n")
+    scan_keys(screen, "SO-1\n")
     expect(screen.locator("#scan-result.warning h2")).to_have_text("Tap to print")
     assert not Printout.objects.exists()
     with screen.context.expect_event("response", lambda reply: "labels.pdf?" in reply.url) as opened:

@@ -9,6 +9,7 @@ from tests.labels.documents.helpers import pages
 from tests.packages_app.bench.test_picking import codes_on
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.test_accessibility import faults_of
+from tests.support.keyboard import scan_keys
 from tests.support.product import wait_until
 
 STAND_IN_SCALE = """
@@ -40,7 +41,7 @@ def test_an_order_ships_with_a_scanner_alone(
     page.add_init_script(STAND_IN_SCALE)
 
     def scan(code, title=None):
-        page.keyboard.type(f"{code}\n")
+        scan_keys(page, f"{code}\n")
         if title:
             expect(page.locator("#scan-result h2")).to_have_text(title)
 

@@ -7,7 +7,7 @@ from packages_app.models import Bench, Package, Printout
 from packages_app.packages import registration
 from tests.packages_app.batches.pages import line, pages_of, run_batch
 from tests.packages_app.samples import shipment_input, typed
-from tests.support.keyboard import scan_keys
+from tests.support.keyboard import press, scan_keys
 
 
 def test_the_place_counts_every_page_and_belongs_to_the_bench(house, operator):
@@ -77,5 +77,5 @@ def test_a_scan_presses_no_button_and_sends_no_form(house, screen, live_server):
     screen.wait_for_timeout(500)
     expect(screen.locator("#id_reference")).to_have_value("SO-77")
     assert (Package.objects.count(), Printout.objects.count()) == (1, 0)
-    screen.keyboard.press("Enter")
+    press(screen, "Enter")
     expect(screen.locator("h1")).to_contain_text("SO-77")

@@ -14,7 +14,7 @@ from packages_app.packages import filters, registration
 from packages_app.packages.actions import cancel_or_void
 from tests.packages_app.batches.pages import line, run_batch
 from tests.packages_app.samples import at_once, shipment_input
-from tests.support.keyboard import scan_keys
+from tests.support.keyboard import press, scan_keys, type_text
 from tests.support.print_dialog import answer
 
 
@@ -166,42 +166,38 @@ def test_from_today_to_the_signed_list_by_keyboard(operator, printed, page, live
     session = {"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": live_server.url}
     page.context.add_cookies([session])
     page.goto(live_server.url)
-    keys, result, count = page.keyboard, page.locator("#scan-result h2"), page.locator(".load h2")
+    result, count = page.locator("#scan-result h2"), page.locator(".load h2")
 
-    keys.press("h")
+    press(page, "h")
     expect(page.locator("#id_name")).to_be_focused()
-    keys.insert_text("Noon truck")
-    keys.press("Enter")
+    type_text(page, "Noon truck")
+    press(page, "Enter")
     expect(page.locator("#code")).to_be_focused()
-    page.wait_for_load_state()
-    keys.type(f"{numbers[0]}\n{numbers[1]}\n{numbers[1]}\n")
+    scan_keys(page, f"{numbers[0]}\n{numbers[1]}\n{numbers[1]}\n")
     expect(result).to_have_text("Already scanned")
-    keys.type(f"{numbers[2]}\n")
+    scan_keys(page, f"{numbers[2]}\n")
     expect(count).to_have_text("3 of 3")
-    keys.press("Tab")
-    keys.press("Enter")
+    press(page, "Tab", "Enter")
     expect(count).to_have_text("2 of 3")
     expect(page.locator("#boxes")).to_contain_text("A-2")
 
-    keys.press("Tab")
-    keys.press("Enter")
+    press(page, "Tab", "Enter")
     expect(page.get_by_role("link", name="Keep loading")).to_be_focused()
-    keys.press("Shift+Tab")
-    page.wait_for_load_state()
+    press(page, "Shift+Tab")
     scan_keys(page, f"{numbers[2]}\n\n")
     expect(page.locator("#scan-ignored")).to_be_visible()
     page.wait_for_timeout(400)
     assert Handover.objects.get().closed_at is None
-    keys.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
-    keys.press("d")
+    press(page, "d")
     expect(page.locator("#shipped-today strong")).to_have_text("2")
 
     registration.register(shipment_input("NEW"))
     expect(page.locator("#to-print strong")).to_have_text("1")
-    keys.press("/")
+    press(page, "/")
     expect(page.locator("#search")).to_be_focused()
-    keys.type("a-0\n")
+    scan_keys(page, "a-0\n")
     expect(page.locator("tbody .badge")).to_have_text("Shipped")
 
 

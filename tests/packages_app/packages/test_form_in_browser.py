@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from packages_app.models import Package
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.test_in_browser import bench, type_package  # noqa: F401
+from tests.support.keyboard import type_text
 
 # ruff: noqa: F811
 
@@ -12,7 +13,7 @@ def test_items_follow_their_box_and_each_box_shows_its_unit(post, bench):
     expect(bench.locator("#id_weight_unit")).to_have_value("lb")
     for piece in (2, 3, 4):
         bench.click("#add-box")
-        bench.keyboard.type(str(piece))
+        type_text(bench, str(piece))
         expect(bench.locator(f"#id_box-{piece}-weight_unit")).to_have_value("kg")
     for index, item in enumerate(("Mug", "Pen", "Hat", "Cup")):
         for name, text in {"description": item, "unit_value": 4, "unit_weight_g": "9 g", "box": index + 1}.items():

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from packages_app.models import Batch, Order, Package
 from tests.packages_app.orders.samples import order_for
 from tests.packages_app.test_accessibility import faults_of
-from tests.support.keyboard import press
+from tests.support.keyboard import press, type_text
 
 
 def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, page, monkeypatch):
@@ -29,17 +29,15 @@ def test_selecting_fixing_and_buying_by_keyboard(post, operator, live_server, pa
 
     page.get_by_role("link", name="Next").click()
     expect(page.get_by_label("Select D")).to_be_visible()
-    page.wait_for_load_state()
     page.get_by_label("Select D").check()
     press(page, "Enter")
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")
     assert not Batch.objects.exists()
     press(page, "a")
     expect(page.locator("#pick-selected")).to_be_focused()
-    press(page, "Tab")
-    press(page, "Enter")
+    press(page, "Tab", "Enter")
     expect(page.locator("#set-weight")).to_be_focused()
-    page.keyboard.insert_text("2 kg")
+    type_text(page, "2 kg")
     press(page, "Enter")
     expect(page.get_by_text("Changed 3 orders.")).to_be_visible()
     expect(page.locator("#buy-selected")).to_have_text("Buy for 3 orders")

@@ -5,7 +5,7 @@ from packages_app.models import Package
 from packages_app.packages.registration import register
 from packages_app.packages.shipment_input import ShipmentInput
 from tests.packages_app.samples import details
-from tests.support.keyboard import press
+from tests.support.keyboard import press, type_text
 from tests.support.print_dialog import answer_in_browser
 
 COUNT_KEYS = "addEventListener('keydown', () => { sessionStorage.keys = Number(sessionStorage.keys ?? 0) + 1; }, true)"
@@ -25,9 +25,9 @@ def form(house, operator, live_server, page):
 
 
 def choose_ada(page):
-    page.keyboard.type("ada")
+    type_text(page, "ada")
     expect(page.get_by_role("option", name="Ada Quill")).to_be_visible()
-    page.keyboard.press("ArrowDown")
+    press(page, "ArrowDown")
     expect(page.get_by_role("option", name="Ada Quill", selected=True)).to_be_visible()
     press(page, "Enter")
     expect(page.locator("#id_weight")).to_be_focused()
@@ -35,9 +35,9 @@ def choose_ada(page):
 
 def test_a_repeat_customers_label_is_printed_in_seven_keystrokes(form):
     choose_ada(form)
-    form.keyboard.press("Enter")
+    press(form, "Enter")
     expect(form.locator("#print")).to_be_focused()
-    form.keyboard.press("Enter")
+    press(form, "Enter")
 
     expect(form.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     assert form.evaluate("sessionStorage.keys") == "7"
@@ -48,10 +48,10 @@ def test_a_repeat_customers_label_is_printed_in_seven_keystrokes(form):
 
 
 def test_a_suggestion_is_forgotten_from_the_keyboard(form):
-    form.keyboard.type("ada")
-    form.keyboard.press("ArrowDown")
+    type_text(form, "ada")
+    press(form, "ArrowDown")
     expect(form.get_by_role("option", name="Ada Quill", selected=True)).to_be_visible()
-    form.keyboard.press("Shift+Delete")
+    press(form, "Shift+Delete")
 
     expect(form.locator("#forgotten")).to_be_visible()
     assert "Ada" not in form.request.get(form.url.replace("register/", "address-book/?name=ada")).text()
@@ -60,17 +60,16 @@ def test_a_suggestion_is_forgotten_from_the_keyboard(form):
 def test_paste_weigh_register_and_next_and_print_the_last_without_leaving_the_form(form):
     text = "Ana Souza\nAv. Paulista, 1578\nBela Vista\nSão Paulo - SP\n01310-200\nCPF 529.982.247-25"
     form.evaluate("text => navigator.clipboard.writeText(text)", text)
-    form.keyboard.press("Control+V")
+    press(form, "Control+V")
     expect(form.locator("#id_weight")).to_be_focused()
     expect(form.locator("#id_district")).to_have_value("Bela Vista")
-    form.keyboard.type("2")
-    form.keyboard.press("Shift+Enter")
+    type_text(form, "2")
+    press(form, "Shift+Enter")
 
     expect(form.locator("#last")).to_contain_text("Ana Souza")
-    form.wait_for_load_state()
-    form.keyboard.press("Alt+P")
+    press(form, "Alt+P")
     expect(form.locator("#did-print")).to_be_visible()
-    form.keyboard.press("Alt+Y")
+    press(form, "Alt+Y")
     expect(form.locator("#last .badge")).to_have_text("Printed")
     expect(form.locator("#id_name")).to_be_focused()
     new = Package.objects.last()
@@ -80,11 +79,11 @@ def test_paste_weigh_register_and_next_and_print_the_last_without_leaving_the_fo
 def test_three_boxes_are_registered_and_printed_together(form):
     choose_ada(form)
     for weight in ("2", "3"):
-        form.keyboard.press("Alt+B")
-        form.keyboard.type(weight)
-    form.keyboard.press("Enter")
+        press(form, "Alt+B")
+        type_text(form, weight)
+    press(form, "Enter")
     expect(form.locator("#print-boxes")).to_be_focused()
-    form.keyboard.press("Enter")
+    press(form, "Enter")
 
     expect(form.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     answer_in_browser(form)
@@ -94,9 +93,9 @@ def test_three_boxes_are_registered_and_printed_together(form):
 
 def test_a_return_label_takes_two_keys_from_its_package(form, live_server):
     form.goto(live_server.url + Package.objects.get().get_absolute_url())
-    form.keyboard.press("r")
+    press(form, "r")
     expect(form.locator("#id_weight")).to_be_focused()
-    form.keyboard.press("Enter")
+    press(form, "Enter")
 
     expect(form.get_by_text("This is a return label.")).to_be_visible()
     assert Package.objects.filter(is_return=True, status="ready").count() == 1
@@ -109,11 +108,10 @@ def test_the_last_packages_ticket_is_printed_from_the_next_form(form, make_provi
     form.select_option("#id_provider", str(sick.pk))
     form.focus("#id_name")
     choose_ada(form)
-    form.keyboard.press("Shift+Enter")
+    press(form, "Shift+Enter")
     expect(form.locator("#last .badge")).to_have_text("Pending")
-    form.wait_for_load_state()
-    form.keyboard.type("Bo")
-    form.keyboard.press("Alt+P")
+    type_text(form, "Bo")
+    press(form, "Alt+P")
 
     expect(form.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     expect(form.locator("#last-ticket")).to_be_hidden()

@@ -4,14 +4,14 @@ import { setOffline } from "../offline.js";
 import { canPrintFromFrame, fetchOrReload, fetchPdf, NEW_TAB_MS, openPrintDialog } from "./dialog.js";
 
 const DOUBLE_CLICK_MS = 600;
-let isLocked = false;
+const { classList } = document.documentElement;
 
 // Ignores the print buttons while `task` runs, and for `extraMs` afterwards.
 export async function withButtonsLocked(task, extraMs = 0) {
-  if (isLocked) return;
-  isLocked = true;
+  if (classList.contains("is-printing")) return;
+  classList.add("is-printing");
   await task();
-  setTimeout(() => { isLocked = false; }, extraMs);
+  setTimeout(() => classList.remove("is-printing"), extraMs);
 }
 
 // After a label the focus goes to its customs forms, if they are due, and otherwise to the next package.
