@@ -1,6 +1,8 @@
 """Code 128 and Data Matrix symbols as rectangles of modules."""
 
 import re
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import zxingcpp
@@ -13,13 +15,13 @@ _DARK_RUN = re.compile(b"\x00+")
 
 
 class Bars(NamedTuple):
-    runs: list[tuple[int, int]]  # Where each bar starts and ends, in modules.
+    path: str  # PDF operators for its rectangles, in modules. Each is one high.
     modules: int
     module_dots: int
 
 
 class Matrix(NamedTuple):
-    rows: list[list[tuple[int, int]]]
+    path: str
     modules: int
 
 
@@ -34,12 +36,12 @@ def code128(text: str, *, gs1: bool = False) -> Bars | None:
         return None
     pixels, width = _encode(text, zxingcpp.BarcodeFormat.Code128, gs1=gs1)
     dots = next((dots for dots in _MODULE_DOTS if (width + 2 * QUIET_MODULES) * dots <= _MAX_WIDTH), None)
-    return Bars(_runs(pixels[:width]), width, dots) if dots else None
+    return Bars(_path(pixels[:width], width), width, dots) if dots else None
 
 
 def data_matrix(text: str, *, gs1: bool = False) -> Matrix:
     pixels, width = _encode(text, zxingcpp.BarcodeFormat.DataMatrix, gs1=gs1, force_square=True)
-    return Matrix([_runs(pixels[start : start + width]) for start in range(0, len(pixels), width)], width)
+    return Matrix(_path(pixels, width), width)
 
 
 def _encode(text: str, kind: zxingcpp.BarcodeFormat, **options: bool) -> tuple[bytes, int]:
@@ -48,5 +50,13 @@ def _encode(text: str, kind: zxingcpp.BarcodeFormat, **options: bool) -> tuple[b
     return bytes(image), image.shape[1]  # type: ignore[call-overload]  # The stubs omit the buffer protocol.
 
 
-def _runs(row: bytes) -> list[tuple[int, int]]:
-    return [run.span() for run in _DARK_RUN.finditer(row)]
+def _path(pixels: bytes, width: int) -> str:
+    """One rectangle for each run of dark modules. A light one is put between the rows, to end the runs there."""
+    rows = b"\xff".join([pixels[start : start + width] for start in range(0, len(pixels), width)])
+    return "".join(map(_rectangle, map(re.Match.span, _DARK_RUN.finditer(rows)), repeat(width + 1)))
+
+
+@lru_cache(maxsize=8192)  # A page has a hundred of these, and there are few places and lengths.
+def _rectangle(run: tuple[int, int], row_length: int) -> str:
+    start, end = run
+    return f"{start % row_length} {start // row_length} {end - start} 1 re "

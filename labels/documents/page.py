@@ -134,11 +134,9 @@ class Page:
     def bars(self, bars: Bars, top: int, height: int) -> None:
         """Centred, and as one path: PDFium widens bars that are filled one by one."""
         left = (WIDTH - bars.modules * bars.module_dots) // 2
-        path = "".join([f"{start} 0 {end - start} 1 re " for start, end in bars.runs])
-        self._operators.append(f"q {bars.module_dots} 0 0 {height} {left} {top} cm {path}f Q")
+        self._operators.append(f"q {bars.module_dots} 0 0 {height} {left} {top} cm {bars.path}f Q")
 
     def matrix(self, matrix: Matrix, left: int, top: int, side: int) -> None:
         dots = side // matrix.modules
         inset = (side - dots * matrix.modules) // 2
-        path = "".join([f"{start} {y} {end - start} 1 re " for y, row in enumerate(matrix.rows) for start, end in row])
-        self._operators.append(f"q {dots} 0 0 {dots} {left + inset} {top + inset} cm {path}f Q")
+        self._operators.append(f"q {dots} 0 0 {dots} {left + inset} {top + inset} cm {matrix.path}f Q")

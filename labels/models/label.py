@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from labels.carriers import tracking_link
+from labels.models.wide_model import WideModel
 from labels.shipment import Shipment
 
 
@@ -53,7 +54,7 @@ class Erased(Exception):
     """An erased label cannot be drawn."""
 
 
-class Label(models.Model):
+class Label(WideModel):
     URGENT = 0  # An operator is waiting. Any other priority is a place in the backlog.
 
     key = models.UUIDField(

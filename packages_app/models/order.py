@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from labels.models.fields import TypedJSONField
+from labels.models.wide_model import WideModel
 from labels.money import Money
 from labels.options import ShipmentOptions
 from labels.shipment import Address
@@ -87,7 +88,7 @@ def _key_column() -> "models.CharField[str, str]":
     return models.CharField(max_length=SEARCH_KEY_LENGTH, editable=False)
 
 
-class Order(models.Model):
+class Order(WideModel):
     source = models.CharField(max_length=30, help_text="Where it came from.")
     source_key = models.CharField(max_length=200, blank=True, help_text="An id from its source that is never reused.")
     source_state = models.CharField(max_length=20, help_text="Whether the source wants it shipped.")

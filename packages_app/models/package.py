@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from labels.items import Item
 from labels.models import Status, Tracking
 from labels.models.fields import TypedJSONField
+from labels.models.wide_model import WideModel
 from labels.options import NO_OPTIONS, ShipmentOptions
 from labels.shipment import Address, Shipment
 from packages_app.models.search_word import words_of
@@ -85,7 +86,7 @@ class PackageQuerySet(models.QuerySet["Package"]):
         return self.filter(search_reference=search_key(reference), reference=reference)
 
 
-class Package(models.Model):
+class Package(WideModel):
     reference = models.CharField(_("reference"), max_length=100, blank=True)
     recipient_fields = models.JSONField(_("recipient"))
     weight_g = models.PositiveIntegerField(_("weight (g)"), null=True)

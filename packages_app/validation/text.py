@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs")  # Controls, invisible marks and lone surrogates.
 SHORTENED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+?\d+", re.IGNORECASE)
 
+ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 TWO_SPELLINGS = re.compile(r"(.+?) ?\((.+)\)|(.+?) [-–/] (.+)")
 
@@ -37,6 +38,8 @@ def code_of(text: str, look_up: Callable[[str], str | None]) -> str | None:
 
 def folded(text: str) -> str:
     """A key for comparing texts: case-folded letters and digits, without accents."""
+    if text.isascii():
+        return text.encode().translate(None, ASCII_MARKS).decode().lower()
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
