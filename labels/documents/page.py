@@ -47,6 +47,7 @@ class _Canvas(Canvas):
         super().showPage()
         page = self._doc.Pages.pages[-1]
         page.MediaBox, page.Trans = b"[0 0 %.4f %.4f]" % (page.pagewidth, page.pageheight), None
+        page.Rotate = page.Rotate or None
         if not (page.XObjects or page.ExtGState):
             page.Resources = self._fonts_only
         if page.compression:  # At once, so that a long document takes less memory.

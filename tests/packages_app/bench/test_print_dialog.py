@@ -18,6 +18,7 @@ from tests.packages_app.bench.test_scan_to_ship import titles
 from tests.packages_app.samples import shipment_input
 from tests.support.keyboard import press
 from tests.support.print_dialog import answer, questions
+from tests.support.product import wait_until
 
 
 @pytest.fixture
@@ -160,6 +161,22 @@ def test_one_key_answers_without_leaving_the_page(transactional_db, boxes, scree
     expect(heading).to_have_text("Sent to the print dialog")
     screen.locator("#next").press("y")
     expect(heading).to_have_text("Printed")
+    expect(screen.locator("#did-print")).to_be_hidden()
+
+
+def test_a_refresh_that_crosses_the_answer_does_not_ask_again(transactional_db, boxes, screen, live_server):
+    screen.goto(live_server.url + boxes[0].get_absolute_url())
+    screen.locator("#print").click()
+    expect(screen.locator("#did-print")).to_be_visible()
+    held = []
+    screen.route("**/bench/printed/", lambda route: held.append(route) if len(held) < 2 else route.continue_())
+    screen.evaluate("htmx.trigger('#print-questions', 'refresh')")
+    screen.locator("#did-print").click()
+    wait_until(lambda: screen.title() and len(held) == 2)  # Playwright runs handlers only while it is called.
+
+    for route in held:
+        route.continue_()
+        screen.wait_for_timeout(200)
     expect(screen.locator("#did-print")).to_be_hidden()
 
 
