@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import connection
 
 from fallback_worker.monitoring.heartbeats import beat_heartbeat, worker_heartbeat
-from fallback_worker.signals import celery_command_starting
+from fallback_worker.signals import celery_command_starting, celery_worker_starting
 from fallback_worker.wake_up import waker
 from labels.purchase.dispatcher import dispatcher
 
@@ -23,6 +23,7 @@ def connect() -> None:
     signals.import_modules.connect(_prepare)
     signals.setup_logging.connect(_configure_logging)
     signals.worker_init.connect(_refuse_unsupported_options)
+    signals.worker_init.connect(_prepare_worker)
     signals.worker_ready.connect(_start_worker)
     signals.worker_shutting_down.connect(_stop_claiming_labels)
     signals.worker_shutdown.connect(_stop_worker)
@@ -52,6 +53,10 @@ def _refuse_unsupported_options(sender: Any, **signal: Any) -> None:
         sys.exit("Error: Labelkeep's worker runs on threads; leave out --pool.")
     if sender.options.get("beat"):
         sys.exit("Error: Leave out --beat, and run `celery -A fallback_worker beat` as a process of its own.")
+
+
+def _prepare_worker(**signal: Any) -> None:
+    celery_worker_starting.send(sender=None)
 
 
 def _start_worker(**signal: Any) -> None:

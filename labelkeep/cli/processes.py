@@ -10,11 +10,10 @@ import click
 from django.conf import settings
 from django.db import connection
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 
 from fallback_worker import embedded
 from fallback_worker.monitoring import watchdog
-from labelkeep.cli import memory, web_server
+from labelkeep.cli import memory, startup, web_server
 from labelkeep.demo import practice_shop, seed
 from labelkeep.embedded_sandbox import embedded_sandbox
 from labelkeep.first_run import link
@@ -72,11 +71,9 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
 
 
 def run_worker() -> None:
-    memory.share_between_threads()
     stop = StopSignal()
-    reverse("status:overview")  # An alert's first link would load every view, and stall the calls in flight.
+    startup.prepare_worker()
     with embedded.worker():
-        memory.collect_garbage_less()
         click.echo("The Labelkeep worker is running.")
         stop.wait()
 

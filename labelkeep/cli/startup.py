@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from labelkeep.cli import memory
+
 SETTINGS = "labelkeep.settings"
 
 
@@ -39,6 +41,15 @@ def prepare_for_celery_command(**signal: Any) -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
+
+
+def prepare_worker(**signal: Any) -> None:
+    """Both `labelkeep worker` and `celery worker` call this before they start their threads."""
+    from django.urls import reverse
+
+    memory.share_between_threads()
+    reverse("status:overview")  # An alert's first link would load every view, and stall the calls in flight.
+    memory.collect_garbage_less()
 
 
 @contextmanager

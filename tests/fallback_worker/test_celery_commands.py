@@ -9,6 +9,16 @@ import pytest
 from tests.support.product import table_for, wait_until
 
 CELERY = [sys.executable, "-m", "celery", "-A", "fallback_worker"]
+CELERY_THAT_REPORTS = """
+import gc, sys
+from celery import __main__, signals
+
+@signals.worker_ready.connect
+def report(**signal):
+    print("warm:", "labelkeep.urls" in sys.modules and gc.get_freeze_count() > 0, file=sys.__stdout__, flush=True)
+
+__main__.main()
+"""
 
 
 def query(product, sql):
@@ -48,6 +58,15 @@ def test_they_retry_labels_write_heartbeats_and_stop_without_draining_the_backlo
     assert "INFO celery.apps.worker: " in log  # The site's own format, from the formatter that leaves data out.
     assert "Traceback" not in log + worker.output + beat.output
     assert not list(product.folder.glob("celerybeat-schedule*"))
+
+
+def test_the_worker_starts_with_its_views_loaded_and_its_memory_settled(product, redis_server):
+    product.env["REDIS_URL"] = redis_server.url
+    product.configure()
+
+    worker = product.spawn("worker", command=[sys.executable, "-c", CELERY_THAT_REPORTS, "-A", "fallback_worker"])
+
+    assert worker.wait_for(r"warm: (\w+)")[1] == "True"
 
 
 def test_beat_migrates_an_empty_database_and_schedules_the_registered_tasks(product, redis_server):
