@@ -1,16 +1,19 @@
 """Storing many new rows of one model.
 
 `bulk_create` passes every value through about ten calls, which takes three times as long as SQLite takes to store it.
-Most values come out as they went in, so this converts only the others, and runs one prepared statement for all rows.
+Most values come out as they went in, so this converts only the others, and writes the statement itself.
 """
 
 from collections.abc import Sequence
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-MIN_ROWS = 10  # For fewer, reading their ids back would take longer than is saved.
+from labels.compiled_queries import compiled
+
 # By a field's exact class, since a subclass may convert its values, as the encrypted fields do.
 _STORED_AS_IS: dict[type, type] = {
     models.BigIntegerField: int,
@@ -30,33 +33,48 @@ def insert_all(rows: Sequence[models.Model]) -> None:
     if not rows:
         return
     model, db = type(rows[0]), connections[DEFAULT_DB_ALIAS]
-    if db.vendor != "sqlite" or len(rows) < MIN_ROWS or any(row.pk for row in rows) or not model._meta.auto_field:
-        model._default_manager.bulk_create(rows)
-        return
     columns, left_to_database = {}, []
     fields: Sequence[Any] = model._meta.concrete_fields
     for field in fields:
-        values = _values_of(field, rows)
+        values, is_id = _values_of(field, rows), field is model._meta.auto_field
         kinds = set(map(type, values))
-        is_default = [hasattr(kind, "resolve_expression") for kind in kinds]
-        if all(is_default) and field.has_db_default():
+        is_default = [kind is NoneType if is_id else hasattr(kind, "resolve_expression") for kind in kinds]
+        if all(is_default) and (is_id or (field.has_db_default() and model._meta.auto_field)):
             left_to_database.append(field.attname)
-        elif any(is_default):
+        elif any(is_default) or is_id:
             model._default_manager.bulk_create(rows)
             return
-        elif kinds != {type(None)} or field.has_db_default():
+        elif kinds != {NoneType} or field.has_db_default():
             is_plain = all(issubclass(kind, _STORED_AS_IS.get(type(field), ())) for kind in kinds)
             columns[field.column] = values if is_plain else _converted(field, values, db)
-    names, places = ", ".join(map(db.ops.quote_name, columns)), ", ".join(["%s"] * len(columns))
-    statement = f"INSERT INTO {db.ops.quote_name(model._meta.db_table)} ({names}) VALUES ({places})"
-    with transaction.atomic(savepoint=False), db.cursor() as cursor:
-        cursor.executemany(statement, list(zip(*columns.values(), strict=True)))
-        # The transaction is SQLite's only writer, so the last rows are these.
-        stored = list(model._base_manager.order_by("-pk").values_list("pk", *left_to_database)[: len(rows)])
-    for row, values in zip(rows, reversed(stored), strict=True):
-        for name, value in zip((model._meta.pk.attname, *left_to_database), values, strict=True):
-            setattr(row, name, value)
+    with transaction.atomic(savepoint=False):
+        stored = _insert(model, columns, tuple(left_to_database), db)
+    for row, values in zip(rows, stored, strict=True):
+        vars(row).update(zip(left_to_database, values, strict=True))
         row._state.adding, row._state.db = False, db.alias
+
+
+_latest = compiled(lambda model, names, count: model._base_manager.order_by("-pk").values_list(*names)[:count])
+
+
+def _insert(
+    model: type[models.Model], columns: dict[str, list[Any]], returning: tuple[str, ...], db: BaseDatabaseWrapper
+) -> list[tuple[Any, ...]]:
+    """Returns the values that the database gave each row in the columns of `returning`."""
+    quote, rows = db.ops.quote_name, list(zip(*columns.values(), strict=True))
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
+    places = f"({', '.join(['%s'] * len(columns))})"
+    with db.cursor() as cursor:
+        if db.vendor == "sqlite":
+            cursor.executemany(insert + places, rows)
+        else:
+            returned = f" RETURNING {', '.join(map(quote, returning))}" if returning else ""
+            cursor.execute(insert + ", ".join([places] * len(rows)) + returned, list(chain(*rows)))
+        if not returning:
+            return [()] * len(rows)
+        if db.vendor == "sqlite":  # The transaction is its only writer, so the last rows are these.
+            return _latest(model=model, names=returning, count=len(rows))[::-1]
+        return cursor.fetchall()
 
 
 def _values_of(field: Any, rows: Sequence[models.Model]) -> list[Any]:

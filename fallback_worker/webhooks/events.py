@@ -13,6 +13,7 @@ from django.utils import timezone
 from fallback_worker.models import Endpoint, WebhookDelivery
 from fallback_worker.webhooks.erasing import on_packages_erased
 from labels import clock
+from labels.bulk_insert import insert_all
 from labels.chunking import chunked
 from labels.compiled_queries import compiled
 from labels.models import Label, Status, TrackingStage
@@ -153,10 +154,12 @@ def _priority(package: Package, label: Label | None) -> int:
 def _create_deliveries(changed: Iterable[tuple[Package, Label | None]], subscribers: dict[str, list[int]]) -> None:
     now = timezone.now()
     events = ((_event_data(package, label), _priority(package, label)) for package, label in changed)
-    WebhookDelivery.objects.bulk_create(
-        _delivery(pk, data["status"], data, priority, now)
-        for data, priority in events
-        for pk in subscribers[data["status"]]
+    insert_all(
+        [
+            _delivery(pk, data["status"], data, priority, now)
+            for data, priority in events
+            for pk in subscribers[data["status"]]
+        ]
     )
 
 
