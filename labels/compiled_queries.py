@@ -1,7 +1,7 @@
 """A query that is written with the ORM, compiled once and run many times.
 
 Django takes ten times as long to build and compile a simple query as the database takes to answer it. That matters
-only for the few queries that nearly every request or dispatch cycle makes, so use a plain queryset anywhere else.
+only for the few queries that nearly every request, dispatch cycle or job makes, so use a plain queryset elsewhere.
 
     @compiled
     def labels_of(provider_id: int, ids: list[int], *, limit: int) -> QuerySet[Label]:
@@ -11,8 +11,8 @@ only for the few queries that nearly every request or dispatch cycle makes, so u
 
 Positional arguments become the statement's parameters: the function gets placeholders, and may only compare columns
 with them. A list is for an `__in` look-up, and must not be empty. Keyword arguments shape the statement, and are passed
-as they are. Nothing else in the function may vary, such as the time. Its queryset gives the instances of one model,
-with no `select_related` or annotations, or the tuples of `values_list`.
+as they are. Nothing else in the function may vary, such as the time. Its queryset gives model instances,
+with no annotations, or the tuples of `values_list`.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -25,8 +25,9 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import DateTimeField, QuerySet, UUIDField
+from django.db.models import DateTimeField, Model, QuerySet, UUIDField
 from django.db.models.expressions import RawSQL
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 Row = TypeVar("Row")
 
@@ -67,11 +68,13 @@ def _padded(values: list[Any]) -> list[Any]:
 class _Statement:
     def __init__(self, queryset: QuerySet[Any, Any]) -> None:
         self._model = queryset.model if queryset.query.default_cols else None
-        self._compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self._sql, self._parameters = self._compiler.as_sql()
-        columns = [column for column, _sql, _alias in self._compiler.select]
-        self._converters = self._compiler.get_converters(columns)
-        self._names = [column.target.attname for column in columns] if self._model else []
+        compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._compiler, (self._sql, self._parameters) = compiler, compiler.as_sql()
+        columns = [column for column, _sql, _alias in compiler.select]
+        self._converters = compiler.get_converters(columns)
+        if self._model:
+            self._names = [columns[index].target.attname for index in compiler.klass_info["select_fields"]]
+            self._related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
 
     def run(self, values: Sequence[Any], db: BaseDatabaseWrapper) -> list[Any]:
         parameters = [
@@ -81,7 +84,14 @@ class _Statement:
         with db.cursor() as cursor:
             cursor.execute(self._sql, parameters)
             rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
-        return [self._model.from_db(db.alias, self._names, row) if self._model else tuple(row) for row in rows]
+        return [self._instance(self._model, row) if self._model else tuple(row) for row in rows]
+
+    def _instance(self, model: type[Model], row: Sequence[Any]) -> Model:
+        """The model's own columns come first, then those of `select_related`."""
+        instance = model.from_db(DEFAULT_DB_ALIAS, self._names, row[: len(self._names)])
+        for related in self._related:
+            related.populate(row, instance)
+        return instance
 
 
 def _for_database(value: int | str | datetime | UUID, db: BaseDatabaseWrapper) -> Any:

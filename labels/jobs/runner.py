@@ -6,13 +6,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, close_old_connections, connection, transaction
 from django.db.models import QuerySet
 
 from labels import clock
+from labels.compiled_queries import compiled
 from labels.jobs.backoff import MAX_BACKOFF_S, backoff
 from labels.jobs.lease import LEASE
 from labels.models import Job
@@ -50,15 +50,17 @@ def run_due(
     timeout_s: Callable[[AnyJob], float],
     max_backoff_s: float = MAX_BACKOFF_S,
     limit: int | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
     give_up: Callable[[str], dict[str, Any]] | None = None,
 ) -> int:
     """Call `work` on each due job, outside any transaction, and save the fields that it returns.
 
     A job that crashes is retried like any failure, so it cannot block others. If it crashes in the same way twice
     running, `give_up` takes the error's text and returns the fields that hand the job to a person.
+    `should_stop` is asked after each job.
     """
-    count = 0
-    while count != limit and (claimed := _claim(jobs, timeout_s)):
+    count, queue = 0, _Queue(jobs, timeout_s)
+    while count != limit and (claimed := queue.claim_next()):
         count += 1
         claim, job = claimed
         try:
@@ -78,6 +80,8 @@ def run_due(
                 retry_at = error.at if isinstance(error, TryAgain) else None
                 retry_at = retry_at or clock.now() + backoff(claim.tries + 1, max_s=max_backoff_s)
                 _finish(jobs, claim, {"due_at": retry_at, "last_error": message})
+        if should_stop():
+            break
     return count
 
 
@@ -111,31 +115,43 @@ def run_per_destination(jobs: QuerySet[AnyJob], column: str, run: Callable[[Quer
             running = {value: future for value, future in running.items() if value not in just_ended}
 
 
-def _claim(jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> tuple[_Claim, AnyJob | Exception] | None:
-    """Lease the next due job. It comes with its row, or with the error that reading the row raised."""
-    now = clock.now()
-    due = jobs.filter(due_at__lte=now).order_by("due_at", "pk")
-    if not due.exists():  # An idle tick takes no write lock.
-        return None
-    with transaction.atomic():
-        found = due.select_for_update(skip_locked=True, of=("self",)).values_list("pk", "tries", "last_error").first()
-        if not found:
+class _Queue(Generic[AnyJob]):
+    """The jobs of one run. Its queries are compiled, since a run may take thousands."""
+
+    def __init__(self, jobs: QuerySet[AnyJob], timeout_s: Callable[[AnyJob], float]) -> None:
+        def due(now: datetime) -> QuerySet[AnyJob, tuple[int, int, str]]:
+            return jobs.filter(due_at__lte=now).values_list("pk", "tries", "last_error")
+
+        self._any_due = compiled(lambda now: due(now).order_by()[:1])
+        self._lock_next = compiled(
+            lambda now: due(now).order_by("due_at", "pk").select_for_update(skip_locked=True, of=("self",))[:1]
+        )
+        self._read = compiled(lambda pk: jobs.filter(pk=pk))
+        self._table, self._timeout_s = jobs.model._default_manager, timeout_s
+
+    def claim_next(self) -> tuple[_Claim, AnyJob | Exception] | None:
+        """Lease the next due job. It comes with its row, or with the error that reading the row raised."""
+        now = clock.now()
+        if not self._any_due(now):  # An idle tick takes no write lock.
             return None
-        claim = _Claim(uuid.uuid4(), *found)
-        job: AnyJob | Exception
-        try:
-            job = jobs.get(pk=claim.pk)
-            job.lease, job.due_at = claim.lease, now + LEASE + timedelta(seconds=timeout_s(job))
-            lease_until = job.due_at
-        except ObjectDoesNotExist:  # A related row has changed, so the job no longer belongs to `jobs`.
-            return None
-        except (OperationalError, InterfaceError):
-            raise
-        except Exception as error:
-            job, lease_until = error, now + LEASE
-        jobs.model._default_manager.filter(pk=claim.pk).update(lease=claim.lease, due_at=lease_until)
-    close_old_connections()
-    return claim, job
+        with transaction.atomic():
+            if not (found := self._lock_next(now)):
+                return None
+            claim = _Claim(uuid.uuid4(), *found[0])
+            job: AnyJob | Exception
+            try:
+                if not (rows := self._read(claim.pk)):  # A related row has changed, so it is no longer one of the jobs.
+                    return None
+                [job] = rows
+                job.lease, job.due_at = claim.lease, now + LEASE + timedelta(seconds=self._timeout_s(job))
+                lease_until = job.due_at
+            except (OperationalError, InterfaceError):
+                raise
+            except Exception as error:
+                job, lease_until = error, now + LEASE
+            self._table.filter(pk=claim.pk).update(lease=claim.lease, due_at=lease_until)
+        close_old_connections()
+        return claim, job
 
 
 def _finish(jobs: QuerySet[AnyJob], claim: _Claim, fields: dict[str, Any]) -> None:

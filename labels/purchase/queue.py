@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
+from labels.compiled_queries import compiled
 from labels.models import Attempt, Health, Label, Manifest, Step, Void
 
 UNBOUGHT = [Step.NEW, Step.DRAFTED]
@@ -49,10 +50,15 @@ def in_flight(provider_id: int, now: datetime) -> QuerySet[Label]:
     return Label.objects.filter(provider_id=provider_id, lease_until__gt=now)
 
 
+@compiled
+def _bought_beyond(since: datetime, now: datetime, *, count: int) -> QuerySet[Label, tuple[int]]:
+    return Label.objects.filter(bought_at__gte=since, bought_at__lte=now).values_list("pk")[count : count + 1]
+
+
 def is_draining(now: datetime) -> bool:
     """Labels are being bought so fast that work which can wait should leave the processor to them."""
-    just_bought = Label.objects.filter(bought_at__range=(now - timedelta(seconds=1), now))
-    return just_bought[DRAINING_PER_S:].exists() and Label.objects.filter(lease_until__gt=now).exists()
+    is_fast = bool(_bought_beyond(now - timedelta(seconds=1), now, count=DRAINING_PER_S))
+    return is_fast and Label.objects.filter(lease_until__gt=now).exists()
 
 
 def latest_bought(provider_id: int, *fields: str) -> list[tuple[Any, ...]]:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, Q
 
 from labels import clock
+from labels.compiled_queries import compiled
 from labels.jobs.lease import RENEW_EVERY_S
 from labels.jobs.runner import extend_lease
 from labels.jobs.wake_up import wake_worker
@@ -20,6 +21,8 @@ from packages_app.shops.connectors.base import TIMEOUT_S, Connector
 MAX_RETRY_AFTER_S = 3600
 # For jobs with a `shop`. After a restore, syncing waits with buying.
 MAY_CALL = Q(shop__paused=False) & ~Exists(RestorePause.objects.all())
+
+_may_call = compiled(lambda job_id, model: model.objects.filter(MAY_CALL, pk=job_id).values_list("pk"))
 
 
 class Paused(NotProcessed):
@@ -44,7 +47,7 @@ def connector_for_job(job: ShopSync | TrackingNotice) -> Connector:
 
     def before_request() -> float:
         nonlocal renewed_at
-        if not type(job).objects.filter(MAY_CALL, pk=job.pk).exists():
+        if not _may_call(job.pk, model=type(job)):
             raise Paused
         if time.monotonic() - renewed_at > RENEW_EVERY_S:
             if not extend_lease(job, TIMEOUT_S):

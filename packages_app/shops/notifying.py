@@ -11,16 +11,18 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import close_old_connections, connection
-from django.db.models import Case, DateTimeField, Q, QuerySet, Value, When
+from django.db.models import Case, DateTimeField, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from labels import clock, real_time
+from labels.compiled_queries import compiled
 from labels.jobs.runner import TryAgain, run_due, run_per_destination
 from labels.models import Status
 from labels.providers.errors import InDoubt, ProviderError, Refused, Throttled
 from labels.purchase.queue import is_draining
 from packages_app.imports import SourceState
-from packages_app.models import Package, Shop, TrackingNotice
+from packages_app.models import Order, Package, Shop, TrackingNotice
 from packages_app.models.package import LIVE
 from packages_app.packages.reshipping import replaced_ids
 from packages_app.shops.connecting import MAY_CALL, Paused, asked_to_wait_until, connector_for_job, safe_message
@@ -30,12 +32,14 @@ from packages_app.shops.importing import import_orders
 State = TrackingNotice.State
 
 NOTICES_AT_ONCE = 4  # For each shop. A small host has only a few PHP workers, and buyers need some.
+PACKAGE_FIELDS = ("status", "piece", "replacement_for", "warning", "printed_at", "loaded_at", "items")
+LABEL_FIELDS = ("tracking_number", "tracking_url", "carrier", "service", "test")
 
 
 def jobs() -> QuerySet[TrackingNotice]:
     """While a shop's rounds fail, its notices wait until it answers again instead of each trying in vain."""
     answers = Q(shop__sync__failing_since=None) | Q(shop__sync__tries=0)
-    return TrackingNotice.objects.filter(MAY_CALL, answers).select_related("shop", "synced__order")
+    return TrackingNotice.objects.filter(MAY_CALL, answers).select_related("shop", "synced")
 
 
 def send_due() -> int:
@@ -45,27 +49,23 @@ def send_due() -> int:
 def _send_to_shop(own: QuerySet[TrackingNotice]) -> int:
     was_throttled = threading.Event()
 
-    def run_until_throttled(_thread: int) -> int:
-        count = 0
+    def send(_thread: int) -> int:
         try:
-            while not was_throttled.is_set() and run_due(
+            return run_due(
                 own,
                 lambda notice: _run(notice, was_throttled),
                 timeout_s=lambda _job: TIMEOUT_S,
-                limit=1,
+                # A notice costs as much as several labels, so a drain leaves room for only one at each tick.
+                should_stop=lambda: was_throttled.is_set() or is_draining(clock.now()),
                 give_up=lambda _error: {"state": State.REFUSED},
-            ):
-                count += 1
-                if is_draining(clock.now()):  # A notice costs as much as ten labels. The next tick sends another.
-                    break
+            )
         finally:
             connection.close()
-        return count
 
     at_once = 1 if is_draining(clock.now()) else NOTICES_AT_ONCE
     close_old_connections()  # No connection is held during the wait.
     with ThreadPoolExecutor(at_once, "labelkeep-notice") as pool:
-        return sum(pool.map(run_until_throttled, range(at_once)))
+        return sum(pool.map(send, range(at_once)))
 
 
 def _run(notice: TrackingNotice, was_throttled: threading.Event) -> dict[str, Any]:
@@ -139,9 +139,16 @@ def _numbers(parcels: Sequence[Parcel]) -> list[str]:
     return sorted({each.tracking_number for each in parcels})
 
 
+@compiled
+def _packages_of(order_id: int) -> QuerySet[Package]:
+    """An order that was combined into another ships in that one's boxes."""
+    shipped_as = Order.objects.filter(pk=order_id).values(shipped_as=Coalesce("combined_into", "pk"))
+    packages = Package.objects.filter(order=Subquery(shipped_as)).select_related("label", "loaded__handover")
+    return packages.only(*PACKAGE_FIELDS, *(f"label__{name}" for name in LABEL_FIELDS), "loaded__handover__closed_at")
+
+
 def _live_packages(notice: TrackingNotice) -> list[Package]:
-    order = notice.synced.order
-    packages = Package.objects.with_label().filter(order=order.combined_into_id or order.pk) if order else ()
+    packages = _packages_of(notice.synced.order_id) if notice.synced.order_id else ()
     live = sorted((each for each in packages if each.status in LIVE), key=lambda each: (each.piece, each.pk))
     replaced = replaced_ids(live)  # A buyer who has not heard of a lost parcel hears only of its replacement.
     return [each for each in live if each.pk not in replaced or _parcel(each).tracking_number in notice.numbers]

@@ -59,3 +59,14 @@ def test_each_call_gets_its_own_arguments_and_the_rows_as_they_are_now(db):
     assert (found, found.api_key, found.account) == (made, "secret", made.account)
     assert find("house", "other") == []
     assert len(builds) == 1
+
+
+def test_related_rows_come_with_the_same_query(labels, django_assert_num_queries):
+    query = compiled(
+        lambda pk: (
+            Label.objects.filter(pk=pk).select_related("provider", "tracking").only("key", "provider", "tracking")
+        )
+    )
+    with django_assert_num_queries(1):
+        [found] = query(labels[1].pk)
+        assert (found.key, found.provider.name, hasattr(found, "tracking")) == (labels[1].key, "acme", False)
