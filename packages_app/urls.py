@@ -11,7 +11,7 @@ from packages_app.handovers.api import handovers, manifests
 from packages_app.orders import urls as orders_urls
 from packages_app.orders.api import orders
 from packages_app.packages import urls as packages_urls
-from packages_app.packages.api import actions, lookups, packages
+from packages_app.packages.api import actions, lookups, packages, replacements
 from packages_app.reports import urls as reports_urls
 from packages_app.shops.pages import urls as shops_urls
 
@@ -19,6 +19,7 @@ for calls in (
     packages,
     package_papers,
     actions,
+    replacements,
     warnings,
     lookups,
     orders,

@@ -32,5 +32,5 @@ class Error(BaseModel):
     code: str
     message: str
     fields: dict[str, str] = Field(description="What is wrong with each field, such as `recipient.postal_code`.")
-    package_id: int | None = Field(None, description="With `duplicate`: the earlier package.")
+    package_id: int | None = Field(None, description="The earlier package, or the replacement that already exists.")
     tracking_number: str | None = Field(None, description="With `duplicate`, if a restore lost the earlier package.")

@@ -214,6 +214,7 @@ class StoredPackage(BaseModel):
         description="`cancelled_after_label` or `changed_after_label`: void it, or call `ship-anyway`."
     )
     order: int | None
+    replacement_for: int | None = Field(description="The lost or damaged parcel that it makes up for.")
     batch: int | None
     row: int | None
     handover: int | None
@@ -267,6 +268,7 @@ class StoredPackage(BaseModel):
             ticket_code=package.ticket_code,
             warning=package.warning or None,
             order=package.order_id,
+            replacement_for=package.replacement_for_id,
             batch=package.batch_id,
             row=package.row,
             handover=package.loaded.handover_id if package.loaded_at else None,
