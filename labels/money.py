@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
+from babel.numbers import get_territory_currencies
+
 from labels.serialization import Serializable
 
 CENT = Decimal("0.01")
@@ -23,6 +25,11 @@ class Money(Serializable):
 def floor_to_cent(number: float) -> Decimal:
     """Prices are whole cents, so a cap that is rounded down allows exactly the same ones."""
     return math.floor(Decimal(str(number)) / CENT) * CENT
+
+
+def currency_of(country: str) -> str:
+    """Empty for a country that is unknown or has none."""
+    return next(iter(get_territory_currencies(country)), "")
 
 
 def totals_by_currency(prices: Iterable[Money]) -> list[Money]:

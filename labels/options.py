@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from labels.money import Money
 from labels.serialization import Serializable, omitted_when
 
+NO_OPTION = "none"  # On an order, it overrules a rule that would set the option.
+
 
 class Signature(models.TextChoices):
     REQUIRED = "required", _("Signature")

@@ -15,7 +15,7 @@ from packages_app.validation import parse_length, parse_weight
 from packages_app.validation.measures import is_length_unit, plain_decimal
 
 SIDES = ("length", "width", "height")
-PRICE_TARGETS = ("value", "line_value", "order_value")
+PRICE_TARGETS = ("value", "line_value", "order_value", "insurance")
 NUMERIC_TARGETS = ("weight", "weight_ounces", "item_weight", "line_weight", *SIDES, "dimensions", *PRICE_TARGETS)
 DECIMAL_MARK = re.compile(r"([.,])(?:\d{1,2}|\d{4,})(?![\d.,])|(?:^0|\d{4})([.,])\d")
 ZERO = re.compile(r"0+(?:[.,]0*)? ?[^\W\d]*")

@@ -1,4 +1,4 @@
-"""What an order's rows say of it besides its address and contents: notes, tags, dates, value and ids."""
+"""What an order's rows say of it besides its address and contents: notes, tags, dates, options, value and ids."""
 
 import re
 from collections.abc import Mapping
@@ -8,24 +8,28 @@ from labels.money import Money
 from packages_app.imports.amounts import AmountParser, currency_code
 from packages_app.imports.dates import DateReader
 from packages_app.imports.mapped_rows import MappedRow
+from packages_app.imports.options import OPTION_TARGETS, OptionReader
 from packages_app.imports.result import ImportedOrder
 from packages_app.validation.text import SHORTENED_NUMBER, shortened_number_problem
 
-DATE_TARGETS = ("ordered_at", "ship_by")
+DATE_TARGETS = ("ordered_at", "ship_by", "ship_date")
 
 
 class DetailReader:
     def __init__(self, values: Mapping[str, set[str]], amounts: AmountParser, headers: dict[str, str]) -> None:
         self.amounts = amounts
-        self.ordered_at, self.ship_by = (
+        self.ordered_at, self.ship_by, ship_dates = (
             DateReader(values.get(target, set()), headers.get(target, "")) for target in DATE_TARGETS
         )
+        self.options = OptionReader(amounts, ship_dates)
 
     def fill(self, order: ImportedOrder, rows: list[MappedRow]) -> None:
         cells = rows[0].cells
         if len(rows) > 1:
             cells = {target: cell for row in reversed(rows) for target, cell in row.cells.items()}
         order.service, order.shipping_method = cells.get("service", ""), cells.get("shipping_method", "")
+        if not cells.keys().isdisjoint(OPTION_TARGETS):
+            self.options.fill(order, rows, cells.get("currency", ""))
         if "note" in cells:
             order.note = "\n".join(_distinct(rows, "note"))
         if "gift_message" in cells:

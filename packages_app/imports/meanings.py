@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from packages_app.imports.guess import Meanings
+from packages_app.imports.options import CHOICES, choice_in
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, ITEM_COLUMNS
 from packages_app.imports.values import Kind, has_digit, is_country, is_street
@@ -110,7 +111,10 @@ def _for_whole_order(meaning: HeaderMeaning) -> HeaderMeaning:
 
 
 def _checked(table: Table, column: int, meaning: HeaderMeaning) -> HeaderMeaning:
-    """An address column whose values are plainly something else is not what its header says."""
+    """An address's or an option's column whose values are plainly something else is not what its header says."""
+    if meaning.concept in CHOICES and table.sample.values(column):
+        is_option = table.sample.share(column, lambda cell: choice_in(meaning.concept, cell) is not None) > 0
+        return meaning if is_option else NO_MEANING  # Who signed for it, or a gift wrapping.
     if meaning.concept not in ADDRESS_PARTS:
         return meaning
     kind, concept = table.sample.kind(column), meaning.concept

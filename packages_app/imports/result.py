@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 from itertools import groupby
+from typing import Literal
 
 from labels.items import Item
 from labels.money import Money
+from labels.options import DutyPayer, Packaging, Signature
 from labels.serialization import type_adapter
 
 ORDERS_PER_BLOCK = 250
@@ -51,6 +53,11 @@ class ImportedOrder:
     weight_is_from_items: bool = False
     shipping_method: str = ""
     service: str = ""
+    signature: Signature | Literal["", "none"] = ""
+    insurance: Money | None = None  # Its currency is "" if the file names none.
+    packaging: Packaging | Literal["", "none"] = ""
+    ship_date: date | None = None
+    duties_paid_by: DutyPayer | Literal[""] = ""
     items: list[Item] = field(default_factory=list)
     state: SourceState = SourceState.TO_SHIP
     source_id: str = ""  # The shop's own id, where it differs from the reference.

@@ -6,9 +6,9 @@ HEADERS = (
     *("Reference", "Name", "Company", "Street", "House number", "Address line 2", "District", "City", "State"),
     *("Postcode", "Country", "Phone", "Email", "Tax number", "Weight", "Weight unit", "Length (cm)", "Width (cm)"),
     *("Height (cm)", "Service", "SKU", "Description", "Quantity", "Unit value", "Currency", "HS code"),
-    "Country of origin",
+    *("Country of origin", "Signature", "Insured value", "Packaging", "Planned ship date", "Duties paid by"),
 )
-NUMERIC_HEADERS = ("Weight", "Length (cm)", "Width (cm)", "Height (cm)", "Quantity", "Unit value")
+NUMERIC_HEADERS = ("Weight", "Length (cm)", "Width (cm)", "Height (cm)", "Quantity", "Unit value", "Insured value")
 
 
 def template_csv() -> bytes:

@@ -193,6 +193,11 @@ def keyword_in(cell: str) -> str:
     return _keyword(cell[:MAX_HEADER_LENGTH])
 
 
+def option_in(cell: str) -> str:
+    """Like `keyword_in`, for the words in [options]."""
+    return _section("options").get(folded(cell[:MAX_HEADER_LENGTH]), ("", 0))[0]
+
+
 def status_in(cell: str) -> str:
     """Like `keyword_in` for a status, which may also be a phrase such as "Cancelled by the buyer"."""
     return _status(cell[:MAX_HEADER_LENGTH])

@@ -15,7 +15,6 @@ from labels.shipment import Address
 from packages_app.validation.customs import CustomsInput
 
 Edits = dict[str, JsonValue]  # By path, such as `weight_g` or `recipient.city`.
-NO_OPTION = "none"
 
 
 def paths_that_mend(problem_path: str) -> tuple[str, ...]:

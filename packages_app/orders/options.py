@@ -7,8 +7,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from labels.money import Money
-from labels.options import DutyPayer, Packaging, Signature
-from packages_app.models.order_details import NO_OPTION
+from labels.options import NO_OPTION, DutyPayer, Packaging, Signature
 from packages_app.packages.measures import money
 
 # Each leaves out the empty choice, which lets the rules decide.

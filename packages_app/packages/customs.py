@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from babel.numbers import get_territory_currencies
 from django.utils.translation import gettext as _
 
 from labels.items import Item
 from labels.models import Provider
+from labels.money import currency_of
 from labels.shipment import Address, Customs
 from packages_app.models import Sender
 from packages_app.validation.borders import crosses_border
@@ -31,7 +31,7 @@ def validate_contents(given: CustomsInput | None, sender: Address) -> tuple[Cust
     if len(given.lines) > MAX_LINES:
         return None, {"customs": _("Use at most %(limit)s lines.") % {"limit": MAX_LINES}}
     lines = tuple(replace(line, origin_country=sender.country, hs_code=None) for line in given.lines)
-    currency = given.currency or next(iter(get_territory_currencies(sender.country)), "")
+    currency = given.currency or currency_of(sender.country)
     contents, problems = clean_customs(replace(given, lines=lines, currency=currency), None)
     return contents, {path: message for path, message in problems.items() if not path.endswith(".unit_weight_g")}
 

@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from babel.numbers import get_territory_currencies
-
 from packages_app.models.order_details import OrderDetails
 from packages_app.orders.resolving.checking import shipment_input
 from packages_app.orders.resolving.resolver import ResolvedOrder
@@ -88,7 +86,7 @@ def order_texts(resolved: ResolvedOrder, weight_unit: str, size_unit: str) -> Gr
         "service": details.service,
         **{name: getattr(details, name) for name in PLAIN_OPTIONS},
         "insurance": details.insurance and details.insurance.amount,
-        "insurance_currency": _insured_currency(resolved),
+        "insurance_currency": resolved.insured_currency,
         "tags": ", ".join(details.tags),
         "note": details.note,
         "weight": weight_text(resolved.weight_g, weight_unit) if resolved.weight_g else "",
@@ -105,12 +103,6 @@ def order_texts(resolved: ResolvedOrder, weight_unit: str, size_unit: str) -> Gr
         data |= {f"item-{index}-quantity": item.quantity for index, item in enumerate(details.items)}
     data |= _customs_texts(resolved, crosses_border(resolved.sender.address, address) or needs_contents(resolved))
     return grouped(data | _unread_cells(details))
-
-
-def _insured_currency(resolved: ResolvedOrder) -> str:
-    details = resolved.details
-    known = (each.currency for each in (details.insurance, details.value, *details.items) if each and each.currency)
-    return next(known, "") or next(iter(get_territory_currencies(resolved.sender.address.country)), "")
 
 
 def input_name(path: str) -> str:

@@ -10,12 +10,12 @@ from labels.chunking import chunked
 from labels.compiled_queries import compiled
 from labels.jobs.wake_up import wake_worker
 from labels.models import Label, Status
-from labels.options import NO_OPTIONS, DutyPayer, ShipmentOptions
+from labels.options import NO_OPTION, NO_OPTIONS, DutyPayer, ShipmentOptions
 from labels.purchase.actions import NotPossible
 from packages_app.imports import SourceState
 from packages_app.models import Order, OrderStatus, Package, QueuedOrder
 from packages_app.models.order import IN_QUEUE, reference_key
-from packages_app.models.order_details import NO_OPTION, Edits
+from packages_app.models.order_details import Edits
 from packages_app.orders.explaining import explain
 from packages_app.orders.following.follow_ups import ACTOR
 from packages_app.orders.following.package_warnings import difference_of, is_accepted

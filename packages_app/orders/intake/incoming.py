@@ -54,17 +54,26 @@ class IncomingOrder:
             ),
             shipping_method=order.shipping_method,
             service=order.service,
+            signature=order.signature,
+            insurance=_in_currency(order.insurance, "" if order.value else currency),
+            packaging=order.packaging,
+            ship_date=order.ship_date,
+            duties_paid_by=order.duties_paid_by,
             note=order.note,
             gift_message=order.gift_message,
             tags=order.tags,
             ordered_at=order.ordered_at,
             ship_by=order.ship_by,
-            value=Money(order.value.amount, order.value.currency or currency) if order.value else None,
+            value=_in_currency(order.value, currency),
             invoice_key=order.invoice_key,
             problems={path: str(message) for path, message in order.problems.items()},
             raw_values=order.typed,
         )
         return cls(details=details, state=order.state, row=order.row, unsaid=unsaid or Unsaid())
+
+
+def _in_currency(money: Money | None, default: str) -> Money | None:
+    return money and Money(money.amount, money.currency or default)
 
 
 @dataclass(frozen=True, slots=True)

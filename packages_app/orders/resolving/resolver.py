@@ -15,11 +15,11 @@ from django.utils.translation import gettext as _
 
 from labels.items import Item
 from labels.models import Provider
-from labels.money import CENT, Money, totals_by_currency
-from labels.options import NO_OPTIONS, DutyPayer, Packaging, ShipmentOptions, Signature
+from labels.money import CENT, Money, currency_of, totals_by_currency
+from labels.options import NO_OPTION, NO_OPTIONS, DutyPayer, Packaging, ShipmentOptions, Signature
 from packages_app.models import BoxPreset, Order, Product, Rule, Sender
 from packages_app.models.order import gift_message_of
-from packages_app.models.order_details import NO_OPTION, OrderDetails
+from packages_app.models.order_details import OrderDetails
 from packages_app.orders.resolving import catalog
 from packages_app.orders.resolving.conditions import OrderFacts, hold_for
 from packages_app.orders.resolving.services import MethodServices
@@ -76,6 +76,12 @@ class ResolvedOrder:
     @property
     def gift_message(self) -> str:
         return gift_message_of((self.order, *self.combined))
+
+    @property
+    def insured_currency(self) -> str:
+        details = self.details
+        known = (each.currency for each in (details.insurance, details.value, *details.items) if each and each.currency)
+        return next(known, "") or currency_of(self.sender.address.country)
 
     def choose(self, path: str) -> object:
         """The value that a person, the source or a rule gave this detail, if any did."""
@@ -217,7 +223,7 @@ def _insured_value(resolved: ResolvedOrder, group: list[OrderDetails]) -> Money 
     values = []
     for each in group[:1] if is_edited and details.insurance else group:
         if each.insurance:
-            values.append(each.insurance)
+            values.append(Money(each.insurance.amount, each.insurance.currency or resolved.insured_currency))
         elif rule and (value := _value_of(each)) and value.currency:
             values.append(
                 Money((value.amount / (len(details.extra_boxes) + 1)).quantize(CENT, ROUND_UP), value.currency)

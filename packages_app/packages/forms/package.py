@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from babel.numbers import get_territory_currencies
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labels import units
 from labels.models import Provider
+from labels.money import currency_of
 from labels.pricing.services import known_services
 from labels.shipment import CHEAPEST, FASTEST, Address, Shipment
 from packages_app.common.fields import text_field
@@ -73,7 +73,7 @@ class PackageForm(AddressForm, ParcelForm, OptionsForm):
         preferences = preferences or {}
         sender = self.senders.get(preferences.get("sender", "")) or next(iter(self.senders.values()), None)
         home_country = sender.address.country if sender else ""
-        currency = next(iter(get_territory_currencies(home_country)), "")
+        currency = currency_of(home_country)
         initial: dict[str, Any] = {"currency": currency, "insurance_currency": currency, "country": home_country}
         initial |= {name: preferences[name] for name in REMEMBERED_FIELDS if name in preferences}
         initial["size_unit"] = units.size_unit()
