@@ -88,11 +88,17 @@ class Shipment(Serializable):
     quoted: Annotated[Money | None, omitted_when(None)] = None  # The price that the operator was shown.
     # Bought by a scan with no price to go by, so it is held to what such labels usually cost.
     price_unseen: Annotated[bool, omitted_when(False)] = False
+    # Its price was estimated, so it is held to the highest that its batch's total rested on. One for each currency.
+    highest_shown: Annotated[tuple[Money, ...], omitted_when(())] = ()
     options: Annotated[ShipmentOptions, omitted_when(NO_OPTIONS)] = NO_OPTIONS
     # Of the customer's address, where an address check or a person has said which it is.
     residential: Annotated[bool | None, omitted_when(None)] = None
     # They were left out for a provider that declares nothing, so the label cannot move to one that does.
     lacks_tax_numbers: Annotated[bool, omitted_when(False)] = False
+
+    @property
+    def has_price_limit(self) -> bool:
+        return bool(self.quoted or self.price_unseen or self.highest_shown)
 
     @property
     def customer_is_residential(self) -> bool:

@@ -77,6 +77,12 @@ def split_quote(total: Money, boxes: Sequence[Shipment], provider: Provider) -> 
     return [Money(share, total.currency) for share in (*shares, total.amount - sum(shares))]
 
 
+def highest_prices(prices: Sequence[Price]) -> list[Money]:
+    """One for each currency."""
+    ascending = sorted((price.amount for price in prices if price.amount), key=lambda each: each.amount)
+    return list({each.currency: each for each in ascending}.values())
+
+
 def expected_total(prices: Sequence[Price], count: int) -> list[Money]:
     """For `count` parcels, by currency. Those with no price count at the average of the others."""
     known = [price.amount for price in prices if price.amount]

@@ -204,7 +204,7 @@ class Adapter:
     @classmethod
     def needs_draft(cls, provider: Provider, shipment: Shipment) -> bool:
         """Whether to get rates before buying. A provider with a cap always does, whatever this returns."""
-        is_limited = has_cap(provider) or shipment.quoted is not None or shipment.price_unseen
+        is_limited = has_cap(provider) or shipment.has_price_limit
         return not cls.offline and (is_limited or shipment.service in (CHEAPEST, FASTEST))
 
     @classmethod

@@ -66,6 +66,12 @@ class Budget:
         if (quote := label.shipment.quoted) and self._exceeds_quote(label, price, quote):
             message = _("It costs %(price)s, but was quoted at %(quote)s.")
             return message % (amounts | {"quote": f"{_format_amount(quote.amount)} {quote.currency}"})
+        if (highest := label.shipment.highest_shown) and all(
+            self._exceeds_quote(label, price, each) for each in highest
+        ):
+            shown = next((each for each in highest if each.currency == label.currency), highest[0])
+            message = _("It costs %(price)s, but the total for its batch assumed at most %(highest)s.")
+            return message % (amounts | {"highest": f"{_format_amount(shown.amount)} {shown.currency}"})
         if label.shipment.price_unseen and (reason := self._unusual_price(label, price)):
             return reason
         if outage := label.draft.get(OUTAGE_KEY):

@@ -9,7 +9,6 @@ from django.utils import timezone, translation
 
 from labels.chunking import pause_for_other_writers
 from labels.models import Label
-from labels.money import Money
 from labels.purchase import waiting
 from packages_app.batches import queueing
 from packages_app.batches.queueing import OrderToBuy
@@ -26,9 +25,7 @@ from packages_app.signals import before_buying
 from packages_app.validation import clean_text
 
 
-def new_batch(
-    actor: str, *, title: str = "", defaults: Defaults | None = None, expected: Sequence[Money] = ()
-) -> Batch:
+def new_batch(actor: str, *, title: str = "", defaults: Defaults | None = None) -> Batch:
     """It is not saved until it has its orders."""
     defaults = defaults or Defaults()
     return Batch(
@@ -37,7 +34,6 @@ def new_batch(
         sender=defaults.sender or default_sender(),
         service=defaults.service,
         weight_g=defaults.weight_g,
-        expected=list(expected),
         language=translation.get_language() or "",
         created_by=actor,
     )

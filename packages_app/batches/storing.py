@@ -2,8 +2,9 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -128,12 +129,12 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     # Two shops may both have an order 1001. Any other order whose reference is taken has been held by now.
     uses = duplicates.uses_of(order.reference for order in orders if order.source_key)
     taken = {use.reference for use in uses if use.takes_reference}
-    earlier = _ended_packages(orders)
+    earlier, gives_rates = _ended_packages(orders), cache(has_rates)
     packages, to_buy = [], defaultdict[Provider, list[tuple[Package, Shipment]]](list)
     for entry, checked in kept:
         order, problems = checked.resolved.order, problems_of(checked)
         consignment = uuid.uuid4() if len(checked.shipments) > 1 else None
-        for shipment in _held_to_price(batch, checked, entry):
+        for shipment in _held_to_price(batch, checked, entry, gives_rates):
             package = _build_package(batch, entry, checked, shipment, problems)
             package.consignment, package.replaces_id = consignment, earlier.get((order.pk, shipment.piece))
             package.allow_duplicate = order.allow_duplicate or (
@@ -156,14 +157,19 @@ def _store_packages(batch: Batch, kept: Sequence[tuple[QueuedOrder, CheckedOrder
     return {provider.pk for provider in to_buy}
 
 
-def _held_to_price(batch: Batch, checked: CheckedOrder, entry: QueuedOrder) -> Sequence[Shipment]:
-    """Whoever buys a batch has seen what it may cost. An order bought by itself may have had no price at all."""
-    if not batch.pk and entry.quoted is None and has_rates(checked.resolved.provider, checked.resolved.service):
-        return [replace(box, price_unseen=True) for box in checked.shipments]
-    if entry.quoted is None or checked.problems:
-        return checked.shipments
-    shares = split_quote(entry.quoted, checked.shipments, checked.resolved.provider)
-    return [replace(box, quoted=share) for box, share in zip(checked.shipments, shares, strict=True)]
+def _held_to_price(
+    batch: Batch, checked: CheckedOrder, entry: QueuedOrder, gives_rates: Callable[[Provider, str], bool]
+) -> Sequence[Shipment]:
+    """To its own quote, or else to the prices that its batch's total came from. Bought by itself, to the usual one."""
+    boxes, provider = checked.shipments, checked.resolved.provider
+    if checked.problems:
+        return boxes
+    if entry.quoted:
+        shares = split_quote(entry.quoted, boxes, provider)
+        return [replace(box, quoted=share) for box, share in zip(boxes, shares, strict=True)]
+    if (batch.highest_shown or not batch.pk) and gives_rates(provider, checked.resolved.service):
+        return [replace(box, highest_shown=tuple(batch.highest_shown), price_unseen=not batch.pk) for box in boxes]
+    return boxes
 
 
 def _ended_packages(orders: Sequence[Order]) -> dict[tuple[int | None, int], int]:

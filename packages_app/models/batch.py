@@ -21,6 +21,7 @@ class Batch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.CharField(max_length=160, blank=True)
     expected = TypedJSONField(list[Money], default=list, help_text="The total that its preview showed, by currency.")
+    highest_shown = TypedJSONField(list[Money], default=list, help_text="The highest price in that total, by currency.")
     cancelled_at = models.DateTimeField(null=True)
 
     request_key = models.UUIDField(null=True, unique=True, editable=False)

@@ -39,6 +39,7 @@ class ShipmentInput(BoxInput):
     recipient: Address = field(default_factory=Address)  # The customer, also on a return.
     reference: str = ""
     price_unseen: bool = False
+    highest_shown: tuple[Money, ...] = ()
     service: str = ""
     invoice_number: str = ""
     notes: tuple[str, ...] = ()

@@ -90,6 +90,7 @@ def validate_shipment(given: ShipmentInput, sender: Sender, provider: Provider) 
         customs=customs,
         quoted=given.quoted,
         price_unseen=given.price_unseen,
+        highest_shown=given.highest_shown,
         notes=notes,
         options=options,
         residential=given.residential,

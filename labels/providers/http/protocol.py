@@ -124,7 +124,7 @@ class HttpProtocol:
 
 
 def shipment_json(shipment: Shipment) -> dict[str, Any]:
-    internal = ("quoted", "price_unseen", "lacks_tax_numbers")
+    internal = ("quoted", "price_unseen", "highest_shown", "lacks_tax_numbers")
     return {name: value for name, value in shipment.to_json().items() if name not in internal}
 
 

@@ -30,12 +30,13 @@ def buy(request: HttpRequest, selection: Selection) -> HttpResponse:
         messages.warning(request, gone if versions else _("Nothing was bought: none of these orders is ready."))
         return redirect(list_url(request))
     shown = ShownPrices.from_form(request.POST)
-    expected = shown.totals.get(total_key(versions), ())
     try:
-        batch = actions.new_batch(actor(request), title=request.POST.get("title", ""), expected=expected)
+        batch = actions.new_batch(actor(request), title=request.POST.get("title", ""))
     except Invalid as error:
         messages.error(request, " ".join(error.problems.values()))
         return redirect(list_url(request))
+    total = total_key(versions)
+    batch.expected, batch.highest_shown = shown.totals.get(total, []), shown.highest.get(total, [])
     # The others are passed on too, so that the batch says why it left each out.
     ids = [*still_open, *sorted(versions.keys() - set(still_open))]
     upload = from_upload.find_upload(request.POST.get("upload", ""))

@@ -176,7 +176,7 @@ def _replace(package: Package, checked: CheckedOrder) -> None:
         return
     given = shipment_input(resolved).split_boxes()[package.piece - 1]
     given.reference, given.quoted = package.reference, label.shipment.quoted
-    given.price_unseen = label.shipment.price_unseen
+    given.price_unseen, given.highest_shown = label.shipment.price_unseen, label.shipment.highest_shown
     # The order does not hold all that a person can fix on one box, so the rest is taken from the box's label.
     as_fixed = ShipmentInput.from_json(label.frozen_shipment)
     same_country = checked.shipments[0].recipient.country == package.recipient.country

@@ -11,7 +11,7 @@ from labels.chunking import chunked
 from labels.models import Provider
 from labels.money import Money, totals_by_currency
 from labels.pricing.offers import Source
-from labels.pricing.totals import Price, expected_total, prices_for
+from labels.pricing.totals import Price, expected_total, highest_prices, prices_for
 from labels.shipment import Shipment
 from packages_app.models import Order, OrderStatus
 from packages_app.orders.queue.quotes import ShownPrices, quote_key, total_key
@@ -63,6 +63,7 @@ def price(listed: Selection, to_buy: dict[int, int], on_page: Collection[int]) -
 
     bought = {pk: each for pk, each in prices.items() if pk in to_buy}
     totals = expected_total(list(bought.values()), len(to_buy))
+    key, highest = total_key(to_buy), highest_prices(list(bought.values()))
     quotes = {quote_key(pk, versions[pk]): each.quoted for pk, each in bought.items() if each.quoted}
     sources = Counter(each.source for each in bought.values())
     services = {(each.resolved.provider, each.resolved.service) for each in checked}
@@ -73,7 +74,7 @@ def price(listed: Selection, to_buy: dict[int, int], on_page: Collection[int]) -
         earlier=sources[Source.EARLIER],
         estimated=len(to_buy) - sources[Source.LIVE] - sources[Source.EARLIER],
         has_rates=any(has_rates(provider, service) for provider, service in services),
-        token=ShownPrices(quotes=quotes, totals={total_key(to_buy): totals}).token,
+        token=ShownPrices(quotes=quotes, totals={key: totals}, highest={key: highest}).token,
     )
 
 

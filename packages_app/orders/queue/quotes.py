@@ -18,6 +18,7 @@ SALT = "orders.quotes"
 class ShownPrices(Serializable):
     quotes: dict[str, Money] = field(default_factory=dict)  # By `quote_key`.
     totals: dict[str, list[Money]] = field(default_factory=dict)  # By `total_key`.
+    highest: dict[str, list[Money]] = field(default_factory=dict)  # In each of those totals.
 
     @classmethod
     def from_form(cls, data: QueryDict) -> Self:
@@ -29,6 +30,7 @@ class ShownPrices(Serializable):
                 raise BadRequest from error
             merged.quotes.update(part.quotes)
             merged.totals.update(part.totals)
+            merged.highest.update(part.highest)
         return merged
 
     @property

@@ -1,7 +1,5 @@
 """The call that replaces a lost or damaged parcel."""
 
-from dataclasses import replace
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Router, Status
@@ -57,10 +55,12 @@ def send_replacement(
         require_replaceable(first)
     assert first.label is not None
     # What is known of the first parcel's price and address may no longer hold.
-    outdated = {"quoted": None} | ({"residential": None} if body.recipient else {})
+    outdated = {"quoted": None, "price_unseen": False, "highest_shown": ()} | (
+        {"residential": None} if body.recipient else {}
+    )
     given = ShipmentInput.from_json(first.label.frozen_shipment | outdated | changes)
     package = registration.register(
-        replace(given, price_unseen=False),
+        given,
         provider=get_provider(body.provider or first.label.provider.name),
         sender=first.sender,
         actor=actor(request),

@@ -72,6 +72,18 @@ def test_orders_beyond_the_sample_are_estimated(operator, monkeypatch):
     assert "Approximately" in response.text
 
 
+def test_an_estimated_order_is_held_to_the_highest_price_in_the_total(operator, monkeypatch):
+    monkeypatch.setattr("packages_app.orders.queue.pricing.MAX_PRICED", 1)
+    monkeypatch.setattr("packages_app.orders.queue.pricing.SAMPLE_SIZE", 1)
+    order_for("USUAL-1"), order_for("DEAR", service="UPS Express"), order_for("USUAL-2")
+    _response, form = priced(operator, on_page=[])
+    page = operator.post("/batches/buy/", form | {"everything": ""}, follow=True)
+
+    held = Label.objects.get(bought_at=None)
+    assert (held.reference, held.awaits_approval) == ("DEAR", True)
+    assert "the total for its batch assumed at most" in page.text
+
+
 def test_a_row_that_has_changed_gets_no_price(operator):
     order = order_for("A")
     form = form_of(operator.get("/orders/"))
