@@ -98,12 +98,11 @@ def perform(call: ProviderCall, before_file_check: Callable[[], None] = lambda: 
     running = Stopwatch()
     try:
         fields = _call_adapter(connect(call.provider, call.url, transport), call)
-        if (purchase := fields.get("purchase")) and purchase.file is not None and not purchase.form_urls:
-            before_file_check()
-            fields |= _file_or_message(purchase.file, call.provider)
     except Exception as error:
         classified = _classify_error(error, transport, buying=buying)
         fields = {"error": classified, "message": safe_message(classified, call.provider)}
+    if (purchase := fields.get("purchase")) and purchase.file is not None and not purchase.form_urls:
+        fields |= _file_or_message(purchase.file, call.provider, before_file_check)
     return Result(call=call, duration_s=running.elapsed_s, http_status=transport.last_status, **fields)
 
 
@@ -186,11 +185,15 @@ def _validate_purchase(purchase: Purchase, provider: Provider) -> dict[str, Any]
     return {"purchase": replace(purchase, form_urls=tuple(form_urls), **names)}
 
 
-def _file_or_message(content: bytes, provider: Provider) -> dict[str, Any]:
+def _file_or_message(content: bytes, provider: Provider, before_check: Callable[[], None]) -> dict[str, Any]:
     try:
+        before_check()
         return {"file": _validate_file(content, provider)}
     except FileUnusable as error:
         return {"message": str(error)}
+    except Exception as error:  # The fault is this machine's, and this may be the only copy of a paid label.
+        log_crash(error, "The check of a label's file")
+        return {"file": content}
 
 
 def _validate_file(content: bytes, provider: Provider) -> bytes:

@@ -27,6 +27,19 @@ FILES = {
 }
 
 
+def test_a_check_that_crashes_loses_neither_the_purchase_nor_its_file(make_provider, clock, label_pdf, monkeypatch):
+    def out_of_memory(content, source):
+        raise MemoryError
+
+    monkeypatch.setattr("labels.documents.check_file", out_of_memory)
+    bought = {"tracking_number": "T1", "label_pdf": base64.b64encode(label_pdf).decode()}
+    with RawServer(lambda request: request.reply(201, bought)) as raw:
+        provider = make_provider("acme", raw)
+        label = new_label(provider)
+        run_for(clock, 1, provider)
+    assert (fresh(label).status, label.tracking_number) == (Status.READY, "T1")
+
+
 @pytest.mark.parametrize(("cause", "lookup"), [*((cause, False) for cause in FILES), ("ZPL", True)])
 def test_a_bad_file_in_the_purchases_reply_is_missing_for_its_true_cause(make_provider, clock, cause, lookup):
     def answer(request):
