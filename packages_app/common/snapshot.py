@@ -13,17 +13,19 @@ from django.db import connection, transaction
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every query in it sees the same commits, and none may write. It neither waits for a writer nor holds one up."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":  # `atomic` would take the write lock.
+    if connection.vendor == "sqlite":  # `atomic` would take the write lock.
         connection.ensure_connection()
         driver = connection.connection
-        driver.executescript("PRAGMA query_only=ON; BEGIN DEFERRED")
+        driver.execute("PRAGMA query_only=ON")
+        driver.execute("SAVEPOINT snapshot")  # Outside a transaction, it begins one.
         try:
             yield
         finally:
-            driver.rollback()
+            if driver.in_transaction:  # Some errors end it.
+                driver.execute("RELEASE snapshot")
             driver.execute("PRAGMA query_only=OFF")
+    elif connection.in_atomic_block:
+        yield
     else:
         with transaction.atomic():
             with connection.cursor() as cursor:

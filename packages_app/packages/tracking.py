@@ -28,13 +28,19 @@ def with_the_carrier(label: Label | None) -> Tracking | None:
     return Tracking.objects.filter(label=label).exclude(stage__in=UNSCANNED_STAGES).first() if label else None
 
 
+def refresh_tracking_soon(label: Label | None) -> None:
+    """Someone is looking at it, so the worker is asked for fresh scans."""
+    if label is None or label.status != Status.READY or label.provider.adapter.offline:
+        return
+    if label.bought_at and timezone.now() - label.bought_at > MIN_AGE_TO_TRACK:
+        tracking.refresh_soon(label)
+
+
 def tracking_summary(label: Label | None) -> TrackingSummary | None:
-    """The stored tracking, which a voided label keeps. For a ready label, also schedules a refresh by the worker."""
+    """The stored tracking, which a voided label keeps."""
     if label is None or label.status not in (Status.READY, Status.VOIDED) or label.provider.adapter.offline:
         return None
     now, is_followed = timezone.now(), label.status == Status.READY
-    if is_followed and label.bought_at and now - label.bought_at > MIN_AGE_TO_TRACK:
-        tracking.refresh_soon(label)
     if (stored := Tracking.objects.filter(label=label).first()) is None:
         return None
     is_due = is_followed and (stored.lease is not None or (stored.due_at is not None and stored.due_at <= now))

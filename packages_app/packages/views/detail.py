@@ -18,15 +18,16 @@ from packages_app.packages.forms import LabelFileForm
 from packages_app.packages.history import package_history
 from packages_app.packages.reshipping import reshipped_as
 from packages_app.packages.status import WAITS_FOR_AN_ADMIN, explain_status
-from packages_app.packages.tracking import tracking_summary
+from packages_app.packages.tracking import refresh_tracking_soon, tracking_summary
 from packages_app.validation.customs import CONTENTS
 
 
 @require_safe
 @never_cache
-@snapshot()
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    return render_detail(request, load_package(pk), LabelFileForm())
+    refresh_tracking_soon(load_package(pk).label)
+    with snapshot():
+        return render_detail(request, load_package(pk), LabelFileForm())
 
 
 def render_detail(request: HttpRequest, package: Package, file_form: LabelFileForm) -> HttpResponse:
