@@ -12,10 +12,10 @@ from labels.purchase.provider_changes import save_provider
 from tests.support.clock import Clock
 
 pytest_plugins = [
-    "tests.support.browser",
     "tests.support.database",
     "tests.support.markers",
     "tests.support.product",
+    "tests.support.browser",  # After the plugins that it imports.
     "tests.support.printers",
     "tests.support.servers",
     "tests.support.tls",

@@ -16,7 +16,8 @@ RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block
 
 
 def faults_of(page):
-    page.evaluate(AXE_SCRIPT)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     found = []
     for scheme, options in RULES.items():
         page.emulate_media(color_scheme=scheme)

@@ -1,10 +1,13 @@
 """A page in real Chromium. A script error or a breach of the content security policy fails the test."""
 
+import threading
 from contextlib import closing
 
 import pytest
+from django.core.signals import request_finished, request_started
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.product import wait_until
 from tests.support.programs import require
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -59,7 +62,23 @@ def browser(playwright):
 
 
 @pytest.fixture
-def page(browser):
+def _requests_finish():
+    """A closed page's last request could otherwise write into the next test's tables."""
+    serving = set()
+
+    def note(signal, **details):
+        (serving.add if signal is request_started else serving.discard)(threading.current_thread())
+
+    request_started.connect(note)
+    request_finished.connect(note)
+    yield
+    wait_until(lambda: not any(each.is_alive() for each in serving.copy() - {threading.current_thread()}))
+    request_started.disconnect(note)
+    request_finished.disconnect(note)
+
+
+@pytest.fixture
+def page(browser, _requests_finish):
     errors = []
     with closing(browser.new_context(viewport={"width": 1280, "height": 860})) as context:
         context.add_init_script(NOTE_THE_DIALOG)
