@@ -89,7 +89,7 @@ def test_the_demo_shows_an_outage_and_touches_nothing_real(product, page):
     expect(page.get_by_text("The practice carrier is off")).to_be_visible()
     expect(weight_box(page)).to_have_value("2 kg")
     register(page, "SO-9")
-    expect(page.get_by_text("Practice carrier is unavailable")).to_be_visible()
+    expect(page.get_by_text("Practice carrier is unavailable. The label")).to_be_visible()
     page.get_by_role("button", name="Switch the carrier on").click()
     expect(heading(page, "Ready to print")).to_be_visible(timeout=RECOVERY_MS)
 
