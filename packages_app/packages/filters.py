@@ -80,7 +80,7 @@ def count_unanswered(carrier: str) -> int:
 
 
 def being_printed(packages: PackageQuerySet) -> BeingPrinted:
-    """Of those that are to print. Few labels are on their way to paper, so each count starts from them."""
+    """Of those that are to print. Mostly no label is on its way to paper, and then no package is read."""
     labels = Printout.objects.filter(kind=Printout.Kind.LABEL)
     left = packages.filter(UNPRINTED, warning="").narrow_by_status(Status.READY)
     counts = []
@@ -90,7 +90,7 @@ def being_printed(packages: PackageQuerySet) -> BeingPrinted:
         labels.filter(job__in=PrintJob.objects.filter(state=PrintJob.State.UNSURE)),
     ):
         theirs = Q(pk__in=printouts.values("package"))
-        counts.append(left.filter(theirs).count())
+        counts.append(left.filter(theirs).count() if printouts.exists() else 0)
         left = left.exclude(theirs)
     return BeingPrinted(*counts)
 
