@@ -125,7 +125,7 @@ def pages(product: Product, repeat: int, only: str) -> None:
             took.append(timer.seconds)
         with CaptureQueriesContext(connection) as queries:
             client.post(path, form) if form else client.get(path, follow=True)
-        found.append((p95_ms(took[1:]), took[0] * 1000, len(queries), path))
-    for p95, first, query_count, path in sorted(found, reverse=True):
-        print(f"p95 {p95:4.0f} ms, first {first:4.0f} ms, {query_count:2} queries: {path}")
+        found.append((p95_ms(took[1:]), statistics.median(took[1:]) * 1000, took[0] * 1000, len(queries), path))
+    for p95, median, first, query_count, path in sorted(found, reverse=True):
+        print(f"p95 {p95:4.0f} ms, median {median:4.0f} ms, first {first:4.0f} ms, {query_count:2} queries: {path}")
     print(f"{sum(p95 >= TARGET_MS for p95, *_rest in found)} of {len(found)} pages miss {TARGET_MS} ms")
