@@ -5,7 +5,7 @@ Packages pile up without end. The list applies its other filters and its sort to
 
 from dataclasses import dataclass
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, OuterRef, Q, QuerySet, Subquery
 
 from labels.models import Label
 from packages_app.models import Order, OrderStatus, Package
@@ -19,6 +19,14 @@ MAX_CARRIERS = 100
 class Latest:
     condition: Q
     is_all: bool  # No older package passes the filter.
+
+
+def having(packages: QuerySet[Package], **chosen: str) -> QuerySet[Package]:
+    """By `carrier` and `shop`. With a join, a planner may start from all of their labels or orders."""
+    return packages.alias(
+        carrier=Subquery(Label.objects.filter(pk=OuterRef("label")).values("carrier")),
+        shop=Subquery(Order.objects.filter(pk=OuterRef("order")).values("source")),
+    ).filter(**chosen)
 
 
 def among(newest_first: QuerySet[Package]) -> Latest:
@@ -36,14 +44,17 @@ def of_shop(source: str) -> Latest:
     ids = Order.objects.filter(source=source).order_by("-pk").values_list("pk", flat=True)
     finished = (ids.filter(status=status) for status in OrderStatus if status not in IN_QUEUE)
     too_old = max((pk for each in finished for pk in each[MAX_READ : MAX_READ + 1]), default=0)
-    orders = ids.filter(status__in=OrderStatus.values, pk__gt=too_old).order_by()
+    # Orders mostly ship in the order that they came, so this leaves out most of a long queue.
+    last_packed = Package.objects.filter(order__isnull=False).aggregate(last=Max("order", default=0))["last"]
+    orders = ids.filter(status__in=OrderStatus.values, pk__gt=too_old, pk__lte=last_packed).order_by()
     if not too_old:
         return Latest(Q(order__in=orders), is_all=True)
     # An old order can have a new package, such as a backorder's or a replacement.
-    edge = Package.objects.order_by("-pk").values_list("pk", flat=True)[MAX_READ:].first() or 0
-    newest = Package.objects.filter(pk__gt=edge).order_by()
+    newest_first = Package.objects.order_by("-pk").values_list("pk", flat=True)
+    ends = newest_first[MAX_READ - 1 :].first() or 0, newest_first.first() or 0  # With one, SQLite reads them all.
     # As an expression, the order's id cannot draw a planner to the index of nearly all packages.
-    shipped_late = newest.alias(order_number=F("order") + 0).filter(order_number__lte=too_old).values_list("order")
+    newest = Package.objects.filter(pk__range=ends).order_by().alias(order_number=F("order") + 0)
+    shipped_late = having(newest.filter(order_number__lte=too_old), shop=source).values_list("order")
     return Latest(Q(order__in=orders.union(shipped_late, all=True)), is_all=False)
 
 

@@ -8,20 +8,21 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import F, OrderBy
 from django.db.models.functions import Length
 from django.http import QueryDict
 from django.utils import timezone
 
-from labels.models import Label, Status
-from packages_app.models import Order, Package
+from labels.models import Status
+from packages_app.models import Package
 from packages_app.packages import latest, search
 from packages_app.packages.filters import ListFilter, filter_packages
 from packages_app.validation import clean_text
 
 MAX_FOUND = 1000  # A search among more than `latest.MAX_READ` packages stops at this many.
 MAX_PAGE = 10_000
+READERS = {"shop": latest.of_shop, "carrier": latest.of_carrier}
 SORT_COLUMNS: dict[str, list[Any]] = {
     "number": [Length("search_reference"), F("search_reference")],  # 99 before 100.
     "recipient": [F("search_name")],
@@ -69,6 +70,7 @@ class ListQuery(forms.Form):
         self.tab: str = values.get("status", "")
         self.sort_by: str = values.get("sort", "")
         self.chosen = {name: values[name] for name in ("first_day", "last_day", "carrier", "shop") if values.get(name)}
+        self._carrier_and_shop = {name: values[name] for name in READERS if values.get(name)}
 
     def current_page(self) -> search.Page | NumberedPage:
         if self.chosen or self.sort_by:
@@ -79,12 +81,12 @@ class ListQuery(forms.Form):
     def all_ids(self, limit: int) -> list[int]:
         """In the list's order, however old they are."""
         matching = self._in_days().filter(reduce(or_, search.matches(self.text)))
-        return list(self._filtered_and_sorted(matching)[:limit])
+        return list(self._sorted(latest.having(matching, **self._carrier_and_shop))[:limit])
 
     def _numbered_page(self, number: int) -> NumberedPage:
-        read, is_all = self._to_read()
+        found, is_all = self._matching()
         start = (number - 1) * search.PAGE_SIZE
-        ids = list(self._filtered_and_sorted(read)[start : start + search.PAGE_SIZE + 1])
+        ids = list(self._sorted(found)[start : start + search.PAGE_SIZE + 1])
         has_next = len(ids) > search.PAGE_SIZE
         return NumberedPage(
             search.load(ids[: search.PAGE_SIZE]),
@@ -93,23 +95,25 @@ class ListQuery(forms.Form):
             leaves_out_older=not is_all and bool(self.sort_by or not has_next),
         )
 
-    def _to_read(self) -> tuple[QuerySet[Package], bool]:
-        """The packages to filter and sort, and whether they hold every match. They do if any one filter is narrow."""
+    def _matching(self) -> tuple[QuerySet[Package], bool]:
+        """The latest packages that match, and whether they are all. They are if any one filter is narrow."""
         has_days = bool(self.chosen.keys() & {"first_day", "last_day"})
         newest_first = self._in_days().order_by("-created_at" if has_days else "-pk")
         in_days = latest.among(newest_first)
-        readers = {"shop": latest.of_shop, "carrier": latest.of_carrier}
-        others = [read(self.chosen[name]) for name, read in readers.items() if name in self.chosen]
+        others = {name: READERS[name](value) for name, value in self._carrier_and_shop.items()}
         # Days come first, since choosing them is the way to older packages.
-        best = max([in_days, *others] if has_days else [*others, in_days], key=attrgetter("is_all"))
+        choices = [in_days, *others.values()] if has_days else [*others.values(), in_days]
+        best = max(choices, key=attrgetter("is_all"))
         if self.text and not best.is_all:
             newest = newest_first.values_list("pk", flat=True).first() if has_days else None
             found = search.matching_ids(self._in_days(), self.text, MAX_FOUND + 1, newest=newest)
-            return Package.objects.filter(pk__in=found[:MAX_FOUND]), len(found) <= MAX_FOUND
+            latest_found = Package.objects.filter(pk__in=found[:MAX_FOUND])
+            return latest.having(latest_found, **self._carrier_and_shop), len(found) <= MAX_FOUND
         read: QuerySet[Package] = Package.objects.filter(best.condition)
-        if best is not in_days:
+        if best is not in_days and (has_days or self.tab):
             read = self._in_days(searching=True).filter(pk__in=read.values("pk"))
-        return read.filter(search.has_text(self.text)), best.is_all
+        unchecked = {name: self.chosen[name] for name, each in others.items() if each is not best}
+        return latest.having(read, **unchecked).filter(search.has_text(self.text)), best.is_all
 
     def _in_days(self, *, searching: bool = False) -> QuerySet[Package]:
         days = Q()
@@ -119,12 +123,7 @@ class ListQuery(forms.Form):
             days &= Q(created_at__lte=timezone.make_aware(datetime.combine(last, time.max.replace(fold=1))))
         return filter_packages(self.tab, searching=bool(searching or self.text or days)).filter(days)
 
-    def _filtered_and_sorted(self, packages: QuerySet[Package]) -> "QuerySet[Package, int]":
-        # With a join, a planner may start from all of the carrier's labels, or all of the shop's orders.
-        packages = packages.alias(
-            carrier=Subquery(Label.objects.filter(pk=OuterRef("label")).values("carrier")),
-            shop=Subquery(Order.objects.filter(pk=OuterRef("order")).values("source")),
-        ).filter(**{name: self.chosen[name] for name in ("carrier", "shop") if name in self.chosen})
+    def _sorted(self, packages: QuerySet[Package]) -> "QuerySet[Package, int]":
         keys = SORT_COLUMNS.get(self.sort_by.lstrip("-"), [])
         ordering = [OrderBy(key, descending=self.sort_by.startswith("-"), nulls_last=True) for key in keys]
         return packages.order_by(*ordering, "-pk").values_list("pk", flat=True)

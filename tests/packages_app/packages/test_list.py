@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from labels.items import Item
 from labels.models import Label, Tracking
-from packages_app.models import OrderWord, Package, PackageWord
+from packages_app.models import Order, OrderWord, Package, PackageWord
 from packages_app.orders import actions as order_actions
 from packages_app.orders.word_index import index_orders
 from packages_app.packages import search
@@ -117,6 +117,8 @@ def test_a_busy_shops_list_starts_with_the_new_package_of_an_old_order(operator,
     register(shipment_input("BY-HAND"))
 
     assert listed(operator, shop="file") == ["BACKORDER", "C", "B"]
+    Order.objects.filter(pk=backorder.pk).update(source="api")
+    assert listed(operator, shop="file") == ["C", "B"]
 
 
 def test_voiding_many_names_them_first_and_leaves_a_delivered_one_unchecked(operator, house):
