@@ -8,7 +8,7 @@ from pathlib import Path
 import django
 from django.core.management import call_command
 
-from benchmarks.support import Timer
+from benchmarks.support import HOUSE, Timer
 from labelkeep.sandbox import Sandbox
 from tests.support.product import Product, table_for
 from tests.support.servers import PostgreSQLServer
@@ -40,7 +40,7 @@ def main() -> None:
         filling, timing = (importlib.import_module(f"benchmarks.million.{name}") for name in ("filling", "timing"))
         sandbox = stack.enter_context(Sandbox(delivers="number"))
         filling.move_provider(sandbox.url)
-        site.configure(table_for(sandbox))
+        site.configure(table_for(sandbox), HOUSE | {"name": "spare"})
 
         if not filling.is_filled():
             with Timer() as timer:

@@ -16,6 +16,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.million.filling import UPLOAD
 from benchmarks.support import Timer, memory_mb, p95_ms
+from labels.models import Provider
 from labels.purchase.dispatcher import dispatcher
 from packages_app.models import Order, Package
 from packages_app.orders.queue import filters, listing
@@ -31,6 +32,7 @@ def paths() -> list[str]:
     latest = Package.objects.latest("pk").created_at
     month = f"first_day={latest.date() - timedelta(days=90)}&last_day={latest.date() - timedelta(days=60)}"
     hour_ago = f"{latest - timedelta(hours=1):%Y-%m-%dT%H:%M:%SZ}"
+    used, unused = (Provider.objects.get(name=name).pk for name in ("acme", "spare"))
     searches = ["q=ada", "q=quill", "q=quill7712", "q=ada+quill", "q=SO-77123", "q=77123", "q=nobody"]
     # fmt: off
     queries = {
@@ -61,7 +63,8 @@ def paths() -> list[str]:
         "/admin/labels/label/": ["status__exact=pending", "status__exact=ready", "q=T77123"],
         "/admin/labels/attempt/": [
             *("outcome__exact=done", "outcome__exact=refused", "call__exact=look_up"),
-            *("unsettled__exact=1", "q=T77123"),
+            *("unsettled__exact=1", "q=T77123", f"provider__id__exact={unused}"),
+            *(f"provider__id__exact={used}&{each}" for each in ("outcome__exact=refused", "unsettled__exact=1")),
         ],
         "/admin/packages_app/trackingnotice/": ["state__exact=sent", "shop__id__exact=1", "q=SO-77123"],
         "/admin/packages_app/package/": ["status__exact=ready", "q=ada", "q=SO-77123"],

@@ -1,6 +1,7 @@
 """The read-only admin for calls to providers: attempts and voids."""
 
 from django.contrib import admin
+from django.contrib.admin.views.main import SEARCH_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -74,6 +75,17 @@ class RareKindFilter(admin.ChoicesFieldListFilter):
         return super().queryset(request, queryset)
 
 
+class ProviderFilter(admin.RelatedFieldListFilter):
+    """Asks for the index of providers by stating its condition, unless a narrower index serves."""
+
+    USUAL = {"outcome__exact": Outcome.DONE, "call__exact": CallKind.BUY, "unsettled__exact": "0", SEARCH_VAR: ""}
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Attempt]) -> QuerySet[Attempt] | None:
+        found = super().queryset(request, queryset)
+        is_narrowed = any(request.GET.get(name, usual) != usual for name, usual in self.USUAL.items())
+        return found.filter(provider__gt=0) if found is not None and self.lookup_val and not is_narrowed else found
+
+
 @admin.register(Attempt)
 class AttemptAdmin(AttemptColumns, UncountedMixin, CallAdmin):
     list_display = [
@@ -86,7 +98,7 @@ class AttemptAdmin(AttemptColumns, UncountedMixin, CallAdmin):
         "duration_ms",
         "short_message",
     ]
-    list_filter = [("outcome", RareKindFilter), ("call", RareKindFilter), "provider", "unsettled"]
+    list_filter = [("outcome", RareKindFilter), ("call", RareKindFilter), ("provider", ProviderFilter), "unsettled"]
     fieldsets = [
         (
             None,

@@ -62,6 +62,8 @@ class Attempt(models.Model):
             models.Index(name="attempt_not_done", fields=["outcome", "id"], condition=~Q(outcome=Outcome.DONE)),
             models.Index(name="attempt_not_buy", fields=["call", "id"], condition=~Q(call=CallKind.BUY)),
             models.Index(name="attempt_unsettled_by_id", fields=["id"], condition=Q(unsettled=True)),
+            # The condition is always true. It keeps SQLite from choosing this index for a query that does not state it.
+            models.Index(name="attempt_provider", fields=["provider", "id"], condition=Q(provider__gt=0)),
         ]
 
     def __str__(self) -> str:

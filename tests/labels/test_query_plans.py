@@ -47,14 +47,19 @@ def test_an_admin_list_reads_its_table_alone_and_does_not_sort_it(admin_client, 
         ("call__exact=look_up", "attempt_not_buy", 0),
         ("unsettled__exact=1", "attempt_unsettled_by_id", 2),
         ("call__exact=buy", "SCAN", 2),
+        ("provider__id__exact={provider}", "attempt_provider", 2),
+        ("provider__id__exact={provider}&outcome__exact=refused", "attempt_not_done", 0),
+        ("provider__id__exact={provider}&unsettled__exact=1", "attempt_unsettled_by_id", 2),
+        ("provider__id__exact={provider}&q=nothing", "(label_id=?)", 0),
     ],
 )
-def test_a_rare_kind_of_attempt_is_found_by_an_index(admin_client, provider, query, index, count):
+def test_a_rare_kind_of_attempt_is_found_by_an_index(admin_client, house, provider, query, index, count):
     new_labels(provider, 2)
     claim(provider)
+    url = "/admin/labels/attempt/?" + query.format(provider=provider.pk)
 
     with CaptureQueriesContext(connection) as queries:
-        found = admin_client.get(f"/admin/labels/attempt/?{query}").context["cl"].result_list
+        found = admin_client.get(url).context["cl"].result_list
 
     assert len(found) == count
     assert index in plan_of(queries, 'ORDER BY "labels_attempt"."id" DESC')
