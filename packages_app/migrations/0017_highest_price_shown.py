@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('packages_app', '0016_remove_replaced_columns'),
+        ("packages_app", "0016_remove_replaced_columns"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='batch',
-            name='highest_shown',
-            field=models.JSONField(default=list, help_text='The highest price in that total, by currency.'),
+            model_name="batch",
+            name="highest_shown",
+            field=models.JSONField(default=list, help_text="The highest price in that total, by currency."),
         ),
     ]

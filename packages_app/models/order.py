@@ -140,6 +140,16 @@ class Order(WideModel):
         indexes = [
             models.Index(name="order_status", fields=["status", "id"]),
             models.Index(name="order_with_problems", fields=["status", "id"], condition=Q(problem_fields__gt="")),
+            # Holds all that the Orders list counts, filters and sorts by, so that its pass need not read the orders.
+            models.Index(
+                name="order_without_problems",
+                fields=[
+                    *("status", "problem_fields", "combined_into", "id", "version", "erased_at", "ordered_at"),
+                    *("ship_by", "weight_g", "box", "provider", "sender", "source", "service"),
+                    *("match_reference", "match_name"),
+                ],
+                condition=Q(status=OrderStatus.OPEN, problem_fields=""),
+            ),
             models.Index(name="order_source", fields=["source", "status", "id"]),
             models.Index(name="order_match_reference", fields=["match_reference"]),
             models.Index(name="order_match_name", fields=["match_name", "created_at"]),

@@ -143,6 +143,8 @@ class UploadRow(models.Model):
     change = TypedJSONField(OrderChange, omit_defaults=True, null=True, help_text="Kept so that it can be undone.")
 
     class Meta:
+        # Holds all that a preview reads of every row.
+        indexes = [models.Index(name="upload_row_order", fields=["upload", "order", "outcome", "row"])]
         constraints = [models.UniqueConstraint(name="upload_row_once", fields=["upload", "row", "ships_again"])]
 
     def __str__(self) -> str:

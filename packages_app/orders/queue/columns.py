@@ -1,9 +1,9 @@
 """Reading a few values of very many rows."""
 
-import json
 from typing import Any
 
-from django.db.models import Aggregate, QuerySet, TextField
+from django.db.models import Aggregate, IntegerField, QuerySet, TextField
+from pydantic_core import from_json
 
 
 class JSONArray(Aggregate):
@@ -11,7 +11,10 @@ class JSONArray(Aggregate):
     output_field = TextField()
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, template="ARRAY_TO_JSON(ARRAY_AGG(%(expressions)s))::text")
+        template = "ARRAY_TO_JSON(ARRAY_AGG(%(expressions)s))::text"
+        if isinstance(self.get_source_fields()[0], IntegerField):  # Joining numbers takes a third of the time.
+            template = "'[' || ARRAY_TO_STRING(ARRAY_AGG(%(expressions)s), ',', 'null') || ']'"
+        return self.as_sql(compiler, connection, template=template)
 
 
 def read_columns(rows: QuerySet[Any], *columns: Any) -> list[list[Any]]:
@@ -21,4 +24,4 @@ def read_columns(rows: QuerySet[Any], *columns: Any) -> list[list[Any]]:
     """
     arrays = {f"column_{place}": JSONArray(column) for place, column in enumerate(columns)}
     found = rows.aggregate(**arrays)
-    return [json.loads(found[name] or "[]") for name in arrays]
+    return [from_json(found[name] or "[]") for name in arrays]

@@ -30,6 +30,7 @@ TITLES = {
     OrderStatus.CANCELLED.value: pgettext_lazy("orders tab", "Cancelled"),
     ALL: _("All"),
 }
+NO_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields="")
 HAS_PROBLEMS = Q(status=OrderStatus.OPEN) & Q(problem_fields__gt="")
 READY, NOT_READY = (OrderStatus.OPEN, Readiness.READY), (OrderStatus.OPEN, Readiness.HAS_PROBLEMS)
 # An order's status and readiness are read as one number: their place in this list.
@@ -113,19 +114,22 @@ class Listing:
         orders, oldest = self._filtered, self._oldest_ids
         if self.is_scoped:
             return [orders]
-        recent = [orders.filter(self._recent(status)) for status in statuses]
+        recent = [orders.filter(stretch) for status in statuses for stretch in self._stretches(status)]
         if not oldest:
             return recent
         found = Order.objects.filter(pk__in=self.filters.found_by_index(before=max(oldest.values())))
         older = [pk for pk, status in found.values_list("pk", "status") if pk < oldest.get(status, 0)]
         return [*recent, orders.filter(status__in=oldest, pk__in=older)] if older else recent
 
-    def _recent(self, status: str) -> Q:
-        """Without the upper end, PostgreSQL would go on through every open order."""
+    def _stretches(self, status: str) -> list[Q]:
+        """Together they are the listed orders of this status."""
+        if status == OrderStatus.OPEN:
+            return [NO_PROBLEMS, HAS_PROBLEMS]
         if status not in self._oldest_ids:
-            return Q(status=status)
+            return [Q(status=status)]
+        # Without the upper end, PostgreSQL would go on through every open order.
         newest = Order.objects.filter(status=status).aggregate(newest=Max("pk", default=0))["newest"]
-        return Q(status=status, pk__range=(self._oldest_ids[status], newest))
+        return [Q(status=status, pk__range=(self._oldest_ids[status], newest))]
 
     def _tabs(self, states: list[int]) -> list[Tab]:
         """Only a scoped list counts its finished orders."""

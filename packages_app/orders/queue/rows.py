@@ -28,6 +28,7 @@ from packages_app.orders.resolving.services import service_name
 from packages_app.validation import Invalid
 
 MAX_COMBINE_CANDIDATES = 200
+MAX_ITEMS_NAMED = 12
 NOT_OPEN = [status for status in OrderStatus if status != OrderStatus.OPEN]
 
 
@@ -54,6 +55,10 @@ class Row:
     @property
     def items(self) -> list[Item]:
         return [item for details in self._all_details for item in details.items]
+
+    @property
+    def contents(self) -> str:
+        return ", ".join(f"{item.quantity} × {item.description or item.sku}" for item in self.items[:MAX_ITEMS_NAMED])
 
     @property
     def note(self) -> str:
@@ -93,9 +98,10 @@ class Row:
         return text % {"number": days or hours or waited}
 
     @property
-    def price_cell(self) -> PriceCell:
-        quote = self.order.quote if self.is_ready else None
-        return PriceCell(self.order.pk, self.order.version, Price(quote, Source.EARLIER))
+    def price_cell(self) -> PriceCell | None:
+        if self.order.quote and self.is_ready:
+            return PriceCell(self.order.pk, self.order.version, Price(self.order.quote, Source.EARLIER))
+        return None
 
     @property
     def token(self) -> str:

@@ -22,11 +22,18 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from pydantic_core import from_json, to_json
 
 from packages_app.common.fields import whole_number
 from packages_app.models import Order, OrderStatus
 
 SALT = "orders.selection"
+
+
+class _Serializer:
+    """Writes and reads long lists of numbers several times sooner than `json`."""
+
+    dumps, loads = staticmethod(to_json), staticmethod(from_json)
 
 
 class Readiness(IntEnum):
@@ -58,7 +65,7 @@ class Selection:
         """Raises `BadSignature` for a page that this site did not draw."""
         shown = cls([], [], [])
         for token in tokens:
-            gaps, versions, readiness = signing.Signer(salt=SALT).unsign_object(token)
+            gaps, versions, readiness = signing.Signer(salt=SALT).unsign_object(token, _Serializer)
             shown.ids.extend(accumulate(gaps))
             shown.versions.extend(versions)
             shown.readiness.extend(readiness)
@@ -81,7 +88,7 @@ class Selection:
     def token(self) -> str:
         """The gaps between ids are nearly all alike, so they compress to very little."""
         gaps = list(map(sub, self.ids, [0, *self.ids]))
-        return signing.Signer(salt=SALT).sign_object([gaps, self.versions, self.readiness], compress=True)
+        return signing.Signer(salt=SALT).sign_object([gaps, self.versions, self.readiness], _Serializer, compress=True)
 
     @property
     def versions_to_buy(self) -> dict[int, int]:
