@@ -5,16 +5,14 @@ It is run by its path and imports nothing of Labelkeep, so that it starts quickl
 
 import ctypes
 import faulthandler
-import os
 import pickle
 import re
 import signal
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
-from pathlib import Path
 from typing import Any, Literal
 
 import pypdfium2
@@ -125,23 +123,35 @@ def _bounds(drawn: Any) -> Rect:
     return left.value, bottom.value, right.value, top.value
 
 
+@contextmanager
+def _ending_after(limit_s: float) -> Iterator[None]:
+    """Ends this process if the block takes longer. Both ways work while PDFium is running."""
+    if sys.platform == "win32":  # It has no timer signal. This starts a thread each time.
+        faulthandler.dump_traceback_later(limit_s, exit=True)
+        yield
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # The parent may have passed on that it ignores it.
+        signal.setitimer(signal.ITIMER_REAL, limit_s)
+        yield
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
 def _serve() -> None:
     """Answer requests until the parent closes the pipe. A stop signal is the parent's: it has calls to finish."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     functions: dict[str, Any] = {"inspect": inspect, "render": render}
     reply: object = "started"
-    with Path(os.devnull).open("w") as nowhere:
-        while True:
-            try:
-                pickle.dump(reply, sys.stdout.buffer)
-                sys.stdout.buffer.flush()
-                name, arguments, limit_s = pickle.load(sys.stdin.buffer)
-            except (EOFError, BrokenPipeError):
-                return
-            faulthandler.dump_traceback_later(limit_s, exit=True, file=nowhere)  # Works while PDFium is running.
+    while True:
+        try:
+            pickle.dump(reply, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+            name, arguments, limit_s = pickle.load(sys.stdin.buffer)
+        except (EOFError, BrokenPipeError):
+            return
+        with _ending_after(limit_s):
             reply = functions[name](*arguments)
-            faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
