@@ -6,7 +6,7 @@ handler sleeps rather than queues. A lock around every write cures both.
 
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db import OperationalError
@@ -51,6 +51,17 @@ class DatabaseFeatures(features.DatabaseFeatures):
         return self.connection.in_atomic_block and super().can_return_columns_from_insert
 
 
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
+        return super().convert_query(query, param_names=param_names) if param_names else _with_question_marks(query)
+
+
+@lru_cache(256)
+def _with_question_marks(query: str) -> str:
+    """Remembered, since searching a long statement for its placeholders takes longer than running it."""
+    return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
     SchemaEditorClass = DatabaseSchemaEditor
@@ -59,6 +70,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*args, **kwargs)
         self._held: WriteLock | None = None
         self.execute_wrappers.append(self._lock_autocommit_write)
+
+    def create_cursor(self, name: str | None = None) -> Cursor:
+        return self.connection.cursor(factory=Cursor)
 
     def _lock(self) -> None:
         with _lookup_lock:
