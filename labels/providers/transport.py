@@ -20,7 +20,6 @@ from urllib.parse import urlencode, urlsplit
 import requests
 from django.utils.translation import gettext as _
 from requests.adapters import HTTPAdapter
-from requests.structures import CaseInsensitiveDict
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
@@ -273,7 +272,7 @@ class _TrackedHTTPAdapter(HTTPAdapter):
     def build_response(self, req: Any, resp: Any) -> requests.Response:
         """Only what a `Reply` needs. Cookies are never kept."""
         response = requests.Response()
-        response.status_code, response.headers, response.raw = resp.status, CaseInsensitiveDict(resp.headers), resp
+        response.status_code, response.headers, response.raw = resp.status, resp.headers, resp
         return response
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:

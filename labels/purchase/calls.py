@@ -47,6 +47,7 @@ class LabelCall(ProviderCall):
     """A call for one label, with the label's state at the time it was claimed."""
 
     label: Label
+    request: PurchaseRequest
     lease: uuid.UUID
     url_index: int
     attempt: Attempt
@@ -110,7 +111,7 @@ def _call_adapter(adapter: Adapter, call: ProviderCall) -> dict[str, Any]:
     if not isinstance(call, LabelCall):
         adapter.probe()
         return {}
-    label, order = call.label, request_for(call.label)
+    label, order = call.label, call.request
     match call.attempt.call:
         case CallKind.DRAFT:
             offered = adapter.draft(order.shipment)

@@ -16,15 +16,6 @@ logger = logging.getLogger(__name__)
 REASONS: dict[str, Reason] = {Step.BUY_SENT: Reason.IN_DOUBT, Step.BOUGHT: Reason.FILE_MISSING}
 
 
-class UnreadableShipment(Exception):
-    pass
-
-
-def require_readable_shipment(label: Label) -> None:
-    if label.readable_shipment is None:
-        raise UnreadableShipment
-
-
 def log_crash(error: Exception, subject: str) -> None:
     where = "".join(traceback.format_tb(error.__traceback__))  # Not the message: it may hold a key or an address.
     logger.error("%s failed with %s\n%s", subject, type(error).__name__, where)

@@ -19,11 +19,12 @@ from labels.compiled_queries import compiled
 from labels.jobs.backoff import MAX_BACKOFF_S
 from labels.jobs.lease import LEASE
 from labels.models import Attempt, CallKind, Label, Reason, Step
+from labels.providers.base import PurchaseRequest
 from labels.providers.transport import Stopwatch
 from labels.purchase import queue, standby
-from labels.purchase.calls import LabelCall, ProviderCall, Result
+from labels.purchase.calls import LabelCall, ProviderCall, Result, request_for
 from labels.purchase.changes import Changes, for_update
-from labels.purchase.crashes import attention_on_crash, require_readable_shipment
+from labels.purchase.crashes import attention_on_crash
 from labels.purchase.intake import issue_offline
 from labels.purchase.outcomes import ResultHandler, record_probe
 from labels.purchase.planning import Doubt
@@ -184,11 +185,13 @@ class Cycle:
         doubts, to_issue = queue.unsettled_attempts(labels), []
         for label in labels:
             with attention_on_crash(self.changes, label):
-                kind = self._plan(label, doubts[label.pk])
+                if not (kind := self._plan(label, doubts[label.pk])):
+                    continue
+                request = request_for(label)  # Met during the call, a damaged one would count against the provider.
                 if kind == CallKind.BUY and offline:
                     to_issue.append(label)
-                elif kind and self._reserve_or_defer(label, kind):
-                    self._lease_for_call(label, kind, doubts[label.pk] if label.step == Step.BUY_SENT else [])
+                elif self._reserve_or_defer(label, kind):
+                    self._lease_for_call(label, kind, request, doubts[label.pk] if label.step == Step.BUY_SENT else [])
         if to_issue:
             with attention_on_crash(self.changes, *to_issue):
                 issue_offline(to_issue, self.provider, self.changes, self.guards)
@@ -213,10 +216,7 @@ class Cycle:
         for attempt in unsettled:
             self.changes.watch(attempt)
             real_time.join(attempt.timer)
-        kind = apply_transitions(label, Doubt(unsettled, self.provider), self.changes)
-        if kind:  # Found only during the call, it would count as a failure of the provider.
-            require_readable_shipment(label)
-        return kind
+        return apply_transitions(label, Doubt(unsettled, self.provider), self.changes)
 
     def _reserve_or_defer(self, label: Label, kind: CallKind) -> bool:
         """Reserve the look-up slot or the budget for a call. If that fails, defer the label and return False."""
@@ -238,7 +238,9 @@ class Cycle:
     def _traits(self) -> dict[str, Any]:
         return asdict(self.provider.adapter.traits(self.provider))
 
-    def _lease_for_call(self, label: Label, kind: CallKind, earlier_unsettled: list[Attempt]) -> None:
+    def _lease_for_call(
+        self, label: Label, kind: CallKind, request: PurchaseRequest, earlier_unsettled: list[Attempt]
+    ) -> None:
         provider, lease = self.provider, self.lease
         attempt = Attempt(
             label_id=label.pk,
@@ -259,6 +261,7 @@ class Cycle:
                 url=attempt.url,
                 generation=self.health.generation,
                 label=label,
+                request=request,
                 lease=lease,
                 url_index=self.health.url_index,
                 attempt=attempt,

@@ -13,10 +13,10 @@ from datetime import datetime
 
 from django.db import DEFAULT_DB_ALIAS, Error, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from labels.compiled_queries import compiled
-from labels.models import CallKind, Label, Provider
+from labels.models import CallKind, Health, Label, Provider
 from labels.purchase.calls import LabelCall, Result
 from labels.purchase.changes import Changes
 from labels.purchase.planning import Doubt
@@ -49,17 +49,22 @@ def count_for(slots: int, results: Sequence[Result]) -> int:
 
 @compiled
 def _as_claimed(
-    label_id: int, lease: uuid.UUID, cancel_requested: bool, generation: int, url_index: int, claimed_at: datetime
-) -> QuerySet[Label, tuple[int]]:
+    provider_id: int,
+    generation: int,
+    url_index: int,
+    claimed_at: datetime,
+    label_id: int,
+    lease: uuid.UUID,
+    cancel_requested: bool,
+) -> QuerySet[Health, tuple[int]]:
     """The generation rises when the provider's settings are saved, its circuit opens or its account is held."""
-    return Label.objects.filter(
-        Q(provider__health__throttled_until=None) | Q(provider__health__throttled_until__lte=claimed_at),
-        pk=label_id,
-        lease=lease,
-        cancel_requested=cancel_requested,
-        provider__health__generation=generation,
-        provider__health__url_index=url_index,
-        provider__health__awaits_restore=False,
+    return Health.objects.filter(
+        Exists(Label.objects.filter(pk=label_id, lease=lease, cancel_requested=cancel_requested)),
+        Q(throttled_until=None) | Q(throttled_until__lte=claimed_at),
+        pk=provider_id,
+        generation=generation,
+        url_index=url_index,
+        awaits_restore=False,
     ).values_list("pk")
 
 
@@ -74,14 +79,14 @@ class LastCheck:
         self._connection: BaseDatabaseWrapper | None = None
 
     def may_leave(self, call: LabelCall) -> bool:
-        label = call.label
-        claim = label.pk, call.lease, label.cancel_requested, call.generation, call.url_index, call.attempt.started_at
+        of_provider = call.provider.pk, call.generation, call.url_index, call.attempt.started_at
+        of_label = call.label.pk, call.lease, call.label.cancel_requested
         try:
             with self._lock:
                 if not self._connection:
                     self._connection = connections.create_connection(DEFAULT_DB_ALIAS)
                     self._connection.inc_thread_sharing()
-                is_as_claimed = bool(_as_claimed(*claim, using=self._connection))
+                is_as_claimed = bool(_as_claimed(*of_provider, *of_label, using=self._connection))
         except Error:  # The cycle that puts the call back meets the same error, and reports it.
             self.close()
             return False

@@ -103,9 +103,11 @@ class HttpAdapter(Adapter):
         reply = self._send(method, path, self.protocol.purchase_body(request), **{"Idempotency-Key": request.key})
         if reply.status not in (200, 201):
             raise self._error(reply)
-        if not as_text(self.protocol.extract("number_expression", reply.json())):
+        try:
+            return self._purchase(reply, request)
+        except InDoubt:  # It has no tracking number, and may say why.
             self._raise_for_error_in_body(reply)
-        return self._purchase(reply, request)
+            raise
 
     def look_up(self, request: PurchaseRequest) -> Purchase | None:
         reply = self._send(*self.protocol.route("lookup_path", key=request.key))
@@ -163,8 +165,7 @@ class HttpAdapter(Adapter):
     def _purchase(self, reply: Reply, request: PurchaseRequest) -> Purchase:
         body = reply.json()
         extracted = {
-            name.removesuffix("_expression"): self.protocol.extract(name, body)
-            for name in protocol.STANDARD_EXPRESSIONS
+            name.removesuffix("_expression"): self.protocol.extract(name, body) for name in protocol.STANDARD_KEYS
         }
         if not as_text(extracted["number"]):
             raise InDoubt(f"The provider answered {reply.status}, but with no tracking number.")

@@ -13,6 +13,7 @@ from labels.options import ALL_OPTIONS
 from labels.providers.base import PurchaseRequest, has_cap
 from labels.providers.errors import NotOffered, Refused
 from labels.providers.http.settings import HttpSettings
+from labels.providers.json_values import as_dict
 from labels.providers.translate import ounces
 from labels.shipment import Address, Shipment
 
@@ -25,7 +26,8 @@ CALLS = {
     "rates_path": ("/rates", ("POST",), ()),
     "tracking_path": ("/tracking/{number}", ("GET",), ("number",)),
 }
-STANDARD_EXPRESSIONS = {
+# Where a standard reply has the value that each of these settings finds in another.
+STANDARD_KEYS = {
     "number_expression": "tracking_number",
     "tracking_url_expression": "tracking_url",
     "carrier_expression": "carrier",
@@ -90,15 +92,17 @@ class HttpProtocol:
 
     def extract(self, setting: str, reply: Any) -> Any:
         """The value that a setting's expression finds, or None. It never raises, which could hide a purchase."""
-        if expression := getattr(self.settings, setting) or STANDARD_EXPRESSIONS[setting]:
+        if expression := getattr(self.settings, setting):
             with suppress(ValueError, TypeError):
                 return jmespath.search(expression, reply)
+        elif key := STANDARD_KEYS[setting]:
+            return as_dict(reply).get(key)
         return None
 
     def problems(self) -> dict[str, str]:
         provider, settings = self.provider, self.settings
         found = {call: _call_problem(call, getattr(settings, call)) for call in CALLS}
-        found |= {name: _expression_problem(getattr(settings, name)) for name in STANDARD_EXPRESSIONS}
+        found |= {name: _expression_problem(getattr(settings, name)) for name in STANDARD_KEYS}
         found["request_expression"] = _expression_problem(settings.request_expression) or self._request_problem()
         if settings.auth_header and not _AUTH.fullmatch(settings.auth_header):
             found["auth_header"] = "Give a header with {api_key} in it, such as X-Api-Key: {api_key}."
