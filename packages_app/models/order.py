@@ -117,6 +117,7 @@ class Order(WideModel):
     weight_g = models.PositiveIntegerField("weight (g)", null=True)
     service = models.CharField(max_length=100, blank=True)
     box = models.ForeignKey("BoxPreset", null=True, on_delete=models.SET_NULL, related_name="+", db_index=False)
+    box_weight_g = models.PositiveIntegerField(null=True, help_text="Of the empty box, which may be edited later.")
     provider = models.ForeignKey(
         "labels.Provider", null=True, on_delete=models.SET_NULL, related_name="+", db_index=False
     )

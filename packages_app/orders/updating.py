@@ -105,7 +105,7 @@ class Update:
         order.service = shipment.service[: MAX_LENGTHS["service"]]
         order.provider_id, order.sender_id = resolved.provider.pk, resolved.sender.pk
         order.options = None if resolved.options == NO_OPTIONS else resolved.options
-        order.box_id = resolved.box.pk if resolved.box else None
+        order.box_id, order.box_weight_g = (resolved.box.pk, resolved.box.weight_g) if resolved.box else (None, None)
         order.ordered_at, order.ship_by = details.ordered_at or order.created_at, details.ship_by
         order.problem_fields = " ".join(checked.problems)
         order.follow_up_at, order.changed_since_label = None, False

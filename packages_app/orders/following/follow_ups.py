@@ -192,6 +192,7 @@ def _replace(package: Package, checked: CheckedOrder) -> None:
         editing.fix(package, given, label_id=label.pk, provider=provider, sender=resolved.sender, actor=ACTOR)
         if package.piece == 1:
             resolved.order.weight_g = shipment.weight_g
+            resolved.order.box_weight_g = resolved.box.weight_g if resolved.box else None
 
 
 def _warning_for(package: Package, checked: CheckedOrder, states: set[SourceState], is_wanted: bool) -> str:

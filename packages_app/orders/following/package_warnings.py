@@ -92,11 +92,12 @@ def new_weight(members: Sequence[Order], package: Package) -> int | None:
 
 
 def _weight_from_source(members: Sequence[Order]) -> int | None:
-    details, box = [each.details for each in members], members[0].box
+    """With the box as it was when the label was bought, so that only the source can make a difference."""
+    details = [each.details for each in members]
     weights = [given_weight(each) or 0 for each in details]
     if not all(weights):
         return None
-    return sum(weights) + (box.weight_g if box and not any(each.weight_g for each in details) else 0)
+    return sum(weights) + (0 if any(each.weight_g for each in details) else members[0].box_weight_g or 0)
 
 
 def _has_address_conflict(order: Order) -> bool:

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from packages_app.imports import guess_mapping, read_orders, read_table
-from packages_app.models import Order, Package
+from packages_app.models import BoxPreset, Order, Package
 from packages_app.orders import actions
 from packages_app.orders.intake.incoming import orders_in
 from packages_app.orders.intake.receiving import receive
@@ -91,6 +91,21 @@ def test_a_new_weight_that_only_the_items_give_is_a_change_too():
     mugs = {"sku": "MUG", "quantity": 3}
     buy(order_for(weight_g=None, items=[mugs | {"weight_g": 300}]))
     order_for(weight_g=None, items=[mugs | {"weight_g": 900}])
+    assert warning() == "changed_after_label"
+
+
+@pytest.mark.parametrize("change", [lambda boxes: boxes.update(weight_g=500), lambda boxes: boxes.delete()])
+def test_a_saved_box_that_is_edited_later_changes_no_bought_order(change):
+    box = BoxPreset.objects.create(name="Small", length_mm=200, width_mm=150, height_mm=100, weight_g=200)
+    order = upload(WEIGHED_MUGS)
+    actions.edit([order.pk], {"box_id": box.pk})
+    buy(Order.objects.get())
+    assert Package.objects.get().weight_g == 1100
+
+    change(BoxPreset.objects.all())
+    upload(WEIGHED_MUGS | {"Phone": "617 555 0100"})
+    assert warning() == ""
+    upload(WEIGHED_MUGS | {"Item weight (g)": "400"})
     assert warning() == "changed_after_label"
 
 
