@@ -1,7 +1,6 @@
 """Apply a column mapping to a table's rows, and drop repeated headers and footers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -42,8 +41,7 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
     statuses = [column for column, target in columns if target == "status"]
     columns = [(column, target) for column, target in columns if target != "status"]
     width = len(table.headers)
-    commonest = Counter(len(cells) for _row, cells in table.rows).most_common(1)
-    widest = max(width, commonest[0][0]) if commonest else width
+    widest = max(width, table.usual_row_length)
     header = table.header_row[1] if table.header_row and table.has_header else None
     for number, raw in table.rows:
         if header and raw[1:] == header[1:]:

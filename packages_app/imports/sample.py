@@ -24,6 +24,7 @@ class Sample:
             for column in range(width)
         ]
         self._distinct = [list(dict.fromkeys(filter(None, cells))) for cells in self._columns]
+        self._kinds = list(map(_usual_kind, self._distinct))
 
     def cells(self, column: int) -> list[str]:
         """One for each row, empty ones included."""
@@ -39,10 +40,7 @@ class Sample:
 
     def kind(self, column: int) -> Kind | None:
         """What most of its values are. None for an empty column."""
-        values = self.values(column)
-        for kind, number in Counter(map(kind_of, values)).most_common(1):
-            return kind if number > len(values) / 2 else Kind.TEXT
-        return None
+        return self._kinds[column]
 
     def pairs(self, one: int, other: int) -> list[tuple[str, str]]:
         """The two columns' cells, for the rows that have both."""
@@ -64,6 +62,12 @@ class Sample:
             text = folded("".join(rest))
             known += all(folded(word) in text for word in cell.split())
         return known >= 0.95 * len(rows)
+
+
+def _usual_kind(values: list[str]) -> Kind | None:
+    for kind, number in Counter(map(kind_of, values)).most_common(1):
+        return kind if number > len(values) / 2 else Kind.TEXT
+    return None
 
 
 def _chosen(rows: Rows, width: int) -> list[list[str]]:

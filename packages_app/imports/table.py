@@ -1,6 +1,7 @@
 """Read a file as a table: choose the sheet, find the header, and keep the rows under it."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -49,6 +50,11 @@ class Table:
     @cached_property
     def sample(self) -> Sample:
         return Sample(self.rows, len(self.headers), self.header_row[1] if self.header_row and self.has_header else None)
+
+    @cached_property
+    def usual_row_length(self) -> int:
+        lengths = Counter(len(cells) for _number, cells in self.rows)
+        return max(lengths, key=lengths.__getitem__, default=0)
 
     def examples(self, column: int) -> list[str]:
         return self.sample.values(column)[:MAX_EXAMPLES]
