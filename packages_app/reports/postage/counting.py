@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import F
 
 from labels import clock
+from labels.bulk_insert import insert_all
 from labels.chunking import chunked_for_writing
 from labels.models import Label, Status
 from packages_app.models import Package, PostageEntry, PostageProgress, PostageTotal
@@ -76,12 +77,12 @@ def catch_up() -> None:
 
 def changes_of(readings: Iterable[Reading]) -> dict[Key, Figures]:
     """What must be added to each total for it to show these labels as they are now."""
-    changes = defaultdict[Key, Figures](Figures)
+    changes, groupings = defaultdict[Key, Figures](Figures), PostageTotal.By.values
     for reading in readings:
         for entry, times in ((reading.counted, -1), (reading.entry, 1)):
             if entry:
                 figures = Figures.of(entry)
-                for by in PostageTotal.By.values:
+                for by in groupings:
                     changes[Key(by, entry.day, entry.test, getattr(entry, by), entry.currency)].add(figures, times)
     return changes
 
@@ -108,7 +109,6 @@ def _count(label_ids: Sequence[int]) -> None:
             unique_fields=Key._fields,
             update_fields=COLUMNS,
         )
-        PostageEntry.objects.bulk_create(
-            [each.entry for each in readings], update_conflicts=True, unique_fields=["pk"], update_fields=ENTRY_FIELDS
-        )
+        PostageEntry.objects.filter(pk__in=[each.entry.pk for each in readings if each.counted]).delete()
+        insert_all([each.entry for each in readings])
         PostageProgress.objects.update(revision=F("revision") + 1)
