@@ -3,7 +3,7 @@
 import time
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import close_old_connections, transaction
 from django.db.models import Exists, Q
 
 from labels import clock
@@ -53,6 +53,7 @@ def connector_for_job(job: ShopSync | TrackingNotice) -> Connector:
             if not extend_lease(job, TIMEOUT_S):
                 raise NotProcessed("Another process has taken this job over.")
             renewed_at = time.monotonic()
+        close_old_connections()  # Otherwise a few shops that hang would hold all of the pool.
         return TIMEOUT_S
 
     return registry.connector_for(job.shop.kind)(job.shop, before_request)

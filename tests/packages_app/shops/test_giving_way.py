@@ -1,6 +1,10 @@
+import pytest
+from django.db import connection
+
 from fallback_worker import tasks
 from labels import clock
 from labels.models import Label
+from labels.providers.transport import Transport
 from labels.purchase import queue
 from packages_app.models import TrackingNotice
 from packages_app.shops import notifying
@@ -34,3 +38,21 @@ def test_notices_counting_and_indexing_give_way_to_a_backlog_that_drains(
     assert not TrackingNotice.objects.filter(sent_at=None).exists()
     assert tasks.count_postage.has_work()
     assert tasks.index_words.has_work()
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no pool of connections.")
+def test_no_database_connection_is_held_while_a_shop_answers(transactional_db, house, woo, connect, monkeypatch):
+    connect(woo)
+    reference = woo.place()
+    was_held, request = [], Transport.request
+
+    def watched(*arguments, **options):
+        was_held.append(connection.connection is not None)
+        return request(*arguments, **options)
+
+    monkeypatch.setattr(Transport, "request", watched)
+    sync()
+    printed(reference)
+    tell()
+    assert woo.told(reference)
+    assert set(was_held) == {False}
