@@ -49,8 +49,8 @@ def insert_all(rows: Sequence[models.Model]) -> None:
             columns[field.column] = values if is_plain else _converted(field, values, db)
     with transaction.atomic(savepoint=False):
         stored = _insert(model, columns, tuple(left_to_database), db)
-    for row, values in zip(rows, stored, strict=True):
-        vars(row).update(zip(left_to_database, values, strict=True))
+    for row, given in zip(rows, stored, strict=True):
+        vars(row).update(zip(left_to_database, given, strict=True))
         row._state.adding, row._state.db = False, db.alias
 
 

@@ -53,7 +53,9 @@ class DatabaseFeatures(features.DatabaseFeatures):
 
 class Cursor(base.SQLiteCursorWrapper):
     def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
-        return super().convert_query(query, param_names=param_names) if param_names else _with_question_marks(query)
+        if param_names:
+            return super().convert_query(query, param_names=param_names)  # type: ignore[misc]
+        return _with_question_marks(query)
 
 
 @lru_cache(256)
