@@ -3,9 +3,12 @@
 import ctypes
 import gc
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
 _LARGE_BLOCK = 2**20
+_NEW_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def share_between_threads() -> None:
@@ -16,8 +19,20 @@ def share_between_threads() -> None:
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
 
 
+@contextmanager
+def loading_code() -> Iterator[None]:
+    """What imports make is kept for good. Searching it for garbage, also at exit, would take a third of a command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
+
+
 def collect_garbage_less() -> None:
     """Call once started. Python would walk all of Django, and every row of a large file, again and again."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS)

@@ -1,5 +1,6 @@
 """Set up Django and the database for a command, and turn the errors that an admin can fix into one-line messages."""
 
+import atexit
 import os
 import sys
 from collections.abc import Iterator
@@ -14,10 +15,13 @@ SETTINGS = "labelkeep.settings"
 
 
 def load_django(settings_module: str = SETTINGS) -> None:
-    import django
-
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
-    django.setup()
+    with memory.loading_code():
+        import django
+        from django.db import connections
+
+        django.setup()
+    atexit.register(connections.close_all)  # SQLite then moves its log into the database file.
 
 
 def open_site(settings_module: str = SETTINGS) -> None:
