@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from packages_app.common.fields import offer, text_field
+from packages_app.common.fields import LongSelect, offer, text_field
 from packages_app.models import Product
 from packages_app.orders.products import values
 from packages_app.orders.weight_field import WeightField
@@ -14,7 +14,7 @@ from packages_app.validation.measures import weight_hint
 class ProductForm(forms.ModelForm):
     weight_g = WeightField(label=_("Weight of one"), required=False)
     hs_code = text_field(_("Tariff code"), max_length=30, help_text=_("For customs. 6 to 14 digits."))
-    origin_country = forms.ChoiceField(label=_("Made in"), required=False)
+    origin_country = forms.ChoiceField(label=_("Made in"), required=False, widget=LongSelect)
 
     class Meta:
         model = Product

@@ -10,7 +10,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from labels.documents import address_lines
-from packages_app.common.fields import text_field
+from packages_app.common.fields import LongSelect, text_field
 from packages_app.imports import TARGETS, Table, missing_targets
 from packages_app.models import Order
 from packages_app.models.order import FILE
@@ -30,7 +30,9 @@ def _units(label: Any, *names: str) -> forms.ChoiceField:
 
 
 class DefaultsForm(forms.Form):
-    country = forms.ChoiceField(label=_("Country"), choices=lambda: [("", ""), *country_choices()], required=False)
+    country = forms.ChoiceField(
+        label=_("Country"), choices=lambda: [("", ""), *country_choices()], widget=LongSelect, required=False
+    )
     weight_unit = _units(_("Unit of weights"), "g", "kg", "oz", "lb")
     length_unit = _units(_("Unit of sizes"), "mm", "cm", "in")
     currency = text_field(_("Currency"), max_length=3, placeholder=_("e.g. USD"))

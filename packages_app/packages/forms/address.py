@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from labels.shipment import Address
-from packages_app.common.fields import text_field
+from packages_app.common.fields import LongSelect, text_field
 from packages_app.packages.senders import clean_sender
 from packages_app.validation import address_form_rules, country_choices
 
@@ -23,7 +23,7 @@ class AddressForm(forms.Form):
 
     name = text_field(_("Name"))
     company = text_field(_("Company"))
-    country = forms.ChoiceField(label=_("Country"), choices=lambda: [("", ""), *country_choices()])
+    country = forms.ChoiceField(label=_("Country"), choices=lambda: [("", ""), *country_choices()], widget=LongSelect)
     street1 = text_field(_("Street"))
     number = text_field(_("Number"))
     street2 = text_field(_("Apt, suite"))
