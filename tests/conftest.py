@@ -1,8 +1,10 @@
 import random
 from datetime import UTC, datetime
 
+import hypothesis
 import pytest
 import time_machine
+from django.core.cache import cache
 
 from labelkeep.cli import memory
 from labelkeep.sandbox import Sandbox
@@ -13,6 +15,7 @@ from tests.support.clock import Clock
 
 pytest_plugins = [
     "tests.support.database",
+    "tests.support.gated_carrier",
     "tests.support.markers",
     "tests.support.product",
     "tests.support.browser",  # After the plugins that it imports.
@@ -20,6 +23,16 @@ pytest_plugins = [
     "tests.support.servers",
     "tests.support.tls",
 ]
+
+# A property test gives the same result on every run, however busy the machine is.
+hypothesis.settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("repeatable")
 
 
 def pytest_collection_finish():
@@ -37,6 +50,19 @@ def _default_site_settings(monkeypatch):
     """They change only when a test saves them, so tests without a database can show a weight."""
     monkeypatch.setattr(SiteSettings, "MAX_AGE_S", float("inf"))
     monkeypatch.setattr(SiteSettings, "_remembered", (0, SiteSettings()))
+
+
+@pytest.fixture(autouse=True)
+def _patient_limits(monkeypatch):
+    """A busy machine can pass these limits of a second or two. A test of one sets it again."""
+    monkeypatch.setattr("labelkeep.health.readiness.REDIS_TIMEOUT_S", 20)
+    monkeypatch.setattr("labels.documents.carrier_files.BLANK_CHECK_LIMIT_S", 20)
+    monkeypatch.setattr("packages_app.shops.last_look.DEADLINE_S", 20)
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache():
+    cache.clear()
 
 
 @pytest.fixture

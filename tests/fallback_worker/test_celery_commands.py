@@ -6,8 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from tests.packages_app.samples import details
 from tests.support.product import table_for, wait_until
 
+BACKLOG = 200  # A minute of calls.
 CELERY = [sys.executable, "-m", "celery", "-A", "fallback_worker"]
 CELERY_THAT_REPORTS = """
 import gc, sys
@@ -33,10 +35,10 @@ def heartbeats(product):
 def test_they_retry_labels_write_heartbeats_and_stop_without_draining_the_backlog(product, sandbox, redis_server):
     product.env["REDIS_URL"] = redis_server.url
     product.configure(table_for(sandbox, idempotent=True, max_concurrency=1))
-    sandbox.switches.latency_s = 2
+    sandbox.switches.latency_s = 0.3
     web = product.serve("--no-worker")
-    for _ in range(20):
-        product.register(wait=0)
+    backlog = [details(f"B-{number}") for number in range(BACKLOG)]
+    product.api("POST", "/batches", params={"wait": 0}, json={"packages": backlog})
     web.stop()
     redis_server.stop()  # Drops the wake-ups that were sent so far.
     redis_server.start()
@@ -53,7 +55,7 @@ def test_they_retry_labels_write_heartbeats_and_stop_without_draining_the_backlo
     assert heartbeats(product) == []
     recorded = query(product, "SELECT tracking_number FROM labels_label WHERE tracking_number != ''")
     assert sorted(recorded) == sorted(sale.tracking_number for sale in sandbox.ledger.sales)
-    assert 0 < len(recorded) < 20
+    assert 0 < len(recorded) < BACKLOG
     log = (product.folder / "worker.log").read_text()
     assert "INFO celery.apps.worker: " in log  # The site's own format, from the formatter that leaves data out.
     assert "Traceback" not in log + worker.output + beat.output
@@ -62,7 +64,7 @@ def test_they_retry_labels_write_heartbeats_and_stop_without_draining_the_backlo
 
 def test_the_worker_starts_with_its_views_loaded_and_its_memory_settled(product, redis_server):
     product.env["REDIS_URL"] = redis_server.url
-    product.configure()
+    product.copy_new_database(product.data)
 
     worker = product.spawn("worker", command=[sys.executable, "-c", CELERY_THAT_REPORTS, "-A", "fallback_worker"])
 
@@ -89,7 +91,7 @@ def test_beat_migrates_an_empty_database_and_schedules_the_registered_tasks(prod
 )
 def test_a_refused_start_is_one_line(product, redis_server, arguments, redis_url, words):
     if redis_url == "{url}":
-        product.configure()
+        product.copy_new_database(product.data)
     product.env["REDIS_URL"] = redis_url.format(url=redis_server.url)
 
     done = product.run(*arguments, command=CELERY)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.gated_carrier import GatedCarrier
 from tests.faults.stack import TERMS, running_stack
+from tests.support.gated_carrier import GatedCarrier
 from tests.support.product import table_for
 
 GUARDED = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.faults.gated_carrier import GatedCarrier
+from tests.support.gated_carrier import GatedCarrier
 from tests.support.product import free_port, table_for, wait_until
 from tests.support.programs import require
 from tests.support.servers import PostgreSQLServer, RedisServer

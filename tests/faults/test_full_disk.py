@@ -5,7 +5,7 @@ import resource
 
 import pytest
 
-from tests.faults.gated_carrier import GatedCarrier
+from tests.support.gated_carrier import GatedCarrier
 from tests.support.product import RECIPIENT, table_for, wait_until
 
 pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")

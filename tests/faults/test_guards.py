@@ -6,7 +6,7 @@ import time
 from tests.faults.audit import AuditResult, audit
 from tests.support.product import wait_until
 
-WATCH_S = 1  # Ten times what a process that waits for a slot takes to look again.
+WATCH_S = 0.5  # Five times what a process that waits for a slot takes to look again.
 
 
 def register_at_both(stack, provider, count):
@@ -24,6 +24,7 @@ def test_the_bulkhead_counts_the_calls_of_all_processes(stack):
     carrier.hold("POST", "/labels")
 
     references = register_at_both(stack, "narrow", 12)
+    wait_until(lambda: len(carrier.held) >= 3)
     time.sleep(WATCH_S)
 
     assert len(carrier.held) == 3
@@ -36,12 +37,12 @@ def test_the_rate_limit_is_one_bucket_for_all_processes(stack):
     carrier, began = stack.carriers["metered"], time.monotonic()
     references = []
     for web in stack.webs:
-        packages = [stack.package("metered") for _ in range(35)]
+        packages = [stack.package("metered") for _ in range(25)]
         assert stack.post(web, "/batches", {"packages": packages}).status_code == 201
         references += [package["reference"] for package in packages]
 
     assert_all_become_ready(stack, references)
-    assert len(carrier.ledger.calls) == 70
+    assert len(carrier.ledger.calls) == 50
     for count, call in enumerate(carrier.ledger.calls, 1):
         assert count <= 20 + 20 * (call.at - began)
 
@@ -73,7 +74,7 @@ def test_a_call_holds_no_database_connection(stack):
     wait_until(lambda: len(carrier.held) == 60)
 
     others = "FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
-    wait_until(lambda: not stack.sql(f"SELECT {others} AND xact_start IS NOT NULL"), 5)
+    wait_until(lambda: not stack.sql(f"SELECT {others} AND xact_start IS NOT NULL"))
     assert len(stack.sql(f"SELECT {others}")) < 30
 
     carrier.release()

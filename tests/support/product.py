@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 import requests
@@ -157,5 +158,6 @@ class Product:
 @pytest.fixture
 def product(tmp_path):
     running = Product(tmp_path)
+    running.env["PYTHONPATH"] = str(Path(__file__).with_name("startup"))
     yield running
     running.close()

@@ -33,6 +33,7 @@ def test_the_pages_the_admin_and_printing_work_over_plain_http_under_the_policy(
 
 def test_one_setting_makes_it_right_behind_an_https_proxy(product):
     product.env["LABELKEEP_HTTPS_URL"] = SITE
+    product.copy_new_database(product.data)
     check = ["check", "--deploy", "--fail-level=WARNING", "--settings=labelkeep.settings"]
     checked = product.run(*check, command=[sys.executable, "-m", "django"])
     assert checked.returncode == 0, checked.stderr

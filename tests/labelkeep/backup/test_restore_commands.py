@@ -35,28 +35,29 @@ def send(product, path, fields, **options):
     return reply.text
 
 
-def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(product, sandbox):
-    product.configure(table_for(sandbox, idempotent=True, lookup=True, max_concurrency=2))
+def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(product, gated_carrier):
+    product.configure(table_for(gated_carrier, idempotent=True, lookup=True, max_concurrency=2))
     done(product.run_django(ADMIN))
     server = product.serve()
-    sandbox.switches.latency_s = 0.3
-    rows = [{"reference": f"B-{number}", "recipient": RECIPIENT, "weight_g": 500} for number in range(120)]
+    earlier = product.register()
+    wait_until(lambda: product.status(earlier) == "ready")
+    gated_carrier.hold("POST", "/labels")
+    rows = [{"reference": f"B-{number}", "recipient": RECIPIENT, "weight_g": 500} for number in range(10)]
     product.api("POST", "/batches", params={"wait": 0}, json={"packages": rows})
-    wait_until(lambda: len(sandbox.ledger.sales) > 2)
+    wait_until(lambda: len(gated_carrier.held) == 2)
     file = done(product.run("backup", str(product.folder)))
-    sandbox.switches.latency_s = 0
+    gated_carrier.release()
     later = product.register()
-    wait_until(lambda: len(sandbox.ledger.sales) == 121)
-    wait_until(lambda: product.status(later) == "ready")
+    wait_until(lambda: not query(product, "SELECT 1 FROM labels_label WHERE status = 'pending'"))
     number = product.api("GET", f"/packages/{later['id']}")["tracking_number"]
     assert "Another Labelkeep is running" in product.run("restore", file).stderr
     server.stop()
 
     assert "Buying is paused" in done(product.run("restore", file))
     assert "paused after a restore" in product.run("doctor").stdout
-    assert 0 < query(product, "SELECT count(*) FROM packages_app_missingpackage WHERE change = 'bought'")[0][0] < 120
+    assert query(product, "SELECT count(*) FROM packages_app_missingpackage WHERE change = 'bought'") == [(10,)]
     assert query(product, "SELECT max(last) FROM labels_serial") == [(0,)]  # Nothing had to be guessed.
-    calls = len(sandbox.ledger.calls)
+    calls = len(gated_carrier.ledger.calls)
     product.serve()
     body = {"reference": later["reference"], "recipient": RECIPIENT, "weight_g": 500}
     resent = product.http.post(
@@ -64,7 +65,7 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
     )
     assert (resent.status_code, resent.json()["tracking_number"]) == (409, number)
     new = product.register()
-    assert (new["status"], len(sandbox.ledger.calls)) == ("pending", calls)
+    assert (new["status"], len(gated_carrier.ledger.calls)) == ("pending", calls)
     assert new["id"] > later["id"]
 
     send(product, "/sign-in/", {"username": "root", "password": "a long password"})
@@ -74,9 +75,11 @@ def test_a_backup_from_the_middle_of_a_batch_restores_with_nothing_bought_twice(
     wait_until(lambda: not query(product, "SELECT 1 FROM labels_label WHERE status = 'pending'"))
 
     assert product.status(new) == "ready"
-    assert Counter(Counter(sale.reference for sale in sandbox.ledger.sales).values()) == {1: 122}
+    assert Counter(Counter(sale.reference for sale in gated_carrier.ledger.sales).values()) == {1: 13}
     held = dict(query(product, "SELECT reference, tracking_number FROM labels_label WHERE status = 'ready'"))
-    assert held == {sale.reference: sale.tracking_number for sale in sandbox.ledger.sales if sale.reference != "REF-1"}
+    sold = {sale.reference: sale.tracking_number for sale in gated_carrier.ledger.sales}
+    assert held | {later["reference"]: number} == sold
+    assert later["reference"] not in held
 
 
 def test_a_lost_site_comes_back_with_its_key_and_each_restore_starts_at_new_numbers(product, sandbox):

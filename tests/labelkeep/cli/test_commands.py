@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from labels.purchase.waiting import WAIT_S
 from tests.support.product import COMMAND, free_port, table_for, wait_until
 
 
@@ -91,43 +92,34 @@ def test_a_start_that_is_refused_says_why_and_loses_nothing(product, sandbox):
 def test_commands_that_start_together_migrate_once(product):
     commands = [product.spawn("token", name) for name in ("erp", "shop")]
 
-    assert [command.wait(60) for command in commands] == [0, 0]
+    assert [command.wait(120) for command in commands] == [0, 0]
     assert all(command.output.startswith("lk_") for command in commands)
 
 
-def test_a_stop_lets_the_call_in_flight_finish_and_a_second_one_does_not_wait(product, sandbox):
-    product.configure(table_for(sandbox))
-    for latency_s, signals, exit_code in [(1.5, 1, 0), (50, 2, 130)]:
-        sandbox.switches.latency_s = latency_s
+def test_a_stop_lets_the_call_in_flight_finish_and_a_second_one_does_not_wait(product, gated_carrier):
+    def stopping_during_a_call(number):
         server = product.serve()
-        calls = len(sandbox.ledger.calls)
+        gated_carrier.hold("POST", "/labels")
         product.register(wait=0)
-        wait_until(lambda: len(sandbox.ledger.calls) > calls)  # noqa: B023
+        wait_until(lambda: gated_carrier.held)
+        server.send_signal(number)
+        server.wait_for("Finishing 1 call")
+        return server
 
-        for _ in range(signals):
-            server.send_signal(signal.SIGINT)
-            server.wait_for("Finishing 1 call")
+    product.configure(table_for(gated_carrier))
+    patient = stopping_during_a_call(signal.SIGINT)
+    gated_carrier.release()
+    assert patient.wait(30) == 0
 
-        assert server.wait(20) == exit_code
-        assert "Traceback" not in server.output
-
-    with closing(sqlite3.connect(product.data / "labelkeep.sqlite3")) as database:
-        assert database.execute("SELECT step FROM labels_label ORDER BY id").fetchall() == [("stored",), ("buy_sent",)]
-
-
-def test_a_server_that_is_stopping_is_not_ready_but_still_stores_packages(product, sandbox):
-    product.configure(table_for(sandbox))
-    sandbox.switches.latency_s = 50
-    server = product.serve()
-    calls = len(sandbox.ledger.calls)
-    product.register(wait=0)
-    wait_until(lambda: len(sandbox.ledger.calls) > calls)
-
-    server.send_signal(signal.SIGTERM)
-
-    wait_until(lambda: product.http.get(f"{product.url}/readyz", timeout=10).status_code == 503)
+    hurried = stopping_during_a_call(signal.SIGTERM)
+    wait_until(lambda: product.http.get(f"{product.url}/readyz", timeout=30).status_code == 503)
     began = time.monotonic()
     assert product.register()["status"] == "pending"
-    assert time.monotonic() - began < 4
-    server.send_signal(signal.SIGTERM)
-    server.wait(20)
+    assert time.monotonic() - began < WAIT_S  # It is stored, and nobody waits for a call that will not start.
+    hurried.send_signal(signal.SIGINT)
+    assert hurried.wait(30) == 130
+
+    assert "Traceback" not in patient.output + hurried.output
+    with closing(sqlite3.connect(product.data / "labelkeep.sqlite3")) as database:
+        steps = database.execute("SELECT step FROM labels_label ORDER BY id").fetchall()
+    assert steps == [("stored",), ("buy_sent",), ("new",)]

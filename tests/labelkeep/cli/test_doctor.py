@@ -23,7 +23,7 @@ def test_doctor_says_why_labels_are_stuck(provider, sandbox, clock, capsys):
     run_for(clock, 10, provider)
 
     assert not print_report()
-    report = capsys.readouterr().out
+    report = " ".join(capsys.readouterr().out.split())  # Where a line breaks depends on the time and the ids.
     assert all(words in report for words in ("acme is down", "6 labels are waiting", "acme refused it. Too heavy"))
     assert "6 × pending" in report
 

@@ -1,5 +1,5 @@
 import base64
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ import requests
 import zxingcpp
 
 from labelkeep.sandbox import Fault
+from tests.support.product import wait_until
 
 
 @pytest.mark.parametrize("name", ["Ada Quill", "Łucja Żółć", "Мария Иванова", "Nguyễn Thị Hường"])
@@ -34,17 +35,22 @@ def test_a_key_sent_eight_times_at_once_is_sold_once_only_if_idempotent(visit, i
     assert 1 < sandbox.ledger.most_at_once <= 8
 
 
-def test_a_look_up_tells_never_received_from_in_progress_from_sold(customer):
-    sandbox = customer.sandbox
+def test_a_look_up_tells_never_received_from_in_progress_from_sold(customer, visit, monkeypatch):
+    ledger, selling, may_sell = customer.sandbox.ledger, threading.Event(), threading.Event()
+
+    def sell_when_told(*args, sell=ledger.sell, **options):
+        selling.set()
+        may_sell.wait(30)
+        return sell(*args, **options)
+
+    monkeypatch.setattr(ledger, "sell", sell_when_told)
     assert customer.call("GET", "/labels/k1").status_code == 404
-    sandbox.switches.latency_s = 1
-    with pytest.raises(requests.Timeout):
-        customer.buy(timeout=0.2)
-    sandbox.switches.latency_s = 0
-    assert customer.call("GET", "/labels/k1").status_code == 409
-    while not sandbox.ledger.sales:
-        time.sleep(0.02)
-    assert customer.call("GET", "/labels/k1").json() == customer.buy().json()
+    with ThreadPoolExecutor(1) as pool:
+        purchase = pool.submit(visit(customer.sandbox).buy)
+        assert selling.wait(30)
+        assert customer.call("GET", "/labels/k1").status_code == 409
+        may_sell.set()
+    assert customer.call("GET", "/labels/k1").json() == purchase.result().json()
 
 
 def test_without_look_up_even_a_sold_key_is_not_found(visit):
@@ -117,7 +123,8 @@ def outcome(customer, **options):
 def test_a_scripted_fault_affects_one_purchase(customer, fault, seen, charged):
     customer.sandbox.script(fault)
     assert customer.call("GET", "/labels/probe").status_code == 404
-    assert outcome(customer, timeout=0.5 if fault is Fault.HANG else 10) == seen
+    assert outcome(customer, timeout=0.2 if fault is Fault.HANG else 10) == seen
+    wait_until(lambda: len(customer.sandbox.ledger.sales) >= charged)
     assert len(customer.sandbox.ledger.sales) == charged
     assert outcome(customer, key="k2") == 201
 

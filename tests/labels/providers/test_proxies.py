@@ -80,7 +80,7 @@ def test_the_carriers_certificate_is_checked_inside_the_tunnel(certificate, monk
 
 def trickle(request):
     request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-    for _ in range(100):
+    for _ in range(600):
         request.wfile.write(b"x")
         time.sleep(0.05)
 
@@ -92,10 +92,10 @@ def test_a_reply_lost_in_the_tunnel_is_in_doubt(certificate, monkeypatch, proxy_
         relay = tunnel_to(carrier)
         with serving_tls(certificate, relay) if proxy_has_tls else RawServer(relay) as proxy:
             monkeypatch.setenv("HTTPS_PROXY", proxy.url)
-            transport = Transport(1)
+            transport = Transport(1 if answer is trickle else 30)
             with pytest.raises(InDoubt, match=why):
                 transport.request("POST", URL, body={})
-    assert (len(carrier.requests), transport.stopwatch.elapsed_s < 4) == (1, True)
+    assert (len(carrier.requests), transport.stopwatch.elapsed_s < 20) == (1, True)
 
 
 @pytest.mark.parametrize(("status", "error"), [(407, NotProcessed), (503, InDoubt)])

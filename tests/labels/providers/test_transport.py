@@ -88,10 +88,11 @@ def test_calls_to_another_host_do_not_keep_an_idle_connection_in_use(monkeypatch
     def keep_open(request):
         request.reply(200, Connection="keep-alive")
 
-    monkeypatch.setattr(transport, "KEEP_ALIVE_S", 0.3)
     with RawServer(keep_open) as idle, RawServer(keep_open) as busy:
-        for server in (idle, idle, busy, busy, busy, busy, idle):
-            Transport(5).request("GET", server.url)
-            time.sleep(0.1 if server is busy else 0)
+        for keep_alive_s, servers in ((60, [idle, idle]), (0.3, [busy, busy, busy, busy, idle])):
+            monkeypatch.setattr(transport, "KEEP_ALIVE_S", keep_alive_s)
+            for server in servers:
+                Transport(30).request("GET", server.url)
+                time.sleep(0.1 if server is busy else 0)
     first, second, third = (request.client_address for request in idle.requests)
     assert first == second != third

@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import OperationalError
@@ -13,9 +14,15 @@ from labels.purchase.dispatcher import dispatcher
 from labels.purchase.provider_changes import save_provider
 from labels.purchase.waiting import start_and_wait
 from tests.support.labels import claim, fresh, new_label, new_labels, one_round, purchases_sent
+from tests.support.product import wait_until
 from tests.support.raw_server import RawServer
 
 FOR_EVER_S = 600  # A test that waited this long would time out.
+
+
+@pytest.fixture(autouse=True)
+def _failed_cycles_are_retried_soon(monkeypatch):
+    monkeypatch.setattr(dispatching, "RETRY_S", 0.02)
 
 
 def wait_for(label, seconds=FOR_EVER_S):
@@ -84,11 +91,18 @@ def test_a_slow_provider_does_not_delay_another(make_provider, gated, provider):
     assert wait_for(new_label(provider, "B")).status == Status.READY
 
 
-def test_draining_uses_every_slot_and_no_more(make_provider, sandbox):
-    sandbox.switches.latency_s = 0.2
-    new_labels(make_provider("acme", sandbox, max_concurrency=6), 18)
-    dispatcher.drain()
-    assert (Label.objects.filter(status=Status.READY).count(), sandbox.ledger.most_at_once) == (18, 6)
+def test_draining_uses_every_slot_and_no_more(make_provider, gated_carrier):
+    gated_carrier.switches.latency_s = 0.05
+    gated_carrier.hold("POST", "/labels")
+    new_labels(make_provider("acme", gated_carrier, max_concurrency=6), 18)
+    with ThreadPoolExecutor(1) as pool:
+        drained = pool.submit(dispatcher.drain)
+        wait_until(lambda: len(gated_carrier.held) >= 6)
+        held = len(gated_carrier.held)
+        gated_carrier.release()
+        drained.result()
+    assert (Label.objects.filter(status=Status.READY).count(), held) == (18, 6)
+    assert gated_carrier.ledger.most_at_once <= 6
 
 
 def test_a_result_is_recorded_after_a_database_failure(make_provider, sandbox, monkeypatch):

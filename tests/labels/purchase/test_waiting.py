@@ -12,6 +12,7 @@ from labels.purchase import waiting, waiting_room
 from labels.purchase.calls import perform
 from labels.purchase.dispatcher import dispatcher
 from tests.support.labels import claim, fresh, new_label, new_labels, record
+from tests.support.product import wait_until
 from tests.support.raw_server import RawServer
 
 LONG_S = 40
@@ -73,13 +74,14 @@ def slow(make_provider, crowd):
 
 
 def test_waiting_for_a_call_of_this_process_costs_no_queries(slow, crowd):
+    def three_polls_pass_without_a_query():
+        crowd.queries.clear()
+        time.sleep(3 * waiting_room.POLL_S)
+        return not crowd.queries
+
     waits = crowd.join(new_labels(slow, 4))
-    while dispatcher.calls_in_flight < 4:
-        time.sleep(0.01)
-    time.sleep(2 * waiting_room.POLL_S)
-    crowd.queries.clear()
-    time.sleep(3 * waiting_room.POLL_S)
-    assert crowd.queries == []
+    wait_until(lambda: dispatcher.calls_in_flight == 4)
+    wait_until(three_polls_pass_without_a_query, 10)
     slow.gate.set()
     assert {wait.result(20) for wait in waits} == {Status.READY}
 

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from labelkeep.sandbox import Sandbox
 
 
@@ -27,3 +29,10 @@ class GatedCarrier(Sandbox):
             self.held.append(request.path)
             released.wait(60)
         return reply
+
+
+@pytest.fixture
+def gated_carrier():
+    with GatedCarrier() as carrier:
+        yield carrier
+        carrier.release()
