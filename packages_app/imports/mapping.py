@@ -2,7 +2,7 @@
 
 from packages_app.imports.address_columns import map_address, without_false_parts
 from packages_app.imports.guess import Guess, Meanings
-from packages_app.imports.meanings import column_meanings
+from packages_app.imports.meanings import RANK_PENALTY, column_meanings
 from packages_app.imports.result import ColumnQuestion, UnusedColumn
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, TARGETS
@@ -48,6 +48,9 @@ def _guess(table: Table) -> Guess:
         is_left = target in TARGETS and target not in (*ADDRESS_PARTS, *WEIGHT_TARGETS, "reference")
         if is_left and (target in SHARED_TARGETS or not guess.columns(target)):
             guess.mapping[column] = target
+    for column in guess.filled("signature"):
+        if meanings[column].rank >= RANK_PENALTY:  # Its header could mean something else, and a signature costs money.
+            guess.ask_whether("signature", column)
     map_weights(guess, meanings)
     map_unknown_columns(guess, meanings)
     return guess

@@ -7,7 +7,7 @@ from packages_app.imports.options import CHOICES, choice_in
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, ITEM_COLUMNS
 from packages_app.imports.values import Kind, has_digit, is_country, is_street
-from packages_app.imports.vocabulary import HeaderMeaning, meaning_of, status_in
+from packages_app.imports.vocabulary import HeaderMeaning, keyword_in, meaning_of, status_in
 from packages_app.validation import country_code
 from packages_app.validation.measures import is_length_unit, is_weight_unit
 from packages_app.validation.states import is_state
@@ -73,6 +73,8 @@ def _disambiguate(table: Table, column: int, candidates: Meanings) -> HeaderMean
         if concept in ADDRESS_PARTS:
             return HeaderMeaning(concept, "billing", RANK_PENALTY)
         return HeaderMeaning("payment_status" * (concept == "status"))
+    if concept == "signature_or_subscription" or (concept, role) == ("signature", "billing"):
+        return HeaderMeaning("signature", rank=RANK_PENALTY)  # A buyer's signature may be their consent to the terms.
     if concept == "person":
         return HeaderMeaning("name", role, RANK_PENALTY)
     if concept == "bare_number" and _is_house_number(column, candidates):
@@ -114,7 +116,8 @@ def _checked(table: Table, column: int, meaning: HeaderMeaning) -> HeaderMeaning
     """An address's or an option's column whose values are plainly something else is not what its header says."""
     if meaning.concept in CHOICES and table.sample.values(column):
         is_option = table.sample.share(column, lambda cell: choice_in(meaning.concept, cell) is not None) > 0
-        return meaning if is_option else NO_MEANING  # Who signed for it, or a gift wrapping.
+        is_gift_wrapping = meaning.concept == "packaging" and "yes" in map(keyword_in, table.sample.values(column))
+        return meaning if is_option and not is_gift_wrapping else NO_MEANING  # It may say who signed, for one.
     if meaning.concept not in ADDRESS_PARTS:
         return meaning
     kind, concept = table.sample.kind(column), meaning.concept

@@ -119,7 +119,9 @@ def _rows_with_any(table: Table, columns: tuple[int, ...]) -> set[int]:
 
 
 def _add_question(order: ImportedOrder, question: ColumnQuestion) -> None:
-    if not question.target.endswith("weight"):
+    if question.target == "signature":
+        order.add_problem("options.signature", question.message)
+    elif not question.target.endswith("weight"):
         part = question.target.removeprefix(BILLING_PREFIX).removeprefix("first_")
         order.add_problem(f"recipient.{part}", question.message)
     elif sum(item.quantity for item in order.items) > 1:

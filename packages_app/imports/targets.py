@@ -48,7 +48,7 @@ TARGETS: "dict[str, StrOrPromise]" = {
     "length_unit": _("Unit of the sizes"),
     "service": _("Service to buy"),
     "shipping_method": _("Shop's shipping method"),
-    "signature": _("Signature"),
+    "signature": _("Signature on delivery"),
     "insurance": _("Insured value"),
     "packaging": _("Packaging"),
     "ship_date": _("Planned ship date"),

@@ -5,7 +5,7 @@ import pytest
 
 from labels.money import Money
 from labels.options import Packaging, ShipmentOptions, Signature
-from packages_app.imports import guess_mapping, read_table
+from packages_app.imports import guess_mapping, read_orders, read_table
 from packages_app.imports.options import OPTION_TARGETS
 from packages_app.imports.template import template_csv
 from packages_app.models import Rule
@@ -54,3 +54,22 @@ def test_an_unclear_option_waits_for_a_person(operator, cells):
 def test_columns_that_only_look_like_options_cost_nothing():
     cells = {"Signature": "J. Smith", "Packaging": "Gift wrap", "Insurance Amount": "1.30", "Ship date": "2027-01-09"}
     assert len(guess_mapping(read_table(csv_of(cells).encode()))) == len(ROW)
+
+
+@pytest.mark.parametrize(
+    ("header", "is_asked"),
+    [("Assinatura", True), ("Customer signature", True), ("Exigir assinatura", False), ("Signature", False)],
+)
+def test_a_signature_that_may_be_a_subscription_or_a_consent_is_asked_about(header, is_asked):
+    table = read_table(csv_of({header: "yes"}).encode())
+    [order] = read_orders(table, guess_mapping(table)).orders
+    assert (order.signature, list(order.problems)) == ("required", ["options.signature"] * is_asked)
+
+
+def test_a_signature_can_be_asked_for_with_a_1():
+    assert upload({"Signature required": "1"}).options.signature == "required"
+
+
+def test_packaging_that_is_yes_or_no_is_a_gift_wrapping():
+    table = read_table(csv_of({"Embalagem": "Sim"}, {"Order number": "X-2", "Embalagem": "Não"}).encode())
+    assert "packaging" not in guess_mapping(table).values()
