@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from fractions import Fraction
 
-from labels import clock
+from django.utils import timezone
+
 from labels.items import Item
 from labels.shipment import Address
 from packages_app.imports import SourceState
@@ -34,7 +35,7 @@ def shop_order(part: Part, *, is_test_shop: bool) -> ShopOrder:
 
 
 def missing_order(part_id: PartId) -> ShopOrder:
-    is_deleted = clock.now().date() - part_id.created_on < SURELY_VISIBLE
+    is_deleted = timezone.now().date() - part_id.created_on < SURELY_VISIBLE
     return ShopOrder(id=str(part_id), state=SourceState.CANCELLED if is_deleted else SourceState.HELD, details=None)
 
 
