@@ -30,10 +30,13 @@ for attempt in Attempt.objects.filter(ended_at=None):
 """
 WORK = """
 import json, time
+from django.utils import timezone
 from labels.purchase.dispatcher import dispatcher
-while Label.objects.filter(status="pending").exists():
-    dispatcher.drain()
+pending = Label.objects.filter(status="pending")
+while pending.exists():
+    dispatcher.start(Provider.objects.values_list("pk", flat=True), for_s=60)
     time.sleep(0.1)
+    pending.filter(lease=None).update(next_attempt_at=timezone.now())  # No step waits for its turn.
 found = {each.reference: [each.status, [each.tracking_number], each.forms.count()] for each in Label.objects.all()}
 print(json.dumps(found))
 """

@@ -7,6 +7,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128  # With the default of 5, a further caller would wait a second to connect.
+
+
 class RawServer(contextlib.AbstractContextManager):
     """`answer(request)` writes the reply. `requests` keeps each one, with its `body`."""
 
@@ -36,7 +40,7 @@ class RawServer(contextlib.AbstractContextManager):
             def log_message(self, *args):
                 pass
 
-        self._server = ThreadingHTTPServer((host, 0), Handler)
+        self._server = _Server((host, 0), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"

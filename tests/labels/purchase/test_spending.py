@@ -1,6 +1,8 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.utils import timezone
 
 from labelkeep.sandbox import Fault
 from labels import clock as database_clock
@@ -16,6 +18,14 @@ from tests.support.postage import bought
 from tests.support.stand_ins.easypost import Provider as EasyPost
 
 PRICE = Decimal("6.25")
+
+
+@pytest.fixture
+def clock(clock):
+    """It starts in the morning, since a day's cap starts again at midnight."""
+    now = timezone.localtime()
+    clock.shift(now.replace(hour=8) + timedelta(days=1) - now)
+    return clock
 
 
 @pytest.fixture
