@@ -26,7 +26,7 @@ from tests.support.stand_ins import easypost
 NOT_KEPT = {
     *("django_session", "packages_app_upload", "packages_app_uploadrow", "packages_app_queuedorder"),
     *("backup_restore", "labels_restorepause", "labels_serial", "sqlite_sequence"),
-    *("packages_app_missingpackage", "packages_app_restoregap"),
+    *("packages_app_missingpackage", "packages_app_restoregap", "fallback_worker_heartbeat"),
 }
 CHANGED_COLUMNS = {
     "labels_health": {"awaits_restore"},
