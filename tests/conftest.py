@@ -1,4 +1,3 @@
-import os
 import random
 from datetime import UTC, datetime
 
@@ -34,11 +33,6 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("repeatable")
-
-
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since a quarter of the time goes in waiting for servers."""
-    return os.cpu_count() + 1
 
 
 def pytest_collection_finish():
