@@ -10,7 +10,20 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.product import wait_until
 from tests.support.programs import require
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# This list takes the place of Playwright's. The address bar's pop-ups take half a second to load for each new window.
+UNUSED_FEATURES = [
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "AimEnabled", "LensOverlay", "MediaRouter",
+    "OptimizationHints", "NetworkTimeServiceQuerying", "PreconnectToSearch", "PaintHolding", "HttpsUpgrades",
+    "HttpsFirstBalancedModeAutoEnable", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
+    "AvoidCorsURLLoaderRestartOnRedirect", "ThirdPartyStoragePartitioning",
+]  # fmt: skip
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    f"--disable-features={','.join(UNUSED_FEATURES)}",
+]
 EXPECT_TIMEOUT_MS = 15_000
 NETWORK_NAME = "warehouse.test"  # Loopback, but to the browser a machine on a plain-HTTP network.
 # Headless Chromium has no print dialog, and its tab crashes seconds after framed PDFs ask for one, even on a bare page.
