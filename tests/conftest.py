@@ -5,6 +5,7 @@ import hypothesis
 import pytest
 import time_machine
 from django.core.cache import cache
+from django.utils import translation
 
 from labelkeep.cli import memory
 from labelkeep.sandbox import Sandbox
@@ -63,6 +64,13 @@ def _patient_limits(monkeypatch):
 @pytest.fixture(autouse=True)
 def _empty_cache():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _default_language():
+    """A test client's request leaves its language active on this thread, where the next test would find it."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture

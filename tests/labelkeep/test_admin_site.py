@@ -10,7 +10,7 @@ from django.contrib import admin
 from django.db import models
 from django.db.migrations.state import ProjectState
 from django.urls import NoReverseMatch, reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from fallback_worker.models import Alert, AlertDelivery, Channel, Endpoint, WebhookDelivery
 from fallback_worker.monitoring.alerts import evaluation
@@ -58,12 +58,6 @@ class Texts(HTMLParser):
 
 def words(text):
     return set(re.findall(r"\b[a-z]{3,}\b", text.lower()))
-
-
-@pytest.fixture(autouse=True)
-def _forget_the_language():
-    yield
-    translation.deactivate()
 
 
 @pytest.fixture

@@ -30,12 +30,6 @@ def placeholders(text):
     return Counter(PLACEHOLDER.findall(text))
 
 
-@pytest.fixture(autouse=True)
-def _forget_the_language():
-    yield
-    translation.deactivate()
-
-
 @pytest.fixture(scope="module", params=_catalogs.CATALOGS, ids=lambda path: path.parts[-3])
 def path(request):
     return request.param
