@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 from labels.items import Item
 from packages_app.imports.amounts import SIDES, AmountParser, parse_quantity
 from packages_app.imports.cells import whole_code
-from packages_app.imports.mapped_rows import CLOSED_STATUSES, Cells, MappedRow, line_status
+from packages_app.imports.mapped_rows import Cells, MappedRow
 from packages_app.imports.result import ImportedBox, ImportedOrder
+from packages_app.imports.statuses import CLOSED_STATUSES, line_status
 from packages_app.imports.vocabulary import keyword_in
 from packages_app.validation import MAX_WEIGHT_G, country_code
 
@@ -27,7 +28,7 @@ def needs_shipping(row: MappedRow) -> bool:
     return not (
         row.status in CLOSED_STATUSES
         or ("item_status" in cells and line_status(cells["item_status"]) in CLOSED_STATUSES)
-        or ("requires_shipping" in cells and keyword_in(cells["requires_shipping"]) == "no")
+        or ("requires_shipping" in cells and keyword_in(cells["requires_shipping"]) in ("no", "no_label"))
         or parse_quantity(cells.get("quantity", "1")) == 0
     )
 

@@ -7,18 +7,14 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from packages_app.imports.cells import clean_cell, clean_message
+from packages_app.imports.statuses import row_status
 from packages_app.imports.table import Table
 from packages_app.imports.targets import BILLING_PREFIX, CITY_PARTS, TARGETS
-from packages_app.imports.vocabulary import is_footer, keyword_in, status_in
+from packages_app.imports.vocabulary import is_footer, keyword_in
 
 LOCATION_PARTS = ("street1", "postal_code", *CITY_PARTS)
 ANY_LOCATION_PARTS = frozenset(LOCATION_PARTS) | {BILLING_PREFIX + part for part in LOCATION_PARTS}
 PLACE_OR_POSTCODE = re.compile(r"\w{3}|[^\x00-\x7f]")
-CLOSED_STATUSES = ("cancelled", "refunded", "shipped")
-HELD_STATUSES = ("high_risk", "unpaid")
-# What a word means depends on whose status it is: a completed order has left, but a completed payment has only arrived.
-ORDER_STATUSES = {"completed": "shipped", "failed": "cancelled"}
-PAYMENT_STATUSES = {"shipped": "open", "failed": "cancelled", "pending": "unpaid"}
 SEPARATORS = dict.fromkeys(("name", "last_name", "street1", "street2", "street3", "description"), " ")
 SEPARATORS |= {"district": ", ", "options": ", ", "tags": ", ", "note": "\n"}
 WHOLE_NUMBER_TARGETS = ("reference", "source_id", "line_id", "number", "street2")
@@ -40,6 +36,7 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
     columns = sorted((c, target) for c, target in mapping.items() if target in TARGETS and 0 <= c < len(table.headers))
     statuses = [column for column, target in columns if target == "status"]
     columns = [(column, target) for column, target in columns if target != "status"]
+    has_paid_marks = "paid_on" in mapping.values()
     width = len(table.headers)
     widest = max(width, table.usual_row_length)
     header = table.header_row[1] if table.header_row and table.has_header else None
@@ -53,7 +50,9 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
         is_item = "sku" in cells or ("reference" in cells and "description" in cells)
         if not is_item and not _has_address(cells) and is_footer(raw):
             continue
-        yield MappedRow(number, cells, _order_status([raw[column] for column in statuses], cells), misalignment)
+        needs_paid_mark = has_paid_marks and _has_address(cells)  # An order's further rows may have only an item.
+        status = row_status([raw[column] for column in statuses], cells, needs_paid_mark=needs_paid_mark)
+        yield MappedRow(number, cells, status, misalignment)
 
 
 def _has_address(cells: Cells) -> bool:
@@ -95,27 +94,3 @@ def _merge_cells(first: str, second: str, target: str) -> str:
     if target in ("shipped_on", "cancelled_on") and keyword_in(first) == "no":
         return second
     return f"{first}{separator}{second}" if separator and first != second else first
-
-
-def line_status(cell: str) -> str:
-    status = status_in(cell)
-    return ORDER_STATUSES.get(status, status)
-
-
-def _order_status(statuses: list[str], cells: Cells) -> str:
-    found = {line_status(status) for status in map(clean_cell, statuses) if status}
-    if payment := cells.get("payment_status"):
-        status = "unpaid" if keyword_in(payment) == "no" else status_in(payment)
-        found.add(PAYMENT_STATUSES.get(status, status))
-    if (status := status_in(cells.get("transaction_status", ""))) not in ("", "pending"):
-        found.add(PAYMENT_STATUSES.get(status, status))
-    if "risk" in cells and keyword_in(cells["risk"]) in ("high_risk", "yes"):
-        found.add("high_risk")
-    for target, status in (("shipped_on", "shipped"), ("cancelled_on", "cancelled")):
-        if status == "shipped" and "partial" in found:
-            continue  # The date is that of the part that has left.
-        if (cell := cells.get(target)) and (
-            re.search("[1-9]", cell) or keyword_in(cell) == "yes" or line_status(cell) == status
-        ):
-            found.add(status)
-    return next((status for status in (*CLOSED_STATUSES, *HELD_STATUSES) if status in found), "open") if found else ""

@@ -4,6 +4,7 @@ from packages_app.imports.address_columns import map_address, without_false_part
 from packages_app.imports.guess import Guess, Meanings
 from packages_app.imports.meanings import RANK_PENALTY, column_meanings
 from packages_app.imports.result import ColumnQuestion, UnusedColumn
+from packages_app.imports.status_columns import map_marks
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, TARGETS
 from packages_app.imports.unknown_columns import map_unknown_columns
@@ -45,7 +46,7 @@ def _guess(table: Table) -> Guess:
     ranked = sorted(meanings, key=lambda c: (meanings[c].concept != "note" and not table.examples(c), meanings[c].rank))
     for column in ranked:
         target = meanings[column].concept
-        is_left = target in TARGETS and target not in (*ADDRESS_PARTS, *WEIGHT_TARGETS, "reference")
+        is_left = target in TARGETS and target not in (*ADDRESS_PARTS, *WEIGHT_TARGETS, "reference", "paid_on")
         if is_left and (target in SHARED_TARGETS or not guess.columns(target)):
             guess.mapping[column] = target
     for column in guess.filled("signature"):
@@ -53,6 +54,7 @@ def _guess(table: Table) -> Guess:
             guess.ask_whether("signature", column)
     map_weights(guess, meanings)
     map_unknown_columns(guess, meanings)
+    map_marks(guess, meanings)
     return guess
 
 

@@ -10,10 +10,11 @@ from packages_app.imports.amounts import NUMERIC_TARGETS, AmountParser
 from packages_app.imports.cells import SPREADSHEET_ERROR, clean_cell, spreadsheet_error_problem
 from packages_app.imports.contents import BOX_TARGETS, fill_contents, has_item, needs_shipping
 from packages_app.imports.details import DATE_TARGETS, DetailReader
-from packages_app.imports.mapped_rows import CLOSED_STATUSES, HELD_STATUSES, LOCATION_PARTS, MappedRow, map_rows
+from packages_app.imports.mapped_rows import LOCATION_PARTS, MappedRow, map_rows
 from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
 from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState, Unsaid
+from packages_app.imports.statuses import CLOSED_STATUSES, HELD_STATUSES
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX
 from packages_app.imports.vocabulary import status_in
@@ -24,15 +25,18 @@ MAX_COMPARED = 20  # A row is compared with this many recipients of its referenc
 
 STATES = {
     "shipped": SourceState.SHIPPED,
+    "tracked": SourceState.SHIPPED,
     "cancelled": SourceState.CANCELLED,
     "refunded": SourceState.CANCELLED,
     "unpaid": SourceState.UNPAID,
     "high_risk": SourceState.HIGH_RISK,
+    "held": SourceState.HELD,
     "nothing": SourceState.NOTHING_TO_SHIP,
     "": SourceState.TO_SHIP,
 }
 TARGETS_BY_HOLD = {
-    SourceState.UNPAID: ("status", "payment_status", "transaction_status"),
+    SourceState.UNPAID: ("status", "payment_status", "transaction_status", "paid_on"),
+    SourceState.HELD: ("status", "payment_status", "hold", "shipped_on", "cancelled_on"),
     SourceState.HIGH_RISK: ("risk",),
 }
 SURVEYED_TARGETS = frozenset({*NUMERIC_TARGETS, *DATE_TARGETS})
@@ -121,6 +125,8 @@ def _rows_with_any(table: Table, columns: tuple[int, ...]) -> set[int]:
 def _add_question(order: ImportedOrder, question: ColumnQuestion) -> None:
     if question.target == "signature":
         order.add_problem("options.signature", question.message)
+    elif question.target in ("reference", "shipped_on"):
+        order.add_problem("reference", question.message)
     elif not question.target.endswith("weight"):
         part = question.target.removeprefix(BILLING_PREFIX).removeprefix("first_")
         order.add_problem(f"recipient.{part}", question.message)
@@ -232,10 +238,12 @@ def _status(rows: list[MappedRow], order: ImportedOrder) -> str:
 def _reasons() -> dict[str, str]:
     return {
         "shipped": _("Already shipped."),
+        "tracked": _("It has a tracking number already."),
         "cancelled": _("Cancelled."),
         "refunded": _("Refunded."),
         "unpaid": _("Not paid yet."),
         "high_risk": _("The shop rates it as a high risk."),
+        "held": _("The file says to hold it."),
         "nothing": _("Nothing to ship."),
     }
 

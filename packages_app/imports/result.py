@@ -24,7 +24,7 @@ class SourceState(StrEnum):
     TO_SHIP = "to_ship"
     UNPAID = "unpaid"
     HIGH_RISK = "high_risk"
-    HELD = "held"  # By a live shop, for a reason of its own.
+    HELD = "held"  # By the shop, for a reason of its own.
     CANCELLED = "cancelled"  # Also refunded.
     SHIPPED = "shipped"
     NOTHING_TO_SHIP = "nothing_to_ship"

@@ -27,6 +27,9 @@ COMBINED_COLUMNS = {
     ("state", "city", "postal_code"): "state_city_postcode",
 }
 MAX_PHRASE_WORDS = 3
+TICKS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘❌☐", "no")
+CLAUSE_BREAK = re.compile(r" [-–] |[,;(]")
+PHRASE_STATUSES = ("cancelled", "refunded", "shipped", "unpaid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,7 +188,7 @@ def _qualifier_spans(key: str, *, backwards: bool) -> dict[int, set[str]]:
 
 @lru_cache(maxsize=1024)
 def _keyword(cell: str) -> str:
-    return _section("cells").get(folded(cell), ("", 0))[0]
+    return TICKS.get(cell[:1]) or _section("cells").get(folded(cell), ("", 0))[0]
 
 
 def keyword_in(cell: str) -> str:
@@ -203,17 +206,35 @@ def status_in(cell: str) -> str:
     return _status(cell[:MAX_HEADER_LENGTH])
 
 
+def says_not_yet(cell: str) -> bool:
+    return not _hints("not_yet").isdisjoint(_words(cell[:MAX_HEADER_LENGTH]))
+
+
 @lru_cache(maxsize=1024)
 def _status(cell: str) -> str:
     if keyword := _keyword(cell):
         return "" if keyword in ("yes", "no") else keyword
-    words = _words(cell)
-    found = next((each for each in ("cancelled", "refunded", "shipped", "unpaid") if each in map(_keyword, words)), "")
-    if not found or _hints("not_yet").isdisjoint(words):
-        return found
+    # In "Shipped, not paid" the "not" belongs to the second clause only.
+    found = [_status_of_clause(clause) for clause in CLAUSE_BREAK.split(cell)]
+    return next((each for each in ("partial", *PHRASE_STATUSES, "held", "open") if each in found), found[0])
+
+
+def _status_of_clause(clause: str) -> str:
+    words, qualifiers = _words(clause), _section("qualifiers")
+    roles = [qualifiers.get(word, ("", 0))[0] for word in words]
+    # "Order completed" and "Sent 1/3" say no more than their one word.
+    telling = (word for word, role in zip(words, roles, strict=True) if role != "order" and not word.isdigit())
+    if (keyword := _keyword("".join(telling))) not in ("", "yes", "no"):
+        return keyword
+    if "payment" in roles and not _hints("waiting").isdisjoint(words[: roles.index("payment")]):
+        return "unpaid"
+    keywords = list(map(_keyword, words))
+    found = next((each for each in PHRASE_STATUSES if each in keywords), "")
+    if not found:
+        return "held" if "held" in keywords else ""
     # "Delivered to the buyer" and "Cancelado por el comprador" start with what happened.
-    is_past = _keyword(words[0]) == found and words[1] in ("to", "a", "por", "para", "no", "da")
-    return found if is_past else "open"
+    is_past = keywords[0] == found and not {"to", "a", "por", "para", "no", "da"}.isdisjoint(words[1:2])
+    return found if is_past or not says_not_yet(clause) else "open"
 
 
 def is_footer(cells: list[str]) -> bool:

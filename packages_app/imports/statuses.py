@@ -1,0 +1,62 @@
+"""Whether a row is still to ship, by its statuses and by marks such as a date shipped or a tracking number."""
+
+import re
+from collections.abc import Mapping
+
+from packages_app.imports.cells import clean_cell
+from packages_app.imports.vocabulary import keyword_in, says_not_yet, status_in
+
+CLOSED_STATUSES = ("cancelled", "refunded", "shipped", "tracked", "nothing")
+HELD_STATUSES = ("high_risk", "unpaid", "held")
+# What a word means depends on whose status it is: a completed order has left, but a completed payment has only arrived.
+ORDER_STATUSES = {"completed": "shipped", "failed": "cancelled"}
+PAYMENT_STATUSES = {"shipped": "open", "failed": "cancelled", "pending": "unpaid"}
+STATUS_BY_MARK = {"shipped_on": "shipped", "cancelled_on": "cancelled", "hold": "held"}
+TRACKING_NUMBER = re.compile(r"(?:\D*\d){6}")
+
+
+def line_status(cell: str) -> str:
+    status = status_in(cell)
+    return ORDER_STATUSES.get(status, status)
+
+
+def row_status(statuses: list[str], cells: Mapping[str, str], *, needs_paid_mark: bool) -> str:
+    """`statuses` are the cells of its status columns."""
+    found = {line_status(status) for status in map(clean_cell, statuses) if status}
+    if payment := cells.get("payment_status"):
+        status = "unpaid" if keyword_in(payment) == "no" else status_in(payment)
+        found.add(PAYMENT_STATUSES.get(status, status))
+    if (status := status_in(cells.get("transaction_status", ""))) not in ("", "pending"):
+        found.add(PAYMENT_STATUSES.get(status, status))
+    if needs_paid_mark and _is_unpaid(cells.get("paid_on", "")):
+        found.add("unpaid")
+    if "risk" in cells and keyword_in(cells["risk"]) in ("high_risk", "yes"):
+        found.add("high_risk")
+    if "shipping_method" in cells and keyword_in(cells["shipping_method"]) == "no_label":
+        found.add("nothing")
+    marks = {_mark(cells[target], status) for target, status in STATUS_BY_MARK.items() if target in cells} - {""}
+    if "tracking_number" in cells and TRACKING_NUMBER.match(cells["tracking_number"]):
+        marks.add("tracked")
+    if "partial" in found:
+        marks -= {"shipped", "tracked"}  # They are about the part that has left.
+    found |= marks
+    return next((status for status in (*CLOSED_STATUSES, *HELD_STATUSES) if status in found), "open") if found else ""
+
+
+def _mark(cell: str, status: str) -> str:
+    """What a cell says under a header such as "Shipped". Other words, such as initials, are for a person to judge."""
+    if re.search("[1-9]", cell) or keyword_in(cell) == "yes" or status_in(cell) == "completed":
+        return status
+    if said := line_status(cell):
+        return said if said in (*CLOSED_STATUSES, *HELD_STATUSES) else ""
+    return "" if _is_no(cell) else "held"
+
+
+def _is_no(cell: str) -> bool:
+    """Databases write a date or an amount of zeros where there is none."""
+    is_zero = "0" in cell and not re.search("[1-9]", cell)
+    return is_zero or keyword_in(cell) == "no" or says_not_yet(cell)
+
+
+def _is_unpaid(cell: str) -> bool:
+    return not cell or status_in(cell) in ("unpaid", "pending") or (not re.search("[1-9]", cell) and _is_no(cell))
