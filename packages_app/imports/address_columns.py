@@ -1,5 +1,6 @@
 """Choose the columns of the delivery and billing addresses."""
 
+import re
 from collections import defaultdict
 from statistics import median
 
@@ -16,6 +17,7 @@ from packages_app.validation.text import folded
 CONTACT_PARTS = ("phone", "phone_prefix", "email", "tax_id")
 # A second column for one of these is either the same thing again or a reason to ask.
 PRINTED_PARTS = ("name", "first_name", "company", "street1", "number", "district", "city", "postal_code", "state")
+APARTMENT = re.compile(r"(?:#|[A-Za-z]+\.? ?)?\d{1,4}-?[A-Za-z]?")
 MIN_ADDRESSES = 4  # With fewer, a value that repeats shows nothing.
 
 
@@ -56,6 +58,7 @@ def map_address(guess: Guess, meanings: Meanings) -> None:
                 rivals.append((target, best, other))
     for target, best, other in rivals:
         _settle(guess, target, best, other, parts)
+    _complete_street(guess, meanings)
     _pair_phone_with_prefix(guess)
     _doubt_name(guess, meanings)
     _doubt_state(guess, meanings)
@@ -112,6 +115,18 @@ def _settle(guess: Guess, target: str, best: int, other: int, parts: Meanings) -
         guess.mapping[other] = prefix + "district"  # A locality beside its city.
     elif not (prefix and guess.filled(*(NAME_PARTS if part in (*NAME_PARTS, "company") else ("street1",)))):
         guess.ask_which(target, best, other)
+
+
+def _complete_street(guess: Guess, meanings: Meanings) -> None:
+    """A street's type and direction may stand beside its name, and an apartment's "Unit" anywhere."""
+    sample, streets = guess.table.sample, guess.filled("street1", BILLING_PREFIX + "street1")
+    for column, meaning in meanings.items():
+        if meaning.concept == "street_part" and (beside := [each for each in streets if abs(each - column) <= 2]):
+            if not any(part in street.split() for part, street in sample.pairs(column, beside[0])):
+                guess.mapping[column] = guess.mapping[beside[0]]
+        elif meaning.concept == "unit" and streets and sample.share(column, APARTMENT.fullmatch) > 0.5:
+            guess.mapping[column] = target = guess.mapping[streets[0]].replace("street1", "street2")
+            guess.ask_whether(target, column)
 
 
 def _pair_phone_with_prefix(guess: Guess) -> None:

@@ -57,6 +57,8 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
 
 def _has_address(cells: Cells) -> bool:
     """A footer's short words and times may fall into the address columns too."""
+    if "whole_address" in cells or "billing_whole_address" in cells:
+        return True
     return sum(bool(PLACE_OR_POSTCODE.search(cells[part])) for part in ANY_LOCATION_PARTS.intersection(cells)) >= 2
 
 
@@ -70,6 +72,8 @@ def _cells(raw: list[str], columns: list[tuple[int, str]]) -> Cells:
             text = text.rstrip(", ")
             if district := clean_cell(district):
                 cells.setdefault(target.replace("street2", "district"), district)
+        if "\n" in text and target.endswith("whole_address"):
+            text = ", ".join(filter(None, (line.strip(" ,") for line in text.splitlines())))
         if cell := clean_message(text) if target in ("note", "gift_message") else clean_cell(text):
             if target.endswith(WHOLE_NUMBER_TARGETS) and (whole := WHOLE_AS_DECIMAL.fullmatch(cell)):
                 cell = whole[1]

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from packages_app.imports.guess import Meanings
 from packages_app.imports.options import CHOICES, choice_in
+from packages_app.imports.shared_cells import POSTCODE_AND_CITY, ends_in_state, has_locality
 from packages_app.imports.table import Table
-from packages_app.imports.targets import ADDRESS_PARTS, ITEM_COLUMNS
+from packages_app.imports.targets import ADDRESS_PARTS, CITY_PARTS, ITEM_COLUMNS
 from packages_app.imports.values import Kind, has_digit, is_country, is_street
 from packages_app.imports.vocabulary import HeaderMeaning, keyword_in, meaning_of, status_in
 from packages_app.validation import country_code
@@ -31,7 +32,7 @@ REFERENCE_HEADERS = (
     *(("reference", ""), ("name", ""), ("reference", "delivery"), ("other_reference", "")),
     *(("other_reference", "billing"), ("id", ""), ("bare_number", "")),
 )
-NAMED_PARTS = ("name", "first_name", "last_name", "company", "city")
+NAMED_PARTS = ("name", "first_name", "last_name", "attention", "company", "city")
 NO_MEANING = HeaderMeaning("")
 
 
@@ -41,6 +42,7 @@ def column_meanings(table: Table) -> Meanings:
         return {}
     candidates = {column: meaning for column, header in enumerate(table.headers) if (meaning := meaning_of(header))}
     meanings = {column: _checked(table, column, _disambiguate(table, column, candidates)) for column in candidates}
+    meanings |= _shared_columns(table, meanings)
     return _as_payments(meanings) if _is_list_of_payments(candidates) else meanings
 
 
@@ -62,6 +64,8 @@ def _disambiguate(table: Table, column: int, candidates: Meanings) -> HeaderMean
         concept = "state" if is_a_state or not _follows_street(column, candidates) else "street2"
     elif concept == "number" and table.sample.share(column, is_street) > 0.5:  # "Street and number"
         concept = "number" if any(other.concept == "street1" for other in candidates.values()) else "street1"
+    elif concept == "postal_number":  # A postcode in Scandinavia, and a parcel locker's customer in Germany.
+        concept = "street2" if any(other.concept == "postal_code" for other in candidates.values()) else "postal_code"
     elif concept == "unit":
         concept = _unit_concept(column, candidates, values)
     if concept == "value" and role == "item" and "order-item-id" in map(str.casefold, table.headers):
@@ -129,6 +133,26 @@ def _checked(table: Table, column: int, meaning: HeaderMeaning) -> HeaderMeaning
     return NO_MEANING if is_not_text or kind in (Kind.LINK, Kind.YES_OR_NO) else meaning
 
 
+def _shared_columns(table: Table, meanings: Meanings) -> Meanings:
+    """An "Address" or a "City" may also hold the parts that have no column of their own."""
+    sample, changed = table.sample, {}
+    concepts = {meaning.concept for column, meaning in meanings.items() if sample.values(column)}
+    for column, meaning in meanings.items():
+        concept = ""
+        if meaning.concept == "street1" and concepts.isdisjoint(CITY_PARTS):
+            concept = "whole_address" * (sample.share(column, has_locality) >= 0.5)
+        elif meaning.concept == "street2" and concepts.isdisjoint(CITY_PARTS):
+            concept = "city_state_postcode" * (sample.share(column, ends_in_state) > 0.5)
+        elif meaning.concept == "city":
+            if "postal_code" not in concepts and sample.share(column, POSTCODE_AND_CITY.fullmatch) > 0.5:
+                concept = "postcode_city"
+            elif "state" not in concepts and sample.share(column, ends_in_state) > 0.5:
+                concept = "city_state_postcode"
+        if concept:
+            changed[column] = replace(meaning, concept=concept)
+    return changed
+
+
 def _state_concept(table: Table, column: int, candidates: Meanings) -> str:
     """The words "state", "estado" and "état" also mean a status, and "stato" a country."""
     role, values = candidates[column].role, table.sample.values(column)
@@ -156,7 +180,7 @@ def _unit_concept(column: int, candidates: Meanings, values: list[str]) -> str:
         return "weight_unit"
     if values and all(map(is_length_unit, values)):
         return "length_unit"
-    return "street2" if _follows_street(column, candidates) else ""
+    return "street2" if _follows_street(column, candidates) else "unit"
 
 
 def _is_house_number(column: int, candidates: Meanings) -> bool:

@@ -110,7 +110,7 @@ def _survey(rows: Iterable[MappedRow]) -> tuple[dict[str, int], dict[str, set[st
 
 def _unsaid(mapping: dict[int, str]) -> Unsaid:
     mapped = set(mapping.values())
-    prefix = "" if "street1" in mapped else BILLING_PREFIX
+    prefix = "" if mapped & {"street1", "whole_address"} else BILLING_PREFIX
     return Unsaid(
         address_parts=frozenset(part for part in OPTIONAL_PARTS if prefix + part not in mapped),
         states=frozenset(state for state, targets in TARGETS_BY_HOLD.items() if mapped.isdisjoint(targets)),

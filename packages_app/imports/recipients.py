@@ -8,14 +8,13 @@ from packages_app.imports.cells import SPREADSHEET_ERROR, spreadsheet_error_prob
 from packages_app.imports.garbled import garbled_problem
 from packages_app.imports.mapped_rows import LOCATION_PARTS, Cells
 from packages_app.imports.result import ImportedOrder
+from packages_app.imports.shared_cells import split_locality, split_postcode_and_city, split_whole_address
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX, NAME_PARTS
 from packages_app.validation import country_code, country_for_state_and_postcode
 from packages_app.validation.text import SHORTENED_NUMBER, folded, shortened_number_problem
 
 BILLING_PARTS = {BILLING_PREFIX + part: part for part in ADDRESS_PARTS}
-LAST_POSTCODE = re.compile(r"(.*?)[ ,/]+((?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d])|[A-Z]?\d[\d-]{2,8}\d[A-Z]{0,3})")
-POSTCODE_AND_CITY = re.compile(r"(?:[A-Z]{1,2}-)?(\d[\d-]{2,8}\d(?: ?[A-Z]{2}(?= ))?)[ ,]+(.+)")
 HOUSE_NUMBER = r"(?P<number>\d+(?:\.\d{3})?(?:-?[a-z])?|s/?n[º°]?)"
 BRAZILIAN_STREET_PATTERNS = (
     re.compile(
@@ -56,6 +55,8 @@ def _normalize(parts: dict[str, str]) -> dict[str, str]:
     parts.pop("middle_name", None)
     if (code := parts.pop("phone_prefix", "")) and "phone" in parts and not parts["phone"].startswith(("+", "(")):
         parts["phone"] = f"{code} {parts['phone']}"
+    if whole := parts.pop("whole_address", ""):
+        parts = split_whole_address(whole.removeprefix(parts.get("name", "") + ", ")) | parts
     if "street3" in parts:
         parts["street2"] = ", ".join(filter(None, [parts.get("street2"), parts.pop("street3")]))
     if "street1" not in parts and "street2" in parts:
@@ -64,11 +65,23 @@ def _normalize(parts: dict[str, str]) -> dict[str, str]:
         parts["street1"] = _without_locality(parts)
     for target, names in (("city_state_postcode", ("city", "state")), ("state_city_postcode", ("state", "city"))):
         if target in parts:
-            parts = _split_locality(parts.pop(target), names) | parts
+            parts = split_locality(parts.pop(target), names) | parts
     if postcode_city := parts.pop("postcode_city", ""):
-        match = POSTCODE_AND_CITY.fullmatch(postcode_city)
-        return ({"postal_code": match[1], "city": match[2]} if match else {"city": postcode_city}) | parts
+        parts = split_postcode_and_city(postcode_city) | parts
+    if attention := parts.pop("attention", ""):
+        _add_attention(parts, attention)
     return parts
+
+
+def _add_attention(parts: dict[str, str], attention: str) -> None:
+    """Beside an attention line, the name is that of a business."""
+    name = parts.get("name", "")
+    if folded(name) in ("", folded(attention), folded(parts.get("company", ""))):
+        parts["name"] = attention
+    elif "company" in parts:
+        parts["street2"] = ", ".join(filter(None, [parts.get("street2"), f"c/o {attention}"]))
+    else:
+        parts["name"], parts["company"] = attention, name
 
 
 def _full_name(name: str, first: str, middle: str, last: str) -> str:
@@ -90,14 +103,6 @@ def _without_locality(parts: dict[str, str]) -> str:
     return ",".join(pieces[:kept]) if len(pieces) - kept > 1 else parts["street1"]
 
 
-def _split_locality(text: str, names: tuple[str, str]) -> dict[str, str]:
-    """Split "Austin, TX 78701" or "Santa Fe / Rosario / 2000". What cannot be split is the city."""
-    match = LAST_POSTCODE.fullmatch(text)
-    rest, parts = (match[1], {"postal_code": match[2]}) if match else (text, {})
-    pieces = re.split(r" ?[/,] ?| (?=[A-Z]{2}$)", rest, maxsplit=1)
-    return parts | (dict(zip(names, pieces, strict=True)) if len(pieces) == 2 else {"city": rest})
-
-
 def country_from_headers(table: Table, mapping: dict[int, str]) -> str:
     """Only Brazil calls its postcode a CEP."""
     headers = (header for c, header in enumerate(table.headers) if mapping.get(c, "").endswith("postal_code"))
@@ -116,6 +121,8 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = spreadsheet_error_problem(cell)
+        elif "**" in cell:
+            problem = _("The shop has hidden a part of this. Export the order again, or enter it in full.")
         elif garbled := garbled_problem(cell):
             problem = garbled
         elif part in ("number", "street2") and DATE.match(cell):

@@ -15,6 +15,7 @@ ADDRESS_PARTS: "dict[str, StrOrPromise]" = {
     "first_name": _("First name"),
     "middle_name": _("Middle name"),
     "last_name": _("Last name"),
+    "attention": _("For the attention of"),
     "company": _("Company"),
     "street1": _("Street"),
     "number": _("House number"),
@@ -27,6 +28,7 @@ ADDRESS_PARTS: "dict[str, StrOrPromise]" = {
     "postcode_city": _("Postal code and city"),
     "city_state_postcode": _("City, state and postal code"),
     "state_city_postcode": _("State, city and postal code"),
+    "whole_address": _("Whole address"),
     "country": _("Country"),
     "phone": _("Phone"),
     "phone_prefix": _("Phone area code"),
@@ -93,14 +95,14 @@ TARGETS: "dict[str, StrOrPromise]" = {
 
 ADDRESS_TARGETS = frozenset(prefix + part for prefix in ("", BILLING_PREFIX) for part in ADDRESS_PARTS)
 NAME_PARTS = ("name", "first_name", "middle_name", "last_name")
-CITY_PARTS = ("city", "postcode_city", "city_state_postcode", "state_city_postcode")
+CITY_PARTS = ("city", "postcode_city", "city_state_postcode", "state_city_postcode", "whole_address")
 ITEM_COLUMNS = frozenset(
     {"sku", "description", "options", "line_id", "quantity", "value", "line_value", "currency", "hs_code"}
     | {"origin_country", "item_weight", "line_weight", "item_weight_unit", "item_status", "requires_shipping"}
 )
 REQUIRED_TARGETS = {
-    "name": ("name", "first_name", "last_name", "company"),
-    "street1": ("street1",),
+    "name": ("name", "first_name", "last_name", "attention", "company"),
+    "street1": ("street1", "whole_address"),
     "city": CITY_PARTS,
     # Some countries have no postcodes, so where the file names countries each order is judged by its own.
     "postal_code": ("postal_code", *CITY_PARTS[1:], "country"),

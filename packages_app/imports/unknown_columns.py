@@ -9,6 +9,7 @@ from packages_app.imports.guess import Guess, Meanings
 from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX, CITY_PARTS, missing_parts
 from packages_app.imports.values import Kind
 from packages_app.imports.vocabulary import concepts_within, is_about_something_else, keyword_in, status_in
+from packages_app.validation.states import is_coded_state
 
 STREET_PARTS = ("street1", "number", "street2", "street3")
 MAX_ADDRESS_SPAN = 10
@@ -17,6 +18,7 @@ LOOKS_LIKE: dict[str, Callable[[str], bool]] = {
     "email": values.is_email,
     "phone": values.is_written_phone,
     "country": values.is_country,
+    "state": is_coded_state,
     "postal_code": values.is_postcode,
     "street1": values.is_street,
     "name": values.is_full_name,
@@ -93,14 +95,15 @@ def _map_by_a_word(guess: Guess, column: int) -> None:
 def _map_by_values(guess: Guess, columns: list[int]) -> list[int]:
     """Give each part that no header names to a column that looks like it, and ask."""
     sample, mapped = guess.table.sample, []
-    wanted = {*missing_parts(guess.mapping), "email", "phone", "country", "postal_code"}
+    wanted = {*missing_parts(guess.mapping), "email", "phone", "country", "state", "postal_code"}
     for part, looks_like in LOOKS_LIKE.items():
         if part not in wanted or guess.recipient_column(part, *(CITY_PARTS[1:] * (part == "postal_code"))) is not None:
             continue
         fitting = [c for c in columns if c not in guess.mapping and sample.share(c, looks_like) >= MIN_SHARE]
         street = guess.recipient_column("street1")
-        if part in ("country", "postal_code") and street is not None:  # Many codes and numbers look like these.
-            fitting = [column for column in fitting if 0 < column - street <= MAX_ADDRESS_SPAN / 2]
+        if part in ("country", "state", "postal_code") and street is not None:
+            # Many codes and numbers look like these, but a name that is spelled out counts anywhere.
+            fitting = [c for c in fitting if 0 < c - street <= MAX_ADDRESS_SPAN / 2 or sample.share(c, values.is_place)]
             fitting = [] if guess.columns(part, BILLING_PREFIX + part) else fitting
         if fitting:
             # A name stands before its street, and the rest after it.

@@ -22,6 +22,7 @@ REMARK = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 MEASURES = ("weight", "total_weight", "item_weight", "length", "width", "height", "dimensions")
 COMBINED_COLUMNS = {
     ("postal_code", "city"): "postcode_city",
+    ("city", "state"): "city_state_postcode",
     ("city", "postal_code"): "city_state_postcode",
     ("city", "state", "postal_code"): "city_state_postcode",
     ("state", "city", "postal_code"): "state_city_postcode",

@@ -51,6 +51,7 @@ class CountryRules:
     state_postcode_patterns: dict[str, re.Pattern[str]]
 
     def state_code(self, text: str) -> str | None:
+        text = text.removesuffix(f" ({self.code})")  # Odoo writes "Texas (US)".
         return code_of(text, lambda name: self.state_by_name.get(folded(name)))
 
     def format_postcode(self, text: str) -> str | None:

@@ -16,6 +16,11 @@ def is_state(text: str, countries: Collection[str] = ()) -> bool:
     )
 
 
+def is_coded_state(text: str) -> bool:
+    """Whether this is a state of a country whose carriers need one."""
+    return any(rules_for(country).state_code(text) for country in STATES_AS_CODES)
+
+
 @cache
 def _states_by_country() -> dict[str, set[str]]:
     import pycountry  # Its data takes a while to load, and only order files need it.
