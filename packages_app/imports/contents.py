@@ -40,6 +40,10 @@ def fill_contents(order: ImportedOrder, boxes: list[list[MappedRow]], amounts: A
     order.weight_g = first.weight_g
     order.length_mm, order.width_mm, order.height_mm = first.length_mm, first.width_mm, first.height_mm
     rows = [row for rows in boxes for row in rows]
+    # The file does not show whether its weight is that of one box or of them all.
+    if (count := parse_quantity(rows[0].cells.get("box_count", "1")) or 1) > len(boxes):
+        message = _("The file gives %(count)s boxes. Enter the weight of each.")
+        order.add_problem("weight_g", message % {"count": count})
     currency = next((row.cells["currency"].upper() for row in rows if "currency" in row.cells), "")
     item_rows = [row for row in rows if has_item(row.cells)]
     item_rows = list(filter(needs_shipping, item_rows)) or item_rows

@@ -21,7 +21,7 @@ class DetailReader:
         self.ordered_at, self.ship_by, ship_dates = (
             DateReader(values.get(target, set()), headers.get(target, "")) for target in DATE_TARGETS
         )
-        self.options = OptionReader(amounts, ship_dates)
+        self.options = OptionReader(amounts, ship_dates, headers.get("signature", ""))
 
     def fill(self, order: ImportedOrder, rows: list[MappedRow]) -> None:
         cells = rows[0].cells

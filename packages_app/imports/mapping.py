@@ -1,14 +1,14 @@
 """Guess each column's target from its header, its values and the other columns."""
 
 from packages_app.imports.address_columns import map_address, without_false_parts
-from packages_app.imports.guess import Guess, Meanings
+from packages_app.imports.guess import Guess
 from packages_app.imports.meanings import RANK_PENALTY, column_meanings
+from packages_app.imports.reference_columns import map_reference
 from packages_app.imports.result import ColumnQuestion, UnusedColumn
 from packages_app.imports.status_columns import map_marks
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, TARGETS
 from packages_app.imports.unknown_columns import map_unknown_columns
-from packages_app.imports.values import Kind
 from packages_app.imports.weight_columns import WEIGHT_TARGETS, map_weights
 
 SHARED_TARGETS = ("status", "options", "shipped_on", "cancelled_on")  # Every column for one of these is read.
@@ -41,7 +41,7 @@ def _guess(table: Table) -> Guess:
     guess = Guess(table)
     meanings = without_false_parts(guess, column_meanings(table))
     map_address(guess, meanings)
-    _map_reference(guess, meanings)
+    map_reference(guess, meanings)
     # Prefer a column that has values, then the vocabulary's order. The seller's note never stands in for the buyer's.
     ranked = sorted(meanings, key=lambda c: (meanings[c].concept != "note" and not table.examples(c), meanings[c].rank))
     for column in ranked:
@@ -56,22 +56,3 @@ def _guess(table: Table) -> Guess:
     map_unknown_columns(guess, meanings)
     map_marks(guess, meanings)
     return guess
-
-
-def _map_reference(guess: Guess, meanings: Meanings) -> None:
-    sample, street = guess.table.sample, guess.recipient_column("street1")
-
-    def preference(column: int) -> tuple[bool, bool, int]:
-        """An order's number is on every row that has an address, and differs from one address to the next."""
-        fits = sample.kind(column) not in (Kind.DATE, Kind.EMAIL, Kind.YES_OR_NO)
-        if street is not None:
-            pairs = sample.pairs(column, street)
-            fits &= len(pairs) >= 0.8 * sum(map(bool, sample.cells(street)))
-            fits &= len({number for number, _street in pairs}) > len({street for _number, street in pairs}) / 2
-        return not sample.values(column), not fits, meanings[column].rank
-
-    columns = sorted((c for c in meanings if meanings[c].concept in ("reference", "order_id")), key=preference)
-    if columns:
-        guess.mapping[columns[0]] = "reference"
-    if ids := [column for column in columns[1:] if meanings[column].concept == "order_id"]:
-        guess.mapping[ids[0]] = "source_id"

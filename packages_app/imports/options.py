@@ -27,8 +27,9 @@ def choice_in(target: str, cell: str) -> str | None:
 
 
 class OptionReader:
-    def __init__(self, amounts: AmountParser, ship_dates: DateReader) -> None:
+    def __init__(self, amounts: AmountParser, ship_dates: DateReader, signature_header: str) -> None:
         self.amounts, self.ship_dates = amounts, ship_dates
+        self.yes_means_adult = option_in(signature_header) == Signature.ADULT
 
     def fill(self, order: ImportedOrder, rows: list[MappedRow], currency: str) -> None:
         """`currency` is the cell that gives the order's, if one does."""
@@ -51,7 +52,7 @@ class OptionReader:
         if value is None:
             message = _("“%(value)s” is not understood as “%(field)s”.")
             raise ValueError(message % {"value": cell, "field": OPTION_TITLES[target]})
-        return value
+        return Signature.ADULT if value == Signature.REQUIRED and self.yes_means_adult else value
 
     def _day(self, cell: str) -> date | None:
         moment = self.ship_dates.read(cell)

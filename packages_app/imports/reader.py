@@ -127,7 +127,7 @@ def _add_question(order: ImportedOrder, question: ColumnQuestion) -> None:
         order.add_problem("options.signature", question.message)
     elif question.target in ("reference", "shipped_on"):
         order.add_problem("reference", question.message)
-    elif not question.target.endswith("weight"):
+    elif not question.target.endswith(("weight", "quantity")):
         part = question.target.removeprefix(BILLING_PREFIX).removeprefix("first_")
         order.add_problem(f"recipient.{part}", question.message)
     elif sum(item.quantity for item in order.items) > 1:

@@ -48,6 +48,7 @@ TARGETS: "dict[str, StrOrPromise]" = {
     "height": _("Height"),
     "dimensions": _("Length × width × height"),
     "length_unit": _("Unit of the sizes"),
+    "box_count": _("Number of boxes"),
     "service": _("Service to buy"),
     "shipping_method": _("Shop's shipping method"),
     "signature": _("Signature on delivery"),

@@ -34,6 +34,16 @@ def map_weights(guess: Guess, meanings: Meanings) -> None:
             guess.mapping[columns[0]] = target
 
 
+def map_unknown_quantity(guess: Guess, unknown: list[int]) -> None:
+    """Small numbers among the item columns may be what an item's weight must be multiplied by."""
+    for column in unknown:
+        is_among_items = not ITEM_COLUMNS.isdisjoint(guess.mapping.get(column + step) for step in (-1, 1))
+        is_count = guess.table.sample.share(column, lambda cell: cell.isdecimal() and len(cell) < 3) == 1
+        if is_among_items and is_count and guess.filled("item_weight") and not guess.filled("quantity"):
+            guess.mapping[column] = "quantity"
+            guess.ask_whether("quantity", column)
+
+
 def _say_the_same(pairs: list[tuple[str, str]]) -> bool:
     """1.5 lb beside 24 oz is one weight given twice."""
     grams = []
