@@ -1,7 +1,7 @@
 """Orders from the files that shops export. Pure functions: bytes to a table, a mapping of its columns, then orders."""
 
 from packages_app.imports.limits import MAX_BYTES, MAX_ROWS, UnreadableFile
-from packages_app.imports.mapping import guess_mapping
+from packages_app.imports.mapping import guess_mapping, unknown_statuses
 from packages_app.imports.reader import read_orders
 from packages_app.imports.result import (
     ColumnQuestion,
@@ -35,4 +35,5 @@ __all__ = [
     "read_table",
     "template_csv",
     "template_xlsx",
+    "unknown_statuses",
 ]

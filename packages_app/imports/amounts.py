@@ -33,7 +33,7 @@ class AmountParser:
     ) -> None:
         """`values` has the distinct cells of each target."""
         self.weight_unit, self.length_unit = weight_unit, length_unit
-        self.needs_weight_unit = False
+        self.needs_weight_unit = self.needs_length_unit = False
         headers = {
             mapping[column]: header
             for column, header in enumerate(table.headers)
@@ -75,6 +75,8 @@ class AmountParser:
         if not text or ZERO.fullmatch(text):
             return None
         unit = own_unit or cells.get("length_unit") or self.units.get(target) or self.side_unit or self.length_unit
+        if not unit and NUMBER_WITHOUT_UNIT.fullmatch(text):
+            self.needs_length_unit = True
         return parse_length(text, unit, self._decimal_mark(target, text))
 
     def price(self, text: str, target: str) -> tuple[Decimal, str]:

@@ -50,15 +50,14 @@ def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
         is_item = "sku" in cells or ("reference" in cells and "description" in cells)
         if not is_item and not _has_address(cells) and is_footer(raw):
             continue
-        needs_paid_mark = has_paid_marks and _has_address(cells)  # An order's further rows may have only an item.
+        # An order's further rows may have only an item.
+        needs_paid_mark = has_paid_marks and not ANY_LOCATION_PARTS.isdisjoint(cells)
         status = row_status([raw[column] for column in statuses], cells, needs_paid_mark=needs_paid_mark)
         yield MappedRow(number, cells, status, misalignment)
 
 
 def _has_address(cells: Cells) -> bool:
     """A footer's short words and times may fall into the address columns too."""
-    if "whole_address" in cells or "billing_whole_address" in cells:
-        return True
     return sum(bool(PLACE_OR_POSTCODE.search(cells[part])) for part in ANY_LOCATION_PARTS.intersection(cells)) >= 2
 
 

@@ -9,6 +9,7 @@ from packages_app.imports.status_columns import map_marks
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, TARGETS
 from packages_app.imports.unknown_columns import map_unknown_columns
+from packages_app.imports.vocabulary import keyword_in, status_in
 from packages_app.imports.weight_columns import WEIGHT_TARGETS, map_weights
 
 SHARED_TARGETS = ("status", "options", "shipped_on", "cancelled_on")  # Every column for one of these is read.
@@ -35,6 +36,13 @@ def unused_columns(table: Table, mapping: dict[int, str]) -> list[UnusedColumn]:
         for column, header in enumerate(table.headers)
         if mapping.get(column) not in TARGETS and (examples := table.examples(column))
     ]
+
+
+def unknown_statuses(table: Table, mapping: dict[int, str]) -> list[str]:
+    """The words in its status columns that mean nothing to the reader, and so stop no order."""
+    columns = (column for column in range(len(table.headers)) if mapping.get(column) in ("status", "payment_status"))
+    cells = dict.fromkeys(cell for column in columns for cell in table.sample.values(column))
+    return [cell for cell in cells if not (status_in(cell) or keyword_in(cell))]
 
 
 def _guess(table: Table) -> Guess:

@@ -14,7 +14,7 @@ from packages_app.imports.mapped_rows import LOCATION_PARTS, MappedRow, map_rows
 from packages_app.imports.mapping import open_questions, unused_columns
 from packages_app.imports.recipients import complete_recipient, country_from_headers, recipient_of
 from packages_app.imports.result import ColumnQuestion, ImportedOrder, ImportResult, SkippedOrder, SourceState, Unsaid
-from packages_app.imports.statuses import CLOSED_STATUSES, HELD_STATUSES
+from packages_app.imports.statuses import CLOSED_STATUSES, HELD_STATUSES, has_tracking_number
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX
 from packages_app.imports.vocabulary import status_in
@@ -81,9 +81,11 @@ def read_orders(
         _add_row_problems(order, own_rows)
         complete_recipient(order, country)
         details.fill(order, own_rows)
-        amounts.needs_weight_unit = False
+        amounts.needs_weight_unit = amounts.needs_length_unit = False
         fill_contents(order, group.boxes, amounts)
-        result.needs_weight_unit |= amounts.needs_weight_unit and status in ("", *HELD_STATUSES)
+        if status in ("", *HELD_STATUSES):
+            result.needs_weight_unit |= amounts.needs_weight_unit
+            result.needs_length_unit |= amounts.needs_length_unit
         for question, numbers in rows_in_doubt:
             if any(row.number in numbers for row in own_rows):
                 _add_question(order, question)
@@ -141,6 +143,9 @@ def _add_row_problems(order: ImportedOrder, rows: list[MappedRow]) -> None:
         # It may be a payment that has not cleared, or one that the shop only captures when it ships.
         if "transaction_status" in row.cells and status_in(row.cells["transaction_status"]) == "pending":
             order.add_problem("reference", _("The payment is still pending. Check it before you ship."))
+        # Its status says that it has not left, but a label may have been bought elsewhere.
+        if has_tracking_number(row.cells) and needs_shipping(row):
+            order.add_problem("reference", _("It has a tracking number already. Check it before you ship."))
 
 
 def _group_rows(

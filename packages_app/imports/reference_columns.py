@@ -23,9 +23,11 @@ def map_reference(guess: Guess, meanings: Meanings) -> None:
 def map_unknown_reference(guess: Guess, unknown: list[int]) -> None:
     """A header such as "Bandcamp transaction id" is only partly understood."""
     for column in unknown:
+        concepts = concepts_within(guess.table.headers[column]) - {"id", "bare_number"}
         if (
-            not guess.filled("reference")
-            and concepts_within(guess.table.headers[column]) & {"reference", "other_reference"}
+            concepts
+            and concepts <= {"reference", "other_reference"}
+            and not guess.filled("reference")
             and guess.table.sample.share(column, ORDER_NUMBER.fullmatch) == 1
             and _fits(guess, column)
         ):

@@ -157,6 +157,7 @@ class ImportResult:
     # Empty once the mapping is confirmed. Until then, the orders that a question affects also have it as a problem.
     questions: list[ColumnQuestion] = field(default_factory=list)
     needs_weight_unit: bool = False
+    needs_length_unit: bool = False
     # Where the orders to ship go whose items have a value but no currency.
     countries_without_currency: set[str] = field(default_factory=set)
     unsaid: Unsaid = field(default_factory=Unsaid)

@@ -32,7 +32,8 @@ def split_whole_address(text: str) -> dict[str, str]:
     """Read from the end. Unless a postcode is found and a comma sets the city apart, it is all the street."""
     rest, _comma, last = text.rpartition(",")
     last = last.strip()
-    rest, parts = (rest, {"country": last}) if country_code(last) else (text, {})
+    is_country = country_code(last) and (len(last) > 2 or last in ("US", "UK"))  # FI is Florence, too.
+    rest, parts = (rest, {"country": last}) if is_country else (text, {})
     if match := LAST_POSTCODE.fullmatch(rest):
         rest, state = _without_state(match[1], match[2])
         street, _comma, city = rest.rpartition(",")

@@ -20,6 +20,10 @@ def line_status(cell: str) -> str:
     return ORDER_STATUSES.get(status, status)
 
 
+def has_tracking_number(cells: Mapping[str, str]) -> bool:
+    return "tracking_number" in cells and bool(TRACKING_NUMBER.match(cells["tracking_number"]))
+
+
 def row_status(statuses: list[str], cells: Mapping[str, str], *, needs_paid_mark: bool) -> str:
     """`statuses` are the cells of its status columns."""
     found = {line_status(status) for status in map(clean_cell, statuses) if status}
@@ -28,17 +32,17 @@ def row_status(statuses: list[str], cells: Mapping[str, str], *, needs_paid_mark
         found.add(PAYMENT_STATUSES.get(status, status))
     if (status := status_in(cells.get("transaction_status", ""))) not in ("", "pending"):
         found.add(PAYMENT_STATUSES.get(status, status))
-    if needs_paid_mark and _is_unpaid(cells.get("paid_on", "")):
-        found.add("unpaid")
+    if needs_paid_mark and (status := _paid_mark(cells.get("paid_on", ""))):
+        found.add(status)
     if "risk" in cells and keyword_in(cells["risk"]) in ("high_risk", "yes"):
         found.add("high_risk")
     if "shipping_method" in cells and keyword_in(cells["shipping_method"]) == "no_label":
         found.add("nothing")
     marks = {_mark(cells[target], status) for target, status in STATUS_BY_MARK.items() if target in cells} - {""}
-    if "tracking_number" in cells and TRACKING_NUMBER.match(cells["tracking_number"]):
+    if has_tracking_number(cells) and not any(statuses):
         marks.add("tracked")
     if "partial" in found:
-        marks -= {"shipped", "tracked"}  # They are about the part that has left.
+        marks.discard("shipped")  # The date is that of the part that has left.
     found |= marks
     return next((status for status in (*CLOSED_STATUSES, *HELD_STATUSES) if status in found), "open") if found else ""
 
@@ -52,11 +56,13 @@ def _mark(cell: str, status: str) -> str:
     return "" if _is_no(cell) else "held"
 
 
+def _paid_mark(cell: str) -> str:
+    if (said := status_in(cell)) in ("cancelled", "refunded"):
+        return said
+    is_unpaid = not cell or said in ("unpaid", "pending") or (not re.search("[1-9]", cell) and _is_no(cell))
+    return "unpaid" if is_unpaid else ""
+
+
 def _is_no(cell: str) -> bool:
-    """Databases write a date or an amount of zeros where there is none."""
-    is_zero = "0" in cell and not re.search("[1-9]", cell)
-    return is_zero or keyword_in(cell) == "no" or says_not_yet(cell)
-
-
-def _is_unpaid(cell: str) -> bool:
-    return not cell or status_in(cell) in ("unpaid", "pending") or (not re.search("[1-9]", cell) and _is_no(cell))
+    """For a cell with no digit above zero. Databases write a date or an amount of zeros where there is none."""
+    return "0" in cell or keyword_in(cell) == "no" or says_not_yet(cell)

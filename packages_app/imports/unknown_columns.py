@@ -102,7 +102,8 @@ def _map_by_values(guess: Guess, columns: list[int]) -> list[int]:
     sample, mapped = guess.table.sample, []
     wanted = {*missing_parts(guess.mapping), "email", "phone", "country", "state", "postal_code"}
     for part, looks_like in LOOKS_LIKE.items():
-        if part not in wanted or guess.recipient_column(part, *(CITY_PARTS[1:] * (part == "postal_code"))) is not None:
+        shared = CITY_PARTS[1:] if part in ("state", "postal_code") else ()
+        if part not in wanted or guess.recipient_column(part, *shared) is not None:
             continue
         fitting = [c for c in columns if c not in guess.mapping and sample.share(c, looks_like) >= MIN_SHARE]
         street = guess.recipient_column("street1")

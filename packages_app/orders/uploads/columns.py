@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from labels.documents import address_lines
 from packages_app.common.fields import LongSelect, text_field
-from packages_app.imports import TARGETS, Table, missing_targets
+from packages_app.imports import TARGETS, Table, missing_targets, unknown_statuses
 from packages_app.models import Order
 from packages_app.models.order import FILE
 from packages_app.models.upload import ReadingChoices
@@ -76,10 +76,13 @@ class ColumnsPage:
         reading.defaults |= self.form.cleaned_data
         if reading.result.needs_weight_unit:
             self.form.add_error("weight_unit", _("The file's weights have no unit. Choose it."))
+        if reading.result.needs_length_unit:
+            self.form.add_error("length_unit", _("The file's sizes have no unit. Choose it."))
         if reading.needs_currency and "currency" not in self.form.errors:
             self.form.add_error("currency", _("Customs needs the currency of the file's values."))
 
         self.missing = missing_targets(reading.mapping)
+        self.unknown_statuses = unknown_statuses(reading.table, reading.mapping)
         asked = {column for question in reading.result.questions for column in question.columns}
         self._unanswered = (asked | {column for column, each in self._targets.items() if each}) - answers.keys()
 

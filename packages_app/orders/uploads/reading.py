@@ -65,4 +65,5 @@ class Reading:
     def has_questions(self) -> bool:
         if self.first_row_in_doubt or imports.missing_targets(self.mapping):
             return True
-        return bool(self.result.questions) or self.result.needs_weight_unit or self.needs_currency
+        result = self.result
+        return bool(result.questions) or result.needs_weight_unit or result.needs_length_unit or self.needs_currency

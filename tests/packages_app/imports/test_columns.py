@@ -32,6 +32,10 @@ def recipient(content):
         ("Phone", '"""01134960000"""', {"phone": "01134960000"}),
         ("Company", '"O&#39;Neil &amp; Co"', {"company": "O'Neil & Co"}),
         ("Address 2", "Apto 4, \u2060Sé", {"street2": "Apto 4", "district": "Sé"}),
+        ("Attn", "Bo Reed", {"name": "Bo Reed", "company": "Ann Lee"}),
+        ("Company;Attention", "Quill Press;Bo Reed", {"name": "Ann Lee", "street2": "c/o Bo Reed"}),
+        ("Gift recipient", "Bo Reed", {"name": "Bo Reed"}),
+        ("Unit", "each", {"street2": None}),
         ("Shipping address", "Ann Lee, 3 Hill St, Leeds, LS1 4AP", {"street1": "3 Hill St", "city": "Leeds"}),
     ],
 )
@@ -61,12 +65,44 @@ def test_a_one_word_name_is_not_doubled():
     ("header", "cell", "right"),
     [
         ("City, State, ZIP", "Austin, TX 78701", ("Austin", "TX", "78701")),
+        ("Cidade/UF", "Campinas/SP", ("Campinas", "SP", None)),
+        ("Cidade", "Goiânia - GO", ("Goiânia", "GO", None)),
+        ("City", "10557 Berlin", ("Berlin", None, "10557")),
+        ("City", "Frankfurt/Oder", ("Frankfurt/Oder", None, None)),
+        ("Address 2", "Austin, TX 78701", ("Austin", "TX", "78701")),
         ("Provincia / Localidad / CP", "Santa Fe / Rosario / 2000", ("Rosario", "Santa Fe", "2000")),
     ],
 )
 def test_city_state_and_postcode_may_share_a_column(header, cell, right):
     found = recipient(f"Name;Phone;Street;{header}\nAnn;;1 Main St;{cell}")
-    assert (found["city"], found["state"], found["postal_code"]) == right
+    assert (found["city"], found.get("state"), found.get("postal_code")) == right
+
+
+@pytest.mark.parametrize(
+    ("cell", "right"),
+    [
+        ("12 Oak St, Apt 4, Austin, TX 78701", ("12 Oak St, Apt 4", "Austin", "TX", "78701", "US")),
+        ('"Ann\n9 Elm St\nElkins West Virginia 26241"', ("9 Elm St", "Elkins", "West Virginia", "26241", "US")),
+        ("Lindenweg 28, 10557 Berlin, Germany", ("Lindenweg 28", "Berlin", None, "10557", "Germany")),
+        ("3 Hill St, Leeds LS1 4AP, UK", ("3 Hill St", "Leeds", None, "LS1 4AP", "UK")),
+        ("12 Oak St, Apt 4 Austin, TX 78701", ("12 Oak St, Apt 4 Austin, TX 78701", None, None, None, "")),
+        ("Via Roma 2, 50123 Firenze, FI", ("Via Roma 2, 50123 Firenze, FI", None, None, None, "")),
+    ],
+)
+def test_a_whole_address_is_split_only_where_its_city_stands_apart(cell, right):
+    found = recipient(f"Name;Address;Phone\nAnn;{cell};\nBo;1 Main St, Salem, MA 01970;")
+    assert tuple(map(found.get, ("street1", "city", "state", "postal_code", "country"))) == right
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "street"),
+    [
+        ("Pre Direction;Street Name;Street Type", "N;Oak;St", "N Oak St"),
+        ("Tipo de vía;Dirección", "Calle;Calle Sol", "Calle Sol"),
+    ],
+)
+def test_a_streets_type_joins_its_name(headers, cells, street):
+    assert recipient(f"Name;{headers};City\nAnn;{cells};Lugo")["street1"] == street
 
 
 @pytest.mark.parametrize(
@@ -75,6 +111,9 @@ def test_city_state_and_postcode_may_share_a_column(header, cell, right):
         (f"Street;Total;{HEAD}\n9 Old Rd;5;{ROW}", "street1", (3, 0)),
         ("Name;Street;Gate;City;Postcode\nAnn Lee;3 Hill St;Blue door;Leeds;LS1 4AP", "street2", (2,)),
         ("Name;Gatuadress;City;Postcode\nAnn Lee;Storgatan 4;Lund;222 21", "street1", (1,)),
+        (f"{HEAD};Unit\n{ROW};4B", "street2", (4,)),
+        (f"Livraison;{HEAD}\nRoyaume-Uni;{ROW}", "country", (0,)),
+        ("Name;Street;City;Zip;Zone\nAnn Lee;3 Hill St;Austin;78701;Texas", "state", (4,)),
         ("Buyer;Street;City;Postcode\nann_77;3 Hill St;Leeds;LS1 4AP", "name", (0,)),
         (f"{HEAD};Estado\n{ROW};Falta armar la caja", "state", (4,)),
     ],
@@ -90,6 +129,14 @@ def test_a_doubt_is_asked_and_holds_the_order_until_it_is_confirmed(content, tar
 def test_a_weight_that_may_be_an_items_holds_only_the_orders_where_it_matters():
     result = read(f"{HEAD};SKU;Qty;Price;Weight\n{ROW};A;2;5;300 g\n{ROW};B;1;5;200 g")
     assert [(order.weight_g, list(order.problems)) for order in result.orders] == [(600, ["weight_g"]), (200, [])]
+
+
+def test_an_unknown_column_may_be_the_quantity_or_the_orders_number():
+    result = read(
+        f"Bandcamp transaction id;{HEAD};Item;How many?;Item weight (g)\n310;{ROW};LP;3;300\n310;{ROW};CD;1;90"
+    )
+    assert [(order.reference, order.weight_g) for order in result.orders] == [("310", 990)]
+    assert [question.target for question in result.questions] == ["reference", "quantity"]
 
 
 def test_a_column_filled_only_once_in_a_long_file_is_seen():

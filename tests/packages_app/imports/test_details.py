@@ -32,6 +32,26 @@ def orders(header, *rows):
         ("Rewards Sent?", "Sent", "shipped"),
         ("Invoice sent", "Yes", "to_ship"),
         ("Total Shipped", "1", "to_ship"),
+        ("Status", "Order completed", "shipped"),
+        ("Status", "Shipped, not paid", "shipped"),
+        ("Status", "Paid, not shipped", "to_ship"),
+        ("Status", "Shipped (partly)", "to_ship"),
+        ("Status", "En attente du paiement par chèque", "unpaid"),
+        ("Status", "Payment received, awaiting stock", "to_ship"),
+        ("Status", "Do not ship", "held"),
+        ("Status", "Cancellation requested", "held"),
+        ("SellerStatus", "SENT", "shipped"),
+        ("is-buyer-requested-cancellation", "true", "held"),
+        ("is-buyer-requested-cancellation", "false", "to_ship"),
+        ("Shipped?", "✔️", "shipped"),
+        ("Shipped?", "not yet", "to_ship"),
+        ("Shipped?", "0000-00-00", "to_ship"),
+        ("Shipped?", "Mon", "held"),
+        ("Tracking #", "9400111899223197428490", "shipped"),
+        ("Tracking #", "needed", "to_ship"),
+        ("Status;Paid?", "New;no", "unpaid"),
+        ("Shipping method", "Local pickup", "nothing_to_ship"),
+        ("Shipping method", "Pickup point", "to_ship"),
         ("Status;Gross;Fee;Net", "Completed;20;-1;19", "to_ship"),
         ("Status;Gross;Fee;Net", "Completed;-20;0;-20", "nothing_to_ship"),
     ],
@@ -45,6 +65,27 @@ def test_an_order_in_any_state_keeps_its_reference_and_recipient(headers, cells,
 
 def test_a_pending_payment_in_a_list_of_payments_needs_a_look():
     assert "pending" in orders("Status;Fee;Net", "Pending;-1;19").orders[0].problems["reference"]
+
+
+def test_a_tracking_number_on_an_open_order_needs_a_look():
+    assert "tracking number" in orders("Status;Tracking", "To ship;AA123456785BR").orders[0].problems["reference"]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "states"),
+    [
+        ("Paid on date", ["02-Jan-27", ""], ["to_ship", "unpaid"]),
+        ("Status;Paid at", ["Processing;2027-01-02", "Processing;"], ["to_ship", "to_ship"]),
+        ("Ship date", ["1/3/27", ""], ["shipped", "to_ship"]),
+        ("Ship date", ["1/3/27", "1/4/27"], ["to_ship", "to_ship"]),
+    ],
+)
+def test_a_date_that_only_some_orders_have_is_a_mark(header, rows, states):
+    assert [order.state for order in orders(header, *rows).all_orders] == states
+
+
+def test_a_yes_under_adult_signature_asks_for_an_adult():
+    assert orders("Adult signature required", "yes").orders[0].signature == "adult"
 
 
 def test_notes_tags_value_and_ids_are_kept():

@@ -60,6 +60,11 @@ def test_with_no_items_a_repeat_is_named_and_another_weight_is_another_box():
     assert [(entry.row, entry.reason) for entry in result.skipped] == [(3, "Repeats row 2.")]
 
 
+@pytest.mark.parametrize(("rows", "problems"), [(["1;2;3"], ["weight_g"]), (["1;2;1", "1;2;2"], []), (["1;1;3"], [])])
+def test_an_order_of_several_boxes_needs_the_weight_of_each(rows, problems):
+    assert list(orders("Ref;Number of packages;Weight kg", *rows).orders[0].problems) == problems
+
+
 def test_a_row_with_no_address_does_not_vanish():
     result = read("Order,Name,Street\n1,Ann,1 Main St\n2,Total Fitness,\n3,,\nTotal: 3 orders\n")
     assert ([order.row for order in result.orders], [entry.row for entry in result.skipped]) == ([2, 3], [4])
@@ -77,6 +82,7 @@ def test_a_row_with_no_address_does_not_vanish():
         ("Phone", ["5,5E+12"], "recipient.phone", "5,5E+12"),
         ("Order", ["1.2E+15"], "reference", "1.2E+15"),
         ("City", ["SÃ£o Paulo"], "recipient.city", "SÃ£o Paulo"),
+        ("City", ["A*****"], "recipient.city", "A*****"),
         ("Order", ["#REF!"], "reference", "#REF!"),
         ("City", ["#REF!"], "recipient.city", "#REF!"),
         ("House number", ["2026-05-07"], "recipient.number", "2026-05-07"),
@@ -156,6 +162,8 @@ def test_delivery_beats_billing_row_by_row_and_they_are_never_mixed():
     ("header", "row", "country", "postcode"),
     [
         ("State;Zip", "Massachusetts;2139", "US", "02139"),
+        ("State;Zip", "Texas (US);78701", "US", "78701"),
+        ("Postnummer;Land", "8000;Danmark", "DK", "8000"),
         ("State;Zip", "MA;2139.0", "US", "02139"),
         ("State;Zip", 'NJ;="07030"', "US", "07030"),
         ("State;Zip", "MA;29001", "ES", "29001"),

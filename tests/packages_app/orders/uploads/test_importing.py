@@ -56,6 +56,15 @@ def test_a_layouts_first_file_is_shown_before_any_order_is_made_and_the_next_goe
     assert weights() == {"SO-1": 500, "SO-2": 500}
 
 
+def test_sizes_without_a_unit_are_asked_about_once_and_unknown_statuses_are_named(operator):
+    columns = send(operator, f"{line(1)},10x8x4,Skickad", f"{line(2)},,Paid", header=f"{HEADER},Dimensions,Status")
+    refused = operator.post(columns)
+    assert list(refused.context["page"].form.errors) == ["length_unit"]
+    assert "still to ship: Skickad\n" in refused.text
+    operator.post(columns, {"length_unit": "in"})
+    assert Order.objects.get(reference="SO-1").details.length_mm == 254
+
+
 def test_a_corrected_column_and_a_unit_are_asked_for_and_remembered(operator, api):
     header = HEADER.replace("Address", "Zzz")
     columns = send(operator, line(1, weight="2"), header=header)
