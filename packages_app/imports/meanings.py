@@ -180,7 +180,9 @@ def _unit_concept(column: int, candidates: Meanings, values: list[str]) -> str:
         return "weight_unit"
     if values and all(map(is_length_unit, values)):
         return "length_unit"
-    return "street2" if _follows_street(column, candidates) else "unit"
+    if _follows_street(column, candidates):
+        return "street2"
+    return "" if candidates.get(column - 1, NO_MEANING).concept in ITEM_COLUMNS else "unit"  # It may be a price.
 
 
 def _is_house_number(column: int, candidates: Meanings) -> bool:

@@ -25,6 +25,7 @@ BRAZILIAN_STREET_PATTERNS = (
         rf"(?P<street>[^\d ,]+ [^\d,]*[^\d ,]{{3}})(?<!quadra)(?<!lote)(?<!bloco) {HOUSE_NUMBER}(?P<rest>)", re.I
     ),
 )
+MASKED = re.compile(r"\*{3}|\b\w\*\*")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -121,7 +122,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = spreadsheet_error_problem(cell)
-        elif "**" in cell:
+        elif "**" in cell and MASKED.search(cell):
             problem = _("The shop has hidden a part of this. Export the order again, or enter it in full.")
         elif garbled := garbled_problem(cell):
             problem = garbled

@@ -2,6 +2,7 @@
 
 import re
 
+from packages_app.imports.vocabulary import meaning_of
 from packages_app.validation import country_code, country_for_state_and_postcode
 from packages_app.validation.states import is_coded_state
 
@@ -32,7 +33,8 @@ def split_whole_address(text: str) -> dict[str, str]:
     """Read from the end. Unless a postcode is found and a comma sets the city apart, it is all the street."""
     rest, _comma, last = text.rpartition(",")
     last = last.strip()
-    is_country = country_code(last) and (len(last) > 2 or last in ("US", "UK"))  # FI is Florence, too.
+    # Of the codes, FI may be Florence as well as Finland.
+    is_country = last in ("US", "UK") or (len(last) > 2 and not last[-1].isdigit() and country_code(last))
     rest, parts = (rest, {"country": last}) if is_country else (text, {})
     if match := LAST_POSTCODE.fullmatch(rest):
         rest, state = _without_state(match[1], match[2])
@@ -41,8 +43,7 @@ def split_whole_address(text: str) -> dict[str, str]:
     else:
         street, _comma, city = rest.rpartition(",")
         parts |= split_postcode_and_city(city.strip())
-    # A digit in the city may be an apartment's, and a short word a state that its postcode is not in.
-    if street and "postal_code" in parts and re.fullmatch(r"\D{3,}", parts["city"]):
+    if street and "postal_code" in parts and _is_city(parts["city"]):
         return parts | {"street1": street}
     return {"street1": text}
 
@@ -53,9 +54,15 @@ def has_locality(text: str) -> bool:
     return "city" in split_whole_address(text) or bool(match and _without_state(match[1], match[2])[1])
 
 
+def _is_city(text: str) -> bool:
+    """Not "Apt B", "4 Austin", or a state's code that its postcode disagrees with."""
+    meaning = meaning_of(text.partition(" ")[0])
+    return bool(re.fullmatch(r"\D{3,}", text)) and not (meaning and meaning.concept in ("street2", "unit"))
+
+
 def _without_state(text: str, postcode: str) -> tuple[str, str]:
     """The longest name wins, since West Virginia ends like Virginia."""
     for gap in list(re.finditer(r"[ ,/-]+", text))[-MAX_STATE_WORDS:]:
-        if country_for_state_and_postcode(state := text[gap.end() :], postcode):
+        if "," not in (state := text[gap.end() :]) and country_for_state_and_postcode(state, postcode):
             return text[: gap.start()], state
     return text, ""

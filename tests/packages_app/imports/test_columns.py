@@ -86,6 +86,7 @@ def test_city_state_and_postcode_may_share_a_column(header, cell, right):
         ("Lindenweg 28, 10557 Berlin, Germany", ("Lindenweg 28", "Berlin", None, "10557", "Germany")),
         ("3 Hill St, Leeds LS1 4AP, UK", ("3 Hill St", "Leeds", None, "LS1 4AP", "UK")),
         ("12 Oak St, Apt 4 Austin, TX 78701", ("12 Oak St, Apt 4 Austin, TX 78701", None, None, None, "")),
+        ("12 Oak St, Apt B, New York 10001", ("12 Oak St, Apt B, New York 10001", None, None, None, "")),
         ("Via Roma 2, 50123 Firenze, FI", ("Via Roma 2, 50123 Firenze, FI", None, None, None, "")),
     ],
 )

@@ -132,6 +132,11 @@ def test_a_whole_number_saved_with_a_point_loses_it():
     assert (order.reference, order.recipient["number"]) == ("201", "12")
 
 
+@pytest.mark.parametrize(("cell", "reference"), [("1,001", "1001"), ("2 001 005", "2001005"), ("1001.002", "1001.002")])
+def test_an_orders_number_loses_the_separators_that_a_spreadsheet_added(cell, reference):
+    assert orders("Order", cell).orders[0].reference == reference
+
+
 def test_three_sizes_may_share_a_cell():
     (order,) = orders("Maße", "30 x 20 x 10,5 cm").orders
     assert (order.length_mm, order.width_mm, order.height_mm) == (300, 200, 105)
