@@ -12,7 +12,7 @@ from packages_app.validation.text import clean_text, normal_width
 MAX_CELL_LENGTH = 500  # Longer than any field allows, so a truncated cell still fails validation.
 MAX_MESSAGE_LENGTH = 2000
 # These are matched with their case, since Nan and Null are also names.
-EMPTY_MARKERS = frozenset({"-", "--", "---", "—", "–", ".", "?", "??", "???", "NULL", "null", "NaN", "nan", "\\N"})
+EMPTY_MARKERS = frozenset({"-", "--", "---", "—", "–", ".", "NULL", "null", "NaN", "nan", "\\N"})
 ESCAPED_TEXT = re.compile(r"=?\"([^\"]*)\"|'([\d+=@-].*?)'?")  # The ways to stop a spreadsheet from changing a cell.
 SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|NV|[A-Z/0¡¿]{3,8}[!?])")
 CODE_AS_DECIMAL = re.compile(r"(\d{6,})[.,]0")  # With two zeros, it may be a longer tariff code.

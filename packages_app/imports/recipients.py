@@ -11,6 +11,7 @@ from packages_app.imports.result import ImportedOrder
 from packages_app.imports.shared_cells import split_locality, split_postcode_and_city, split_whole_address
 from packages_app.imports.table import Table
 from packages_app.imports.targets import ADDRESS_PARTS, BILLING_PREFIX, NAME_PARTS
+from packages_app.imports.vocabulary import keyword_in
 from packages_app.validation import country_code, country_for_state_and_postcode
 from packages_app.validation.text import SHORTENED_NUMBER, folded, shortened_number_problem
 
@@ -124,6 +125,8 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
             problem = spreadsheet_error_problem(cell)
         elif "**" in cell and MASKED.search(cell):
             problem = _("The shop has hidden a part of this. Export the order again, or enter it in full.")
+        elif part in ("street1", "city") and (keyword_in(cell) == "stand_in" or not folded(cell)):
+            problem = _("“%(value)s” is not understood as “%(field)s”.") % {"value": cell, "field": ADDRESS_PARTS[part]}
         elif garbled := garbled_problem(cell):
             problem = garbled
         elif part in ("number", "street2") and DATE.match(cell):

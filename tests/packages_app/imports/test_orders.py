@@ -82,6 +82,8 @@ def test_a_row_with_no_address_does_not_vanish():
         ("Phone", ["5,5E+12"], "recipient.phone", "5,5E+12"),
         ("Order", ["1.2E+15"], "reference", "1.2E+15"),
         ("City", ["SÃ£o Paulo"], "recipient.city", "SÃ£o Paulo"),
+        ("City", ["same as above"], "recipient.city", "same as above"),
+        ("City", ["???"], "recipient.city", "???"),
         ("City", ["A*****"], "recipient.city", "A*****"),
         ("Order", ["#REF!"], "reference", "#REF!"),
         ("City", ["#REF!"], "recipient.city", "#REF!"),
