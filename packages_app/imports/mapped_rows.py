@@ -11,6 +11,7 @@ from packages_app.imports.statuses import row_status
 from packages_app.imports.table import Table
 from packages_app.imports.targets import BILLING_PREFIX, CITY_PARTS, TARGETS
 from packages_app.imports.vocabulary import is_footer, keyword_in
+from packages_app.validation.text import without_thousands_separators
 
 LOCATION_PARTS = ("street1", "postal_code", *CITY_PARTS)
 ANY_LOCATION_PARTS = frozenset(LOCATION_PARTS) | {BILLING_PREFIX + part for part in LOCATION_PARTS}
@@ -19,7 +20,6 @@ SEPARATORS = dict.fromkeys(("name", "last_name", "street1", "street2", "street3"
 SEPARATORS |= {"district": ", ", "options": ", ", "tags": ", ", "note": "\n"}
 WHOLE_NUMBER_TARGETS = ("reference", "source_id", "line_id", "number", "street2")
 WHOLE_AS_DECIMAL = re.compile(r"(\d+)[.,]00?")  # Some programs write every number with a point.
-GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*")
 DISTRICT_MARK = "\u2060"  # Shopify puts the district at the end of the second line, after this invisible character.
 
 Cells = dict[str, str]
@@ -77,9 +77,8 @@ def _cells(raw: list[str], columns: list[tuple[int, str]]) -> Cells:
         if cell := clean_message(text) if target in ("note", "gift_message") else clean_cell(text):
             if target.endswith(WHOLE_NUMBER_TARGETS) and (whole := WHOLE_AS_DECIMAL.fullmatch(cell)):
                 cell = whole[1]
-            # A spreadsheet may save order 1001 as 1,001, which would then be bought again.
-            if target == "reference" and (grouped := GROUPED_NUMBER.fullmatch(cell)):
-                cell = cell.replace(grouped[1], "")
+            if target == "reference":
+                cell = without_thousands_separators(cell)
             cells[target] = _merge_cells(cells[target], cell, target) if target in cells else cell
     return cells
 

@@ -18,7 +18,7 @@ from labels.shipment import Address
 from packages_app.models.address_check import AddressCheck, location_key
 from packages_app.models.order_details import OrderDetails
 from packages_app.models.package import SEARCH_KEY_LENGTH, search_key
-from packages_app.validation.text import clean_text, folded
+from packages_app.validation.text import clean_text, folded, without_thousands_separators
 
 MAX_REFERENCE_LENGTH = 100
 MAX_SEARCH_TEXT_LENGTH = 1000
@@ -64,8 +64,8 @@ def has_packages(status: str, reason: str) -> bool:
 
 
 def reference_key(reference: str) -> str:
-    """Spreadsheets and exports change a reference's case, its `#` and its leading zeros."""
-    bare = clean_text(reference).casefold().lstrip("# ")
+    """Spreadsheets and exports change a reference's case, its `#`, its leading zeros and its thousands separators."""
+    bare = without_thousands_separators(clean_text(reference).casefold().lstrip("# "))
     return (bare.lstrip("0") or bare[:1])[:MAX_REFERENCE_LENGTH]
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs")  # Controls, invisible marks and lone surrogates.
 SHORTENED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+?\d+", re.IGNORECASE)
+GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*")
 
 ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
@@ -21,6 +22,11 @@ def clean_text(text: str) -> str:
             char for char in text if char.isspace() or unicodedata.category(char) not in INVISIBLE_CATEGORIES
         )
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def without_thousands_separators(text: str) -> str:
+    """A spreadsheet may save order 1001 as 1,001."""
+    return text.replace(grouped[1], "") if (grouped := GROUPED_NUMBER.fullmatch(text)) else text
 
 
 def normal_width(text: str) -> str:

@@ -98,6 +98,12 @@ def test_an_order_takes_the_package_that_was_registered_for_it_by_hand_before_or
     assert list(Order.objects.values_list("status", flat=True)) == ["labelled", "labelled"]
 
 
+@pytest.mark.parametrize(("registered", "ordered"), [("100.234", "100234"), ("1001", "1,001")])
+def test_thousands_separators_do_not_make_another_order(registered, ordered):
+    package = register(shipment_input(registered))
+    assert list(order_for(ordered).packages.all()) == [package]
+
+
 def test_an_order_whose_label_was_voided_waits_and_then_links_its_packages():
     order = order_for()
     voided = buy(order).packages.get()
