@@ -11,6 +11,7 @@ from packages_app.packages.registration import register, start_and_wait
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.samples import RECIPIENT, shipment_input
 from tests.support.keyboard import press, scan_keys
+from tests.support.panels import wait_for_panels
 from tests.support.print_dialog import wait_for_print_buttons
 from tests.support.product import wait_until
 
@@ -82,16 +83,11 @@ def type_package(page, **changes):
     for field, text in address.items():
         page.fill(f"#id_{field}", text)
     page.fill("#id_weight", "1.5 kg")
-
-
-def wait_for_panels(page):
-    """The address check may come after the prices, and they are then asked for again."""
-    expect(page.locator(".stale")).to_have_count(0)
+    wait_for_panels(page)
 
 
 def test_prices_arrive_without_taking_the_focus_and_one_is_chosen_by_keyboard(house, post, bench):
     type_package(bench)
-    wait_for_panels(bench)
     expect(bench.locator(".rate")).to_have_count(5)
     expect(bench.locator("#id_weight")).to_be_focused()
     expect(bench.locator("#customs")).to_be_hidden()
@@ -118,6 +114,7 @@ def test_an_international_package_gets_its_lines_and_its_forms_come_before_the_n
         bench.fill(f"#id_line-{place}-unit_value", "4,10")
         bench.fill(f"#id_line-{place}-unit_weight_g", "200 g")
         bench.fill(f"#id_line-{place}-hs_code", "691200")
+        wait_for_panels(bench)
         bench.click("#add-line")
     press(bench, "Enter")
     expect(bench.locator("#print")).to_be_focused()

@@ -18,6 +18,7 @@ from tests.packages_app.orders.samples import order_for
 from tests.packages_app.postage import MUGS, TORONTO
 from tests.packages_app.samples import RECIPIENT, details, shipment_input, typed
 from tests.support.keyboard import press, type_text
+from tests.support.panels import wait_for_panels
 from tests.support.print_dialog import answer
 
 LONG = "WEBSHOP20270104" * 3  # A reference with no place to break.
@@ -63,6 +64,7 @@ class Tour:
         for name in RECIPIENT.keys() - {"country"}:
             page.fill(f"#id_{name}", RECIPIENT[name])
         page.fill("#id_weight", "1 kg")
+        wait_for_panels(page)
         expect(page.locator(".rate").first).to_be_visible()
         expect(page.locator(".rate .numeric").first).to_be_in_viewport(ratio=1)
         yield "prices"
@@ -70,6 +72,7 @@ class Tour:
         yield "outdated prices"
         page.evaluate("for (const panel of document.querySelectorAll('.stale')) panel.classList.remove('stale')")
         page.select_option("#id_country", "CA")
+        wait_for_panels(page)
         page.click("#add-box")
         page.click("#and-next")
         expect(page.locator(".errorlist").first).to_be_visible()

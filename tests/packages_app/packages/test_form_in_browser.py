@@ -4,6 +4,7 @@ from packages_app.models import Package
 from tests.packages_app.postage import TORONTO
 from tests.packages_app.test_in_browser import bench, type_package  # noqa: F401
 from tests.support.keyboard import type_text
+from tests.support.panels import wait_for_panels
 
 # ruff: noqa: F811
 
@@ -19,6 +20,7 @@ def test_items_follow_their_box_and_each_box_shows_its_unit(post, bench):
         for name, text in {"description": item, "unit_value": 4, "unit_weight_g": "9 g", "box": index + 1}.items():
             bench.fill(f"#id_line-{index}-{name}", str(text))
         bench.fill(f"#id_line-{index}-hs_code", "691200")
+        wait_for_panels(bench)
         bench.click("#add-line")
 
     bench.locator(".box [data-remove]").first.click()
@@ -34,6 +36,7 @@ def test_a_chosen_price_is_for_one_package_and_its_service_for_one_provider(hous
     bench.select_option("#id_provider", str(house.pk))
     type_package(bench)
     bench.get_by_role("radio", name="USPS Priority").check()
+    wait_for_panels(bench)
     bench.click("#and-next")
     expect(bench.locator("#last")).to_be_visible()
     package = Package.objects.get()
@@ -42,6 +45,7 @@ def test_a_chosen_price_is_for_one_package_and_its_service_for_one_provider(hous
     expect(bench.locator("#id_provider")).to_have_value(str(house.pk))
 
     bench.goto(bench.url.replace("/register/", f"/packages/{package.pk}/return/"))
+    wait_for_panels(bench)
     bench.click("#size summary")
     for service, kept in (("USPS Priority", ""), ("fastest", "fastest")):
         bench.select_option("#id_provider", str(post.pk))
@@ -62,6 +66,7 @@ def test_options_follow_the_provider_and_a_latin_spelling_takes_one_press(house,
     expect(bench.locator("#rewrites")).to_be_visible()
     bench.get_by_role("button", name="Write it this way").click()
     expect(bench.locator("[name=residential][value^=False]")).to_be_attached()
+    wait_for_panels(bench)
     bench.click("#and-next")
     expect(bench.locator("#last")).to_be_visible()
     shipment = Package.objects.get().label.shipment
