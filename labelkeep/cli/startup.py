@@ -74,8 +74,8 @@ def one_line_errors() -> Iterator[None]:
     """Report a problem with the machine or the settings without a traceback. A bug keeps its traceback."""
     try:
         yield
-    except (click.ClickException, click.Abort, click.exceptions.Exit):
-        raise
+    except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        raise  # Click handles these, and ends quietly when a reader such as `head` has left.
     except Exception as error:
         if sentence := _explain(error):
             raise click.ClickException(sentence) from None

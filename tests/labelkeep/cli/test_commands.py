@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 
@@ -52,6 +53,16 @@ def test_a_taken_port_is_a_one_line_error(product):
 
 def test_a_worker_without_redis_is_a_one_line_error(product):
     assert_one_line_error(product.run("worker"), "needs REDIS_URL")
+
+
+def test_a_command_ends_quietly_when_nobody_reads_its_output(product):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        command = [*COMMAND, "sandbox", "--port", "0"]
+        done = subprocess.run(command, env=product.env, stdout=pipe, stderr=subprocess.PIPE, timeout=60, check=False)
+
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_a_start_that_is_refused_says_why_and_loses_nothing(product, sandbox):
