@@ -32,6 +32,11 @@ class MappedRow:
     status: str  # One of CLOSED_STATUSES or HELD_STATUSES, "open" for any other status, or "" if the row has none.
     misalignment: str  # A message for the operator if the cells may be in the wrong columns.
 
+    @property
+    def order_key(self) -> str:
+        """What an order's rows share, though a spreadsheet may have formatted only some of them."""
+        return without_thousands_separators(self.cells.get("reference", ""))
+
 
 def map_rows(table: Table, mapping: dict[int, str]) -> Iterator[MappedRow]:
     columns = sorted((c, target) for c, target in mapping.items() if target in TARGETS and 0 <= c < len(table.headers))
@@ -77,8 +82,6 @@ def _cells(raw: list[str], columns: list[tuple[int, str]]) -> Cells:
         if cell := clean_message(text) if target in ("note", "gift_message") else clean_cell(text):
             if target.endswith(WHOLE_NUMBER_TARGETS) and (whole := WHOLE_AS_DECIMAL.fullmatch(cell)):
                 cell = whole[1]
-            if target == "reference":
-                cell = without_thousands_separators(cell)
             cells[target] = _merge_cells(cells[target], cell, target) if target in cells else cell
     return cells
 

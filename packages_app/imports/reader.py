@@ -104,7 +104,7 @@ def _survey(rows: Iterable[MappedRow]) -> tuple[dict[str, int], dict[str, set[st
     """The last row of each reference, and by target, the values that show how a column writes numbers or dates."""
     last_rows, values = {}, defaultdict(set)
     for row in rows:
-        last_rows[row.cells.get("reference", "")] = row.number
+        last_rows[row.order_key] = row.number
         for target in SURVEYED_TARGETS.intersection(row.cells):
             values[target].add(row.cells[target])
     return last_rows, values
@@ -156,11 +156,11 @@ def _group_rows(
     complete: list[_OrderRows] = []
     previous = None
     for row in rows:
-        reference = row.cells.get("reference", "")
-        same_reference = by_reference.setdefault(reference, [])
+        key = row.order_key
+        same_reference = by_reference.setdefault(key, [])
         previous = _place_row(row, same_reference, previous, skipped) or previous
-        if not reference or row.number == last_rows[reference]:
-            complete += by_reference.pop(reference)
+        if not key or row.number == last_rows[key]:
+            complete += by_reference.pop(key)
         # A row without a reference may still join the order above it.
         yield from (group for group in complete if group is not previous)
         complete = [group for group in complete if group is previous]

@@ -134,9 +134,10 @@ def test_a_whole_number_saved_with_a_point_loses_it():
     assert (order.reference, order.recipient["number"]) == ("201", "12")
 
 
-@pytest.mark.parametrize(("cell", "reference"), [("1,001", "1001"), ("2 001 005", "2001005"), ("1001.002", "1001.002")])
-def test_an_orders_number_loses_the_separators_that_a_spreadsheet_added(cell, reference):
-    assert orders("Order", cell).orders[0].reference == reference
+def test_an_orders_number_is_kept_as_written_and_its_rows_join_whatever_their_separators():
+    result = orders("Order;SKU", "100.234;A", "1.234;B", "12.34;C", "1234;D")
+    found = [(order.reference, [item.sku for item in order.items]) for order in result.orders]
+    assert found == [("100.234", ["A"]), ("1.234", ["B", "D"]), ("12.34", ["C"])]
 
 
 def test_three_sizes_may_share_a_cell():

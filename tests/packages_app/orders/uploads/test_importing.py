@@ -65,6 +65,16 @@ def test_sizes_without_a_unit_are_asked_about_once_and_unknown_statuses_are_name
     assert Order.objects.get(reference="SO-1").details.length_mm == 254
 
 
+def test_a_file_saved_again_with_thousands_separators_adds_no_order(operator):
+    def rows(*references):
+        return [line(1).replace("SO-1", reference) for reference in references]
+
+    operator.post(send(operator, *rows("100.234", "1234", "12.34")))
+    assert sorted(weights()) == ["100.234", "12.34", "1234"]
+    send(operator, *rows("100234", '"1,234"', "12.34"))
+    assert list(Order.objects.values_list("status", flat=True)) == ["open"] * 3
+
+
 def test_a_corrected_column_and_a_unit_are_asked_for_and_remembered(operator, api):
     header = HEADER.replace("Address", "Zzz")
     columns = send(operator, line(1, weight="2"), header=header)
