@@ -1,6 +1,9 @@
 """Guess each column's target from its header, its values and the other columns."""
 
+from itertools import islice
+
 from packages_app.imports.address_columns import map_address, without_false_parts
+from packages_app.imports.cells import clean_cell
 from packages_app.imports.guess import Guess
 from packages_app.imports.meanings import RANK_PENALTY, column_meanings
 from packages_app.imports.reference_columns import map_reference
@@ -13,6 +16,7 @@ from packages_app.imports.vocabulary import keyword_in, status_in
 from packages_app.imports.weight_columns import WEIGHT_TARGETS, map_weights
 
 SHARED_TARGETS = ("status", "options", "shipped_on", "cancelled_on")  # Every column for one of these is read.
+MAX_NAMED_STATUSES = 20
 
 
 def guess_mapping(table: Table) -> dict[int, str]:
@@ -40,9 +44,12 @@ def unused_columns(table: Table, mapping: dict[int, str]) -> list[UnusedColumn]:
 
 def unknown_statuses(table: Table, mapping: dict[int, str]) -> list[str]:
     """The words in its status columns that mean nothing to the reader, and so stop no order."""
-    columns = (column for column in range(len(table.headers)) if mapping.get(column) in ("status", "payment_status"))
-    cells = dict.fromkeys(cell for column in columns for cell in table.sample.values(column))
-    return [cell for cell in cells if not (status_in(cell) or keyword_in(cell))]
+    columns = [column for column, target in mapping.items() if target in ("status", "payment_status")]
+    cells = dict.fromkeys(clean_cell(row[c]) for _number, row in table.rows for c in columns if c < len(row))
+    unknown = (
+        cell for cell in cells if cell and cell not in table.headers and not (status_in(cell) or keyword_in(cell))
+    )
+    return list(islice(unknown, MAX_NAMED_STATUSES))
 
 
 def _guess(table: Table) -> Guess:

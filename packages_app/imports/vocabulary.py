@@ -29,8 +29,9 @@ COMBINED_COLUMNS = {
 }
 MAX_PHRASE_WORDS = 3
 TICKS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘❌☐", "no")
-CLAUSE_BREAK = re.compile(r" [-–] |[,;(]")
-PHRASE_STATUSES = ("cancelled", "refunded", "shipped", "unpaid")
+CLAUSE_BREAK = re.compile(r" [-–/] |: |[,;(|]")
+FINAL_STATUSES = ("cancelled", "refunded", "shipped")
+PHRASE_STATUSES = (*FINAL_STATUSES, "unpaid")  # These count inside a phrase too.
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +190,8 @@ def _qualifier_spans(key: str, *, backwards: bool) -> dict[int, set[str]]:
 
 @lru_cache(maxsize=1024)
 def _keyword(cell: str) -> str:
-    return TICKS.get(cell[:1]) or _section("cells").get(folded(cell), ("", 0))[0]
+    # Beside words, as in "❌ Cancelled", a tick or a cross is only decoration.
+    return _section("cells").get(key, ("", 0))[0] if (key := folded(cell)) else TICKS.get(cell[:1], "")
 
 
 def keyword_in(cell: str) -> str:
@@ -216,8 +218,17 @@ def _status(cell: str) -> str:
     if keyword := _keyword(cell):
         return "" if keyword in ("yes", "no") else keyword
     # In "Shipped, not paid" the "not" belongs to the second clause only.
-    found = [_status_of_clause(clause) for clause in CLAUSE_BREAK.split(cell)]
-    return next((each for each in ("partial", *PHRASE_STATUSES, "held", "open") if each in found), found[0])
+    clauses = CLAUSE_BREAK.split(cell)
+    found = list(map(_status_of_clause, clauses))
+    if len(found) == 1:
+        return found[0]
+    status = next((each for each in ("partial", *PHRASE_STATUSES, "held", "open") if each in found), "")
+    if status in FINAL_STATUSES:
+        # In "Not packed, shipped or billed" it reaches further, which only a person can tell.
+        place = found.index(status)
+        if "held" in found[:place] or any(map(says_not_yet, clauses[:place])):
+            return "held"
+    return status
 
 
 def _status_of_clause(clause: str) -> str:
@@ -227,7 +238,9 @@ def _status_of_clause(clause: str) -> str:
     telling = (word for word, role in zip(words, roles, strict=True) if role != "order" and not word.isdigit())
     if (keyword := _keyword("".join(telling))) not in ("", "yes", "no"):
         return keyword
-    if "payment" in roles and not _hints("waiting").isdisjoint(words[: roles.index("payment")]):
+    # "Awaiting check payment" is unpaid, but in "Awaiting shipment payment received" it is the parcel that waits.
+    before_payment = slice(roles.index("payment") if "payment" in roles else 0)
+    if not _hints("waiting").isdisjoint(words[before_payment]) and "delivery" not in roles[before_payment]:
         return "unpaid"
     keywords = list(map(_keyword, words))
     found = next((each for each in PHRASE_STATUSES if each in keywords), "")

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from labels.money import Money
-from packages_app.imports import ImportedBox
+from packages_app.imports import ImportedBox, guess_mapping, read_table, unknown_statuses
 from tests.packages_app.imports.helpers import read
 
 
@@ -38,6 +38,23 @@ def orders(header, *rows):
         ("Status", "Shipped (partly)", "to_ship"),
         ("Status", "En attente du paiement par chèque", "unpaid"),
         ("Status", "Payment received, awaiting stock", "to_ship"),
+        ("Status", "Awaiting bank wire payment", "unpaid"),
+        ("Status", "Pending fulfillment / payment received", "to_ship"),
+        ("Status", "Aguardando envio pagamento aprovado", "to_ship"),
+        ("Status", "✅ Shipped", "shipped"),
+        ("Status", "❌ Cancelled", "cancelled"),
+        ("Status", "✅ Paid", "to_ship"),
+        ("Status", "Paid - shipped", "shipped"),
+        ("Status", "Sent - to warehouse", "to_ship"),
+        ("Status", "Not packed, shipped or billed", "held"),
+        ("Status", "Cancellation request (rejected)", "held"),
+        ("Status", "Hold released", "to_ship"),
+        ("Status", "Hold until released", "held"),
+        ("Payment status", "Funds on hold", "to_ship"),
+        ("Status", "Local pickup", "nothing_to_ship"),
+        ("Paid", "Pago à vista", "to_ship"),
+        ("Paid", "not yet", "unpaid"),
+        ("Paid", "$0.00", "unpaid"),
         ("Status", "Do not ship", "held"),
         ("Status", "Cancellation requested", "held"),
         ("SellerStatus", "SENT", "shipped"),
@@ -76,12 +93,24 @@ def test_a_tracking_number_on_an_open_order_needs_a_look():
     [
         ("Paid on date", ["02-Jan-27", ""], ["to_ship", "unpaid"]),
         ("Status;Paid at", ["Processing;2027-01-02", "Processing;"], ["to_ship", "to_ship"]),
+        ("Status;Paid", ["Processing;no", "Processing;", "Processing;0.00"], ["unpaid", "to_ship", "to_ship"]),
         ("Ship date", ["1/3/27", ""], ["shipped", "to_ship"]),
         ("Ship date", ["1/3/27", "1/4/27"], ["to_ship", "to_ship"]),
+        ("Ship date", ["1/3/27", "1/20/27", ""], ["to_ship", "to_ship", "to_ship"]),
+        ("Ship time", ["2 days", "ASAP", ""], ["to_ship", "to_ship", "to_ship"]),
+        ("Done", ["x", ""], ["shipped", "to_ship"]),
     ],
 )
+@time_machine.travel(datetime(2027, 1, 5, 12, tzinfo=UTC))
 def test_a_date_that_only_some_orders_have_is_a_mark(header, rows, states):
     assert [order.state for order in orders(header, *rows).all_orders] == states
+
+
+def test_a_rare_unknown_status_is_named_however_long_the_file():
+    rows = ["Ann;1 Main St;Paid"] * 1000
+    rows[100] = "Ann;1 Main St;Skickad"
+    table = read_table("\n".join(["Name;Street;Status", *rows]).encode())
+    assert unknown_statuses(table, guess_mapping(table)) == ["Skickad"]
 
 
 def test_a_yes_under_adult_signature_asks_for_an_adult():
