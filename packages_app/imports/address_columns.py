@@ -122,8 +122,7 @@ def _complete_street(guess: Guess, meanings: Meanings) -> None:
     sample, streets = guess.table.sample, guess.filled("street1", BILLING_PREFIX + "street1")
     for column, meaning in meanings.items():
         if meaning.concept == "street_part" and (beside := [each for each in streets if abs(each - column) <= 2]):
-            if not any(part in street.split() for part, street in sample.pairs(column, beside[0])):
-                guess.mapping[column] = guess.mapping[beside[0]]
+            guess.mapping[column] = guess.mapping[beside[0]]
         elif meaning.concept == "unit" and streets and sample.share(column, APARTMENT.fullmatch) > 0.5:
             guess.mapping[column] = target = guess.mapping[streets[0]].replace("street1", "street2")
             guess.ask_whether(target, column)

@@ -102,4 +102,9 @@ def _merge_cells(first: str, second: str, target: str) -> str:
     separator = SEPARATORS.get(target.removeprefix(BILLING_PREFIX))
     if target in ("shipped_on", "cancelled_on") and keyword_in(first) == "no":
         return second
+    if target.endswith("street1"):  # A street's name may already have the type that stands beside it.
+        if second.casefold().startswith(f"{first} ".casefold()):
+            return second
+        if first.casefold().endswith(f" {second}".casefold()):
+            return first
     return f"{first}{separator}{second}" if separator and first != second else first

@@ -65,7 +65,9 @@ def _disambiguate(table: Table, column: int, candidates: Meanings) -> HeaderMean
     elif concept == "number" and table.sample.share(column, is_street) > 0.5:  # "Street and number"
         concept = "number" if any(other.concept == "street1" for other in candidates.values()) else "street1"
     elif concept == "postal_number":  # A postcode in Scandinavia, and a parcel locker's customer in Germany.
-        concept = "street2" if any(other.concept == "postal_code" for other in candidates.values()) else "postal_code"
+        has_rival = any(other.concept == "postal_code" for other in candidates.values())
+        is_short = table.sample.share(column, lambda cell: sum(map(str.isdigit, cell)) <= 5) > 0.5
+        concept = "postal_code" if is_short and not has_rival else "street2"
     elif concept == "unit":
         concept = _unit_concept(column, candidates, values)
     if concept == "value" and role == "item" and "order-item-id" in map(str.casefold, table.headers):
@@ -182,7 +184,8 @@ def _unit_concept(column: int, candidates: Meanings, values: list[str]) -> str:
         return "length_unit"
     if _follows_street(column, candidates):
         return "street2"
-    return "" if candidates.get(column - 1, NO_MEANING).concept in ITEM_COLUMNS else "unit"  # It may be a price.
+    neighbors = (candidates.get(column + step, NO_MEANING).concept for step in (-1, 1))
+    return "unit" if ITEM_COLUMNS.isdisjoint(neighbors) else ""  # An item's is its price or its pack size.
 
 
 def _is_house_number(column: int, candidates: Meanings) -> bool:
@@ -192,7 +195,9 @@ def _is_house_number(column: int, candidates: Meanings) -> bool:
     same_role = {
         c: meaning.concept for c, meaning in candidates.items() if meaning.role == role or not (role and meaning.role)
     }
-    beside_street = any(concept == "street1" and column - c in (-1, 1, 2) for c, concept in same_role.items())
+    beside_street = any(
+        concept in ("street1", "street_part") and column - c in (-1, 1, 2) for c, concept in same_role.items()
+    )
     has_district = any(meaning.concept == "district" and meaning.role == role for meaning in candidates.values())
     has_reference = any(meaning.concept == "reference" or meaning.role == "order" for meaning in candidates.values())
     return (beside_street and column > 0) or (has_district and has_reference)

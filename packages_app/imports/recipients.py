@@ -27,6 +27,7 @@ BRAZILIAN_STREET_PATTERNS = (
     ),
 )
 MASKED = re.compile(r"\*{3}|\b\w\*\*")
+STARRED_PARTS = ("company", "street2")  # Here stars are a hotel's, or stress a request.
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -58,7 +59,7 @@ def _normalize(parts: dict[str, str]) -> dict[str, str]:
     if (code := parts.pop("phone_prefix", "")) and "phone" in parts and not parts["phone"].startswith(("+", "(")):
         parts["phone"] = f"{code} {parts['phone']}"
     if whole := parts.pop("whole_address", ""):
-        parts = split_whole_address(whole.removeprefix(parts.get("name", "") + ", ")) | parts
+        parts = _with_whole_address(parts, whole.removeprefix(parts.get("name", "") + ", "))
     if "street3" in parts:
         parts["street2"] = ", ".join(filter(None, [parts.get("street2"), parts.pop("street3")]))
     if "street1" not in parts and "street2" in parts:
@@ -73,6 +74,13 @@ def _normalize(parts: dict[str, str]) -> dict[str, str]:
     if attention := parts.pop("attention", ""):
         _add_attention(parts, attention)
     return parts
+
+
+def _with_whole_address(parts: dict[str, str], whole: str) -> dict[str, str]:
+    """If the postcode's own column disagrees, what was taken for one may be a house number."""
+    split = split_whole_address(whole)
+    postcodes = {folded(each["postal_code"]).lstrip("0") for each in (split, parts) if "postal_code" in each}
+    return (split if len(postcodes) < 2 else {"street1": whole}) | parts
 
 
 def _add_attention(parts: dict[str, str], attention: str) -> None:
@@ -123,7 +131,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
     for part, cell in parts.items():
         if cell[:1] == "#" and SPREADSHEET_ERROR.fullmatch(cell):
             problem = spreadsheet_error_problem(cell)
-        elif "**" in cell and MASKED.search(cell):
+        elif "**" in cell and part not in STARRED_PARTS and MASKED.search(cell):
             problem = _("The shop has hidden a part of this. Export the order again, or enter it in full.")
         elif part in ("street1", "city") and (keyword_in(cell) == "stand_in" or not folded(cell)):
             problem = _("“%(value)s” is not understood as “%(field)s”.") % {"value": cell, "field": ADDRESS_PARTS[part]}

@@ -36,6 +36,7 @@ def recipient(content):
         ("Company;Attention", "Quill Press;Bo Reed", {"name": "Ann Lee", "street2": "c/o Bo Reed"}),
         ("Gift recipient", "Bo Reed", {"name": "Bo Reed"}),
         ("Unit", "each", {"street2": None}),
+        ("Unit;Item", "6;Mug", {"street2": None}),
         ("Shipping address", "Ann Lee, 3 Hill St, Leeds, LS1 4AP", {"street1": "3 Hill St", "city": "Leeds"}),
     ],
 )
@@ -85,14 +86,55 @@ def test_city_state_and_postcode_may_share_a_column(header, cell, right):
         ('"Ann\n9 Elm St\nElkins West Virginia 26241"', ("9 Elm St", "Elkins", "West Virginia", "26241", "US")),
         ("Lindenweg 28, 10557 Berlin, Germany", ("Lindenweg 28", "Berlin", None, "10557", "Germany")),
         ("3 Hill St, Leeds LS1 4AP, UK", ("3 Hill St", "Leeds", None, "LS1 4AP", "UK")),
-        ("12 Oak St, Apt 4 Austin, TX 78701", ("12 Oak St, Apt 4 Austin, TX 78701", None, None, None, "")),
-        ("12 Oak St, Apt B, New York 10001", ("12 Oak St, Apt B, New York 10001", None, None, None, "")),
-        ("Via Roma 2, 50123 Firenze, FI", ("Via Roma 2, 50123 Firenze, FI", None, None, None, "")),
+        ("Flat 2, 3 Hill St, Leeds, LS1 4AP", ("Flat 2, 3 Hill St", "Leeds", None, "LS1 4AP", "")),
+        ("Rua Sol, 15, Sé, São Paulo - SP, 01001-000", ("Rua Sol", "São Paulo", "SP", "01001-000", "BR")),
     ],
 )
-def test_a_whole_address_is_split_only_where_its_city_stands_apart(cell, right):
+def test_a_whole_address_is_split_where_its_city_stands_apart(cell, right):
     found = recipient(f"Name;Address;Phone\nAnn;{cell};\nBo;1 Main St, Salem, MA 01970;")
     assert tuple(map(found.get, ("street1", "city", "state", "postal_code", "country"))) == right
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "12 Oak St, Apt 4 Austin, TX 78701",
+        "12 Oak St, Apt B, New York 10001",
+        "12 Oak St, Austin, Texas 10001",
+        "Via Roma 2, 50123 Firenze, FI",
+        "3 Hill St, Leeds, West Yorkshire, LS1 4AP",
+        "5 Lake Road, Bengaluru, Karnataka 560001, India",
+        "Rua Sol, 15, Centro, São Paulo, 01001-000",
+        "Rua Sol, 15, São Paulo/SP, CEP 01001-000",
+        "Rua Sol, 1500 fundos",
+        "Quill Press, 1200 Main Street",
+        "Suite 5, 1200 Main Street",
+        "Quill Press, PO Box 12345",
+    ],
+)
+def test_a_whole_address_whose_city_is_in_doubt_stays_whole(cell):
+    found = recipient(f"Name;Address;Phone\nAnn;{cell};\nBo;1 Main St, Salem, MA 01970;")
+    assert found == {"name": "Ann", "street1": cell, "country": ""}
+
+
+def test_a_house_number_is_not_lost_to_a_postcode_that_has_its_own_column():
+    found = recipient("Name;Address;Zip\nAnn;Dock 3, 1200 Main Street;78701")
+    assert (found["street1"], found.get("city")) == ("Dock 3, 1200 Main Street", None)
+
+
+@pytest.mark.parametrize("header", ["PLZ Ort", "Ort"])
+def test_a_parcel_lockers_customer_number_is_no_postcode(header):
+    found = recipient(f"Name;Straße;{header};Postnummer\nAnn;Packstation 101;10557 Berlin;12345678")
+    assert (found["postal_code"], found["street2"]) == ("10557", "12345678")
+
+
+def test_a_street_that_has_its_type_already_does_not_cost_the_others_theirs():
+    result = read("Name;Street;Street suffix;City\nAnn;2 Elm St;St;Lugo\nBo;3 Oak;Ave;Lugo\nCy;4 St Paul;St;Lugo")
+    assert [order.recipient["street1"] for order in result.orders] == ["2 Elm St", "3 Oak Ave", "4 St Paul St"]
+
+
+def test_a_house_number_may_stand_before_a_streets_direction():
+    assert recipient("Name;Number;Pre direction;Street name;City\nAnn;12;N;Oak St;Lugo")["number"] == "12"
 
 
 @pytest.mark.parametrize(

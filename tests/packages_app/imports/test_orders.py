@@ -140,6 +140,10 @@ def test_an_orders_number_is_kept_as_written_and_its_rows_join_whatever_their_se
     assert found == [("100.234", ["A"]), ("1.234", ["B", "D"]), ("12.34", ["C"])]
 
 
+def test_stars_that_hide_nothing_are_no_problem():
+    assert not orders("Company;Address 2", "Hotel Sol ****;***side door***").orders[0].problems
+
+
 def test_three_sizes_may_share_a_cell():
     (order,) = orders("Maße", "30 x 20 x 10,5 cm").orders
     assert (order.length_mm, order.width_mm, order.height_mm) == (300, 200, 105)
