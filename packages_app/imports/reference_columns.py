@@ -4,9 +4,10 @@ import re
 
 from packages_app.imports.guess import Guess, Meanings
 from packages_app.imports.values import Kind
-from packages_app.imports.vocabulary import concepts_within
+from packages_app.imports.vocabulary import meanings_less_one_word
 
 ORDER_NUMBER = re.compile(r"(?=.*\d)[#\w/-]{3,}")
+NUMBER_CONCEPTS = ("id", "bare_number", "reference")
 
 
 def map_reference(guess: Guess, meanings: Meanings) -> None:
@@ -20,19 +21,24 @@ def map_reference(guess: Guess, meanings: Meanings) -> None:
         guess.mapping[ids[0]] = "source_id"
 
 
-def map_unknown_reference(guess: Guess, unknown: list[int]) -> None:
-    """A header such as "Bandcamp transaction id" is only partly understood."""
-    for column in unknown:
-        concepts = concepts_within(guess.table.headers[column]) - {"id", "bare_number"}
-        if (
-            concepts
-            and concepts <= {"reference", "other_reference"}
-            and not guess.filled("reference")
-            and guess.table.sample.share(column, ORDER_NUMBER.fullmatch) == 1
-            and _fits(guess, column)
-        ):
+def suggest_reference(guess: Guess, meanings: Meanings, unknown: list[int]) -> None:
+    """Ask, since a customer's number in its place would make their next order look like the last."""
+    headers = guess.table.headers
+    # A "Document number" is an order's in accounting programs, and a buyer's tax number in Latin America.
+    documents = [c for c, meaning in meanings.items() if meaning.concept == "document_number" and not meaning.role]
+    for column in (*documents, *(column for column in unknown if _names_shop_and_order(headers[column]))):
+        is_number = guess.table.sample.share(column, ORDER_NUMBER.fullmatch) == 1
+        if is_number and not guess.filled("reference") and _fits(guess, column):
             guess.mapping[column] = "reference"
             guess.ask_whether("reference", column)
+
+
+def _names_shop_and_order(header: str) -> bool:
+    """As "Bandcamp transaction id" does, but not "Order batch" or "Account ref"."""
+    return any(
+        meaning.concept == "other_reference" or (meaning.role == "order" and meaning.concept in NUMBER_CONCEPTS)
+        for meaning in meanings_less_one_word(header)
+    )
 
 
 def _fits(guess: Guess, column: int) -> bool:

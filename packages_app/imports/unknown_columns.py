@@ -6,11 +6,11 @@ from django.utils.translation import gettext as _
 
 from packages_app.imports import values
 from packages_app.imports.guess import Guess, Meanings
-from packages_app.imports.reference_columns import map_unknown_reference
+from packages_app.imports.reference_columns import suggest_reference
 from packages_app.imports.targets import ADDRESS_TARGETS, BILLING_PREFIX, CITY_PARTS, missing_parts
 from packages_app.imports.values import Kind
 from packages_app.imports.vocabulary import concepts_within, is_about_something_else, keyword_in, status_in
-from packages_app.imports.weight_columns import map_unknown_quantity
+from packages_app.imports.weight_columns import suggest_quantity
 from packages_app.validation.states import is_coded_state
 
 STREET_PARTS = ("street1", "number", "street2", "street3")
@@ -39,8 +39,8 @@ def map_unknown_columns(guess: Guess, meanings: Meanings) -> None:
     for column in unknown:
         _map_status(guess, column)
     if has_known_address:
-        map_unknown_reference(guess, unknown)
-        map_unknown_quantity(guess, unknown)
+        suggest_reference(guess, meanings, unknown)
+        suggest_quantity(guess, unknown)
     for column in unknown:
         if column not in guess.mapping and has_known_address:
             _map_by_a_word(guess, column)

@@ -149,6 +149,12 @@ def concepts_within(header: str) -> set[str]:
     return {concepts[phrase][0] for phrase in phrases if len(phrase) > 2 and phrase in concepts}
 
 
+def meanings_less_one_word(header: str) -> list[HeaderMeaning]:
+    """What a header means without its first or its last word, which may be the name of a shop."""
+    words = _words(header[:MAX_HEADER_LENGTH])
+    return [meaning for rest in (words[1:], words[:-1]) if (meaning := _parse(_key(rest)))]
+
+
 def is_about_something_else(header: str) -> bool:
     """Whether a word shows that the column is about the sender, an item or the payment, for example."""
     qualifiers = _section("qualifiers")

@@ -1,5 +1,7 @@
 """Choose the weight columns: the package's or an item's, in one column or in pounds and ounces."""
 
+import re
+
 from django.utils.translation import gettext as _
 
 from packages_app.imports.amounts import parse_quantity
@@ -10,6 +12,7 @@ from packages_app.validation import parse_weight
 from packages_app.validation.measures import WEIGHT_UNITS, weight_unit_size
 
 WEIGHT_TARGETS = ("weight", "item_weight")
+SMALL_COUNT = re.compile(r"[1-9]\d?")
 
 
 def map_weights(guess: Guess, meanings: Meanings) -> None:
@@ -34,11 +37,13 @@ def map_weights(guess: Guess, meanings: Meanings) -> None:
             guess.mapping[columns[0]] = target
 
 
-def map_unknown_quantity(guess: Guess, unknown: list[int]) -> None:
+def suggest_quantity(guess: Guess, unknown: list[int]) -> None:
     """Small numbers among the item columns may be what an item's weight must be multiplied by."""
     for column in unknown:
         is_among_items = not ITEM_COLUMNS.isdisjoint(guess.mapping.get(column + step) for step in (-1, 1))
-        is_count = guess.table.sample.share(column, lambda cell: cell.isdecimal() and len(cell) < 3) == 1
+        values = guess.table.sample.values(column)
+        # Some order is for one of a thing and none for zero, which tells a quantity from a size, a rate or a stock.
+        is_count = "1" in values and all(map(SMALL_COUNT.fullmatch, values))
         if is_among_items and is_count and guess.filled("item_weight") and not guess.filled("quantity"):
             guess.mapping[column] = "quantity"
             guess.ask_whether("quantity", column)

@@ -182,6 +182,24 @@ def test_an_unknown_column_may_be_the_quantity_or_the_orders_number():
     assert [question.target for question in result.questions] == ["reference", "quantity"]
 
 
+@pytest.mark.parametrize(
+    ("header", "is_asked"),
+    [
+        *((header, True) for header in ("Woo order number", "Número do pedido Shopee", "Document No.")),
+        *((header, False) for header in ("Order batch", "Order points", "Account ref", "Customer document number")),
+    ],
+)
+def test_a_number_that_may_be_a_customers_is_never_the_orders_unasked(header, is_asked):
+    result = read(f"{header};{HEAD}\n310;{ROW}")
+    assert (result.orders[0].reference, len(result.questions)) == (("310", 1) if is_asked else ("", 0))
+
+
+@pytest.mark.parametrize(("header", "cells"), [("Shoe", (42, 38)), ("VAT %", (20, 20)), ("Stock", (0, 1))])
+def test_other_small_numbers_beside_an_item_are_no_quantity(header, cells):
+    result = read("\n".join([f"{HEAD};Item;{header};Item weight (g)", *(f"{ROW};Boot;{cell};900" for cell in cells)]))
+    assert ([order.weight_g for order in result.orders], result.questions) == ([900, 900], [])
+
+
 def test_a_column_filled_only_once_in_a_long_file_is_seen():
     rows = [f"{ROW};;"] * 1000
     rows[100] = f"{ROW};Headingley;blue"
