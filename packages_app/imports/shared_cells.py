@@ -9,7 +9,7 @@ from packages_app.validation.states import is_coded_state
 from packages_app.validation.text import folded
 
 POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]|[A-Z]?\d[\d-]{2,8}\d[A-Z]{0,3}"
-LAST_POSTCODE = re.compile(rf"(.*?)[ ,/]+({POSTCODE})")
+LAST_POSTCODE = re.compile(rf"(.*?)(?<![ ,/])[ ,/]+({POSTCODE})")  # Looking behind tries each run of commas only once.
 POSTCODE_AND_CITY = re.compile(r"(?:[A-Z]{1,2}-)?(\d{3} \d\d|\d[\d-]{2,8}\d(?: ?[A-Z]{2}(?= ))?)[ ,]+(.+)")
 CITY = re.compile(r"\D{3,}")
 LAST_CODE = re.compile(r"\b[A-Z]{2,3}$")

@@ -63,6 +63,6 @@ def _paid_mark(cell: str, *, has_status: bool) -> str:
     """An order that is paid on delivery or by invoice has no date or amount either, but its status releases it."""
     if (said := status_in(cell)) in ("cancelled", "refunded"):
         return said
-    if not cell or ZEROS.fullmatch(cell):
-        return "" if has_status else "unpaid"
-    return "unpaid" if said in ("unpaid", "pending") or keyword_in(cell) == "no" else ""
+    if said in ("unpaid", "pending") or keyword_in(cell) == "no":
+        return "unpaid"
+    return "unpaid" if not has_status and (not cell or ZEROS.fullmatch(cell)) else ""

@@ -55,6 +55,7 @@ def orders(header, *rows):
         ("Paid", "Pago à vista", "to_ship"),
         ("Paid", "not yet", "unpaid"),
         ("Paid", "$0.00", "unpaid"),
+        ("Status;Paid", "Processing;0", "unpaid"),
         ("Status", "Do not ship", "held"),
         ("Status", "Cancellation requested", "held"),
         ("SellerStatus", "SENT", "shipped"),
