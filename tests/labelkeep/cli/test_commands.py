@@ -58,7 +58,7 @@ def test_a_worker_without_redis_is_a_one_line_error(product):
 def test_a_command_ends_quietly_when_nobody_reads_its_output(product):
     reading, writing = os.pipe()
     os.close(reading)
-    with open(writing, "wb") as pipe:
+    with os.fdopen(writing, "wb") as pipe:
         command = [*COMMAND, "sandbox", "--port", "0"]
         done = subprocess.run(command, env=product.env, stdout=pipe, stderr=subprocess.PIPE, timeout=60, check=False)
 
