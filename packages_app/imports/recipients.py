@@ -126,6 +126,7 @@ def complete_recipient(order: ImportedOrder, fallback_country: str) -> None:
             country_for_state_and_postcode(parts["state"], parts.get("postal_code", "")) if "state" in parts else None
         )
         parts["country"] = implied or fallback_country
+        order.has_assumed_country = True
     if "number" not in parts and "street1" in parts and country_code(parts["country"]) == "BR":
         split_brazilian_street(parts)
     for part, cell in parts.items():

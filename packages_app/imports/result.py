@@ -43,6 +43,7 @@ class ImportedOrder:
     row: int
     reference: str = ""
     recipient: dict[str, str] = field(default_factory=dict)
+    has_assumed_country: bool = False  # Its rows name none.
     # The first box. `boxes` gives it together with any others.
     weight_g: int | None = None
     length_mm: int | None = None

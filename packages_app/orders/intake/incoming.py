@@ -69,7 +69,10 @@ class IncomingOrder:
             problems={path: str(message) for path, message in order.problems.items()},
             raw_values=order.typed,
         )
-        return cls(details=details, state=order.state, row=order.row, unsaid=unsaid or Unsaid())
+        unsaid = unsaid or Unsaid()
+        if "country" in unsaid.address_parts and not order.has_assumed_country:  # It shares a cell with the street.
+            unsaid = replace(unsaid, address_parts=unsaid.address_parts - {"country"})
+        return cls(details=details, state=order.state, row=order.row, unsaid=unsaid)
 
 
 def _in_currency(money: Money | None, default: str) -> Money | None:

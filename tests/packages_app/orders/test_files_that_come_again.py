@@ -131,6 +131,15 @@ def test_a_file_without_a_column_keeps_its_value_unless_the_customer_has_moved()
     assert upload({"Address 1": "9 Elm St"}).details.recipient.street2 == ""
 
 
+def test_a_country_that_is_added_to_an_address_in_one_cell_replaces_the_default_and_stays():
+    one_cell = dict.fromkeys(["Address 1", "City", "State", "Zip", "Country"])
+    cells = [f'"Lindenstrasse 12, 10969 Berlin{country}"' for country in ("", ", Germany", "")]
+    orders = [upload(one_cell | {"Address": cell}) for cell in cells]
+
+    assert [order.details.recipient.country for order in orders] == ["US", "Germany", "Germany"]
+    assert Order.objects.count() == 1
+
+
 @pytest.mark.parametrize(
     ("column", "held", "cleared"), [("Financial status", "pending", "paid"), ("Risk level", "high", "low")]
 )
