@@ -113,6 +113,17 @@ def test_a_scanned_label_that_reached_no_dialog_is_named_until_it_does(house, sc
     expect(screen.locator("#unconfirmed-prints")).to_be_hidden()
 
 
+def test_leaving_the_page_as_soon_as_the_dialog_has_closed_raises_no_doubt(house, screen):
+    registration.register(shipment_input())
+    screen.goto(screen.url.replace("/bench/", "/scan/"))
+    screen.evaluate("() => { window.setTimeout = () => 0; }")  # So that the page is left before any pause ends.
+    scan_keys(screen, "SO-1\n")
+    expect(screen.locator("#print-frame")).to_have_attribute("data-printed", "yes")
+    screen.reload()
+    expect(screen.locator("#code")).to_be_focused()
+    expect(screen.locator("#unconfirmed-prints")).to_be_hidden()
+
+
 # As in Chrome, a dialog only takes the focus and gives it back. The second request is dropped.
 DROP_THE_SECOND_PRINT = """() => {
     let requests = 0, hasFocus = true;

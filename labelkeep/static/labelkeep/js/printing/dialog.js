@@ -14,6 +14,7 @@ const PAUSE_BETWEEN_PRINTS_MS = 600;
 export const canPrintFromFrame = navigator.pdfViewerEnabled && !matchMedia("(pointer: coarse)").matches;
 
 let queue = Promise.resolve();
+let lastPrintEnded = Promise.resolve(false);
 let dialogClosed; // That of the latest print.
 let dialogTakesFocus = false; // Until that is seen in this browser, a repeated request could print a second copy.
 
@@ -42,17 +43,17 @@ export function openPrintDialog(getPdf) {
       return false;
     }
   });
-  queue = printed.then(async (hadPdf) => {
-    if (!hadPdf) return false;
-    const hadDialog = await dialogClosed;
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS));
-    return hadDialog;
-  });
+  lastPrintEnded = printed.then((hadPdf) => hadPdf && dialogClosed);
+  queue = Promise.all([printed, lastPrintEnded]).then(
+    ([hadPdf]) => hadPdf && new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS)));
   return printed;
 }
 
 // Resolves when the prints so far have ended, to whether the last one's dialog was seen.
-export const dialogsClosed = () => queue;
+export const dialogsClosed = () => lastPrintEnded;
+
+// Resolves a moment after that, when the browser has had time to hand the last print over.
+export const readyToPrint = () => queue;
 
 // Resolves once the dialog has been asked for.
 async function printInFrame(pdf) {

@@ -1,7 +1,7 @@
 // Posts scans in order and shows each result. The field is emptied at once and never replaced, so no scan is lost.
 import { byId, refreshLiveParts } from "../dom.js";
 import { keepEdits } from "../edits.js";
-import { canPrintFromFrame, dialogsClosed, NEW_TAB_MS } from "../printing/dialog.js";
+import { canPrintFromFrame, NEW_TAB_MS, readyToPrint } from "../printing/dialog.js";
 import { field, focusField, form } from "./field.js";
 import { play } from "./sounds.js";
 
@@ -37,7 +37,7 @@ async function send(url, body) {
     const reply = await fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (reply.redirected && page.getElementById("scan")) { // A scanned command.
-      await dialogsClosed();
+      await readyToPrint();
       return location.assign(reply.url);
     }
     if (reply.redirected) location.reload(); // The user was signed out.
