@@ -75,6 +75,7 @@ def ship_orders(page: Page) -> None:
 
     page.goto("/scan/")
     scan(page, "2003")
+    expect(page.locator("#print-frame")).to_have_attribute("data-printed", "yes")
     save(page, "scan")
     answer_in_browser(page)
 
