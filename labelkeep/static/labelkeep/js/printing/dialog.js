@@ -14,7 +14,6 @@ const PAUSE_BETWEEN_PRINTS_MS = 600;
 export const canPrintFromFrame = navigator.pdfViewerEnabled && !matchMedia("(pointer: coarse)").matches;
 
 let queue = Promise.resolve();
-let lastPrintEnded = Promise.resolve(false);
 let dialogClosed; // That of the latest print.
 let dialogTakesFocus = false; // Until that is seen in this browser, a repeated request could print a second copy.
 
@@ -43,16 +42,18 @@ export function openPrintDialog(getPdf) {
       return false;
     }
   });
-  lastPrintEnded = printed.then((hadPdf) => hadPdf && dialogClosed);
-  queue = Promise.all([printed, lastPrintEnded]).then(
-    ([hadPdf]) => hadPdf && new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS)));
+  queue = printed.then(async (hadPdf) => {
+    if (!hadPdf) return;
+    await dialogClosed;
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_BETWEEN_PRINTS_MS));
+  });
   return printed;
 }
 
-// Resolves when the prints so far have ended, to whether the last one's dialog was seen.
-export const dialogsClosed = () => lastPrintEnded;
+// Resolves when the dialog that was last asked for has closed, to whether it was seen.
+export const lastDialogClosed = () => dialogClosed;
 
-// Resolves a moment after that, when the browser has had time to hand the last print over.
+// Resolves when the prints so far have ended, and the browser has had time to hand the last one over.
 export const readyToPrint = () => queue;
 
 // Resolves once the dialog has been asked for.

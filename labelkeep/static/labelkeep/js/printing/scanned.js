@@ -1,7 +1,7 @@
 // Prints each scan's PDF. It is remembered until its dialog has come and gone, so a print that fails, is dropped by the
 // browser or is cut off by leaving the page is named to the operator.
 import { byId } from "../dom.js";
-import { canPrintFromFrame, dialogsClosed, fetchPdf, openPrintDialog } from "./dialog.js";
+import { canPrintFromFrame, fetchPdf, lastDialogClosed, openPrintDialog } from "./dialog.js";
 
 const KEY = "unconfirmed-prints";
 const inProgress = new Set();
@@ -20,8 +20,8 @@ function update(change) {
 async function print(url, name) {
   inProgress.add(url);
   update((prints) => prints.set(url, name));
-  openPrintDialog(() => fetchPdf(url));
-  const hadDialog = await dialogsClosed();
+  const hadPdf = await openPrintDialog(() => fetchPdf(url));
+  const hadDialog = hadPdf && await lastDialogClosed();
   inProgress.delete(url);
   update((prints) => hadDialog && prints.delete(url));
 }
